@@ -1,0 +1,1 @@
+"""Cloud sources, ingest and calibration."""

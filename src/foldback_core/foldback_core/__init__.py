@@ -1,0 +1,1 @@
+"""Types, settings, kinematics, the role interfaces and the one fold loop."""

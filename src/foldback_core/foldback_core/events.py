@@ -1,0 +1,91 @@
+"""What the fold loop tells its observers, and how a fold ends."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from foldback_core.errors import ErrorCode
+from foldback_core.types import (
+    ARM_NAMES,
+    Failure,
+    KeyAction,
+    Observation,
+    Plan,
+    Repair,
+    Verdict,
+)
+
+EventKind: TypeAlias = Literal[
+    "started",
+    "observed",
+    "planned",
+    "refined",
+    "moved",
+    "judged",
+    "rolled_back",
+    "repaired",
+    "stage_done",
+    "finished",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """One thing that happened, with the fold's progress and the plan as they then stood."""
+
+    kind: EventKind
+    stamp: float
+    message: str
+    stage: int
+    """The stage under way, from 1; 0 before there is a plan."""
+    stages: int
+    retries: int
+    plan: Plan | None = None
+    key_actions: tuple[KeyAction, ...] = ()
+    """All of the plan's."""
+    key_action: KeyAction | None = None
+    """The one under way or next."""
+    observation: Observation | None = None
+    """On `observed`."""
+    verdicts: tuple[Verdict, ...] = ()
+    """On `judged`."""
+    failure: Failure | None = None
+    """On `rolled_back` and `repaired`."""
+    repair: Repair | None = None
+    """On `repaired`."""
+    code: ErrorCode = ErrorCode.NONE
+    """On `finished`."""
+
+    def summary(self) -> dict[str, Any]:
+        """The event without its arrays, ready for JSON."""
+        summary: dict[str, Any] = {
+            "kind": self.kind,
+            "time": round(self.stamp, 3),
+            "stage": self.stage,
+            "retries": self.retries,
+            "message": self.message,
+        }
+        if self.verdicts:
+            summary["verdicts"] = [
+                {
+                    "arm": ARM_NAMES[verdict.arm],
+                    "probability": round(verdict.probability, 4),
+                    "verified": verdict.verified,
+                }
+                for verdict in self.verdicts
+            ]
+        return summary
+
+
+Observer: TypeAlias = Callable[[Event], None]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How the loop ended. A completed plan says nothing about the quality of the fold."""
+
+    code: ErrorCode
+    message: str
+    stages_completed: int
+    stages_planned: int
+    retries: int

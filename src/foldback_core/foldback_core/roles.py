@@ -1,0 +1,76 @@
+"""The four interfaces that the fold loop talks to, local or remote.
+
+Every call returns within a deadline or raises `FoldBackError`.
+"""
+
+from typing import Protocol
+
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.types import (
+    Actions,
+    Cloud,
+    Failure,
+    Observation,
+    Plan,
+    Repair,
+    RobotState,
+    Verdict,
+)
+
+
+class CloudSource(Protocol):
+    """Beneath the camera: a topic, the ZED SDK or the simulator."""
+
+    def grab(self, after: float) -> Cloud:
+        """A cloud captured, allowing for latency, no earlier than `after`."""
+
+
+class Camera(Protocol):
+    def observe(
+        self, settings: IngestSettings, state: RobotState, image: bool = False
+    ) -> Observation:
+        """Ingest a cloud captured after `state`, in which the arms still are."""
+
+
+class Planner(Protocol):
+    """Keeps nothing between calls: plans and failures travel as values."""
+
+    def ingest_settings(self, task: Task) -> IngestSettings:
+        """How this garment's model wants its clouds."""
+
+    def plan(self, task: Task, observation: Observation) -> Plan:
+        """Plan the whole fold."""
+
+    def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
+        """Improve the steps from the cursor on, keeping the order of the key actions."""
+
+    def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
+        """Find another way to make a failed Pick. The cursor is at the start of its window."""
+
+
+class Monitor(Protocol):
+    def judge(
+        self, before: Observation, after: Observation, arms: tuple[int, ...]
+    ) -> tuple[Verdict, ...]:
+        """Judge each arm's grasp. Raises `VIEW_BLOCKED` rather than guess."""
+
+
+class Executor(Protocol):
+    """Motions return once the arms have settled, with the state that they settled in."""
+
+    def begin(self) -> RobotState:
+        """Refuse unless a fold may start: robot ready, and no cloth held. Does not move."""
+
+    def state(self) -> RobotState: ...
+
+    def check(self, actions: Actions) -> None:
+        """Raise `MOTION_REFUSED` if `execute` would, without moving."""
+
+    def execute(self, actions: Actions, record: bool = False) -> RobotState:
+        """Check a whole motion, then run it. A gripper changes on arriving at its step's pose."""
+
+    def roll_back(self, release: tuple[int, ...]) -> RobotState:
+        """Open the grippers of `release`, then play the last recorded motion backwards."""
+
+    def home(self) -> RobotState:
+        """Move both empty hands to the home pose, by a checked motion."""

@@ -1,0 +1,129 @@
+"""The base of every group of settings, and the groups that cross between nodes."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from foldback_core.errors import bad_input
+
+
+class Settings(BaseModel):
+    """Frozen, validated values. A default lives here once, and feeds CLI and ROS parameters."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], source: str = "settings") -> Self:
+        """Build from a user's values, refusing a bad one by name."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = [
+                f"{'.'.join(map(str, problem['loc'])) or cls.__name__}: {problem['msg']}"
+                for problem in error.errors()
+            ]
+            raise bad_input(f"{source}: {'; '.join(problems)}") from None
+
+
+class Box(Settings):
+    """An axis-aligned box in `base`."""
+
+    low: tuple[float, float, float] = Field(description="Least x, y and z, m")
+    high: tuple[float, float, float] = Field(description="Greatest x, y and z, m")
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if any(low >= high for low, high in zip(self.low, self.high, strict=True)):
+            raise ValueError(f"low {self.low} must be below high {self.high} on every axis")
+        return self
+
+
+class IngestSettings(Settings):
+    """How a raw cloud becomes an observation. These travel with the model."""
+
+    crop: Box = Box(low=(0.22, -0.55, -0.30), high=(1.16, 0.55, 0.35))
+    points: int = Field(4096, ge=64, le=65536, description="Points in the sampled cloud")
+    garment_share: float = Field(
+        0.75, gt=0, le=1, description="Share of the sampled points that the garment may take"
+    )
+    robot_margin: float = Field(
+        0.014, ge=0, le=0.1, description="Points this near the arms are the robot's, m"
+    )
+    color_contrast: float = Field(
+        0.10, gt=0, le=1, description="Least colour distance of garment from table, 0..1"
+    )
+    height_contrast: float = Field(
+        0.010, gt=0, le=0.1, description="Least height at which a point is garment regardless, m"
+    )
+
+
+class KeyActionSettings(Settings):
+    """The windows around Picks and Places."""
+
+    before: int = Field(4, ge=1, le=20, description="Steps of a window before its key action")
+    after: int = Field(3, ge=1, le=20, description="Steps of a window after its key action")
+    lift_height: float = Field(
+        0.07, gt=0, le=0.3, description="A lift ends this far above its pick, m"
+    )
+
+
+class Method(Settings):
+    """How a fold is planned and recovered. The defaults are `foldback`."""
+
+    name: str = Field("foldback", description="The method that these settings started from")
+    windows: KeyActionSettings = KeyActionSettings()
+    schedule: Literal["key-aligned", "periodic"] = Field(
+        "key-aligned", description="Refine around each window, or every `period` steps"
+    )
+    period: int = Field(12, ge=1, le=1000, description="Steps between periodic refinements")
+    iterations: int = Field(2, ge=1, le=16, description="Sampling iterations")
+    temperature: float = Field(1.0, gt=0, le=10, description="Sampling temperature")
+    rho_base: float = Field(0.30, ge=0, le=1, description="Share of tokens a refinement remasks")
+    recovery: bool = Field(True, description="Judge grasps, roll back and repair")
+    rho_near: float = Field(0.80, ge=0, le=1, description="Share remasked next to a failure")
+    alpha: float = Field(0.50, ge=0, le=1, description="Decay of that share per key action")
+    candidates: int = Field(8, ge=1, le=256, description="Candidates in a batch")
+    batches: int = Field(3, ge=1, le=20, description="Batches drawn before giving up")
+    exclusion_radius: float = Field(
+        0.04, ge=0, le=0.3, description="No retry this near a failed pick, m"
+    )
+    retries: int = Field(3, ge=0, le=20, description="Retries allowed in a stage")
+    looks: int = Field(3, ge=1, le=20, description="Views tried before a grasp is unjudgeable")
+    pick_first: bool = Field(
+        True, description="Sample the picks' tokens one by one, then fill the rest greedily"
+    )
+    wider_repair: bool = Field(
+        True, description="Keep a stage tentative until its Place, and reopen all of it to repair"
+    )
+
+    @model_validator(mode="after")
+    def _recovery_needs_windows(self) -> Self:
+        if self.recovery and self.schedule != "key-aligned":
+            raise ValueError("recovery needs the key-aligned schedule")
+        return self
+
+
+_PAPER = {"pick_first": False, "wider_repair": False}
+METHODS: dict[str, dict[str, Any]] = {
+    "foldback": {},
+    "foldback-paper": _PAPER,
+    "no-recovery": _PAPER | {"recovery": False},
+    "mgp-long": _PAPER | {"recovery": False, "schedule": "periodic"},
+}
+
+
+def method_named(name: str, overrides: Mapping[str, Any] | None = None) -> Method:
+    """One of `METHODS`, with any of its settings overridden."""
+    if name not in METHODS:
+        raise bad_input(f"unknown method {name!r}; choose from {', '.join(METHODS)}")
+    return Method.parse({**METHODS[name], "name": name, **(overrides or {})}, "method")
+
+
+class Task(Settings):
+    """One fold. The same task and observations give the same plans."""
+
+    garment: str = Field("towel", max_length=100, description="The garment's category")
+    method: Method = Method()
+    seed: int = Field(0, ge=0, lt=2**63, description="Seeds the policy's sampling")
+    dry_run: bool = Field(False, description="Plan and check, but do not move")

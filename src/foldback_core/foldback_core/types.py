@@ -1,0 +1,154 @@
+"""The values that travel between camera, planner, monitor and executor.
+
+Units are metres, radians and seconds. Positions are in Baxter's `base` frame unless a name says
+otherwise, and quaternions are xyzw. Arm 0 is the left arm and arm 1 the right.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Points: TypeAlias = Array
+"""(N, 3) positions."""
+Joints: TypeAlias = Array
+"""(2, 7) angles of both arms, in the order s0 s1 e0 e1 w0 w1 w2."""
+Hands: TypeAlias = Array
+"""(2, 8): per arm the fingertip's position, its quaternion, and the gripper (1 is closed)."""
+Actions: TypeAlias = Array
+"""(T, 2, 8): one `Hands` per step, `STEP_SECONDS` apart."""
+
+POSITION, QUATERNION, POSE, GRIPPER = slice(0, 3), slice(3, 7), slice(0, 7), 7
+LEFT, RIGHT = 0, 1
+ARMS = (LEFT, RIGHT)
+ARM_NAMES = ("left", "right")
+STEP_SECONDS = 0.24
+"""Flat'n'Fold's demonstrations run at about 4.2 Hz."""
+
+GARMENTS = ("napkin", "towel", "pants", "tshirt", "shirt", "long-tshirt")
+
+CloudFrame: TypeAlias = Literal["base", "optical", "body"]
+"""`optical` is the camera with z forward and y down; `body` has x forward and z up."""
+
+
+@dataclass(frozen=True, eq=False)
+class RobotState:
+    """The arms as measured at `stamp`. A gripper is closed if it was last commanded so."""
+
+    stamp: float
+    joints: Joints
+    hands: Hands
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """A raw cloud, captured at `stamp`. Invalid points are not finite."""
+
+    points: Array
+    """(N, 3), or (H, W, 3) when organised."""
+    colors: Array | None
+    """RGB bytes in the shape of `points`."""
+    frame: CloudFrame
+    stamp: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """What ingest makes of one cloud, with the state of the robot that it shows."""
+
+    stamp: float
+    state: RobotState
+    points: Points
+    """The sampled cloud, without the robot."""
+    garment: Array
+    """(N,) whether each of `points` is garment."""
+    table: Array
+    """(3,) the table's plane: z = table @ (x, y, 1)."""
+    dense: Points
+    """Every point of the crop that is not the robot."""
+    robot: Points
+    """Every point of the crop that is the robot."""
+    viewpoint: Array
+    """(3,) where the camera is."""
+    image: Array | None = None
+    """(H, W, 3) RGB bytes, when asked for and the cloud is organised."""
+
+    @property
+    def garment_points(self) -> Points:
+        return self.points[self.garment]
+
+    def table_height(self, x: float, y: float) -> float:
+        return float(self.table @ (x, y, 1.0))
+
+
+@dataclass(frozen=True)
+class KeyAction:
+    """A Pick or Place of one or both arms, and its window: steps `start` up to `stop`."""
+
+    kind: Literal["pick", "place"]
+    arms: tuple[int, ...]
+    steps: tuple[int, ...]
+    """For each of `arms`, the step at which its gripper changes."""
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A whole fold. Steps before `verified` are history, and those up to `cursor` tentative.
+
+    The last three fields belong to the planner that made the plan, and may stay empty.
+    """
+
+    actions: Actions
+    cursor: int = 0
+    verified: int = 0
+    tokens: Array = field(default_factory=lambda: np.zeros((2, 0), np.int64))
+    """(2, N): a stream per arm, each token covering T / N steps."""
+    confidence: Array = field(default_factory=lambda: np.zeros((2, 0)))
+    """(2, N): each token's probability when it was last generated."""
+    context: Array = field(default_factory=lambda: np.zeros(0))
+    """Whatever else the planner must get back, such as the garment's frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The monitor's judgement of one arm's grasp, with the two crops that it saw."""
+
+    arm: int
+    probability: float
+    verified: bool
+    before: Points
+    after: Points
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    """A Pick that failed for `arms`."""
+
+    pick: KeyAction
+    arms: tuple[int, ...]
+    memory: tuple[Array, Array]
+    """Per arm, (K, 2) table-plane positions of all its failed picks so far, this one included."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One resampled plan of a repair."""
+
+    picks: Array
+    """(2, 3) where each failed arm would pick; NaN for the other, or if it has no such pick."""
+    score: float
+    outcome: str
+    """`chosen`, `valid`, or why it was rejected."""
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """The repaired plan, its cursor at the new window, or None if no candidate was valid."""
+
+    plan: Plan | None
+    candidates: tuple[Candidate, ...]
+    batches: int

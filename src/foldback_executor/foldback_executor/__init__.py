@@ -1,0 +1,1 @@
+"""Checked, recorded and reversible motion, and the Baxter driver."""

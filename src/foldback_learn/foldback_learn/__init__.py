@@ -1,0 +1,1 @@
+"""What policy and monitor share: data sets, PointNet, model files and the training loop."""

@@ -1,0 +1,1 @@
+"""The grasp monitor: crops, classifier and training."""

@@ -1,0 +1,1 @@
+"""The masked generative policy: tokenizer, transformer, refinement and repair."""

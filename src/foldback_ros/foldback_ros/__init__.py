@@ -1,0 +1,1 @@
+"""What the nodes share: conversions, remote roles, the Fold action server and markers."""

@@ -1,0 +1,1 @@
+"""The simulated cell: cloth, arms, camera, faults, demonstrator and scorer."""
