@@ -107,7 +107,7 @@ def reaching_orientation(arm: int, positions: Array) -> Rotation:
     """
     outward = positions[:, :2] - CHAINS[arm, 0, :2, 3]
     reach = np.linalg.norm(outward, axis=1, keepdims=True)
-    tilt = np.radians(np.interp(reach, [0.3, 0.5, 0.7, 0.9, 1.05], [0, 8, 21, 40, 60]))
+    tilt = np.radians(np.interp(reach, [0.2, 0.4, 0.7, 0.9, 1.05], [-28, -2, 21, 42, 62]))
     z = np.column_stack([np.sin(tilt) * outward / np.maximum(reach, 1e-6), -np.cos(tilt)])
     z[:, 1] -= np.sign(CHAINS[arm, 0, 1, 3]) * np.interp(reach[:, 0], [0.6, 1.0], [0.22, 0.0])
     z /= np.linalg.norm(z, axis=1, keepdims=True)
