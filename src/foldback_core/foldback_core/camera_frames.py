@@ -1,0 +1,20 @@
+"""The frames that a cloud may come in, and where each lies in `base`."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foldback_core.cell import CameraPose
+from foldback_core.types import Array, CloudFrame
+
+OPTICAL_FROM_BODY = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
+"""Turns a point of the body frame (x forward, z up) into the optical (z forward, y down)."""
+
+
+def camera_in_base(pose: CameraPose, frame: CloudFrame) -> Array:
+    """(4, 4): takes the points of a cloud in `frame` to `base`."""
+    transform = np.eye(4)
+    if frame != "base":
+        optical = Rotation.from_quat(pose.quaternion).as_matrix()
+        transform[:3, :3] = optical @ OPTICAL_FROM_BODY if frame == "body" else optical
+        transform[:3, 3] = pose.position
+    return transform
