@@ -1,0 +1,132 @@
+"""Telling the garment from the table.
+
+Flat cloth is thinner than stereo noise, so a point is garment if its colour differs from the
+table's or it stands clear of the table, and it lies in the largest patch of such points.
+"""
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.settings import IngestSettings
+from foldback_core.types import Array, Cloud, Points
+
+_FIT_POINTS = 4000
+_MAX_SLOPE = 0.2
+_LYING_HEIGHT = 0.08
+"""Only points below this shape the patch: higher ones may be lifted cloth, or an arm."""
+_GAP = 0.02
+"""Pieces within twice this of each other are one garment, split by an arm's shadow."""
+_LEAST_AREA = 0.003
+
+
+def _xy1(points: Points) -> Array:
+    return np.column_stack([points[:, :2], np.ones(len(points))])
+
+
+def _thinned(values: Array) -> Array:
+    return values[:: 1 + len(values) // _FIT_POINTS]
+
+
+def _spread(residuals: Array) -> float:
+    """The standard deviation that the median size of the residuals implies."""
+    return 1.4826 * float(np.median(np.abs(residuals)))
+
+
+def _robust_fit(points: Points, values: Array, least_spread: float) -> Array:
+    """(3, C) affine map from x and y to the (N, C) values of the majority of the points."""
+    design = _xy1(points)
+    residuals = values - np.median(values, axis=0)
+    for _ in range(6):
+        sizes = np.linalg.norm(residuals, axis=1)
+        inliers = sizes <= 2 * max(_spread(sizes), least_spread)
+        fit = np.linalg.lstsq(design[inliers], values[inliers], rcond=None)[0]
+        residuals = values - design @ fit
+    return fit
+
+
+def fit_table(points: Points) -> Array:
+    """(3,) the plane z = table @ (x, y, 1) in which most of the points lie."""
+    sample = _thinned(points)
+    table = _robust_fit(sample, sample[:, 2:], 0.001)[:, 0]
+    slope = float(np.hypot(*table[:2]))
+    if slope > _MAX_SLOPE:
+        raise FoldBackError(
+            ErrorCode.EMPTY_CLOUD,
+            f"found no level table in {len(points)} points: their main plane is tilted by "
+            f"{np.degrees(np.arctan(slope)):.0f} degrees; check the cloud's frame and calibration",
+        )
+    return table
+
+
+def _table_colors(points: Points, colors: Array, level: Array) -> tuple[Array, float]:
+    """The table's colour under each point, allowing for uneven light, and its spread.
+
+    It is read at the rim of the table's plane, since a garment may cover most of the middle.
+    """
+    sample, sample_colors = _thinned(points[level]), _thinned(colors[level])
+    low, high = np.quantile(sample[:, :2], [0.06, 0.94], axis=0)
+    rim = ((sample[:, :2] <= low) | (sample[:, :2] >= high)).any(axis=1)
+    fit = _robust_fit(sample[rim], sample_colors[rim], 0.01)
+    residuals = np.linalg.norm(sample_colors[rim] - _xy1(sample[rim]) @ fit, axis=1)
+    return _xy1(points) @ fit, _spread(residuals)
+
+
+def _unlike_table(cloud: Cloud, heights: Array, settings: IngestSettings) -> Array:
+    clear = max(settings.height_contrast, 4 * _spread(_thinned(heights)))
+    unlike = heights > clear
+    if cloud.colors is not None:
+        colors = cloud.colors / np.float32(255)
+        expected, spread = _table_colors(cloud.points, colors, np.abs(heights) <= clear)
+        contrast = max(settings.color_contrast, 2.2 * spread)
+        unlike |= (np.linalg.norm(colors - expected, axis=1) > contrast) & (heights > -clear)
+    return unlike
+
+
+def _unlike_empty(cloud: Cloud, empty: Cloud, settings: IngestSettings) -> Array:
+    """Whether each point differs from the recorded table there, which may have marks and bumps."""
+    _, nearest = KDTree(empty.points[:, :2], balanced_tree=False).query(cloud.points[:, :2], k=3)
+    unlike = cloud.points[:, 2] - empty.points[nearest, 2].mean(axis=1) > settings.height_contrast
+    if cloud.colors is not None and empty.colors is not None:
+        change = cloud.colors[:, None].astype(np.float32) - empty.colors[nearest]
+        unlike |= np.linalg.norm(change, axis=2).min(axis=1) / 255 > settings.color_contrast
+    return unlike
+
+
+def _largest_patch(points: Points, unlike: Array, lying: Array) -> Array:
+    """The points of the largest patch of `unlike` ones, with any print in the table's colour."""
+    low, extent = points[:, :2].min(axis=0), np.ptp(points[:, :2], axis=0)
+    pitch = max(0.008, 2 * float(np.sqrt(extent.prod() / len(points))))
+    cells = tuple(((points[:, :2] - low) / pitch).astype(int).T + 2)
+    shape = tuple((extent / pitch).astype(int) + 5)
+    votes = np.bincount(
+        np.ravel_multi_index(cells, shape)[lying],
+        np.where(unlike[lying], 1, -0.99),
+        minlength=int(np.prod(shape)),
+    ).reshape(shape)
+    square = np.ones((3, 3), bool)
+    patches = ndimage.binary_opening(ndimage.binary_closing(votes > 0, square), square)
+    labels, _ = ndimage.label(ndimage.binary_dilation(patches, iterations=1 + int(_GAP / pitch)))
+    areas = np.bincount(labels[patches], minlength=1) * pitch**2
+    if areas.max() < _LEAST_AREA:
+        return np.zeros(len(points), bool)
+    patch = patches & (labels == areas.argmax())
+    filled = ndimage.binary_fill_holes(patch)
+    around = ndimage.binary_dilation(filled, square, iterations=2)
+    return (unlike & around[cells]) | (lying & ndimage.binary_erosion(filled, square)[cells])
+
+
+def segment(
+    cloud: Cloud, settings: IngestSettings, empty_table: Cloud | None = None
+) -> tuple[Array, Array]:
+    """(N,) which points of a cropped cloud in `base` are garment, and the table's plane."""
+    points = cloud.points
+    table = fit_table(points)
+    heights = points[:, 2] - _xy1(points) @ table
+    if empty_table is None:
+        unlike = _unlike_table(cloud, heights, settings)
+    else:
+        unlike = _unlike_empty(cloud, empty_table, settings)
+    garment = _largest_patch(points, unlike, heights < _LYING_HEIGHT)
+    return garment, fit_table(points[~garment]) if (~garment).sum() > 50 else table

@@ -1,0 +1,61 @@
+"""Where a fold has got to, and the telling of it to observers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from foldback_core.errors import ErrorCode
+from foldback_core.events import Event, EventKind, Observer, Outcome
+from foldback_core.key_actions import find_key_actions, stages_of
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import KeyAction, Plan
+
+
+class Progress:
+    """The current plan, its key actions, and the counts that every event carries."""
+
+    def __init__(self, windows: KeyActionSettings, observers: Iterable[Observer]) -> None:
+        self._windows = windows
+        self._observers = tuple(observers)
+        self._plan: Plan | None = None
+        self.key_actions: tuple[KeyAction, ...] = ()
+        self.stamp = 0.0
+        self.retries = 0
+        self.stages_completed = 0
+
+    @property
+    def plan(self) -> Plan:
+        if self._plan is None:
+            raise RuntimeError("there is no plan yet")
+        return self._plan
+
+    @plan.setter
+    def plan(self, plan: Plan) -> None:
+        self._plan = plan
+        self.key_actions = find_key_actions(plan.actions, self._windows)
+
+    @property
+    def stage_ends(self) -> list[int]:
+        """For each stage, the step after its last window."""
+        return [self.key_actions[stage[-1]].stop for stage in stages_of(self.key_actions)]
+
+    def emit(self, kind: EventKind, message: str, **details: Any) -> None:
+        stages = len(self.stage_ends)
+        ahead = (key for key in self.key_actions if key.stop > self.plan.cursor)
+        details.setdefault("key_action", next(ahead, None))
+        event = Event(
+            kind,
+            self.stamp,
+            message,
+            stage=min(self.stages_completed + 1, stages),
+            stages=stages,
+            retries=self.retries,
+            plan=self._plan,
+            key_actions=self.key_actions,
+            **details,
+        )
+        for observer in self._observers:
+            observer(event)
+
+    def finish(self, code: ErrorCode, message: str) -> Outcome:
+        self.emit("finished", message, code=code)
+        return Outcome(code, message, self.stages_completed, len(self.stage_ends), self.retries)

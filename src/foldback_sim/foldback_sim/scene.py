@@ -1,0 +1,28 @@
+"""What is put on the simulated table, and what goes wrong there."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from foldback_core.settings import Settings
+
+_Metres = Annotated[float, Field(ge=0.1, le=1.0)]
+
+
+class Scene(Settings):
+    """One simulated trial. The seed draws whatever is not given."""
+
+    garment: str = Field("towel", max_length=100, description="The garment's category")
+    seed: int = Field(0, ge=0, lt=2**63, description="Draws the garment, colours, noise and faults")
+    slip: Literal["none", "one", "two"] = Field(
+        "none", description="Corners made to slip in the first two-handed lift"
+    )
+    size: tuple[_Metres, _Metres] | None = Field(
+        None, description="Width and length of the flat outline, m"
+    )
+    rotate: float | None = Field(
+        None, ge=-360, le=360, description="Turn from the category's usual pose, degrees"
+    )
+    start: Literal["flat"] = Field("flat", description="How the cloth lies at first")
+    physics: Literal["xpbd"] = Field("xpbd", description="The cloth engine")
+    faults: bool = Field(True, description="Natural grasp failures")

@@ -1,0 +1,33 @@
+"""The `foldback` command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from foldback_core.errors import FoldBackError
+from foldback_tools.exit_status import exit_status
+
+COMMANDS: tuple[str, ...] = ()
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _about() -> None:
+    """Fold garments with Baxter, and recover from failed grasps."""
+
+
+for _name in COMMANDS:
+    app.command(_name)(getattr(import_module(f"foldback_tools.commands.{_name}"), _name))
+
+
+def main() -> None:
+    try:
+        app()
+    except FoldBackError as error:
+        typer.echo(f"foldback: {error}", err=True)
+        sys.exit(exit_status(error.code))
+    except OSError as error:
+        typer.echo(f"foldback: {error}", err=True)
+        sys.exit(2)

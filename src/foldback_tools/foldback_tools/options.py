@@ -1,0 +1,89 @@
+"""Flags that several commands share, and the printing of a result."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from foldback_core.errors import bad_input
+from foldback_sim.scene import Scene
+
+Garment = Annotated[str, typer.Option(help="The garment's category.")]
+Seed = Annotated[int, typer.Option(help="Draws whatever the other flags leave open.")]
+Slip = Annotated[
+    str, typer.Option(metavar="none|one|two", help="Corners to slip in the first two-handed lift.")
+]
+Size = Annotated[
+    str | None, typer.Option(metavar="WxL", help="The flat outline in metres, such as 0.35x0.55.")
+]
+Rotate = Annotated[
+    float | None, typer.Option(metavar="DEG", help="Turn from the category's usual pose.")
+]
+Start = Annotated[str, typer.Option(metavar="flat", help="How the cloth lies at first.")]
+Physics = Annotated[str, typer.Option(metavar="xpbd", help="The cloth engine.")]
+Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failures.")]
+MethodName = Annotated[
+    str, typer.Option("--method", help="foldback, foldback-paper, no-recovery or mgp-long.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Override a setting of the method."),
+]
+Model = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A trained model, instead of the shipped one.")
+]
+Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; one per core.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def scene_from(
+    garment: str = "towel",
+    seed: int = 0,
+    slip: str = "none",
+    size: str | None = None,
+    rotate: float | None = None,
+    start: str = "flat",
+    physics: str = "xpbd",
+    faults: str = "on",
+) -> Scene:
+    """The scene that the flags describe, or an error that names the bad flag."""
+    from foldback_sim.categories import category_named
+
+    category_named(garment)
+    sides = None if size is None else [side.strip() for side in re.split("[xX\u00d7]", size)]
+    if sides is not None and len(sides) != 2:
+        raise bad_input(f"--size {size!r} is not WxL in metres, such as 0.35x0.55")
+    values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
+    return Scene.parse(values | {"start": start, "physics": physics, "faults": faults}, "bad flag")
+
+
+def overrides_from(assignments: list[str] | None) -> dict[str, str]:
+    """The names and values of `--set` flags."""
+    for assignment in assignments or ():
+        if "=" not in assignment:
+            raise bad_input(f"--set {assignment!r} is not NAME=VALUE")
+    return dict(assignment.split("=", 1) for assignment in assignments or ())
+
+
+def emit(result: dict[str, Any], as_json: bool) -> None:
+    """Print a command's result: as JSON, or a line for each key and each row of a list."""
+    if as_json:
+        typer.echo(json.dumps(result, allow_nan=False))
+        return
+    for key, value in result.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            typer.echo(f"{key}:")
+            for row in value:
+                typer.echo("  " + "  ".join(f"{k}={_shown(v)}" for k, v in row.items()))
+        else:
+            typer.echo(f"{key}: {_shown(value)}")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_shown, value))})"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "n/a" if value is None else str(value)
