@@ -24,6 +24,18 @@ class Limits(Settings):
     press_depth: float = Field(
         0.02, ge=0, le=0.03, description="How far below its floor a fingertip may be sent, m"
     )
+    arm_clearance: float = Field(
+        0.005, ge=0, le=0.2, description="Least gap between the two arms' links, m"
+    )
+    stretch: float = Field(
+        0.05, ge=0, le=0.2, description="How far two holding hands may part beyond their grasp, m"
+    )
+    joint_jump: float = Field(
+        0.5, gt=0, le=1, description="Most that a joint may turn in 4 cm of a motion, rad"
+    )
+    start_distance: float = Field(
+        0.10, gt=0, le=0.2, description="Farthest that a motion may start from the measured pose, m"
+    )
 
 
 class Cell(Settings):

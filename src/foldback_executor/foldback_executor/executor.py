@@ -1,0 +1,126 @@
+"""Runs checked motions on the arms, records them, and plays them backwards."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from foldback_core.arms import TICK_SECONDS, Arms
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.kinematics import hands_at
+from foldback_core.motion import Motion, hand_span, refusal, solve_motion
+from foldback_core.types import (
+    ARM_NAMES,
+    ARMS,
+    GRIPPER,
+    STEP_SECONDS,
+    Actions,
+    Array,
+    Joints,
+    RobotState,
+)
+from foldback_executor.follower import Follower
+from foldback_executor.homing import path_home
+from foldback_executor.settings import MotionSettings
+from foldback_executor.stream import stream_through
+
+_HOME_KNOT_SECONDS = 0.06
+_REJOIN_ANGLE = 0.1
+
+
+class ArmExecutor:
+    """The `Executor`, over simulated or real `Arms`. Every motion starts from measured angles."""
+
+    def __init__(self, arms: Arms, cell: Cell, settings: MotionSettings | None = None) -> None:
+        settings = settings or MotionSettings()
+        self._arms, self._cell, self._speed_scale = arms, cell, settings.speed_scale
+        self._follower = Follower(arms, cell, settings)
+        self._recording: Array | None = None
+        self._grasp_span: float | None = None
+
+    def begin(self) -> RobotState:
+        self._recording = None
+        return self._empty_handed_state()
+
+    def state(self) -> RobotState:
+        self._arms.require_ready()
+        joints = self._arms.joints()
+        hands = hands_at(joints, self._arms.closed(), self._cell.fingertip_offset)
+        return RobotState(self._arms.now(), joints, hands)
+
+    def check(self, actions: Actions) -> None:
+        self._solve(actions)
+
+    def execute(self, actions: Actions, record: bool = False) -> RobotState:
+        motion = self._solve(actions)
+        closed = np.vstack([self._arms.closed(), actions[..., GRIPPER] > 0.5])
+        changed = closed[1:] != closed[:-1]
+        counts = np.diff(motion.steps, prepend=0)
+        seconds = np.repeat(STEP_SECONDS / counts, counts)
+        sent, start = [motion.joints[:1]], 0
+        self._recording = None
+        with self._follower.stopping_on_error():
+            for step in sorted({*np.flatnonzero(changed.any(axis=1)), len(actions) - 1}):
+                stop = motion.steps[step]
+                sent.append(self._move(motion.joints[start : stop + 1], seconds[start:stop]))
+                changes = {arm: bool(closed[step + 1, arm]) for arm in ARMS if changed[step, arm]}
+                self._grip(changes, motion.joints[stop])
+                start = stop
+        if record:
+            self._recording = np.concatenate(sent)
+        return self.state()
+
+    def roll_back(self, release: tuple[int, ...]) -> RobotState:
+        if not set(release) <= set(ARMS):
+            raise bad_input(f"arms are numbered {ARMS}, got {release}")
+        measured = self.state().joints
+        if self._recording is None:
+            raise refusal("the last motion was not recorded to its end, so it cannot be reversed")
+        backwards = self._recording[::-1]
+        away = np.abs(backwards[0] - measured).max()
+        if away > _REJOIN_ANGLE:
+            raise refusal(f"the arms have moved {away:.2f} rad since the recorded motion ended")
+        self._recording = None
+        rejoin = stream_through(np.stack([measured, backwards[0]]), TICK_SECONDS, self._speed_scale)
+        with self._follower.stopping_on_error():
+            self._grip(dict.fromkeys(release, False), measured)
+            self._follower.play(np.concatenate([rejoin, backwards]))
+        return self.state()
+
+    def home(self) -> RobotState:
+        path = path_home(self._empty_handed_state(), self._cell)
+        self._recording = None
+        with self._follower.stopping_on_error():
+            self._move(path, _HOME_KNOT_SECONDS)
+        return self.state()
+
+    def release(self) -> RobotState:
+        """Open both grippers where they are."""
+        measured = self.state().joints
+        with self._follower.stopping_on_error():
+            self._grip(dict.fromkeys(ARMS, False), measured)
+        return self.state()
+
+    def _solve(self, actions: Actions) -> Motion:
+        return solve_motion(actions, self.state(), self._cell, self._grasp_span)
+
+    def _move(self, knots: Array, seconds: Array | float) -> Array:
+        stream = stream_through(knots, seconds, self._speed_scale)
+        self._follower.play(stream)
+        return stream
+
+    def _grip(self, changes: Mapping[int, bool], target: Joints) -> None:
+        if changes:
+            hands = hands_at(target, np.zeros(2), self._cell.fingertip_offset)
+            self._grasp_span = float(hand_span(hands))
+            self._follower.grip(changes, target)
+
+    def _empty_handed_state(self) -> RobotState:
+        state = self.state()
+        if holding := [ARM_NAMES[arm] for arm in ARMS if state.hands[arm, GRIPPER]]:
+            raise FoldBackError(
+                ErrorCode.CLOTH_HELD,
+                f"cloth may be held ({' and '.join(holding)} gripper closed); "
+                "run `foldback release` first",
+            )
+        return state

@@ -1,0 +1,93 @@
+"""Sends commands tick by tick, and watches that the arms follow them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+
+from foldback_core.arms import Arms
+from foldback_core.baxter import JOINT_NAMES
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.kinematics import hands_at
+from foldback_core.types import ARM_NAMES, POSITION, Array, Joints
+from foldback_executor.settings import MotionSettings
+
+_REST_TICKS = 8
+_REST_ANGLE = 0.003
+
+
+class Follower:
+    """Every wait keeps the stream going and looks for a reason to stop, once a tick."""
+
+    def __init__(self, arms: Arms, cell: Cell, settings: MotionSettings) -> None:
+        self._arms, self._cell, self._settings = arms, cell, settings
+
+    @contextmanager
+    def stopping_on_error(self) -> Iterator[None]:
+        """Whatever goes wrong inside, command the measured pose and leave the grippers."""
+        try:
+            yield
+        except BaseException:
+            self._arms.command(self._arms.joints())
+            raise
+
+    def play(self, stream: Array) -> None:
+        """Send (M, 2, 7) commands and wait for arrival. A late tick delays; it never skips."""
+        for target in stream:
+            self._send(target)
+        self._settle(stream[-1])
+
+    def grip(self, changes: Mapping[int, bool], target: Joints) -> None:
+        """Close or open each arm's gripper, holding `target` until the fingers have finished."""
+        self._arms.require_ready()
+        for arm, closed in changes.items():
+            self._arms.grip(arm, closed)
+        deadline = self._arms.now() + self._settings.grip_timeout
+        while busy := [ARM_NAMES[arm] for arm in changes if not self._arms.fingers_done(arm)]:
+            if self._arms.now() > deadline:
+                raise FoldBackError(
+                    ErrorCode.GRIPPER_FAULT,
+                    f"the {busy[0]} gripper did not finish within {self._settings.grip_timeout} s",
+                )
+            self._send(target)
+
+    def _send(self, target: Joints) -> None:
+        self._arms.require_ready()
+        errors = np.abs(self._arms.joints() - target)
+        if not errors.max() <= self._settings.tracking_limit:
+            raise FoldBackError(
+                ErrorCode.TRACKING_ERROR,
+                f"{np.ravel(JOINT_NAMES)[errors.argmax()]} is {errors.max():.2f} rad from its "
+                f"command (the limit is {self._settings.tracking_limit})",
+            )
+        self._arms.command(target)
+        self._arms.tick()
+
+    def _settle(self, target: Joints) -> None:
+        deadline = self._arms.now() + self._settings.settle_timeout
+        while True:
+            before = self._arms.joints()
+            for _ in range(_REST_TICKS):
+                self._send(target)
+            still = np.abs(self._arms.joints() - before).max() < _REST_ANGLE
+            away = self._distances(target)
+            if still and away.max() <= self._settings.arrival_distance:
+                return
+            if self._arms.now() > deadline:
+                raise FoldBackError(
+                    ErrorCode.TRACKING_ERROR,
+                    f"the arms did not settle within {self._settings.settle_timeout} s: the "
+                    f"{ARM_NAMES[away.argmax()]} hand is {away.max():.3f} m from its target",
+                )
+
+    def _distances(self, target: Joints) -> Array:
+        """(2,) from each fingertip to its target. The table stops one that is pressed into it."""
+        tips = np.stack(
+            [
+                hands_at(joints, np.zeros(2), self._cell.fingertip_offset)[:, POSITION]
+                for joints in (target, self._arms.joints())
+            ]
+        )
+        tips[..., 2] = np.maximum(tips[..., 2], self._cell.floor_z)
+        return np.linalg.norm(tips[0] - tips[1], axis=1)

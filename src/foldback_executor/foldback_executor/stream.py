@@ -1,0 +1,27 @@
+"""From knots in joint space to a smooth stream of position commands, one per tick."""
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
+
+from foldback_core.arms import TICK_SECONDS
+from foldback_core.baxter import LOWER, MAX_SPEED, UPPER
+from foldback_core.types import Array
+
+PEAK_SPEED = np.minimum(0.9 * MAX_SPEED, 2.0)
+"""(7,) rad/s at a speed scale of 1. The margin lets a lagging arm catch up."""
+_PEAK_OVER_MEAN = 1.5
+
+
+def stream_through(knots: Array, seconds: Array | float, speed_scale: float) -> Array:
+    """(M, 2, 7) commands through (N, 2, 7) knots, from rest to rest.
+
+    Each interval takes its `seconds`, or longer where a joint would be too fast. The spline is
+    monotone between knots, so no joint overshoots.
+    """
+    knots = np.clip(knots, LOWER, UPPER)
+    needed = (_PEAK_OVER_MEAN * np.abs(np.diff(knots, axis=0)) / PEAK_SPEED).max(axis=(1, 2))
+    times = np.concatenate([[0.0], np.cumsum(np.maximum(needed, seconds) / speed_scale)])
+    slopes = PchipInterpolator(times, knots)(times, 1)
+    slopes[[0, -1]] = 0.0
+    ticks = int(np.ceil(times[-1] / TICK_SECONDS))
+    return CubicHermiteSpline(times, knots, slopes)(np.linspace(0, times[-1], ticks + 1)[1:])
