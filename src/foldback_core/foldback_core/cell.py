@@ -1,20 +1,37 @@
 """What is particular to one robot cell: its camera's pose, its table and its limits."""
 
-from pydantic import Field
+import math
+from typing import Annotated
+
+from pydantic import Field, field_validator
 
 from foldback_core.baxter import FINGERTIP_OFFSET
 from foldback_core.settings import Box, Settings
 
 TABLE_Z = -0.145
 
+_Coordinate = Annotated[float, Field(ge=-5, le=5)]
+_Height = Annotated[float, Field(ge=-1, le=0.5)]
+_Slope = Annotated[float, Field(ge=-0.2, le=0.2)]
+
 
 class CameraPose(Settings):
     """The optical frame in `base`. The default is Flat'n'Fold's front camera."""
 
-    position: tuple[float, float, float] = Field((1.525, -0.139, 0.420), description="m")
+    position: tuple[_Coordinate, _Coordinate, _Coordinate] = Field(
+        (1.525, -0.139, 0.420), description="m"
+    )
     quaternion: tuple[float, float, float, float] = Field(
         (0.0120, 0.8039, 0.0300, -0.5939), description="xyzw"
     )
+    residual: float = Field(0.0, ge=0, le=0.05, description="RMS of the calibration's fit, m")
+
+    @field_validator("quaternion")
+    @classmethod
+    def _unit_length(cls, quaternion: tuple[float, ...]) -> tuple[float, ...]:
+        if abs((length := math.hypot(*quaternion)) - 1) > 0.01:
+            raise ValueError(f"its length is {length:.3g}, not 1")
+        return quaternion
 
 
 class Limits(Settings):
@@ -42,7 +59,10 @@ class Cell(Settings):
     """The contents of a cell file. The defaults describe the simulated cell."""
 
     camera: CameraPose = CameraPose()
-    floor_z: tuple[float, float] = Field(
+    table: tuple[_Slope, _Slope, _Height] = Field(
+        (0.0, 0.0, TABLE_Z), description="The table as the camera sees it: z = table @ (x, y, 1)"
+    )
+    floor_z: tuple[_Height, _Height] = Field(
         (TABLE_Z, TABLE_Z), description="Height at which each fingertip touches the table, m"
     )
     fingertip_offset: float = Field(
