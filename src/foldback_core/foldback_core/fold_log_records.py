@@ -1,0 +1,145 @@
+"""The lines of a fold's log. Positions are metres in `base`, to the millimetre."""
+
+from typing import Any, Final, Literal, TypeAlias
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from foldback_core.events import Event
+from foldback_core.types import ARMS, POSITION, Array, Candidate, Observation, Plan, Verdict
+
+VERSION: Final = 1
+
+_Arm: TypeAlias = Literal[0, 1]
+_Point: TypeAlias = tuple[float, float, float]
+_KEPT_POINTS = 700
+
+
+class _Record(BaseModel):
+    """Unknown keys are ignored, so that adding one needs no new version."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Header(_Record):
+    format: Literal["foldback-log"]
+    version: Literal[1]
+    started: str
+    task: dict[str, Any]
+    exclusion_radius: float
+
+
+class Seen(_Record):
+    """A thinned observation."""
+
+    garment: list[_Point]
+    other: list[_Point]
+    hands: tuple[_Point, _Point]
+
+
+class KeyPoint(_Record):
+    """One arm's share of a key action, whose window is steps `start` up to `stop`."""
+
+    kind: Literal["pick", "place"]
+    arm: _Arm
+    step: int
+    start: int
+    stop: int
+    position: _Point
+
+
+class Planned(_Record):
+    paths: tuple[list[_Point], list[_Point]]
+    cursor: int
+    verified: int
+    confidence: tuple[list[float], list[float]]
+    key_points: list[KeyPoint]
+
+
+class Judged(_Record):
+    arm: _Arm
+    probability: float
+    verified: bool
+    before: list[_Point]
+    after: list[_Point]
+
+
+class Tried(_Record):
+    """A repair's candidate. One that was rejected before scoring has no score."""
+
+    picks: list[_Point]
+    score: float | None
+    outcome: str
+
+
+class Entry(_Record):
+    """One event."""
+
+    kind: str
+    time: float
+    message: str
+    stage: int
+    retries: int
+    code: str = "NONE"
+    seen: Seen | None = None
+    plan: Planned | None = None
+    verdicts: list[Judged] = []
+    failed_picks: list[tuple[float, float]] = []
+    candidates: list[Tried] = []
+
+
+def _listed(rows: Array, limit: int | None = None) -> Any:
+    """The finite rows, thinned evenly to `limit`."""
+    rows = rows[np.isfinite(rows).all(axis=1)].astype(float)
+    if limit is not None and len(rows) > limit:
+        rows = rows[np.linspace(0, len(rows) - 1, limit).astype(int)]
+    return rows.round(3).tolist()
+
+
+def _seen(view: Observation) -> Seen:
+    return Seen(
+        garment=_listed(view.garment_points, _KEPT_POINTS),
+        other=_listed(view.points[~view.garment], _KEPT_POINTS // 2),
+        hands=_listed(np.nan_to_num(view.state.hands[:, POSITION])),
+    )
+
+
+def _planned(plan: Plan, event: Event) -> Planned:
+    # Even a plan that the executor is about to refuse as not finite belongs in the log.
+    positions = np.nan_to_num(plan.actions[..., POSITION], posinf=0, neginf=0)
+    paths = [_listed(positions[:, arm]) for arm in ARMS]
+    key_points = [
+        {**vars(key), "arm": arm, "step": step, "position": paths[arm][step]}
+        for key in event.key_actions
+        for arm, step in zip(key.arms, key.steps, strict=True)
+    ]
+    confidence = _listed(np.nan_to_num(plan.confidence))
+    parts = {"paths": paths, "confidence": confidence, "key_points": key_points}
+    return Planned.model_validate({**parts, "cursor": plan.cursor, "verified": plan.verified})
+
+
+def _judged(verdict: Verdict) -> Judged:
+    crops = {name: _listed(getattr(verdict, name), _KEPT_POINTS) for name in ("before", "after")}
+    return Judged.model_validate({**vars(verdict), "verified": bool(verdict.verified), **crops})
+
+
+def _tried(candidate: Candidate) -> Tried:
+    score = round(float(candidate.score), 4) if np.isfinite(candidate.score) else None
+    return Tried(picks=_listed(candidate.picks), score=score, outcome=candidate.outcome)
+
+
+def entry_of(event: Event) -> Entry:
+    """What the log keeps of an event."""
+    return Entry(
+        kind=event.kind,
+        time=round(event.stamp, 3),
+        message=event.message,
+        stage=event.stage,
+        retries=event.retries,
+        code=event.code.name,
+        seen=_seen(event.observation) if event.observation else None,
+        plan=_planned(event.plan, event) if event.plan and event.kind != "observed" else None,
+        verdicts=[_judged(verdict) for verdict in event.verdicts],
+        failed_picks=_listed(np.vstack(event.failure.memory)) if event.failure else [],
+        candidates=[_tried(each) for each in event.repair.candidates] if event.repair else [],
+    )
