@@ -6,6 +6,10 @@ from scipy.spatial.transform import Rotation
 from foldback_core.cell import CameraPose
 from foldback_core.types import Array, CloudFrame
 
+CLOUD_TOPIC = "/zed/zed_node/point_cloud/cloud_registered"
+ZED_FRAME = "zed_left_camera_frame"
+"""Where the ZED wrapper publishes, and the body frame that it publishes in."""
+
 OPTICAL_FROM_BODY = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
 """Turns a point of the body frame (x forward, z up) into the optical (z forward, y down)."""
 

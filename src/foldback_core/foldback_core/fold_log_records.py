@@ -10,6 +10,23 @@ from foldback_core.types import ARMS, POSITION, Array, Candidate, Observation, P
 
 VERSION: Final = 1
 
+COLORS = {
+    "garment": "#8e7cc3",
+    "other": "#b8b8b8",
+    "robot": "#c98a8a",
+    "verified": "#009e73",
+    "tentative": "#e69f00",
+    "editable": "#3c9ad6",
+    "failed": "#d5301e",
+    "before": "#909090",
+    "pick": "#cc79a7",
+    "place": "#a08a4a",
+    "chosen": "#009e73",
+    "valid": "#3c9ad6",
+    "rejected": "#d5301e",
+}
+"""How the parts of an entry are drawn, in rviz and in a report alike."""
+
 _Arm: TypeAlias = Literal[0, 1]
 _Point: TypeAlias = tuple[float, float, float]
 _KEPT_POINTS = 700
@@ -34,7 +51,7 @@ class Seen(_Record):
 
     garment: list[_Point]
     other: list[_Point]
-    hands: tuple[_Point, _Point]
+    robot: list[_Point]
 
 
 class KeyPoint(_Record):
@@ -55,6 +72,15 @@ class Planned(_Record):
     confidence: tuple[list[float], list[float]]
     key_points: list[KeyPoint]
 
+    def parts(self, arm: int) -> dict[str, list[_Point]]:
+        """An arm's path, cut into three lines that join end to end."""
+        path, verified, cursor = self.paths[arm], self.verified, self.cursor
+        return {
+            "verified": path[:verified],
+            "tentative": path[max(verified - 1, 0) : cursor],
+            "editable": path[max(cursor - 1, 0) :],
+        }
+
 
 class Judged(_Record):
     arm: _Arm
@@ -70,6 +96,10 @@ class Tried(_Record):
     picks: list[_Point]
     score: float | None
     outcome: str
+
+    @property
+    def status(self) -> str:
+        return self.outcome if self.outcome in ("chosen", "valid") else "rejected"
 
 
 class Entry(_Record):
@@ -100,7 +130,7 @@ def _seen(view: Observation) -> Seen:
     return Seen(
         garment=_listed(view.garment_points, _KEPT_POINTS),
         other=_listed(view.points[~view.garment], _KEPT_POINTS // 2),
-        hands=_listed(np.nan_to_num(view.state.hands[:, POSITION])),
+        robot=_listed(view.robot, _KEPT_POINTS // 2),
     )
 
 

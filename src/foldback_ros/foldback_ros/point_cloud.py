@@ -5,12 +5,9 @@ import array
 import numpy as np
 from sensor_msgs.msg import PointCloud2, PointField
 
-from foldback_core.camera_frames import OPTICAL_FROM_BODY
+from foldback_core.camera_frames import OPTICAL_FROM_BODY, ZED_FRAME
 from foldback_core.errors import bad_input
 from foldback_core.types import Array, Cloud, CloudFrame
-
-CLOUD_TOPIC = "/zed/zed_node/point_cloud/cloud_registered"
-ZED_FRAME = "zed_left_camera_frame"
 
 _FLOATS = {PointField.FLOAT32: "f4", PointField.FLOAT64: "f8"}
 _FRAME_ENDINGS: dict[str, CloudFrame] = {

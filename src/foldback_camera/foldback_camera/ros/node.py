@@ -1,0 +1,74 @@
+"""The camera node: ingests a fresh cloud whenever it is asked to observe."""
+
+from functools import cached_property
+from typing import Any
+
+from foldback_msgs.srv import Observe
+from pydantic import Field
+
+from foldback_camera.ingest import IngestCamera
+from foldback_camera.ros.sources import open_source
+from foldback_camera.ros.transform import CameraTransform
+from foldback_camera.settings import SourceSettings
+from foldback_camera.stream import CloudStream
+from foldback_core.camera_frames import ZED_FRAME, camera_in_base
+from foldback_core.cell_file import load_empty_table
+from foldback_core.errors import FoldBackError
+from foldback_core.settings import IngestSettings
+from foldback_ros.conversions import observation_to_msg, settings_from_json, state_from_msg
+from foldback_ros.node import FoldBackNode
+from foldback_ros.point_cloud import frame_named
+from foldback_ros.running import run_node
+
+
+class CameraSettings(SourceSettings):
+    camera_frame: str = Field(
+        ZED_FRAME, description="The clouds' frame, to be placed in TF; empty to leave TF alone"
+    )
+
+
+class CameraNode(FoldBackNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("camera", **options)
+        self._config = self.settings(CameraSettings)
+        self._source = open_source(self, self._config)
+        self.serve(Observe, "camera/observe", self._observe)
+        if self._config.camera_frame:
+            self._axes = frame_named(self._config.camera_frame)
+            self._placing = self.create_wall_timer(0.5, self._place_in_tf)
+
+    @cached_property
+    def _camera(self) -> IngestCamera:
+        cell = self.cell
+        return IngestCamera(self._source, cell, self.cell_file and load_empty_table(self.cell_file))
+
+    def _observe(self, request: Observe.Request, response: Observe.Response) -> None:
+        settings = settings_from_json(IngestSettings, request.settings)
+        observation = self._camera.observe(settings, state_from_msg(request.state), request.image)
+        response.observation = observation_to_msg(observation)
+
+    def _place_in_tf(self) -> None:
+        """Runs until there is a cell file, which a simulator writes some time after we start."""
+        if self.cell_file is None or not self.cell_file.exists():
+            return
+        self._placing.cancel()
+        try:
+            in_base = camera_in_base(self.cell.camera, self._axes)
+            CameraTransform(self, self._config.camera_frame, in_base)
+        except ImportError:
+            self.get_logger().info("tf2_msgs is not installed, so the camera is not placed in TF")
+        except FoldBackError as error:
+            self.get_logger().error(error.message)
+
+    def problem(self) -> str:
+        if isinstance(self._source, CloudStream) and self._source.rate() == 0:
+            return f"no clouds are arriving on {self._config.cloud_topic}"
+        return super().problem()
+
+
+def main() -> None:
+    run_node(CameraNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The cloud source that the settings name, on a node's clock."""
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import PointCloud2
+
+from foldback_camera.settings import SourceSettings
+from foldback_camera.stream import CloudStream
+from foldback_camera.zed import ZedSource
+from foldback_core.types import Cloud
+from foldback_ros.point_cloud import decode_cloud
+
+
+def _decode(serialized: bytes) -> Cloud:
+    return decode_cloud(deserialize_message(serialized, PointCloud2))
+
+
+def open_source(node: Node, settings: SourceSettings) -> CloudStream[bytes] | ZedSource:
+    """A topic's source needs `node` to spin on another thread than the one that grabs."""
+
+    def clock() -> float:
+        return node.get_clock().now().nanoseconds / 1e9
+
+    if settings.source == "zed":
+        return ZedSource(settings, clock)
+    stream = CloudStream(settings, _decode, clock)
+    policy = ReliabilityPolicy.RELIABLE if settings.reliable else ReliabilityPolicy.BEST_EFFORT
+    qos = QoSProfile(depth=1, reliability=policy)
+    # Raw, so that the many clouds that nobody asks for are never deserialised.
+    node.create_subscription(PointCloud2, settings.cloud_topic, stream.put, qos, raw=True)
+    return stream
