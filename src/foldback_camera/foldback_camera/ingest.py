@@ -4,30 +4,26 @@ from dataclasses import replace
 
 import fpsample
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from foldback_camera.segmentation import segment
 from foldback_camera.self_filter import robot_mask
+from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import Cell
-from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.roles import CloudSource
 from foldback_core.settings import Box, IngestSettings
 from foldback_core.types import Array, Cloud, Observation, Points, RobotState
 
 _LEAST_POINTS = 200
-_TO_OPTICAL = {"optical": np.eye(3), "body": np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]])}
 
 
 def to_base(cloud: Cloud, cell: Cell) -> Cloud:
     """The same cloud in `base`, by the cell's calibration."""
     if cloud.frame == "base":
         return cloud
-    if cloud.frame not in _TO_OPTICAL:
-        raise bad_input(f"unknown cloud frame {cloud.frame!r}; choose from base, optical, body")
-    rotation = Rotation.from_quat(cell.camera.quaternion).as_matrix() @ _TO_OPTICAL[cloud.frame]
+    transform = camera_in_base(cell.camera, cloud.frame).astype(np.float32)
     with np.errstate(invalid="ignore"):
-        points = cloud.points.reshape(-1, 3) @ rotation.T.astype(np.float32)
-    points += np.array(cell.camera.position, np.float32)
+        points = cloud.points.reshape(-1, 3) @ transform[:3, :3].T + transform[:3, 3]
     return replace(cloud, points=points.reshape(cloud.points.shape), frame="base")
 
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from foldback_core.settings import Settings
@@ -26,3 +27,7 @@ class Scene(Settings):
     start: Literal["flat"] = Field("flat", description="How the cloth lies at first")
     physics: Literal["xpbd"] = Field("xpbd", description="The cloth engine")
     faults: bool = Field(True, description="Natural grasp failures")
+
+    def random(self, purpose: str) -> np.random.Generator:
+        """A stream of its own for each purpose, so that one's draws never shift another's."""
+        return np.random.default_rng([self.seed, *purpose.encode()])

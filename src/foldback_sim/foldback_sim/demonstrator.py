@@ -1,0 +1,104 @@
+"""A scripted folder that reads the cloth's true state. It makes demonstrations and references."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from foldback_core.cell import TABLE_Z
+from foldback_core.kinematics import reaching_orientation
+from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
+from foldback_sim.cloth import Cloth
+from foldback_sim.strategy import Fold, Strategy
+from foldback_sim.xpbd import THICKNESS
+
+_PRESS = 0.007
+"""How far below the table a pick aims, as in real demonstrations."""
+_STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
+_UP = np.array([0.0, 0.0, 1.0])
+
+
+def _eased(steps: int) -> Array:
+    """(steps, 1) progress from just after 0 to 1, gentle at both ends."""
+    linear = np.linspace(0, 1, steps + 1)[1:, None]
+    return (linear + (1 - np.cos(np.pi * linear)) / 2) / 2
+
+
+def _line(start: Array, stop: Array, steps: int) -> Array:
+    return start + _eased(steps)[..., None] * (stop - start)
+
+
+class Demonstrator:
+    """Varies as people do when given `rng`: where it picks, its arc, its timing, its first hand."""
+
+    def __init__(self, cloth: Cloth, strategy: Strategy, rng: np.random.Generator | None) -> None:
+        self._cloth, self._strategy, self._rng = cloth, strategy, rng
+        self._ideal = cloth.vertices[:, :2].copy()
+
+    def stages(self, hands: Hands) -> Iterator[Actions]:
+        """Each stage's actions. Execute one before asking for the next, which looks again."""
+        tips = hands[:, POSITION]
+        for fold in self._strategy.folds:
+            actions = self._stage(fold, tips)
+            yield actions
+            tips, self._ideal = actions[-1, :, POSITION], fold.apply(self._ideal)
+
+    def _vary(self, low: float, high: float) -> float:
+        return (low + high) / 2 if self._rng is None else self._rng.uniform(low, high)
+
+    def _jitter(self, size: float) -> Array:
+        return np.array([[self._vary(-size, size) for _ in range(3)] for _ in ARMS])
+
+    def _locate(self, ideal: Array) -> Array:
+        """Where the top of the cloth really is at a point of the perfectly folded garment."""
+        distances = np.linalg.norm(self._ideal - ideal, axis=1)
+        weights = np.exp(-((distances / 0.03) ** 2)) + 1e-12
+        drift = np.average(self._cloth.vertices[:, :2] - self._ideal, axis=0, weights=weights)
+        top = self._cloth.vertices[distances <= distances.min() + 0.015, 2].max()
+        return np.array([*(ideal + drift), min(top, TABLE_Z + 0.04)])
+
+    def _ends(self, fold: Fold) -> tuple[Array, Array]:
+        """(2, 3) picks and places. An arm with nothing to do stands by."""
+        picks = _STANDBY + self._jitter(0.02)
+        places = picks.copy()
+        for arm, (first, last) in fold.grips.items():
+            ideal = first + self._vary(0, 1) * (last - first)
+            picks[arm], places[arm] = self._locate(ideal), self._locate(fold.apply(ideal))
+            places[arm, 2] += (picks[arm, 2] - TABLE_Z) / 2 + 2 * THICKNESS
+            picks[arm, 2] = TABLE_Z - _PRESS
+        return picks, places
+
+    def _carry(self, picks: Array, places: Array, pace: float) -> Array:
+        """A lift, then an arc that stays short of pulling the crease along."""
+        span = float(np.linalg.norm(places - picks, axis=1).max())
+        lift = self._vary(0.088, 0.10)
+        peak = max(lift + 0.005, span * self._vary(0.29, 0.34))
+        inward = span / 2 - np.sqrt(max((span / 2) ** 2 - lift**2, 0)) + 0.018
+        lifted = min(inward / span, 0.4)
+        steps = 4 + round(span / pace)
+        along = np.concatenate([lifted * _eased(3) ** 1.3, lifted + (1 - lifted) * _eased(steps)])
+        arc = np.sin(np.pi * along[3:]) ** 0.9 * peak
+        rising = along[3:] < 0.5
+        heights = np.concatenate([lift * _eased(3), np.where(rising, np.maximum(arc, lift), arc)])
+        moving = np.any(places != picks, axis=1, keepdims=True)
+        return picks + along[..., None] * (places - picks) + heights[..., None] * moving * _UP
+
+    def _stage(self, fold: Fold, tips: Array) -> Actions:
+        picks, places = self._ends(fold)
+        arms = list(fold.grips)
+        working = np.isin(ARMS, arms)[:, None]
+        pace = self._vary(0.055, 0.07)
+        hover = picks + working * (0.075 * _UP + self._jitter(0.008))
+        travel = float(np.linalg.norm(hover - tips, axis=1).max())
+        lag = round(self._vary(-1.4, 1.4)) if len(arms) == 2 else 0
+        reach = [_line(tips, hover, 2 + round(travel / pace)), _line(hover, picks, 3)]
+        hold = [_line(picks, picks, 2 + abs(lag)), self._carry(picks, places, pace)]
+        leave = [_line(places, places, 2), _line(places, places + working * 0.11 * _UP, 3)]
+        positions = np.concatenate([*reach, *hold, *leave])
+        actions = np.zeros((len(positions), 2, 8))
+        actions[:, :, POSITION] = positions
+        closes, opens = sum(map(len, reach)), len(positions) - sum(map(len, leave))
+        for arm in ARMS:
+            actions[:, arm, QUATERNION] = reaching_orientation(arm, positions[:, arm]).as_quat()
+        for arm in arms:
+            actions[closes + max(0, lag if arm else -lag) : opens, arm, GRIPPER] = 1
+        return actions

@@ -1,0 +1,43 @@
+"""One piece of cloth: its shape, fabric and colours, and where it is laid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foldback_core.types import Array
+from foldback_sim.mesh import triangulate
+
+
+def rotation_2d(angle: float) -> Array:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Garment:
+    """Flat coordinates are centred on the garment, with x across it and y along it."""
+
+    outline: Array
+    """(K, 2) flat."""
+    landmarks: Array
+    """(L, 2) flat: the points by which the scorer judges a stage."""
+    centre: Array
+    yaw: float
+    bending_length: float
+    friction: float
+    colors: Array
+    """(2, 3) RGB 0..1: the ground and the stripes."""
+    stripes: Array
+    """(2,) the stripes' flat wave vector in cycles per metre; zero for plain cloth."""
+
+    @cached_property
+    def mesh(self) -> tuple[Array, Array]:
+        """Flat vertices and triangles."""
+        return triangulate(self.outline)
+
+    def on_table(self, flat: Array) -> Array:
+        """Where flat points lie at the start, as x and y in `base`."""
+        return flat @ rotation_2d(self.yaw).T + self.centre
+
+    def color_at(self, flat: Array) -> Array:
+        return self.colors[(flat @ self.stripes % 1 > 0.7).astype(int)]

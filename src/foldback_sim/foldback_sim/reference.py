@@ -1,0 +1,77 @@
+"""The noise-free, unvaried demonstration that a fold is scored against."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+import safetensors.numpy
+
+from foldback_core.baxter import HOME
+from foldback_core.cell import TABLE_Z
+from foldback_core.files import write_atomically
+from foldback_core.kinematics import hands_at
+from foldback_core.types import ARMS, GRIPPER, POSITION, STEP_SECONDS, Array, Hands
+from foldback_sim.cloth import Cloth
+from foldback_sim.demonstrator import Demonstrator
+from foldback_sim.garment import Garment
+from foldback_sim.strategy import Strategy
+
+_TICKS = 12
+_SETTLE_TICKS = 150
+_SOURCES = ("cloth", "contacts", "demonstrator", "mesh", "reference", "xpbd")
+
+
+def _on_table(hands: Hands) -> Array:
+    return np.maximum(hands[:, POSITION], [-np.inf, -np.inf, TABLE_Z])
+
+
+def _settle(cloth: Cloth, tips: Array) -> None:
+    for _ in range(_SETTLE_TICKS):
+        cloth.advance(STEP_SECONDS / _TICKS, tips)
+
+
+def demonstrate(garment: Garment, strategy: Strategy, rng: np.random.Generator | None) -> Array:
+    """(stages, V, 3) the cloth after each stage, folded by perfect fingertips with no arms."""
+    cloth, hands, results = Cloth(garment), hands_at(HOME, np.zeros(2)), []
+    for actions in Demonstrator(cloth, strategy, rng).stages(hands):
+        for action in actions:
+            for tips in np.linspace(_on_table(hands), _on_table(action), _TICKS + 1)[1:]:
+                cloth.advance(STEP_SECONDS / _TICKS, tips)
+            for arm in ARMS:
+                if action[arm, GRIPPER] > hands[arm, GRIPPER]:
+                    cloth.pinch(arm, tips[arm], np.array([0.0, 1.0, 0.0]))
+                elif action[arm, GRIPPER] < hands[arm, GRIPPER]:
+                    cloth.release(arm)
+            hands = action
+        _settle(cloth, tips)
+        results.append(cloth.vertices.copy())
+    return np.stack(results)
+
+
+def _cache_file(garment: Garment, strategy: Strategy) -> Path:
+    """Named by all that the result depends on, the code included."""
+    digest = hashlib.sha256()
+    for name in _SOURCES:
+        digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
+    values = [
+        garment.outline,
+        garment.centre,
+        garment.yaw,
+        garment.bending_length,
+        garment.friction,
+    ]
+    for fold in strategy.folds:
+        values += [fold.crease, fold.side, list(fold.grips), *fold.grips.values()]
+    for value in values:
+        digest.update(np.asarray(value, float).tobytes())
+    return platformdirs.user_cache_path("foldback") / "references" / digest.hexdigest()
+
+
+def reference(garment: Garment, strategy: Strategy) -> Array:
+    """(stages, V, 3) the cloth after each stage of the unvaried demonstration. Cached on disk."""
+    path = _cache_file(garment, strategy)
+    if not path.exists():
+        stages = demonstrate(garment, strategy, None)
+        write_atomically(path, safetensors.numpy.save({"stages": stages}))
+    return safetensors.numpy.load_file(path)["stages"]
