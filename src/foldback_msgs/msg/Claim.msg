@@ -1,5 +1,5 @@
-# One client's hold on the arms. The client repeats it for as long as it lives, and sends it once
-# with `ended` set to stop the arms and let go.
+# One client's hold on the arms. The client repeats it for as long as it lives, and sends it with
+# `ended` set to stop the arms and let go. The executor announces in the same way a claim it ends.
 string id    # Unique to this claim
 string node  # The client's name, for messages
 bool ended

@@ -1,0 +1,31 @@
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+BUILT := install/.built
+PACKAGES := $(patsubst %/__init__.py,%,$(wildcard src/*/*/__init__.py))
+INTERFACES := $(wildcard src/foldback_msgs/*/* standins/*/msg/*)
+MANIFESTS := $(wildcard src/*/package.xml src/*/setup.cfg src/*/CMakeLists.txt)
+
+.PHONY: setup demo test lint
+
+setup: $(BUILT)
+
+demo: setup
+	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
+	@echo "The animation:" out/demo/*.gif
+	@echo "The final mask over the reference:" out/demo/*.png
+
+test: lint
+	scripts/with-ros $(BIN)/python -m pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples scripts/mend_ros_wheels.py
+
+$(INSTALLED): pyproject.toml requirements.lock scripts/install
+	scripts/install
+	touch $@
+
+$(BUILT): $(INSTALLED) $(INTERFACES) $(MANIFESTS) $(wildcard launch/*.py config/*)
+	scripts/build
+	touch $@

@@ -1,0 +1,38 @@
+"""FoldBack on the simulated cell: on the caller's ROS domain, but on this machine only."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from launch.actions import SetEnvironmentVariable
+
+from foldback_ros.graph import THIS_MACHINE_ONLY, NodeSpec, simulated_nodes
+from foldback_ros.launching import argument, describe
+from launch import LaunchDescription
+
+_SCENE = {
+    "garment": "The garment's category",
+    "seed": "Draws whatever the other arguments leave open",
+    "slip": "Corners to slip in the first two-handed lift: none, one or two",
+    "size": "The flat outline in metres, such as 0.35x0.55",
+    "rotate": "Turn from the category's usual pose, degrees",
+    "faults": "Natural grasp failures: on or off",
+}
+
+
+def generate_launch_description() -> LaunchDescription:
+    scratch = TemporaryDirectory(prefix="foldback-")
+
+    def graph(values: Mapping[str, str]) -> list[NodeSpec]:
+        scene: dict[str, Any] = {name: values[name] for name in _SCENE}
+        scene["size"] = scene["size"] and scene["size"].split("x")
+        own = {"executor": {"speed_scale": values["speed_scale"]}}
+        return simulated_nodes(scene, Path(scratch.name), values["model"], own)
+
+    entities = [
+        *(SetEnvironmentVariable(name, value) for name, value in THIS_MACHINE_ONLY.items()),
+        *(argument(name, "", description) for name, description in _SCENE.items()),
+        argument("speed_scale", "1.0", "Share of the demonstrations' speed"),
+    ]
+    return describe(entities, graph)

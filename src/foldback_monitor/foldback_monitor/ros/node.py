@@ -1,0 +1,39 @@
+"""The grasp monitor behind a service."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from foldback_msgs.srv import Judge
+
+from foldback_core.errors import bad_input
+from foldback_core.roles import Monitor
+from foldback_core.types import ARMS
+from foldback_ros.conversions import observation_from_msg, verdict_to_msg
+from foldback_ros.model_settings import ModelSettings
+from foldback_ros.node import FoldBackNode
+from foldback_ros.running import run_node
+
+
+class MonitorNode(FoldBackNode):
+    def __init__(self, make_monitor: Callable[[Path | None], Monitor]) -> None:
+        super().__init__("monitor")
+        self._monitor = make_monitor(self.settings(ModelSettings).folder)
+        self.serve(Judge, "monitor/judge", self._judge)
+
+    def _judge(self, request: Any, response: Any) -> None:
+        arms = tuple(request.arms)
+        if not arms or not set(arms) <= set(ARMS):
+            raise bad_input(f"arms must be among {ARMS}, not {arms}")
+        before, after = observation_from_msg(request.before), observation_from_msg(request.after)
+        response.verdicts = list(map(verdict_to_msg, self._monitor.judge(before, after, arms)))
+
+
+def main() -> None:
+    from foldback_monitor.monitor import GraspMonitor  # Other monitors need not load torch.
+
+    run_node(lambda: MonitorNode(GraspMonitor))
+
+
+if __name__ == "__main__":
+    main()

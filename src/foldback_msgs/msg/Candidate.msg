@@ -1,0 +1,4 @@
+# One resampled plan of a repair.
+float64[6] picks  # Where the left and the right arm would pick; NaN for an arm without a new pick
+float64 score
+string outcome    # "chosen", "valid", or why it was rejected

@@ -1,0 +1,11 @@
+# What ingest makes of one cloud. Points are x y z triples in `base`, m.
+builtin_interfaces/Time stamp
+RobotState state
+float32[] points      # The sampled cloud, without the robot
+uint8[] garment       # 1 for each of `points` that is garment
+float64[3] table      # The table's plane: z = table . (x, y, 1)
+float32[] dense       # Every point of the crop that is not the robot
+float32[] robot       # Every point of the crop that is the robot
+float64[3] viewpoint  # Where the camera is
+uint32 image_width    # 0 without an image
+uint8[] image         # RGB, row by row

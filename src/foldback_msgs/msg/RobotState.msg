@@ -1,0 +1,4 @@
+# The arms as measured at `stamp`. The left arm comes first.
+builtin_interfaces/Time stamp
+float64[14] joints  # Per arm: s0 s1 e0 e1 w0 w1 w2, rad
+float64[16] hands   # Per arm: fingertip x y z in `base`, quaternion xyzw, gripper (1 is closed)

@@ -1,0 +1,70 @@
+"""The planner behind four services. It keeps nothing between calls."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from foldback_msgs import srv
+
+from foldback_core.cell import Cell
+from foldback_core.roles import Planner
+from foldback_core.settings import Task
+from foldback_core.types import Observation
+from foldback_ros import conversions as convert
+from foldback_ros.model_settings import ModelSettings
+from foldback_ros.node import FoldBackNode
+from foldback_ros.running import run_node
+
+
+class PolicyNode(FoldBackNode):
+    def __init__(self, make_planner: Callable[[Cell, Path | None], Planner]) -> None:
+        super().__init__("policy")
+        self._make_planner = make_planner
+        self._model = self.settings(ModelSettings).folder
+        if self.cell_file:
+            _ = self._planner  # A bad file is refused now; a missing one, by each goal.
+        self.serve(srv.GetIngestSettings, "policy/ingest_settings", self._ingest_settings)
+        self.serve(srv.MakePlan, "policy/plan", self._plan)
+        self.serve(srv.RefinePlan, "policy/refine", self._refine)
+        self.serve(srv.RepairPlan, "policy/repair", self._repair)
+
+    @cached_property
+    def _planner(self) -> Planner:
+        return self._make_planner(self.cell, self._model)
+
+    def _ingest_settings(self, request: Any, response: Any) -> None:
+        task = convert.settings_from_json(Task, request.task)
+        response.settings = self._planner.ingest_settings(task).model_dump_json()
+
+    def _plan(self, request: Any, response: Any) -> None:
+        response.plan = convert.plan_to_msg(self._planner.plan(*_situation(request)))
+
+    def _refine(self, request: Any, response: Any) -> None:
+        plan = self._planner.refine(*_situation(request), convert.plan_from_msg(request.plan))
+        response.plan = convert.plan_to_msg(plan)
+
+    def _repair(self, request: Any, response: Any) -> None:
+        repair = self._planner.repair(
+            *_situation(request),
+            convert.plan_from_msg(request.plan),
+            convert.failure_from_msg(request.failure),
+        )
+        response.plan = [convert.plan_to_msg(repair.plan)] if repair.plan else []
+        response.candidates = [convert.candidate_to_msg(each) for each in repair.candidates]
+        response.batches = repair.batches
+
+
+def _situation(request: Any) -> tuple[Task, Observation]:
+    task = convert.settings_from_json(Task, request.task)
+    return task, convert.observation_from_msg(request.observation)
+
+
+def main() -> None:
+    from foldback_policy.planner import MaskedPlanner  # Other planners need not load torch.
+
+    run_node(lambda: PolicyNode(MaskedPlanner))
+
+
+if __name__ == "__main__":
+    main()

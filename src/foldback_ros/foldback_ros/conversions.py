@@ -1,0 +1,240 @@
+"""Core's values to messages and back. Clouds cross as float32, all else exactly."""
+
+import json
+from array import array
+from typing import Any, TypeVar
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from foldback_msgs import msg
+from foldback_msgs.action import Fold
+
+from foldback_core.errors import ErrorCode, bad_input
+from foldback_core.events import Event, Outcome
+from foldback_core.settings import Settings
+from foldback_core.types import (
+    Actions,
+    Array,
+    Candidate,
+    Failure,
+    KeyAction,
+    Observation,
+    Plan,
+    RobotState,
+    Verdict,
+)
+
+S = TypeVar("S", bound=Settings)
+
+
+def _flat(values: Array, code: str) -> array:
+    """The one sequence type that messages take without visiting each element."""
+    return array(code, np.asarray(values, code).tobytes())
+
+
+def _shaped(values: Any, name: str, *row: int) -> Array:
+    if len(values) % (size := int(np.prod(row))):
+        raise bad_input(f"{name} holds {len(values)} numbers, not a multiple of {size}")
+    return np.array(values).reshape(-1, *row)
+
+
+def time_to_msg(seconds: float) -> Time:
+    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def time_from_msg(message: Time) -> float:
+    return message.sec + message.nanosec / 1e9
+
+
+def settings_from_json(cls: type[S], text: str) -> S:
+    """The inverse of `model_dump_json`."""
+    try:
+        return cls.parse(json.loads(text), cls.__name__)
+    except json.JSONDecodeError as error:
+        raise bad_input(f"{cls.__name__} is not JSON: {error}") from None
+
+
+def actions_to_msg(actions: Actions) -> array:
+    """For a `float64[]` field."""
+    return _flat(actions, "d")
+
+
+def actions_from_msg(values: array) -> Actions:
+    return _shaped(values, "actions", 2, 8)
+
+
+def state_to_msg(state: RobotState) -> msg.RobotState:
+    return msg.RobotState(
+        stamp=time_to_msg(state.stamp),
+        joints=state.joints.astype(float).ravel(),
+        hands=state.hands.astype(float).ravel(),
+    )
+
+
+def state_from_msg(message: msg.RobotState) -> RobotState:
+    return RobotState(
+        time_from_msg(message.stamp), message.joints.reshape(2, 7), message.hands.reshape(2, 8)
+    )
+
+
+def observation_to_msg(observation: Observation) -> msg.Observation:
+    message = msg.Observation(
+        stamp=time_to_msg(observation.stamp),
+        state=state_to_msg(observation.state),
+        table=np.asarray(observation.table, float),
+        viewpoint=np.asarray(observation.viewpoint, float),
+    )
+    message.points = _flat(observation.points, "f")
+    message.garment = _flat(observation.garment, "B")
+    message.dense = _flat(observation.dense, "f")
+    message.robot = _flat(observation.robot, "f")
+    if observation.image is not None:
+        message.image_width = observation.image.shape[1]
+        message.image = _flat(observation.image, "B")
+    return message
+
+
+def observation_from_msg(message: msg.Observation) -> Observation:
+    width = message.image_width
+    return Observation(
+        stamp=time_from_msg(message.stamp),
+        state=state_from_msg(message.state),
+        points=_shaped(message.points, "points", 3),
+        garment=np.array(message.garment).astype(bool),
+        table=message.table,
+        dense=_shaped(message.dense, "dense", 3),
+        robot=_shaped(message.robot, "robot", 3),
+        viewpoint=message.viewpoint,
+        image=_shaped(message.image, "image", width, 3) if width else None,
+    )
+
+
+def plan_to_msg(plan: Plan) -> msg.Plan:
+    return msg.Plan(
+        actions=actions_to_msg(plan.actions),
+        cursor=int(plan.cursor),
+        verified=int(plan.verified),
+        tokens=_flat(plan.tokens, "q"),
+        confidence=_flat(plan.confidence, "d"),
+        context=_flat(plan.context, "d"),
+    )
+
+
+def plan_from_msg(message: msg.Plan) -> Plan:
+    return Plan(
+        actions=actions_from_msg(message.actions),
+        cursor=message.cursor,
+        verified=message.verified,
+        tokens=np.array(message.tokens, np.int64).reshape(2, -1),
+        confidence=np.array(message.confidence).reshape(2, -1),
+        context=np.array(message.context),
+    )
+
+
+def key_action_to_msg(key: KeyAction) -> msg.KeyAction:
+    return msg.KeyAction(
+        kind=key.kind,
+        arms=array("I", key.arms),
+        steps=array("I", key.steps),
+        start=int(key.start),
+        stop=int(key.stop),
+    )
+
+
+def key_action_from_msg(message: msg.KeyAction) -> KeyAction:
+    return KeyAction(
+        message.kind, tuple(message.arms), tuple(message.steps), message.start, message.stop
+    )
+
+
+def verdict_to_msg(verdict: Verdict, crops: bool = True) -> msg.Verdict:
+    message = msg.Verdict(
+        arm=int(verdict.arm),
+        probability=float(verdict.probability),
+        verified=bool(verdict.verified),
+    )
+    if crops:
+        message.before, message.after = _flat(verdict.before, "f"), _flat(verdict.after, "f")
+    return message
+
+
+def verdict_from_msg(message: msg.Verdict) -> Verdict:
+    before, after = _shaped(message.before, "before", 3), _shaped(message.after, "after", 3)
+    return Verdict(message.arm, message.probability, message.verified, before, after)
+
+
+def failure_to_msg(failure: Failure) -> msg.Failure:
+    return msg.Failure(
+        pick=key_action_to_msg(failure.pick),
+        arms=array("I", failure.arms),
+        left_memory=_flat(failure.memory[0], "d"),
+        right_memory=_flat(failure.memory[1], "d"),
+    )
+
+
+def failure_from_msg(message: msg.Failure) -> Failure:
+    memory = _shaped(message.left_memory, "memory", 2), _shaped(message.right_memory, "memory", 2)
+    return Failure(key_action_from_msg(message.pick), tuple(message.arms), memory)
+
+
+def candidate_to_msg(candidate: Candidate) -> msg.Candidate:
+    return msg.Candidate(
+        picks=candidate.picks.astype(float).ravel(),
+        score=float(candidate.score),
+        outcome=candidate.outcome,
+    )
+
+
+def candidate_from_msg(message: msg.Candidate) -> Candidate:
+    return Candidate(message.picks.reshape(2, 3), message.score, message.outcome)
+
+
+def event_to_msg(event: Event) -> msg.Event:
+    """The event without its plan, clouds and crops."""
+    return msg.Event(
+        stamp=time_to_msg(event.stamp),
+        kind=event.kind,
+        message=event.message,
+        stage=event.stage,
+        stages=event.stages,
+        retries=event.retries,
+        key_action=key_action_to_msg(event.key_action) if event.key_action else msg.KeyAction(),
+        verdicts=[verdict_to_msg(verdict, crops=False) for verdict in event.verdicts],
+        error_code=int(event.code),
+    )
+
+
+def event_from_msg(message: msg.Event) -> Event:
+    return Event(
+        kind=message.kind,
+        stamp=time_from_msg(message.stamp),
+        message=message.message,
+        stage=message.stage,
+        stages=message.stages,
+        retries=message.retries,
+        key_action=key_action_from_msg(message.key_action) if message.key_action.kind else None,
+        verdicts=tuple(map(verdict_from_msg, message.verdicts)),
+        code=ErrorCode(message.error_code),
+    )
+
+
+def outcome_to_msg(outcome: Outcome) -> Fold.Result:
+    return Fold.Result(
+        error_code=int(outcome.code),
+        error_name=outcome.code.name,
+        error_msg=outcome.message,
+        stages_completed=outcome.stages_completed,
+        stages_planned=outcome.stages_planned,
+        retries=outcome.retries,
+    )
+
+
+def outcome_from_msg(result: Fold.Result) -> Outcome:
+    return Outcome(
+        ErrorCode(result.error_code),
+        result.error_msg,
+        result.stages_completed,
+        result.stages_planned,
+        result.retries,
+    )

@@ -1,0 +1,188 @@
+"""The Fold action: core's fold loop, with the other nodes in its four roles."""
+
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from foldback_msgs import msg
+from foldback_msgs.action import Fold
+from pydantic import Field
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.qos import QoSProfile
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.events import Event, Observer, Outcome
+from foldback_core.fold_log import FoldLog
+from foldback_core.loop import fold
+from foldback_core.settings import Method, Settings, Task, method_named
+from foldback_ros.conversions import event_to_msg, outcome_to_msg
+from foldback_ros.graph import EVENT_DEPTH, ROLES, SERVER
+from foldback_ros.liveness import Peer
+from foldback_ros.markers import MarkerObserver
+from foldback_ros.node import FoldBackNode
+from foldback_ros.remote_executor import RemoteExecutor
+from foldback_ros.remote_roles import RemoteCamera, RemoteMonitor, RemotePlanner
+from foldback_ros.running import run_node
+from foldback_ros.waiting import holds_within
+
+_WATCH_SECONDS = 0.05
+_WIND_DOWN_SECONDS = 5.0
+_DELIVERY_SECONDS = 0.3
+
+
+class ServerSettings(Settings):
+    answer_timeout: float = Field(
+        60.0, gt=0, le=3600, description="How long camera, policy or monitor may take to answer, s"
+    )
+    liveness_timeout: float = Field(
+        3.0, ge=0.5, le=60, description="A node without a heartbeat for this long is dead, s"
+    )
+    start_timeout: float = Field(
+        60.0, gt=0, le=3600, description="How long a goal waits for a node never yet heard, s"
+    )
+    dry_run: bool = Field(False, description="Make every goal a dry run")
+    log_dir: str = Field(
+        "~/.ros/foldback", min_length=1, description="The folder that gets a log of each fold"
+    )
+
+
+class FoldServer(FoldBackNode):
+    """Runs one goal at a time, on a thread of its own."""
+
+    def __init__(self) -> None:
+        super().__init__(SERVER)
+        self._limits = limits = self.settings(ServerSettings)
+        method = self.settings(Method, "method")
+        self._method_name = method.name
+        self._overrides = method.model_dump(exclude_unset=True, exclude={"name"})
+        method_named(self._method_name, self._overrides)  # Refused now, not at the first goal.
+
+        self._peers = [Peer(self, name, limits.liveness_timeout) for name in ROLES]
+        self._camera = RemoteCamera(self, limits.answer_timeout, self._check)
+        self._planner = RemotePlanner(self, limits.answer_timeout, self._check)
+        self._monitor = RemoteMonitor(self, limits.answer_timeout, self._check)
+        self._arms = RemoteExecutor(self)
+
+        self._busy = self._watching = self._closing = False
+        self._interruption: FoldBackError | None = None
+        self._last_error = ""
+        self._events = self.create_publisher(msg.Event, "events", EVENT_DEPTH)
+        self.create_wall_timer(_WATCH_SECONDS, self._watch)
+        self._server = ActionServer(
+            self,
+            Fold,
+            "fold",
+            self._execute,
+            goal_callback=self._on_goal,
+            cancel_callback=self._on_cancel,
+            feedback_pub_qos_profile=QoSProfile(depth=EVENT_DEPTH),
+        )
+
+    def problem(self) -> str:
+        silent = [peer.name for peer in self._peers if not peer.alive()]
+        return f"no heartbeat from {', '.join(silent)}" if silent else self._last_error
+
+    def wind_down(self, reason: FoldBackError) -> None:
+        self._closing = True
+        if self._busy:
+            self._interrupt(reason)
+            holds_within(lambda: not self._busy, _WIND_DOWN_SECONDS)
+            time.sleep(_DELIVERY_SECONDS)  # rclpy does not say when a result has been sent.
+
+    def _on_goal(self, _goal: Fold.Goal) -> GoalResponse:
+        if self._busy or self._closing:
+            self.get_logger().warning("rejected a goal: another fold is running")
+            return GoalResponse.REJECT
+        self._interruption, self._busy = None, True
+        return GoalResponse.ACCEPT
+
+    def _on_cancel(self, _handle: Any) -> CancelResponse:
+        self._interrupt(FoldBackError(ErrorCode.CANCELED, "the goal was canceled"))
+        return CancelResponse.ACCEPT
+
+    def _watch(self) -> None:
+        if self._watching:
+            try:
+                self._require_peers()
+            except FoldBackError as error:
+                self._interrupt(error)
+
+    def _require_peers(self) -> None:
+        for peer in self._peers:
+            peer.require()
+
+    def _interrupt(self, reason: FoldBackError) -> None:
+        """Stop the arms, and make the loop's next call to any role raise the first such reason."""
+        if self._interruption is None:
+            self._interruption = reason
+            self._arms.stop(reason)
+
+    def _check(self) -> None:
+        if self._interruption is not None:
+            raise self._interruption
+
+    async def _execute(self, handle: Any) -> Fold.Result:
+        outcome = await self.in_thread(lambda: self._attempt(handle))
+        if outcome.code == ErrorCode.NONE:
+            handle.succeed()
+        elif outcome.code == ErrorCode.CANCELED and handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        self._last_error = outcome.message if outcome.code else ""
+        self._busy = False
+        return outcome_to_msg(outcome)
+
+    def _attempt(self, handle: Any) -> Outcome:
+        tell = self._teller(handle)
+        try:
+            task = self._task(handle.request)
+            self._await_peers()
+            observers = [tell, FoldLog(self._log_path(), task), MarkerObserver(self, task)]
+            self._watching = True
+            return fold(task, self._camera, self._planner, self._monitor, self._arms, observers)
+        except Exception as error:
+            failure = self.explain(error)
+            tell(Event("finished", self.now(), failure.message, 0, 0, 0, code=failure.code))
+            return Outcome(failure.code, failure.message, 0, 0, 0)
+        finally:
+            self._watching = False
+            self._arms.end()
+
+    def _task(self, goal: Fold.Goal) -> Task:
+        method = method_named(goal.method or self._method_name, self._overrides)
+        dry_run = goal.dry_run or self._limits.dry_run
+        values = {"garment": goal.garment, "method": method, "seed": goal.seed, "dry_run": dry_run}
+        return Task.parse(values, "goal")
+
+    def _await_peers(self) -> None:
+        """Give a node that is starting, or starting again, time to be heard."""
+        limits = self._limits
+        starting = not all(peer.ever_heard for peer in self._peers)
+        timeout = limits.start_timeout if starting else limits.liveness_timeout
+        holds_within(lambda: all(peer.alive() for peer in self._peers), timeout, self._check)
+        self._require_peers()
+
+    def _log_path(self) -> Path:
+        return (
+            Path(self._limits.log_dir).expanduser()
+            / f"fold-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
+        )
+
+    def _teller(self, handle: Any) -> Observer:
+        def tell(event: Event) -> None:
+            message = event_to_msg(event)
+            self._events.publish(message)
+            handle.publish_feedback(Fold.Feedback(event=message))
+            self.get_logger().info(f"{event.kind}: {event.message}")
+
+        return tell
+
+
+def main() -> None:
+    run_node(FoldServer)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""The node graph, described once for the launch files and for `foldback up`.
+
+`ros2 launch` runs on the system's Python, so this module imports only the standard library.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+NAMESPACE = "foldback"
+SERVER = "fold_server"
+ROLES = ("camera", "policy", "monitor", "executor")
+"""The nodes that the Fold server calls."""
+EVENT_DEPTH = 100
+"""The queue of events and feedback, which come in bursts."""
+
+NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+"""Idle thread pools spin, and would starve the command stream."""
+THIS_MACHINE_ONLY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+"""The environment of every simulation."""
+REFUSED_TO_START = 2
+"""A node's exit status for a bad parameter, cell file or model."""
+START_SECONDS = 300.0
+"""How long a simulation may take to come up: it compiles its cloth kernel on first use."""
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    """One process. `name` is also its executable's, in the package that `module` belongs to."""
+
+    name: str
+    module: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
+
+    def given(self, parameters: Mapping[str, Any]) -> Self:
+        """With these parameters too, but for those that are None or empty."""
+        chosen = {name: value for name, value in parameters.items() if value not in (None, "")}
+        return replace(self, parameters={**self.parameters, **chosen})
+
+
+def cell_nodes(
+    cell_file: str,
+    use_sim_time: bool | None = None,
+    model: str = "",
+    own: Mapping[str, Mapping[str, Any]] | None = None,
+) -> list[NodeSpec]:
+    """The five nodes that fold. `own` has further parameters, by node name."""
+    nodes = [
+        NodeSpec("camera", "foldback_camera.ros.node"),
+        NodeSpec("policy", "foldback_policy.ros.node").given({"model": model}),
+        NodeSpec("monitor", "foldback_monitor.ros.node").given({"model": model}),
+        NodeSpec("executor", "foldback_executor.ros.node"),
+        NodeSpec(SERVER, "foldback_ros.fold_server"),
+    ]
+    shared = {"cell_file": cell_file, "use_sim_time": use_sim_time}
+    return [node.given(shared).given((own or {}).get(node.name, {})) for node in nodes]
+
+
+def simulated_nodes(
+    scene: Mapping[str, Any],
+    folder: Path,
+    model: str = "",
+    own: Mapping[str, Mapping[str, Any]] | None = None,
+) -> list[NodeSpec]:
+    """The simulator and the five nodes. It writes its cell file into the empty `folder`."""
+    cell_file, own = str(folder / "cell.yaml"), dict(own or {})
+    own["executor"] = {"speed_scale": 1.0, **own.get("executor", {}), "simulated": True}
+    simulator = NodeSpec("simulator", "foldback_sim.ros.node", {"cell_file": cell_file})
+    nodes = cell_nodes(cell_file, True, model, own)
+    return [
+        simulator.given(scene).given(own.get("simulator", {})),
+        *(node.given({"cell_timeout": START_SECONDS}) for node in nodes),
+    ]

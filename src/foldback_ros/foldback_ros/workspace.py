@@ -1,0 +1,38 @@
+"""Makes the checkout's `install/` usable without sourcing it. Imports no ROS."""
+
+import ctypes
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from foldback_core.errors import ErrorCode, FoldBackError
+
+_INSTALL = Path(__file__).resolve().parents[3] / "install"
+
+
+def activate() -> None:
+    """Let this process and its children import the workspace's messages.
+
+    Call it before importing anything that needs ROS. It does nothing in a sourced workspace.
+    """
+    if find_spec("foldback_msgs") is None:
+        for site in _INSTALL.glob("lib/python*/site-packages"):
+            _add(site)
+    if find_spec("foldback_msgs") is None:
+        raise FoldBackError(
+            ErrorCode.INTERNAL, f"the ROS messages are not built in {_INSTALL}: run `make setup`"
+        )
+    if find_spec("rclpy") is None:
+        raise FoldBackError(
+            ErrorCode.INTERNAL, "rclpy is not on the path: source the ROS 2 that `make setup` used"
+        )
+
+
+def _add(site: Path) -> None:
+    sys.path.append(str(site))
+    for name, folder in (("PYTHONPATH", site), ("LD_LIBRARY_PATH", _INSTALL / "lib")):
+        os.environ[name] = os.pathsep.join(filter(None, (os.environ.get(name), str(folder))))
+    # ROS opens type support by name, and the loader read its search path when the process started.
+    for library in _INSTALL.glob("lib/lib*__rosidl_typesupport_*_c.so"):
+        ctypes.CDLL(str(library))

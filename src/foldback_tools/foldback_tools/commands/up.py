@@ -1,0 +1,89 @@
+"""`foldback up`: the simulated node graph, without `ros2 launch`."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.settings import method_named
+from foldback_ros.graph import NAMESPACE, SERVER, THIS_MACHINE_ONLY, simulated_nodes
+from foldback_tools import options
+
+if TYPE_CHECKING:
+    from foldback_ros.processes import NodeProcesses
+
+_Namespace = Annotated[str, typer.Option(help="The namespace of the nodes and the Fold action.")]
+_SpeedScale = Annotated[float, typer.Option(help="Share of the demonstrations' speed.")]
+_ParamsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A ROS parameter file; flags override it.")
+]
+
+
+def up(
+    garment: options.Garment = "towel",
+    seed: options.Seed = 0,
+    slip: options.Slip = "none",
+    size: options.Size = None,
+    rotate: options.Rotate = None,
+    start: options.Start = "flat",
+    physics: options.Physics = "xpbd",
+    faults: options.Faults = "on",
+    method: options.MethodName = "foldback",
+    model: options.Model = None,
+    speed_scale: _SpeedScale = 1.0,
+    namespace: _Namespace = NAMESPACE,
+    params_file: _ParamsFile = None,
+) -> None:
+    """Run the simulated cell and FoldBack's nodes on your ROS domain, until Ctrl-C."""
+    from foldback_ros.params_file import with_params_file
+    from foldback_ros.processes import NodeProcesses
+    from foldback_ros.workspace import activate
+
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    own: dict[str, dict[str, object]] = {
+        SERVER: {"method.name": method_named(method).name},
+        "executor": {"speed_scale": speed_scale},
+    }
+    activate()
+    os.environ.update(THIS_MACHINE_ONLY)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), NodeProcesses(namespace, echo=True) as processes:
+        values = scene.model_dump(mode="json")
+        nodes = simulated_nodes(values, processes.folder, str(model or ""), own)
+        processes.start(with_params_file(nodes, params_file, namespace) if params_file else nodes)
+        _announce(processes, namespace)
+        _supervise(processes)
+
+
+def _announce(processes: "NodeProcesses", namespace: str) -> None:
+    from rclpy.node import Node
+
+    from foldback_ros.running import spinning
+    from foldback_ros.simulation import await_nodes
+
+    with spinning(partial(Node, "up", namespace=namespace)) as node:
+        await_nodes(node, processes)
+        action, domain = node.resolve_topic_name("fold"), node.context.get_domain_id()
+    typer.echo(f"ready: send goals to {action} on ROS domain {domain}; Ctrl-C ends the nodes")
+
+
+def _supervise(processes: "NodeProcesses") -> None:
+    """Outlive a dead node: the others stop the arms, and name it in the goal's result."""
+    while processes.running:
+        for name in list(processes.running):
+            try:
+                processes.check(name)
+            except FoldBackError as error:
+                if error.code != ErrorCode.NODE_DEAD:
+                    raise
+                typer.echo(f"foldback: {error}", err=True)
+                processes.stop(name)
+        time.sleep(0.2)
+    raise FoldBackError(ErrorCode.NODE_DEAD, "every node has exited")

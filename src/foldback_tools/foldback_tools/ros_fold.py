@@ -1,0 +1,60 @@
+"""One simulated fold across the ROS nodes, on a network of its own."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from foldback_core.events import Event, Observer, Outcome
+from foldback_core.settings import Task
+from foldback_ros.graph import SERVER, simulated_nodes
+from foldback_ros.isolation import isolated
+from foldback_ros.processes import NodeProcesses
+from foldback_ros.workspace import activate
+from foldback_sim.scene import Scene
+
+
+def fold_across_nodes(
+    scene: Scene,
+    task: Task,
+    model: Path | None = None,
+    out: Path | None = None,
+    observers: Iterable[Observer] = (),
+) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
+    """How the fold ended, the simulator's score, and each event's summary.
+
+    `out` gets the pictures and the log. `observers` see events without plans or clouds.
+    """
+    activate()
+    from foldback_ros.client import connect
+    from foldback_ros.simulation import await_nodes, score
+
+    events: list[dict[str, Any]] = []
+    observers = tuple(observers)
+
+    def on_event(event: Event) -> None:
+        events.append(event.summary())
+        for observer in observers:
+            observer(event)
+
+    with isolated(), NodeProcesses() as processes:
+        method = _dotted({"method": task.method.model_dump(mode="json")})
+        own = {
+            "simulator": {"out": str(out or "")},
+            SERVER: {"log_dir": str(out or processes.folder), **method},
+        }
+        values = scene.model_dump(mode="json")
+        processes.start(simulated_nodes(values, processes.folder, str(model or ""), own))
+        with connect() as client:
+            await_nodes(client.node, processes)
+            outcome = client.fold(
+                task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
+            )
+            return outcome, score(client.node, processes, events), events
+
+
+def _dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        nested = isinstance(value, Mapping)
+        flat |= _dotted(value, f"{prefix}{name}.") if nested else {prefix + name: value}
+    return flat

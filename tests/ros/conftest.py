@@ -1,0 +1,42 @@
+"""Fixtures for tests across real node processes."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from foldback_ros.graph import NAMESPACE
+from foldback_ros.isolation import isolated
+from foldback_ros.processes import NodeProcesses
+from foldback_ros.workspace import activate
+
+activate()
+
+
+@pytest.fixture
+def domain():
+    """An unused localhost domain for this test alone."""
+    with isolated() as number:
+        yield number
+
+
+@pytest.fixture
+def nodes(domain, monkeypatch):
+    """Starts node processes, those of support/ too, and reaps them. A failure shows their text."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
+    with NodeProcesses() as processes:
+        yield processes
+        for log in processes.folder.glob("*.log"):
+            print(f"--- {log.stem}\n{processes.output(log.stem)}")
+
+
+@pytest.fixture
+def probe(domain):
+    """A node in FoldBack's namespace that spins in the background of the test."""
+    from rclpy.node import Node
+
+    from foldback_ros.running import spinning
+
+    with spinning(partial(Node, "probe", namespace=NAMESPACE)) as node:
+        yield node
