@@ -1,5 +1,6 @@
 """An observer that shows a fold in rviz."""
 
+import numpy as np
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -29,20 +30,20 @@ class MarkerObserver:
         self._publisher = _publisher(node)
         self._radius = task.method.exclusion_radius
         self._layers: dict[str, list[Marker]] = {}
-        self._table_z = 0.0
+        self._table = np.zeros(3)
 
     def __call__(self, event: Event) -> None:
         entry, drawn = entry_of(event), self._layers
         drawn["status"] = layers.status(entry)
         if entry.seen and event.observation:
             drawn["cloud"] = layers.cloud(entry.seen)
-            self._table_z = event.observation.table_height(0.7, 0.0)
+            self._table = event.observation.table
         if entry.plan:
             drawn["plan"] = layers.plan(entry.plan)
         if entry.verdicts:
             drawn["verdicts"] = layers.verdicts(entry.verdicts)
         if entry.failed_picks:
-            drawn["exclusion"] = layers.exclusion(entry.failed_picks, self._table_z, self._radius)
+            drawn["exclusion"] = layers.exclusion(entry.failed_picks, self._table, self._radius)
             drawn["candidates"] = layers.candidates(entry.candidates)
         markers = [marker for layer in drawn.values() for marker in layer]
         for number, marker in enumerate(markers):

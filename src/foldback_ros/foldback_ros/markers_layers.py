@@ -8,7 +8,7 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from foldback_core.fold_log_records import COLORS, Entry, Judged, Planned, Seen, Tried
-from foldback_core.types import ARM_NAMES, ARMS
+from foldback_core.types import ARM_NAMES, ARMS, Array
 
 _Position = Sequence[float]
 _STATUS_AT = (0.7, 0.0, 0.5)
@@ -105,12 +105,12 @@ def verdicts(judged: Sequence[Judged]) -> list[Marker]:
     return markers
 
 
-def exclusion(picks: Sequence[_Position], table_z: float, radius: float) -> list[Marker]:
+def exclusion(picks: Sequence[_Position], table: Array, radius: float) -> list[Marker]:
     """A disc around each failed pick, inside which no retry may pick."""
     markers = []
     for x, y in picks if radius > 0 else ():
         marker = _marker("exclusion", Marker.CYLINDER, "failed", 2 * radius, alpha=0.35)
-        marker.scale.z, marker.pose.position = 0.004, _point((x, y, table_z + 0.004))
+        marker.scale.z, marker.pose.position = 0.004, _point((x, y, table @ (x, y, 1) + 0.004))
         markers.append(marker)
     return markers
 

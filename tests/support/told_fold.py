@@ -1,0 +1,58 @@
+"""The events of a small fold in which the left hand's first grasp fails."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from foldback_core.baxter import HOME
+from foldback_core.errors import ErrorCode
+from foldback_core.kinematics import hands_at
+from foldback_core.progress import Progress
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import Candidate, Failure, Observation, Plan, Repair, RobotState, Verdict
+
+FAILED_PICK = (0.8, 0.25)
+
+
+def _plan():
+    actions = np.zeros((24, 2, 8))
+    actions[..., 0] = np.interp(range(24), [0, 6, 9, 18], [0.7, 0.8, 0.8, 0.55])[:, None]
+    actions[..., 1] = (0.25, -0.25)
+    actions[..., 2] = np.interp(range(24), [0, 6, 9, 18, 23], [0, -0.14, 0, -0.14, 0])[:, None]
+    actions[6:18, :, 7] = 1
+    return Plan(actions, confidence=np.tile(np.linspace(0, 1, 6), (2, 1)))
+
+
+def _observation():
+    points = np.random.default_rng(0).uniform((0.4, -0.5, -0.145), (1.0, 0.5, -0.14), (900, 3))
+    garment = (np.abs(points[:, :2] - (0.68, 0)) < (0.15, 0.27)).all(axis=1)
+    state = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2)))
+    table = np.array([0, 0, -0.145])
+    return Observation(0.0, state, points, garment, table, points, points[:5], np.ones(3))
+
+
+def tell(observers, ending="the plan completed", code=ErrorCode.NONE):
+    progress, seen = Progress(KeyActionSettings(), observers), _observation()
+    progress.emit("started", "folding a towel")
+    progress.stamp = 50.0
+    progress.emit("observed", "saw it", observation=seen)
+    progress.plan = _plan()
+    progress.emit("planned", "planned 1 stage")
+    progress.stamp, progress.plan = 54.0, replace(progress.plan, verified=2, cursor=10)
+    crop = seen.points[:20]
+    verdicts = (Verdict(0, 0.03, False, crop, crop[:0]), Verdict(1, 0.98, True, crop, crop + 0.05))
+    progress.emit("judged", "left grasp failed", verdicts=verdicts)
+    failure = Failure(progress.key_actions[0], (0,), (np.array([FAILED_PICK]), np.zeros((0, 2))))
+    progress.emit("rolled_back", "rolled back", failure=failure)
+    candidates = tuple(
+        Candidate(np.array([[0.8, y, -0.14], [np.nan] * 3]), score, outcome)
+        for y, score, outcome in [
+            (0.2, 0.7, "chosen"),
+            (0.1, 0.5, "valid"),
+            (0.24, -np.inf, "near"),
+        ]
+    )
+    progress.retries = 1
+    repair = Repair(progress.plan, candidates, 1)
+    progress.emit("repaired", "chose a retry", failure=failure, repair=repair)
+    progress.finish(code, ending)
