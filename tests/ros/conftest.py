@@ -1,12 +1,10 @@
 """Fixtures for tests across real node processes."""
 
 import os
-from functools import partial
 from pathlib import Path
 
 import pytest
 
-from foldback_ros.graph import NAMESPACE
 from foldback_ros.isolation import isolated
 from foldback_ros.processes import NodeProcesses
 from foldback_ros.workspace import activate
@@ -34,9 +32,7 @@ def nodes(domain, monkeypatch):
 @pytest.fixture
 def probe(domain):
     """A node in FoldBack's namespace that spins in the background of the test."""
-    from rclpy.node import Node
+    from foldback_ros.running import background_node
 
-    from foldback_ros.running import spinning
-
-    with spinning(partial(Node, "probe", namespace=NAMESPACE)) as node:
+    with background_node("probe") as node:
         yield node

@@ -1,15 +1,13 @@
 """A simulation's network is its own."""
 
 import os
-from functools import partial
 
 import pytest
-from rclpy.node import Node
 
 from foldback_core.errors import FoldBackError
 from foldback_ros import isolation
 from foldback_ros.isolation import isolated
-from foldback_ros.running import spinning
+from foldback_ros.running import background_node
 
 LAB = {
     "ROS_DOMAIN_ID": "7",
@@ -38,7 +36,7 @@ def test_the_domain_of_a_running_node_is_never_chosen(monkeypatch):
         pass
     with monkeypatch.context() as patch:
         patch.setenv("ROS_DOMAIN_ID", str(domain))
-        with spinning(partial(Node, "bridge")):
+        with background_node("bridge"):
             patch.delenv("ROS_DOMAIN_ID")
             patch.setattr(isolation, "_DOMAINS", [domain])
             with pytest.raises(FoldBackError, match="in use"), isolated():

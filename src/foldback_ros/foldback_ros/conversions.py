@@ -39,8 +39,8 @@ def _shaped(values: Any, name: str, *row: int) -> Array:
 
 
 def time_to_msg(seconds: float) -> Time:
-    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
-    return Time(sec=sec, nanosec=nanosec)
+    sec, fraction = divmod(float(seconds), 1.0)
+    return Time(sec=int(sec), nanosec=min(round(fraction * 1e9), 999_999_999))
 
 
 def time_from_msg(message: Time) -> float:

@@ -94,6 +94,7 @@ class FoldServer(FoldBackNode):
         if self._busy or self._closing:
             self.get_logger().warning("rejected a goal: another fold is running")
             return GoalResponse.REJECT
+        self._arms.end()  # Forgets a stop that came just as the last goal ended.
         self._interruption, self._busy = None, True
         return GoalResponse.ACCEPT
 
@@ -121,6 +122,7 @@ class FoldServer(FoldBackNode):
     def _check(self) -> None:
         if self._interruption is not None:
             raise self._interruption
+        self._arms.require_running()  # An e-stop during inference ends the goal at once.
 
     async def _execute(self, handle: Any) -> Fold.Result:
         outcome = await self.in_thread(lambda: self._attempt(handle))

@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
@@ -15,7 +16,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_ros.graph import REFUSED_TO_START
+from foldback_ros.graph import NAMESPACE, REFUSED_TO_START
 from foldback_ros.node import FoldBackNode
 from foldback_ros.parameters import refuse_undeclared
 from foldback_ros.waiting import holds_within
@@ -55,6 +56,11 @@ def spinning(make: Callable[..., N]) -> Iterator[N]:
             node.destroy_node()
     finally:
         context.try_shutdown()
+
+
+def background_node(name: str, namespace: str = NAMESPACE) -> AbstractContextManager[Node]:
+    """A plain spinning node, for a command or a client."""
+    return spinning(partial(Node, name, namespace=namespace))
 
 
 def _init() -> None:

@@ -9,6 +9,13 @@ from pathlib import Path
 from foldback_core.errors import ErrorCode, FoldBackError
 
 _INSTALL = Path(__file__).resolve().parents[3] / "install"
+_LIBRARIES = (  # Each needs only those before it.
+    "generator_c",
+    "typesupport_c",
+    "generator_py",
+    "typesupport_fastrtps_c",
+    "typesupport_introspection_c",
+)
 
 
 def activate() -> None:
@@ -33,6 +40,7 @@ def _add(site: Path) -> None:
     sys.path.append(str(site))
     for name, folder in (("PYTHONPATH", site), ("LD_LIBRARY_PATH", _INSTALL / "lib")):
         os.environ[name] = os.pathsep.join(filter(None, (os.environ.get(name), str(folder))))
-    # ROS opens type support by name, and the loader read its search path when the process started.
-    for library in _INSTALL.glob("lib/lib*__rosidl_typesupport_*_c.so"):
-        ctypes.CDLL(str(library))
+    # These are opened by name, and the loader read its search path when the process started.
+    for kind in _LIBRARIES:
+        for library in _INSTALL.glob(f"lib/lib*__rosidl_{kind}.so"):
+            ctypes.CDLL(str(library))

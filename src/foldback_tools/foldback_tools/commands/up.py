@@ -4,7 +4,6 @@ import os
 import signal
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -63,12 +62,10 @@ def up(
 
 
 def _announce(processes: "NodeProcesses", namespace: str) -> None:
-    from rclpy.node import Node
-
-    from foldback_ros.running import spinning
+    from foldback_ros.running import background_node
     from foldback_ros.simulation import await_nodes
 
-    with spinning(partial(Node, "up", namespace=namespace)) as node:
+    with background_node("up", namespace) as node:
         await_nodes(node, processes)
         action, domain = node.resolve_topic_name("fold"), node.context.get_domain_id()
     typer.echo(f"ready: send goals to {action} on ROS domain {domain}; Ctrl-C ends the nodes")

@@ -1,0 +1,180 @@
+"""The Fold action, in its own process, against scripted roles."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from action_msgs.msg import GoalStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from foldback_msgs.action import Fold
+from rclpy.action import ActionClient
+
+from foldback_core.cell import Cell
+from foldback_core.cell_file import save_cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.fold_log import read_log
+from foldback_ros.client import FoldClient
+from foldback_ros.graph import NodeSpec
+from foldback_ros.running import spinning
+from foldback_ros.simulation import await_nodes
+from foldback_ros.waiting import wait_until
+from support.scripted_cell import ScriptedCamera, ScriptedExecutor, ScriptedMonitor
+
+PATIENCE = 60
+
+
+@pytest.fixture
+def start(nodes, probe, tmp_path):
+    def graph(calibrated=True, **parameters):
+        save_cell(Cell(), tmp_path / "cell.yaml")
+        cell = {"cell_file": str(tmp_path / "cell.yaml")} if calibrated else {}
+        policy = NodeSpec("policy", "support.scripted_policy", cell)
+        own = {"log_dir": str(tmp_path / "logs"), **parameters}
+        nodes.start([policy, NodeSpec("fold_server", "foldback_ros.fold_server", own)])
+        found = SimpleNamespace(
+            camera=stack.enter_context(spinning(ScriptedCamera)),
+            monitor=stack.enter_context(spinning(ScriptedMonitor)),
+            arms=stack.enter_context(spinning(ScriptedExecutor)),
+            client=FoldClient(probe),
+            policy=policy,
+            meanwhile=stack.enter_context(ThreadPoolExecutor()).submit,
+        )
+        await_nodes(probe, nodes)
+        return found
+
+    with ExitStack() as stack:
+        yield graph
+        nodes.stop(*nodes.running)  # Or a failed test would wait for its fold.
+
+
+def finished(future):
+    wait_until(future.done, PATIENCE, "an answer")
+    return future.result()
+
+
+def send(probe, goal, feedback=None):
+    action = ActionClient(probe, Fold, "/foldback/fold")
+    assert action.wait_for_server(PATIENCE)
+    return finished(action.send_goal_async(goal, feedback))
+
+
+def test_a_bare_goal_folds_with_feedback_a_log_and_big_clouds(start, probe, tmp_path):
+    graph, feedback = start(), []
+    graph.monitor.failures = 1
+    graph.camera.dense = np.zeros((1280 * 720, 3), np.float32)
+    handle = send(probe, Fold.Goal(garment="towel"), lambda m: feedback.append(m.feedback.event))
+    answer = finished(handle.get_result_async())
+
+    result = answer.result
+    assert (result.error_name, result.error_msg) == ("NONE", "the plan completed")
+    assert answer.status == GoalStatus.STATUS_SUCCEEDED
+    assert (result.stages_completed, result.stages_planned, result.retries) == (1, 1, 1)
+    first, second = (event for event in feedback if event.kind == "judged")
+    assert [(verdict.arm, verdict.verified) for verdict in first.verdicts] == [
+        (0, False),
+        (1, True),
+    ]
+    assert (first.stage, first.key_action.kind, first.retries, second.retries) == (1, "pick", 0, 1)
+    assert graph.monitor.points_seen == 1280 * 720
+    (log,) = (tmp_path / "logs").iterdir()
+    assert read_log(log).entries[-1].kind == "finished"
+
+
+def test_three_goals_in_turn_all_end_though_the_policy_never_answers_one(start, nodes):
+    graph = start(answer_timeout=4.0)
+    first, second = graph.client.fold("towel"), graph.client.fold("endless")
+    assert (first.code, second.code) == (ErrorCode.NONE, ErrorCode.TIMEOUT)
+    assert "policy/plan" in second.message
+    nodes.start([graph.policy])
+    await_nodes(graph.client.node, nodes)
+    assert graph.client.fold("towel").code == ErrorCode.NONE
+
+
+def test_cancel_during_inference_moves_nothing_and_the_next_goal_works(start, nodes, probe):
+    graph = start()
+    handle = send(probe, Fold.Goal(garment="slow"))
+    wait_until(lambda: "thinking" in nodes.output("policy"), PATIENCE, "inference")
+    handle.cancel_goal_async()
+    answer = finished(handle.get_result_async())
+    assert answer.status == GoalStatus.STATUS_CANCELED
+    assert (answer.result.error_code, answer.result.stages_planned) == (ErrorCode.CANCELED, 0)
+    assert graph.arms.motions == 0
+    assert graph.client.fold("towel").code == ErrorCode.NONE
+
+
+def test_a_second_goal_is_rejected_and_cancel_stops_the_first(start, probe):
+    graph = start()
+    graph.arms.endless = True
+    first = graph.meanwhile(graph.client.fold)
+    assert graph.arms.moving.wait(PATIENCE)
+    with pytest.raises(FoldBackError, match="another fold is running"):
+        FoldClient(probe).fold()
+    assert not graph.arms.stopped.is_set()
+    graph.client.cancel()
+    assert first.result(PATIENCE).code == ErrorCode.CANCELED
+    assert graph.arms.stopped.wait(PATIENCE)
+
+
+@pytest.mark.parametrize(
+    ("node", "number", "code"),
+    [
+        ("policy", signal.SIGKILL, ErrorCode.NODE_DEAD),
+        ("fold_server", signal.SIGINT, ErrorCode.INTERRUPTED),
+        ("fold_server", signal.SIGTERM, ErrorCode.TERMINATED),
+    ],
+)
+def test_a_node_that_ends_during_a_motion_stops_it_and_is_named(start, nodes, node, number, code):
+    graph, events = start(), []
+    graph.arms.endless = True
+    fold = graph.meanwhile(graph.client.fold, on_event=events.append)
+    assert graph.arms.moving.wait(PATIENCE)
+    nodes.running[node].send_signal(number)
+    outcome = fold.result(PATIENCE)
+    assert outcome.code == code
+    assert f"the {node} node" in outcome.message
+    assert graph.arms.stopped.wait(PATIENCE)
+    assert [event.code for event in events if event.kind == "finished"] == [code]
+    assert "Traceback" not in nodes.output("fold_server")
+
+
+def test_bad_goals_and_a_dry_run_move_nothing(start):
+    graph = start()
+    for goal, code, named in [
+        ({"garment": "sock"}, ErrorCode.UNKNOWN_GARMENT, "sock"),
+        ({"garment": "x" * 101}, ErrorCode.BAD_INPUT, "garment"),
+        ({"method": "magic"}, ErrorCode.BAD_INPUT, "magic"),
+        ({"seed": 2**63}, ErrorCode.BAD_INPUT, "seed"),
+        ({"garment": "buggy"}, ErrorCode.INTERNAL, "policy node failed"),
+        ({"dry_run": True}, ErrorCode.NONE, "dry run"),
+    ]:
+        outcome = graph.client.fold(**goal)
+        assert (outcome.code, named in outcome.message) == (code, True), outcome
+    assert graph.arms.motions == 0
+
+
+def test_the_goals_method_and_seed_and_the_servers_overrides_reach_the_fold(start, tmp_path):
+    graph = start(**{"method.retries": 0, "dry_run": True})
+    assert "dry run" in graph.client.fold(method="foldback-paper", seed=5).message
+    (log,) = (tmp_path / "logs").iterdir()
+    task = read_log(log).header.task
+    assert (task["seed"], task["method"]["pick_first"], task["method"]["retries"]) == (5, False, 0)
+
+
+def test_without_a_cell_file_a_goal_is_refused_and_diagnostics_say_why(start, probe):
+    graph, statuses = start(calibrated=False), {}
+
+    def note(report):
+        statuses.update((status.name, status) for status in report.status)
+
+    probe.create_subscription(DiagnosticArray, "/diagnostics", note, 10)
+    assert graph.client.fold().code == ErrorCode.NOT_CALIBRATED
+    assert graph.arms.motions == 0
+    wait_until(
+        lambda: "calibrate" in getattr(statuses.get("/foldback/fold_server"), "message", ""),
+        PATIENCE,
+        "a diagnostic",
+    )
+    assert statuses["/foldback/fold_server"].level == DiagnosticStatus.WARN
