@@ -1,6 +1,7 @@
 """Runs checked motions on the arms, records them, and plays them backwards."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -37,6 +38,14 @@ class ArmExecutor:
         self._follower = Follower(arms, cell, settings)
         self._recording: Array | None = None
         self._grasp_span: float | None = None
+        self._lead_in = 0.0
+
+    def start_afresh(self, lead_in: float) -> None:
+        """Forget the recording, and stream the measured pose that long before the next motion.
+
+        A bridge may drop the first commands, and the arms would then lunge to catch up.
+        """
+        self._recording, self._lead_in = None, lead_in
 
     def begin(self) -> RobotState:
         self._recording = None
@@ -59,7 +68,7 @@ class ArmExecutor:
         seconds = np.repeat(STEP_SECONDS / counts, counts)
         sent, start = [motion.joints[:1]], 0
         self._recording = None
-        with self._follower.stopping_on_error():
+        with self._moving():
             for step in sorted({*np.flatnonzero(changed.any(axis=1)), len(actions) - 1}):
                 stop = motion.steps[step]
                 sent.append(self._move(motion.joints[start : stop + 1], seconds[start:stop]))
@@ -82,7 +91,7 @@ class ArmExecutor:
             raise refusal(f"the arms have moved {away:.2f} rad since the recorded motion ended")
         self._recording = None
         rejoin = stream_through(np.stack([measured, backwards[0]]), TICK_SECONDS, self._speed_scale)
-        with self._follower.stopping_on_error():
+        with self._moving():
             self._grip(dict.fromkeys(release, False), measured)
             self._follower.play(np.concatenate([rejoin, backwards]))
         return self.state()
@@ -90,16 +99,27 @@ class ArmExecutor:
     def home(self) -> RobotState:
         path = path_home(self._empty_handed_state(), self._cell)
         self._recording = None
-        with self._follower.stopping_on_error():
+        with self._moving():
             self._move(path, _HOME_KNOT_SECONDS)
         return self.state()
 
     def release(self) -> RobotState:
         """Open both grippers where they are."""
         measured = self.state().joints
-        with self._follower.stopping_on_error():
+        with self._moving():
             self._grip(dict.fromkeys(ARMS, False), measured)
         return self.state()
+
+    @contextmanager
+    def _moving(self) -> Iterator[None]:
+        """Whatever goes wrong inside, command the measured pose and leave the grippers."""
+        try:
+            self._follower.dwell(self._lead_in)
+            self._lead_in = 0.0
+            yield
+        except BaseException:
+            self._arms.command(self._arms.joints())
+            raise
 
     def _solve(self, actions: Actions) -> Motion:
         return solve_motion(actions, self.state(), self._cell, self._grasp_span)

@@ -1,11 +1,10 @@
 """Sends commands tick by tick, and watches that the arms follow them."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 import numpy as np
 
-from foldback_core.arms import Arms
+from foldback_core.arms import TICK_SECONDS, Arms
 from foldback_core.baxter import JOINT_NAMES
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -23,14 +22,11 @@ class Follower:
     def __init__(self, arms: Arms, cell: Cell, settings: MotionSettings) -> None:
         self._arms, self._cell, self._settings = arms, cell, settings
 
-    @contextmanager
-    def stopping_on_error(self) -> Iterator[None]:
-        """Whatever goes wrong inside, command the measured pose and leave the grippers."""
-        try:
-            yield
-        except BaseException:
-            self._arms.command(self._arms.joints())
-            raise
+    def dwell(self, seconds: float) -> None:
+        """Stream the pose that the arms are in."""
+        target = self._arms.joints()
+        for _ in range(round(seconds / TICK_SECONDS)):
+            self._send(target)
 
     def play(self, stream: Array) -> None:
         """Send (M, 2, 7) commands and wait for arrival. A late tick delays; it never skips."""

@@ -1,16 +1,20 @@
 """How fast the arms move, and what stops them."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from foldback_core.settings import Settings
+
+_SpeedScale = Annotated[
+    float, Field(ge=0.05, le=1, description="Share of the demonstrations' and the joints' speeds")
+]
 
 
 class MotionSettings(Settings):
     """How the executor runs a checked motion."""
 
-    speed_scale: float = Field(
-        1.0, ge=0.05, le=1, description="Share of the demonstrations' speed and of joint speeds"
-    )
+    speed_scale: _SpeedScale = 1.0
     tracking_limit: float = Field(
         0.3, gt=0, le=0.5, description="A joint this far from its command stops the arms, rad"
     )
@@ -22,4 +26,32 @@ class MotionSettings(Settings):
     )
     grip_timeout: float = Field(
         5.0, gt=0, le=30, description="Longest wait for a gripper to finish, s"
+    )
+
+
+class DriverSettings(MotionSettings):
+    """The executor node's parameters."""
+
+    speed_scale: _SpeedScale = 0.25
+    dry_run: bool = Field(
+        False, description="Check motions, even while disabled, but refuse to move"
+    )
+    simulated: bool = Field(False, description="Refuse to command anything but the simulator")
+    force_limit: float = Field(
+        40.0, gt=0, le=100, description="A greater force at either hand stops the arms, N"
+    )
+    stale_after: float = Field(
+        0.2, ge=0.05, le=1, description="A joint not heard of for this long stops the arms, s"
+    )
+    claim_timeout: float = Field(
+        2.0, ge=0.5, le=30, description="A client silent for this long is dead, s of wall time"
+    )
+    connect_timeout: float = Field(
+        15.0, gt=0, le=600, description="Longest wait for the robot's topics, s of wall time"
+    )
+    lead_in: float = Field(
+        1.5, ge=0, le=10, description="Time to stream the measured pose before a first motion, s"
+    )
+    offset_tolerance: float = Field(
+        0.01, gt=0, le=0.1, description="Most that the robot's endpoint may differ from ours, m"
     )

@@ -1,0 +1,1 @@
+"""The Baxter driver and the executor node."""

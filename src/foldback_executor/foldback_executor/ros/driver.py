@@ -1,0 +1,123 @@
+"""`Arms` over the topics that baxter_interface uses."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from baxter_core_msgs.msg import JointCommand
+from std_msgs.msg import Float64
+
+from foldback_core.baxter import JOINT_NAMES, LOWER, UPPER
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.types import ARMS, Array, Joints
+from foldback_executor.ros.gripper import Gripper, looks_closed
+from foldback_executor.ros.hazards import hazard, silence
+from foldback_executor.ros.listener import BaxterListener
+from foldback_executor.ros.pacing import Pacer
+from foldback_executor.settings import DriverSettings
+from foldback_ros import baxter_topics as topics
+from foldback_ros.node import FoldBackNode
+from foldback_ros.simulation_guard import other_robot
+from foldback_ros.waiting import Check, holds_within
+
+COMMAND_TIMEOUT = 0.2
+"""The robot holds an arm where it is after this long without a command, s."""
+_REPEAT_SECONDS = 0.2
+_RATIO_MARGIN = 0.2
+"""The robot's own speed limit stays this far above the stream's, so that the arm keeps up."""
+_QUEUE_SECONDS = 0.04
+"""Time for the spinning thread to read what has arrived, before it counts as missing."""
+
+
+class BaxterArms:
+    """Position mode only. It never enables or resets the robot, nor calibrates a gripper."""
+
+    def __init__(
+        self,
+        node: FoldBackNode,
+        settings: DriverSettings,
+        check: Check,
+        on_message: Callable[[], None],
+    ) -> None:
+        """`check` raises once the arms must stop for a reason that the robot does not report."""
+        self._node, self._settings, self._check = node, settings, check
+        self.listener = BaxterListener(node, topics.COLLISION, on_message)
+        self._pacer = Pacer(node)
+        self._grippers = [Gripper(node, self.listener, arm) for arm in ARMS]
+        self._closed = np.zeros(2, bool)
+        self._streams = [node.create_publisher(*topic, 1) for topic in topics.JOINT_COMMAND]
+        ratio = min(1.0, settings.speed_scale + _RATIO_MARGIN)
+        self._unacknowledged = [
+            (node.create_publisher(*topic, 1), Float64(data=value))
+            for pair, value in (
+                (topics.COMMAND_TIMEOUT, COMMAND_TIMEOUT),
+                (topics.SPEED_RATIO, ratio),
+            )
+            for topic in pair
+        ]
+        self._repeated_at = -math.inf
+
+    def link_problem(self) -> FoldBackError | None:
+        """Why state does not come in, or commands would not go where they should."""
+        if problem := self._wrong_robot() or silence(self.listener, self._settings.stale_after):
+            return problem
+        if unheard := [s.topic_name for s in self._streams if not s.get_subscription_count()]:
+            return FoldBackError(
+                ErrorCode.STALE_STATE, f"nothing subscribes to {unheard[0]}; check the bridge"
+            )
+        return None
+
+    def hazard(self) -> FoldBackError | None:
+        """What the robot reports against moving. It does not matter to a dry run."""
+        return None if self._settings.dry_run else hazard(self.listener, self._settings.force_limit)
+
+    def notice_closed_grippers(self) -> None:
+        """Count as closed any gripper that looks it."""
+        self._closed |= [looks_closed(self.listener, arm) for arm in ARMS]
+
+    def now(self) -> float:
+        return self._node.now()
+
+    def tick(self) -> None:
+        self._pacer.wait(self._check)
+
+    def require_ready(self) -> None:
+        self._check()
+        if self.link_problem():
+            holds_within(lambda: not self.link_problem(), _QUEUE_SECONDS, self._check)
+            if problem := self.link_problem():
+                raise problem
+        if problem := self.hazard():
+            raise problem
+
+    def joints(self) -> Joints:
+        return self.listener.joints()
+
+    def closed(self) -> Array:
+        return self._closed.copy()
+
+    def command(self, joints: Joints) -> None:
+        if self._wrong_robot():
+            return
+        if abs(self.now() - self._repeated_at) >= _REPEAT_SECONDS:
+            self._repeated_at = self.now()
+            for publisher, message in self._unacknowledged:
+                publisher.publish(message)
+        for arm, angles in enumerate(np.clip(joints, LOWER, UPPER).tolist()):
+            self._streams[arm].publish(
+                JointCommand(
+                    mode=JointCommand.POSITION_MODE, names=JOINT_NAMES[arm], command=angles
+                )
+            )
+
+    def grip(self, arm: int, closed: bool) -> None:
+        self._grippers[arm].move(closed)
+        self._grippers[arm].acknowledged(self.now())
+        self._closed[arm] = closed
+
+    def fingers_done(self, arm: int) -> bool:
+        self.require_ready()  # Asking may send the command again.
+        return self._grippers[arm].done(self.now())
+
+    def _wrong_robot(self) -> FoldBackError | None:
+        return other_robot(self._node) if self._settings.simulated else None

@@ -1,0 +1,122 @@
+"""The executor node: the only one that commands the arms."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from foldback_msgs.srv import Command
+
+from foldback_core.baxter import HOME
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.kinematics import hands_at
+from foldback_core.motion import check_motion, refusal
+from foldback_core.types import RobotState
+from foldback_executor.executor import ArmExecutor
+from foldback_executor.ros.admission import admit
+from foldback_executor.ros.claims import Claims, Hold
+from foldback_executor.ros.driver import BaxterArms
+from foldback_executor.settings import DriverSettings
+from foldback_ros.conversions import actions_from_msg, state_to_msg
+from foldback_ros.node import FoldBackNode
+from foldback_ros.remote_executor import COMMAND_SERVICE
+from foldback_ros.running import run_node
+from foldback_ros.simulation_guard import refuse_other_robot
+from foldback_ros.waiting import holds_within
+
+_Request = Command.Request
+_MOVING = {_Request.EXECUTE, _Request.ROLL_BACK, _Request.HOME, _Request.RELEASE}
+_GAP_SECONDS = 2.0
+"""Arms at rest ride out a gap in the robot's state of this long."""
+_FLUSH_SECONDS = 0.3
+
+
+class ExecutorNode(FoldBackNode):
+    def __init__(self) -> None:
+        super().__init__("executor")
+        self._options = self.settings(DriverSettings)
+        if self._options.simulated:
+            refuse_other_robot(self)
+        _compile_checks()
+        self._serving: Hold | None = None
+        self._claims = Claims(self, self._options.claim_timeout)
+        self._arms = BaxterArms(self, self._options, self._require_running, self._latch_hazard)
+        self.serve(Command, COMMAND_SERVICE, self._answer)
+
+    def problem(self) -> str:
+        if self.cell_file is None:
+            return "no cell_file, so the arms will not move; run `foldback calibrate`"
+        return str(self._arms.link_problem() or self._arms.hazard() or "")
+
+    def wind_down(self, reason: FoldBackError) -> None:
+        in_use = self._claims.holder or self._serving
+        self._claims.close(reason)
+        if in_use:
+            holds_within(lambda: self._serving is None, 5.0)
+            time.sleep(_FLUSH_SECONDS)
+
+    @cached_property
+    def _mover(self) -> ArmExecutor:
+        return ArmExecutor(self._arms, self.cell, self._options)
+
+    def _require_running(self) -> None:
+        if self._serving:
+            self._serving.require_running()
+
+    def _latch_hazard(self) -> None:
+        """On every message, so that a cuff squeezed and let go between two motions still counts."""
+        if (hold := self._claims.holder) and hold.admitted and (found := self._arms.hazard()):
+            self._claims.stop(hold, found)
+
+    def _answer(self, request: Command.Request, response: Command.Response) -> None:
+        self._serving = hold = self._claims.named(request.claim)
+        try:
+            run = self._call_for(request)
+            self._prepare(hold, request.kind in _MOVING)
+            response.state = state_to_msg(run() or self._mover.state())
+        except FoldBackError as error:
+            if error.code >= ErrorCode.CANCELED:
+                self._claims.stop(hold, error)
+                self.get_logger().warning(f"stopped: {error.code.name}: {error}")
+            raise
+        finally:
+            self._serving = None
+
+    def _call_for(self, request: Command.Request) -> Callable[[], RobotState | None]:
+        mover, actions = self._mover, actions_from_msg(request.actions)
+        calls: dict[int, Callable[[], RobotState | None]] = {
+            _Request.BEGIN: mover.begin,
+            _Request.STATE: mover.state,
+            _Request.CHECK: lambda: mover.check(actions),
+            _Request.EXECUTE: lambda: mover.execute(actions, request.record),
+            _Request.ROLL_BACK: lambda: mover.roll_back(tuple(request.release)),
+            _Request.HOME: mover.home,
+            _Request.RELEASE: mover.release,
+        }
+        if request.kind not in calls:
+            raise bad_input(f"the executor has no command of kind {request.kind}")
+        return calls[request.kind]
+
+    def _prepare(self, hold: Hold, moving: bool) -> None:
+        if moving and self._options.dry_run:
+            raise refusal("the executor was started with dry_run")
+        if not hold.admitted:
+            admit(self._arms, self.cell, self._options, hold.require_running)
+            self._mover.start_afresh(self._options.lead_in)
+            hold.admitted = True
+        holds_within(lambda: not self._arms.link_problem(), _GAP_SECONDS, hold.require_running)
+
+
+def _compile_checks() -> None:
+    """Or the first motion would wait for the compiler."""
+    hands = hands_at(HOME, np.zeros(2))
+    check_motion(hands[None], RobotState(0.0, HOME, hands), Cell())
+
+
+def main() -> None:
+    run_node(ExecutorNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""Holding the arms of a running executor node from a program with no node of its own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from foldback_core.errors import FoldBackError
+from foldback_ros.liveness import HEARTBEAT_SECONDS, Peer
+from foldback_ros.remote_executor import RemoteExecutor
+from foldback_ros.running import background_node
+from foldback_ros.waiting import wait_until
+
+_SILENCE_SECONDS = 5.0
+
+
+@contextmanager
+def borrowed_arms(name: str, namespace: str, timeout: float) -> Iterator[RemoteExecutor]:
+    """Claim the arms as `name`. Leaving, by Ctrl-C too, stops them."""
+    with background_node(name, namespace) as node:
+        executor, arms = Peer(node, "executor", _SILENCE_SECONDS), RemoteExecutor(node)
+        what = f"the executor node in {node.get_namespace()}; is real.launch.py running?"
+        wait_until(executor.alive, timeout, what)
+
+        def watch() -> None:
+            try:
+                executor.require()
+            except FoldBackError as error:
+                arms.stop(error)
+
+        node.create_timer(HEARTBEAT_SECONDS, watch)
+        arms.claim()
+        try:
+            yield arms
+        finally:
+            arms.end()

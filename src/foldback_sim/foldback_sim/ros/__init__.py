@@ -1,0 +1,1 @@
+"""The simulator behind Baxter's and the ZED wrapper's topics."""

@@ -1,0 +1,42 @@
+"""The ZED wrapper's topic. Frames are used only while the arms wait, so only those are sent."""
+
+import math
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
+
+from foldback_core.camera_frames import CLOUD_TOPIC
+from foldback_ros.conversions import time_to_msg
+from foldback_ros.point_cloud import encode_cloud
+from foldback_sim.world import World
+
+_PERIOD = 0.22
+_STILL_ANGLE = 1e-3
+
+
+class CloudPublisher:
+    """Sends the last frame again for as long as nothing in view has changed."""
+
+    def __init__(self, node: Node) -> None:
+        self._publisher = node.create_publisher(PointCloud2, CLOUD_TOPIC, 2)
+        self._message = PointCloud2()
+        self._world: World | None = None
+        self._pose = np.zeros(16)
+        self._changed_at = self._sent_at = self._captured_at = -math.inf
+
+    def update(self, world: World, commanded_at: float) -> None:
+        """Publish a cloud if one is due, stamped on arrival as the ZED's are."""
+        pose = np.concatenate([world.joints.ravel(), world.opening])
+        moved = np.abs(pose - self._pose).max() > _STILL_ANGLE
+        if moved or world is not self._world or not world.cloth.at_rest:
+            self._world, self._pose, self._changed_at = world, pose, world.time
+        due = world.time >= max(self._sent_at, commanded_at) + _PERIOD
+        if not (due and self._publisher.get_subscription_count()):
+            return
+        if self._captured_at < self._changed_at:
+            cloud = world.capture()
+            self._message, self._captured_at = encode_cloud(cloud), cloud.stamp
+        self._sent_at = world.time
+        self._message.header.stamp = time_to_msg(world.time)
+        self._publisher.publish(self._message)

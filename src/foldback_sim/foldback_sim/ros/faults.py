@@ -1,0 +1,36 @@
+"""What can be made to go wrong with the simulated robot and its bridge."""
+
+from enum import StrEnum
+
+
+class Fault(StrEnum):
+    """The names that the `simulator/inject` service takes."""
+
+    ESTOP = "estop"
+    """The button is pressed. Once it is released the robot still needs a reset."""
+    DISABLE = "disable"
+    """The robot is disabled, and ignores requests to enable it."""
+    CUFF = "cuff"
+    COLLISION = "collision"
+    FORCE = "force"
+    """Something presses hard on a hand."""
+    STUCK = "stuck"
+    """Neither arm follows its commands."""
+    SAG = "sag"
+    """A shoulder drops, once."""
+    JAMMED_GRIPPER = "jammed_gripper"
+    """A gripper takes its commands and never finishes moving."""
+    GRIPPER_ERROR = "gripper_error"
+    """A gripper falls into its error state, once."""
+    FINGERS_ONLY = "fingers_only"
+    """The joint states carry only the fingers."""
+    STALLED_BRIDGE = "stalled_bridge"
+    """Nothing passes in either direction."""
+    LAZY_BRIDGE = "lazy_bridge"
+    """The first second of every command topic is lost."""
+    BLANK_GRIPPER = "blank_gripper"
+    """Grippers report a position and force of 0, as through baxter_bridge."""
+    NEW_GARMENT = "new_garment"
+    """The garment is laid out afresh, once."""
+    REAL_TIME = "real_time"
+    """The clock runs no faster than real time, whatever `real_time_factor` allows."""

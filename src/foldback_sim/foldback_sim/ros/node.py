@@ -1,0 +1,187 @@
+"""The simulator node. The other nodes cannot tell it from a real cell, but for `/clock`."""
+
+import json
+import os
+import sys
+import threading
+import time
+from collections import deque
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from foldback_msgs.msg import Trace
+from foldback_msgs.srv import Inject, Score
+from pydantic import Field
+from rosgraph_msgs.msg import Clock
+
+from foldback_core.arms import TICK_SECONDS
+from foldback_core.cell_file import save_cell
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.settings import Settings
+from foldback_core.types import ARMS
+from foldback_ros import baxter_topics as topics
+from foldback_ros.baxter_topics import Topic
+from foldback_ros.conversions import time_to_msg
+from foldback_ros.graph import REFUSED_TO_START
+from foldback_ros.node import FoldBackNode
+from foldback_ros.running import run_node
+from foldback_ros.simulation_guard import SIMULATOR, other_robot, refuse_other_robot
+from foldback_ros.simulator_controls import INJECT_SERVICE, TRACE_DEPTH, TRACE_TOPIC
+from foldback_sim.cloth import Cloth
+from foldback_sim.pictures import write_pictures
+from foldback_sim.ros.clouds import CloudPublisher
+from foldback_sim.ros.faults import Fault
+from foldback_sim.ros.reports import TOPICS, reports
+from foldback_sim.ros.robot import Controller
+from foldback_sim.scene import Scene
+from foldback_sim.scorer import score
+from foldback_sim.world import World
+
+_RESTING_STEP = 4 * TICK_SECONDS
+_RESTING_AFTER = 0.3
+_REPORT_SECONDS = 0.1
+
+
+class SimulatorSettings(Settings):
+    enabled: bool = Field(True, description="Start enabled, with the grippers calibrated")
+    out: str = Field("", description="The folder that scoring writes the pictures into")
+    real_time_factor: float = Field(
+        1.0, gt=0, le=100, description="The fastest that the clock runs while arms are commanded"
+    )
+    patience: float = Field(
+        0.25, ge=0, le=5, description="How long the clock waits for a stream's next command, s"
+    )
+
+
+class SimulatorNode(FoldBackNode):
+    """Steps on a thread of its own. It writes the cell file, rather than reads it."""
+
+    def __init__(self) -> None:
+        super().__init__(SIMULATOR)
+        self._options = self.settings(SimulatorSettings)
+        world = World(self.settings(Scene))
+        _compile_cloth(world)
+        refuse_other_robot(self, simulators=0)
+        self._robot = Controller(world, self._options.enabled)
+        self._lock = threading.Lock()
+        self._inbox: deque[tuple[Topic, Any]] = deque(maxlen=1000)
+        self._commanded = {topic: threading.Event() for topic in topics.JOINT_COMMAND}
+        self._reported_at = 0.0
+        self._reporters = {topic: self.create_publisher(*topic, 10) for topic in TOPICS}
+        self._ticker = self.create_publisher(Clock, "/clock", 1)
+        self._tracer = self.create_publisher(Trace, TRACE_TOPIC, TRACE_DEPTH)
+        self._clouds = CloudPublisher(self)
+        for topic in self._robot.handlers:
+            self.create_subscription(*topic, partial(self._post, topic), 10)
+        self.serve(Inject, INJECT_SERVICE, self._inject)
+        self.serve(Score, "simulator/score", self._score)
+        self.create_wall_timer(0.2, self._supervise)
+        if self.cell_file:
+            save_cell(world.cell, self.cell_file)
+        self._closing = False
+        self._stepper = threading.Thread(target=self._run, daemon=True)
+        self._stepper.start()
+
+    def wind_down(self, reason: FoldBackError) -> None:
+        self._closing = True
+        self._stepper.join(5)
+
+    def _supervise(self) -> None:
+        # A two-way bridge would carry our state into the real robot's network.
+        if error := other_robot(self):
+            print(f"error: {error}", file=sys.stderr, flush=True)
+            os._exit(REFUSED_TO_START)
+        if not (self._closing or self._stepper.is_alive()):
+            raise RuntimeError("the simulation crashed")
+
+    def _post(self, topic: Topic, message: Any) -> None:
+        self._inbox.append((topic, message))
+        if topic in self._commanded:
+            self._commanded[topic].set()
+
+    def _run(self) -> None:
+        """The clock never catches up on lost time, and waits for a stream that lags."""
+        due = time.monotonic()
+        while not self._closing:
+            streaming = all(event.is_set() for event in self._commanded.values())
+            for event in self._commanded.values():
+                event.clear()
+            with self._lock:
+                seconds = self._step()
+            factor = self._options.real_time_factor
+            if Fault.REAL_TIME in self._robot.faults or not streaming:
+                factor = min(factor, 1.0)
+            due = max(due + seconds / factor, time.monotonic())
+            if streaming:
+                all(event.wait(self._options.patience) for event in self._commanded.values())
+            time.sleep(max(0.0, due - time.monotonic()))
+
+    def _step(self) -> float:
+        robot = self._robot
+        before = robot.world.time
+        while self._inbox:
+            robot.receive(*self._inbox.popleft())
+        self._trace()
+        seconds = _RESTING_STEP if before > robot.sent_at + _RESTING_AFTER else TICK_SECONDS
+        robot.advance(seconds)
+        self._report(everything=robot.world.time >= self._reported_at + _REPORT_SECONDS)
+        self._clouds.update(robot.world, robot.sent_at)
+        self._ticker.publish(Clock(clock=time_to_msg(round(robot.world.time, 6))))
+        return seconds
+
+    def _report(self, everything: bool) -> None:
+        if everything:
+            self._reported_at = self._robot.world.time
+        for topic, message in reports(self._robot, everything):
+            self._reporters[topic].publish(message)
+
+    def _trace(self) -> None:
+        robot, world = self._robot, self._robot.world
+        if self._tracer.get_subscription_count():
+            self._tracer.publish(
+                Trace(
+                    stamp=time_to_msg(world.time),
+                    joints=world.joints.ravel(),
+                    command=robot.sent.ravel(),
+                    commanded=robot.sent_at == world.time,
+                )
+            )
+
+    def _inject(self, request: Inject.Request, response: Inject.Response) -> None:
+        if request.fault not in set(Fault) or request.arm not in ARMS:
+            raise bad_input(
+                f"no fault {request.fault!r} of arm {request.arm}; "
+                f"the faults are {', '.join(Fault)}, and the arms {ARMS}"
+            )
+        with self._lock:
+            self._robot.inject(Fault(request.fault), request.active, request.arm)
+            self._report(everything=True)
+            response.stamp = time_to_msg(self._robot.world.time)
+
+    def _score(self, request: Score.Request, response: Score.Response) -> None:
+        try:
+            events = json.loads(request.events or "[]")
+        except ValueError as error:
+            raise bad_input(f"the events are not JSON: {error}") from None
+        with self._lock:
+            response.score = json.dumps(score(self._robot.world).as_dict())
+            if self._options.out:
+                write_pictures(self._robot.world, events, Path(self._options.out))
+
+
+def _compile_cloth(world: World) -> None:
+    """On a spare cloth, or the clock would stand still for the compiler at the first grasp."""
+    cloth = Cloth(world.garment)
+    tip = cloth.vertices.mean(axis=0)
+    cloth.pinch(0, tip, np.array([0.0, 1.0, 0.0]))
+    cloth.advance(_RESTING_STEP, np.stack([tip + 0.001, tip]))
+
+
+def main() -> None:
+    run_node(SimulatorNode)
+
+
+if __name__ == "__main__":
+    main()
