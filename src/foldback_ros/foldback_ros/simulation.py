@@ -1,6 +1,7 @@
 """What a program that started the simulated graph asks of it."""
 
 import json
+from functools import partial
 from typing import Any
 
 from foldback_msgs.srv import Score
@@ -19,9 +20,15 @@ def await_nodes(node: Node, processes: NodeProcesses) -> None:
         wait_until(peer.alive, START_SECONDS, f"the {peer.name} node to start", processes.check)
 
 
-def score(node: Node, processes: NodeProcesses, events: list[dict[str, Any]]) -> dict[str, Any]:
-    """The simulator's score of the garment. It also draws the fold, if it has an `out` folder."""
-    client = node.create_client(Score, "simulator/score")
-    request = Score.Request(events=json.dumps(events))
-    response = call(client, request, START_SECONDS, lambda: processes.check("simulator"))
-    return json.loads(response.score)
+class RemoteScorer:
+    """Make it well before use: a service can lose its answer to a client that it has just met."""
+
+    def __init__(self, node: Node, processes: NodeProcesses) -> None:
+        self._client = node.create_client(Score, "simulator/score")
+        self._processes = processes
+
+    def score(self, events: list[dict[str, Any]]) -> dict[str, Any]:
+        """Score the garment. The simulator also draws the fold, if it has an `out` folder."""
+        request = Score.Request(events=json.dumps(events))
+        running = partial(self._processes.check, "simulator")
+        return json.loads(call(self._client, request, START_SECONDS, running).score)

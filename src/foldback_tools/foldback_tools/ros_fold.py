@@ -26,7 +26,7 @@ def fold_across_nodes(
     """
     activate()
     from foldback_ros.client import connect
-    from foldback_ros.simulation import await_nodes, score
+    from foldback_ros.simulation import RemoteScorer, await_nodes
 
     events: list[dict[str, Any]] = []
     observers = tuple(observers)
@@ -45,11 +45,12 @@ def fold_across_nodes(
         values = scene.model_dump(mode="json")
         processes.start(simulated_nodes(values, processes.folder, str(model or ""), own))
         with connect() as client:
+            scorer = RemoteScorer(client.node, processes)
             await_nodes(client.node, processes)
             outcome = client.fold(
                 task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
             )
-            return outcome, score(client.node, processes, events), events
+            return outcome, scorer.score(events), events
 
 
 def _dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
