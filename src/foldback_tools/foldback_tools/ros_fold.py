@@ -12,6 +12,11 @@ from foldback_ros.processes import NodeProcesses
 from foldback_ros.workspace import activate
 from foldback_sim.scene import Scene
 
+_REAL_TIME_FACTOR = 10.0
+"""Nobody watches live, so the simulator runs as fast as the executor keeps up."""
+_NO_CLOCK = {"use_sim_time": False}
+"""For nodes that time nothing, where reading `/clock` would be most of their work."""
+
 
 def fold_across_nodes(
     scene: Scene,
@@ -38,9 +43,11 @@ def fold_across_nodes(
 
     with isolated(), NodeProcesses() as processes:
         method = _dotted({"method": task.method.model_dump(mode="json")})
-        own = {
-            "simulator": {"out": str(out or "")},
-            SERVER: {"log_dir": str(out or processes.folder), **method},
+        own: dict[str, Mapping[str, Any]] = {
+            "simulator": {"out": str(out or ""), "real_time_factor": _REAL_TIME_FACTOR},
+            SERVER: {"log_dir": str(out or processes.folder), **method, **_NO_CLOCK},
+            "policy": _NO_CLOCK,
+            "monitor": _NO_CLOCK,
         }
         values = scene.model_dump(mode="json")
         processes.start(simulated_nodes(values, processes.folder, str(model or ""), own))
