@@ -8,7 +8,17 @@ import typer
 from foldback_core.errors import FoldBackError
 from foldback_tools.exit_status import exit_status
 
-COMMANDS: tuple[str, ...] = ("up", "enable", "home", "release")
+COMMANDS: tuple[str, ...] = (
+    "demos",
+    "up",
+    "enable",
+    "home",
+    "release",
+    "cloud",
+    "calibrate",
+    "doctor",
+    "report",
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

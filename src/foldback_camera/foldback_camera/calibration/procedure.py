@@ -1,0 +1,131 @@
+"""The calibration, step by step. It only listens: the operator moves the arms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from foldback_camera.calibration import steps
+from foldback_camera.calibration.drift import observe, table_drift
+from foldback_camera.calibration.registration import register
+from foldback_camera.calibration.steps import Step
+from foldback_camera.calibration.views import View, averaged, valid_points, view_of
+from foldback_core.camera_frames import OPTICAL_FROM_BODY
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.kinematics import hands_at
+from foldback_core.types import ARM_NAMES, ARMS, POSITION, Cloud, Joints, Points
+
+MAX_TOUCH_GAP = 0.03
+"""A touch may differ this much from the table as the camera sees it, m."""
+
+_Result = TypeVar("_Result")
+_STILL = 0.005
+_FRAMES = 4
+_TRIES = 3
+_AGAIN = (ErrorCode.NOT_CALIBRATED, ErrorCode.NO_CLOUD, ErrorCode.STALE_STATE)
+
+
+@dataclass(frozen=True)
+class Station:
+    """A cell and its operator."""
+
+    ask: Callable[[Step], None]
+    """Returns once the operator has done the step."""
+    joints: Callable[[], Joints]
+    cloud: Callable[[], Cloud]
+    """Gives one that is captured after the call."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    cell: Cell
+    empty_table: Cloud
+    fingertips: int
+    """How many sightings of a hand placed the camera."""
+
+
+def _attempt(station: Station, step: Step, measure: Callable[[], _Result]) -> _Result:
+    """Ask again after a slip, so that it does not cost the operator the earlier steps."""
+    asked = step
+    for _ in range(_TRIES - 1):
+        station.ask(asked)
+        try:
+            return measure()
+        except FoldBackError as error:
+            if error.code not in _AGAIN:
+                raise
+            asked = replace(step, text=f"That did not work: {error}.\n{step.text}")
+    station.ask(asked)
+    return measure()
+
+
+def _look(station: Station) -> tuple[Cloud, Joints]:
+    before = np.array(station.joints())
+    cloud = averaged([station.cloud() for _ in range(_FRAMES)])
+    after = np.array(station.joints())
+    if (moved := np.abs(after - before).max()) > _STILL:
+        raise FoldBackError(
+            ErrorCode.NOT_CALIBRATED, f"a joint turned {moved:.3f} rad while the camera looked"
+        )
+    if len(valid_points(cloud)) == 0:
+        raise FoldBackError(ErrorCode.NO_CLOUD, "the cloud has no valid point")
+    return cloud, (before + after) / 2
+
+
+def _optical(cloud: Cloud) -> Points:
+    if cloud.frame == "base":
+        raise bad_input("these clouds are already in base; calibration needs the camera's own")
+    points = valid_points(cloud)
+    return points @ OPTICAL_FROM_BODY.T if cloud.frame == "body" else points
+
+
+def _with(cell: Cell, **measured: object) -> Cell:
+    return Cell.parse(cell.model_dump() | measured, "the calibration's result")
+
+
+def _floor(station: Station, cell: Cell, arm: int) -> float:
+    def measure() -> float:
+        x, y, z = hands_at(station.joints(), np.zeros(2), cell.fingertip_offset)[arm, POSITION]
+        if abs(gap := z - np.dot(cell.table, (x, y, 1))) > MAX_TOUCH_GAP:
+            raise FoldBackError(
+                ErrorCode.NOT_CALIBRATED,
+                f"the {ARM_NAMES[arm]} fingertips are {100 * abs(gap):.1f} cm "
+                f"{'above' if gap > 0 else 'below'} the table that the camera sees, "
+                f"and a touch must be within {100 * MAX_TOUCH_GAP:.0f} cm",
+            )
+        return round(float(z), 4)
+
+    return _attempt(station, steps.TOUCH[arm], measure)
+
+
+def _views(station: Station, empty: Cloud, fingertip_offset: float) -> list[View]:
+    background = KDTree(_optical(empty), compact_nodes=False, balanced_tree=False)
+    looks = (_attempt(station, step, lambda: _look(station)) for step in steps.SHOW)
+    return [
+        view_of(_optical(cloud), joints, fingertip_offset, background) for cloud, joints in looks
+    ]
+
+
+def calibrate_cell(station: Station, cell: Cell) -> Calibration:
+    """Measure the camera, table and floors. Of `cell`, only its limits and fingers are used."""
+    empty, parked = _attempt(station, steps.CLEAR, lambda: _look(station))
+    found = register(_views(station, empty, cell.fingertip_offset))
+    camera = {
+        "position": found.position.round(5).tolist(),
+        "quaternion": found.rotation.as_quat().round(6).tolist(),
+        "residual": round(found.residual, 5),
+    }
+    cell = _with(cell, camera=camera)
+    cell = _with(cell, table=observe(empty, parked, cell).table.round(5).tolist())
+    floors = [_floor(station, cell, arm) for arm in ARMS]
+    return Calibration(_with(cell, floor_z=floors), empty, len(found.errors))
+
+
+def record_table(station: Station, cell: Cell) -> Calibration:
+    """Record the empty table again, after a change of light or cover. The camera has not moved."""
+    empty, parked = _attempt(station, steps.CLEAR, lambda: _look(station))
+    table_drift(observe(empty, parked, cell), cell)
+    return Calibration(cell, empty, 0)

@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from foldback_camera.calibration import procedure, steps
+from foldback_camera.calibration.drift import hand_drift, observe, table_drift
+from foldback_camera.calibration.procedure import calibrate_cell, record_table
+from foldback_camera.calibration.registration import register
+from foldback_camera.calibration.views import View
+from foldback_core.body import RADII
+from foldback_core.cell import TABLE_Z, CameraPose, Cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_sim import render
+from foldback_tools.simulated_operator import SimulatedOperator
+
+
+def looking_from(position, roll):
+    forward = np.subtract((0.68, 0, 0), position)
+    turn = Rotation.align_vectors([forward, (0, 0, -1)], [(0, 0, 1), (0, 1, 0)], [np.inf, 1])[0]
+    quaternion = (turn * Rotation.from_euler("z", roll, degrees=True)).as_quat()
+    return CameraPose(position=position, quaternion=tuple(quaternion))
+
+
+def assert_accurate(operator, found):
+    distance, degrees = operator.error_of(found)
+    assert distance < 0.005
+    assert degrees < 0.5
+
+
+def pose_of(found):
+    return CameraPose(position=tuple(found.position), quaternion=tuple(found.rotation.as_quat()))
+
+
+def refusal(action):
+    with pytest.raises(FoldBackError) as raised:
+        action()
+    assert raised.value.code == ErrorCode.NOT_CALIBRATED
+    return raised.value.message
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    """An operator, and the views that they gave."""
+    operator = SimulatedOperator(1)
+    station = operator.station()
+    return operator, procedure._views(station, station.cloud(), Cell().fingertip_offset)
+
+
+def test_a_camera_far_from_the_old_calibration_is_found_despite_the_operators_slips():
+    operator = SimulatedOperator(2, looking_from((1.1, 0.85, 0.6), roll=180))
+    asked = []
+
+    def ask(step):
+        asked.append(step.text)
+        if step != steps.TOUCH[0]:  # The first time, the hand is left in the air.
+            operator.ask(step)
+
+    found = calibrate_cell(replace(operator.station(), ask=ask), Cell())
+    assert_accurate(operator, found.cell.camera)
+    assert found.cell.floor_z == pytest.approx(operator.world.cell.floor_z, abs=0.001)
+    assert np.dot(found.cell.table, (0.7, 0, 1)) == pytest.approx(TABLE_Z, abs=0.005)
+    assert "cm above the table that the camera sees" in asked[-2]
+
+
+def test_links_thicker_than_the_models_do_not_shift_the_camera(monkeypatch):
+    monkeypatch.setattr(render, "RADII", RADII + np.where(RADII > 0.02, 0.008, 0.002))
+    operator = SimulatedOperator(3)
+    assert_accurate(operator, calibrate_cell(operator.station(), Cell()).cell.camera)
+
+
+def test_a_bystander_and_a_stale_view_are_outvoted(recorded):
+    operator, views = recorded
+    rng = np.random.default_rng(0)
+
+    def with_bystander(view):
+        body = rng.normal(
+            rng.uniform((-0.2, 0.4, 1.0), (0.2, 0.5, 1.3)), 0.1, (len(view.points) // 3, 3)
+        )
+        return View(rng.permutation(np.vstack([view.points, body])), view.axes)
+
+    views = [View(views[0].points, views[0].axes + 0.015), *views[1:]]
+    found = register([with_bystander(view) for view in views])
+    assert_accurate(operator, pose_of(found))
+    assert found.residual < 0.005
+
+
+def test_views_that_do_not_pin_the_camera_down_are_refused(recorded):
+    _, views = recorded
+    assert "8 are needed" in refusal(lambda: register(views[:3]))
+    assert "of a line" in refusal(lambda: register([views[9]] * 5))
+    assert "only 0 views" in refusal(lambda: register([View(v.points[:9], v.axes) for v in views]))
+
+
+def test_arms_whose_encoders_disagree_with_the_camera_are_refused(recorded):
+    rng = np.random.default_rng(0)
+    views = [View(v.points, v.axes + rng.normal(0, 0.012, (2, 1, 1, 3))) for v in recorded[1]]
+    assert "mm RMS" in refusal(lambda: register(views))
+
+
+def test_an_arm_that_keeps_moving_ends_the_calibration():
+    station, readings = SimulatedOperator(0).station(), iter(np.arange(99) / 100)
+    cloud = station.cloud()
+    moving = replace(station, joints=lambda: station.joints() + next(readings), cloud=lambda: cloud)
+    assert "turned 0.010 rad" in refusal(lambda: calibrate_cell(moving, Cell()))
+
+
+def test_a_camera_that_was_bumped_is_noticed():
+    operator = SimulatedOperator(4)
+    operator.ask(steps.SHOW[9])
+    station, cell = operator.station(), operator.world.cell
+
+    def drift(measure, shift):
+        position = tuple(np.add(cell.camera.position, shift))
+        stale = Cell(camera=CameraPose(position=position, quaternion=cell.camera.quaternion))
+        return measure(observe(station.cloud(), station.joints(), stale), stale)
+
+    assert drift(table_drift, (0, 0, 0)) < 0.004
+    assert drift(hand_drift, (0, 0, 0)) < 0.008
+    assert "sees the table" in refusal(lambda: drift(table_drift, (0, 0, 0.02)))
+    assert "sees a hand" in refusal(lambda: drift(hand_drift, (0, 0.025, 0)))
+    assert drift(hand_drift, (0.25, 0, 0)) is None
+    assert record_table(station, cell).cell == cell
+    assert "has moved" in refusal(lambda: record_table(station, Cell(table=(0, 0, -0.17))))
