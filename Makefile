@@ -20,7 +20,7 @@ test: lint
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples scripts/mend_ros_wheels.py
+	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples launch/*.py scripts/*.py
 
 $(INSTALLED): pyproject.toml requirements.lock scripts/install
 	scripts/install

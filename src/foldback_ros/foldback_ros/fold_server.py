@@ -141,7 +141,8 @@ class FoldServer(FoldBackNode):
         try:
             task = self._task(handle.request)
             self._await_peers()
-            observers = [tell, FoldLog(self._log_path(), task), MarkerObserver(self, task)]
+            log = FoldLog(self._log_path(), task)
+            observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
             self._watching = True
             return fold(task, self._camera, self._planner, self._monitor, self._arms, observers)
         except Exception as error:

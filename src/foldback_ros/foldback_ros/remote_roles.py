@@ -15,11 +15,10 @@ from foldback_ros.waiting import Check, call
 class _Service:
     def __init__(self, node: Node, kind: Any, name: str, timeout: float, check: Check) -> None:
         self._client = node.create_client(kind, name)
-        self._timeout, self._check = timeout, check
+        self._kind, self._timeout, self._check = kind, timeout, check
 
     def __call__(self, **fields: Any) -> Any:
-        request = self._client.srv_type.Request(**fields)
-        return call(self._client, request, self._timeout, self._check)
+        return call(self._client, self._kind.Request(**fields), self._timeout, self._check)
 
 
 class RemoteCamera:
