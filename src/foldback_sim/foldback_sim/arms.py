@@ -1,4 +1,4 @@
-"""Baxter's arms as they really follow a command: late, no faster than their limits, a little off."""
+"""Baxter's arms as they follow a command: late, no faster than their limits, and a little off."""
 
 import numpy as np
 

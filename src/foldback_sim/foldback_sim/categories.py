@@ -40,7 +40,7 @@ CATEGORIES = {
         width=(0.28, 0.42),
         length=(0.45, 0.65),
         turn=(-180, 180),
-        bending_length=(0.018, 0.026),
+        bending_length=(0.026, 0.036),
     ),
 }
 

@@ -85,7 +85,7 @@ class Cloth:
             self._still_for = 0.0
 
     def advance(self, seconds: float, tips: Array) -> None:
-        """Move on in time while the fingertips go to `tips` (2, 3). Cloth at rest is not stepped."""
+        """Move on while the fingertips go to `tips` (2, 3). Cloth at rest is not stepped."""
         targets = tips + self._offsets
         pulled = (np.abs(targets - self._targets).max(axis=1) > 2e-4) & (self._pinches.layers > 0)
         if pulled.any():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.kinematics import reaching_orientation
@@ -13,6 +14,8 @@ from foldback_sim.xpbd import THICKNESS
 
 _PRESS = 0.007
 """How far below the table a pick aims, as in real demonstrations."""
+_GRIP_ODDS = (0.45, 0.3, 0.25)
+_HANDS_APART = 0.11
 _STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -39,8 +42,13 @@ class Demonstrator:
         tips = hands[:, POSITION]
         for fold in self._strategy.folds:
             actions = self._stage(fold, tips)
-            yield actions
             tips, self._ideal = actions[-1, :, POSITION], fold.apply(self._ideal)
+            yield actions
+
+    def error(self, vertices: Array) -> float:
+        """The farthest that any of `vertices` lies from where perfect stages would have put it."""
+        drift = self._cloth.vertices[vertices, :2] - self._ideal[vertices]
+        return float(np.linalg.norm(drift, axis=1).max())
 
     def _vary(self, low: float, high: float) -> float:
         return (low + high) / 2 if self._rng is None else self._rng.uniform(low, high)
@@ -56,12 +64,25 @@ class Demonstrator:
         top = self._cloth.vertices[distances <= distances.min() + 0.015, 2].max()
         return np.array([*(ideal + drift), min(top, TABLE_Z + 0.04)])
 
+    def _grips(self, fold: Fold) -> dict[int, Array]:
+        """Where along the edge each arm picks, with room between the hands."""
+        if self._rng is None:
+            return {arm: spots[0] for arm, spots in fold.grips.items()}
+        for _ in range(20):
+            chosen = {
+                arm: self._rng.choice(spots, p=_GRIP_ODDS)
+                + self._vary(-0.08, 0.08) * (spots[1] - spots[0])
+                for arm, spots in fold.grips.items()
+            }
+            if (pdist(list(chosen.values())) >= _HANDS_APART).all():
+                break
+        return chosen
+
     def _ends(self, fold: Fold) -> tuple[Array, Array]:
         """(2, 3) picks and places. An arm with nothing to do stands by."""
         picks = _STANDBY + self._jitter(0.02)
         places = picks.copy()
-        for arm, (first, last) in fold.grips.items():
-            ideal = first + self._vary(0, 1) * (last - first)
+        for arm, ideal in self._grips(fold).items():
             picks[arm], places[arm] = self._locate(ideal), self._locate(fold.apply(ideal))
             places[arm, 2] += (picks[arm, 2] - TABLE_Z) / 2 + 2 * THICKNESS
             picks[arm, 2] = TABLE_Z - _PRESS

@@ -35,6 +35,10 @@ class Garment:
         """Flat vertices and triangles."""
         return triangulate(self.outline)
 
+    @cached_property
+    def landmark_vertices(self) -> Array:
+        return np.linalg.norm(self.mesh[0] - self.landmarks[:, None], axis=2).argmin(axis=1)
+
     def on_table(self, flat: Array) -> Array:
         """Where flat points lie at the start, as x and y in `base`."""
         return flat @ rotation_2d(self.yaw).T + self.centre

@@ -41,8 +41,7 @@ def top_down_mask(vertices: Array, triangles: Array) -> shapely.Geometry:
 
 def moved_landmarks(garment: Garment, strategy: Strategy) -> list[Array]:
     """For each stage, the vertices of the landmarks that it moves by more than the tolerance."""
-    flat = garment.mesh[0]
-    vertices = np.linalg.norm(flat - garment.landmarks[:, None], axis=2).argmin(axis=1)
+    flat, vertices = garment.mesh[0], garment.landmark_vertices
     ideal, moved = garment.on_table(flat[vertices]), []
     for fold in strategy.folds:
         moved.append(vertices[2 * fold.reach(ideal) > LANDMARK_TOLERANCE])

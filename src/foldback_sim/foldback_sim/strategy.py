@@ -6,6 +6,9 @@ import numpy as np
 
 from foldback_core.types import Array
 
+GRIP_SPACING = 0.05
+"""Between an arm's places to pick. It exceeds the exclusion radius, so that a retry exists."""
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -16,7 +19,7 @@ class Fold:
     side: Array
     """The crease's unit normal, toward the cloth that is turned over."""
     grips: dict[int, Array]
-    """Per arm, the (2, 2) ends of the stretch along which it may pick."""
+    """Per arm, (3, 2) places along the edge where it may pick, the favourite first."""
 
     def reach(self, points: Array) -> Array:
         """How far points lie from the crease, on the side that is turned over."""

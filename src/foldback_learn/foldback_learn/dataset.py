@@ -1,0 +1,102 @@
+"""Demonstrations on disk: a manifest, and one file an episode. They hold no simulator truth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from foldback_core.errors import bad_input
+from foldback_core.settings import IngestSettings
+from foldback_core.types import POSITION, Actions, Array, Observation, RobotState
+from foldback_learn.manifest import Manifest, read_arrays, write_arrays
+
+NEAR_HANDS = 0.16
+"""Dense points are stored only this near a fingertip, which is all that the monitor reads."""
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """One successful demonstration."""
+
+    actions: Actions
+    observations: dict[int, Observation]
+    """By the number of actions executed before each. There is always one for 0."""
+
+
+class DatasetInfo(Manifest):
+    FILE = "dataset.json"
+
+    garment: str = Field(max_length=100)
+    ingest: IngestSettings = IngestSettings()
+    source: str = Field(description="Where the episodes came from")
+
+
+def _observation_arrays(observation: Observation) -> dict[str, Array]:
+    tips = observation.state.hands[:, POSITION].astype(np.float32)
+    near = np.zeros(len(observation.dense), bool)
+    for tip in tips:
+        near |= ((observation.dense - tip) ** 2).sum(axis=1) < NEAR_HANDS**2
+    return {
+        "stamps": np.array([observation.stamp, observation.state.stamp]),
+        "joints": observation.state.joints,
+        "hands": observation.state.hands,
+        "points": observation.points,
+        "garment": observation.garment,
+        "table": observation.table,
+        "dense": observation.dense[near],
+        "viewpoint": observation.viewpoint,
+    }
+
+
+def _observation(arrays: dict[str, Array], step: int) -> Observation:
+    stamp, state_stamp = arrays[f"{step}.stamps"].tolist()
+    state = RobotState(state_stamp, arrays[f"{step}.joints"], arrays[f"{step}.hands"])
+    points, garment, table, dense, viewpoint = (
+        arrays[f"{step}.{name}"] for name in ("points", "garment", "table", "dense", "viewpoint")
+    )
+    return Observation(stamp, state, points, garment, table, dense, np.zeros((0, 3)), viewpoint)
+
+
+class Dataset:
+    """A folder of episodes. Each is written whole or not at all."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.info = folder, DatasetInfo.read(folder)
+
+    @classmethod
+    def create(cls, folder: Path, info: DatasetInfo) -> "Dataset":
+        """Start a data set, or reopen one that was started with the same `info`."""
+        if not (folder / info.FILE).exists():
+            info.write(folder)
+        dataset = cls(folder)
+        if dataset.info != info:
+            raise bad_input(
+                f"{folder} already holds other data ({dataset.info.garment}, "
+                f"{dataset.info.source}); choose another folder"
+            )
+        return dataset
+
+    def names(self) -> list[str]:
+        return sorted(path.stem for path in (self.folder / "episodes").glob("*.safetensors"))
+
+    def _path(self, name: str) -> Path:
+        return self.folder / "episodes" / f"{name}.safetensors"
+
+    def add(self, name: str, episode: Episode) -> None:
+        arrays = {"actions": episode.actions, "steps": np.array(sorted(episode.observations))}
+        for step, observation in episode.observations.items():
+            arrays |= {f"{step}.{k}": v for k, v in _observation_arrays(observation).items()}
+        write_arrays(self._path(name), arrays)
+
+    def episode(self, name: str) -> Episode:
+        arrays = read_arrays(self._path(name), "episode")
+        try:
+            steps = {0, *arrays["steps"].tolist()}
+            return Episode(arrays["actions"], {s: _observation(arrays, s) for s in sorted(steps)})
+        except KeyError as error:
+            raise bad_input(f"the episode {self._path(name)} has no array {error}") from None
+
+    def __iter__(self) -> Iterator[Episode]:
+        return map(self.episode, self.names())

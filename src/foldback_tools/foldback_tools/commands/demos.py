@@ -1,0 +1,31 @@
+"""`foldback demos`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foldback_tools import options
+
+
+def demos(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The data set; resumed if it exists.")],
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Episodes.")] = 400,
+    garment: options.Garment = "towel",
+    seed: options.Seed = 1_000_000,
+    slip: options.Slip = "none",
+    size: options.Size = None,
+    rotate: options.Rotate = None,
+    start: options.Start = "flat",
+    physics: options.Physics = "xpbd",
+    faults: options.Faults = "on",
+    workers: options.Workers = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Make simulated demonstrations. Only successes are kept, so no faults or slips apply."""
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+
+    from foldback_tools.demonstrations import make_demonstrations
+
+    faultless = scene.model_copy(update={"faults": False, "slip": "none"})
+    options.emit(make_demonstrations(faultless, count, out, workers), as_json)

@@ -1,0 +1,88 @@
+"""Simulated demonstrations, made through the same executor and ingest that a fold uses."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from foldback_camera.ingest import IngestCamera
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import find_key_actions
+from foldback_core.settings import IngestSettings, KeyActionSettings
+from foldback_core.types import Actions
+from foldback_executor.executor import ArmExecutor
+from foldback_learn.dataset import Dataset, DatasetInfo, Episode
+from foldback_sim.demonstrator import Demonstrator
+from foldback_sim.local_arms import LocalArms
+from foldback_sim.scene import Scene
+from foldback_sim.scorer import valid_strategies
+from foldback_sim.world import World
+from foldback_tools.workers import run_all
+
+_TOLERANCE = 0.055
+"""From a fold of zero thickness. The crease of a six-layer stack alone takes up 3 to 4 cm."""
+_ATTEMPTS = 20
+"""How many scenes an episode may try before the flags are judged impossible."""
+
+
+def _stops(actions: Actions, rng: np.random.Generator) -> list[int]:
+    """Where to look: at both ends of each window, as a fold does, and at one step by chance."""
+    keys = find_key_actions(actions, KeyActionSettings())
+    ends = {step for key in keys for step in (key.start, key.stop)}
+    return sorted(ends | {int(rng.integers(1, len(actions))), len(actions)})
+
+
+def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, list[float]]:
+    """One varied demonstration, and how far from a perfect fold each of its stages ended."""
+    rng = world.scene.random("demonstrator")
+    strategies = [strategy for strategy in valid_strategies(world) if strategy.preferred]
+    demonstrator = Demonstrator(world.cloth, strategies[rng.integers(len(strategies))], rng)
+    camera, executor = IngestCamera(world, world.cell), ArmExecutor(LocalArms(world), world.cell)
+    state = executor.begin()
+    observations, stages, errors = {0: camera.observe(settings, state)}, [], []
+    for actions in demonstrator.stages(state.hands):
+        done, start = sum(map(len, stages)), 0
+        for stop in _stops(actions, rng):
+            state, start = executor.execute(actions[start:stop]), stop
+            observations[done + stop] = camera.observe(settings, state)
+        stages.append(actions)
+        errors.append(demonstrator.error(world.garment.landmark_vertices))
+    return Episode(np.concatenate(stages), observations), errors
+
+
+def _name(seed: int) -> str:
+    return f"{seed:08d}"
+
+
+def _record(folder: Path, scene: Scene) -> int:
+    """Store the episode of `scene.seed`. Returns how many failed demonstrations were dropped."""
+    dataset, redraw, problem = Dataset(folder), scene.random("redraw"), ""
+    for attempt in range(_ATTEMPTS):
+        seed = int(redraw.integers(2**40, 2**62)) if attempt else scene.seed
+        try:
+            world = World(scene.model_copy(update={"seed": seed}))
+            episode, errors = demonstrate(world, dataset.info.ingest)
+        except FoldBackError as error:
+            problem = error.message
+            continue
+        if max(errors) <= _TOLERANCE:
+            dataset.add(_name(scene.seed), episode)
+            return attempt
+        problem = f"a landmark ended {max(errors):.3f} m from its place"
+    raise FoldBackError(
+        ErrorCode.NO_PLAN, f"the demonstrator failed {_ATTEMPTS} times running; last, {problem}"
+    )
+
+
+def make_demonstrations(
+    scene: Scene, count: int, folder: Path, workers: int | None = None
+) -> dict[str, int]:
+    """Fill a data set with the episodes of `count` seeds from `scene.seed`, keeping any it has."""
+    dataset = Dataset.create(folder, DatasetInfo(garment=scene.garment, source="simulated"))
+    have = set(dataset.names())
+    seeds = [seed for seed in range(scene.seed, scene.seed + count) if _name(seed) not in have]
+    scenes = [scene.model_copy(update={"seed": seed}) for seed in seeds]
+    results = run_all(partial(_record, folder), scenes, workers)
+    dropped = sum(tqdm(results, "demonstrations", count, initial=count - len(seeds)))
+    return {"episodes": len(dataset.names()), "added": len(seeds), "dropped": dropped}
