@@ -93,6 +93,10 @@ class Method(Settings):
     pick_first: bool = Field(
         True, description="Sample the picks' tokens one by one, then fill the rest greedily"
     )
+    best_plan: bool = Field(
+        True, description="Start with the likeliest of a batch of plans, not the first that is safe"
+    )
+    screen_picks: bool = Field(True, description="Reject a candidate that picks off the cloth")
     wider_repair: bool = Field(
         True, description="Keep a stage tentative until its Place, and reopen all of it to repair"
     )
@@ -104,7 +108,7 @@ class Method(Settings):
         return self
 
 
-_PAPER = {"pick_first": False, "wider_repair": False}
+_PAPER = dict.fromkeys(("pick_first", "best_plan", "screen_picks", "wider_repair"), False)
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},
     "foldback-paper": _PAPER,

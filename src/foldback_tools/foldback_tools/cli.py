@@ -9,11 +9,16 @@ from foldback_core.errors import FoldBackError
 from foldback_tools.exit_status import exit_status
 
 COMMANDS: tuple[str, ...] = (
+    "fold",
+    "eval",
+    "plan",
     "demos",
+    "train",
     "up",
     "enable",
     "home",
     "release",
+    "soak",
     "cloud",
     "calibrate",
     "doctor",

@@ -1,0 +1,34 @@
+"""The network that maps a pair of crops to the odds that the cloth is held."""
+
+from pydantic import Field
+from torch import Tensor, nn
+
+from foldback_core.settings import Box
+from foldback_learn.manifest import Manifest
+from foldback_learn.pointnet import PointNet
+from foldback_monitor.crops import CROP
+
+
+class MonitorInfo(Manifest):
+    FILE = "monitor.json"
+
+    crop: Box = CROP
+    points: int = Field(64, ge=1, le=4096, description="Points sampled from each crop")
+    width: int = Field(96, ge=2, le=2048)
+    threshold: float = Field(0.5, gt=0, lt=1, description="Least probability of a verified grasp")
+    provenance: dict[str, str | int | float] = Field(description="How it was trained")
+
+
+class GraspClassifier(nn.Module):
+    """Shared by both arms and all stages."""
+
+    def __init__(self, info: MonitorInfo) -> None:
+        super().__init__()
+        self.encoder = PointNet(4, info.width)
+        self.head = nn.Sequential(
+            nn.Linear(2 * info.width, info.width), nn.GELU(), nn.Linear(info.width, 1)
+        )
+
+    def forward(self, pairs: Tensor) -> Tensor:
+        """(B, 2, P, 4) crops, before closing and after the lift, to (B,) logits."""
+        return self.head(self.encoder(pairs.flatten(0, 1)).view(len(pairs), -1))[:, 0].float()

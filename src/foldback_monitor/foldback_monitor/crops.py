@@ -1,0 +1,57 @@
+"""The region at the fingertips that the monitor looks at."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.settings import Box
+from foldback_core.types import ARM_NAMES, POSITION, QUATERNION, Array, Observation, Points
+
+CROP = Box(low=(-0.04, -0.04, -0.03), high=(0.04, 0.04, 0.05))
+"""In the gripper's frame, whose z runs out past the fingertips."""
+_VIEW_RADIUS = 0.04
+_LEAST_RAYS = 8
+_MOST_HIDDEN = 0.7
+_OCCLUDER_DISTANCE = 0.07
+
+
+def in_gripper_frame(points: Points, pose: Array) -> Points:
+    return (points - pose[POSITION]) @ Rotation.from_quat(pose[QUATERNION]).as_matrix()
+
+
+def crop(points: Points, pose: Array, box: Box) -> Points:
+    """Those of the points, still in `base`, that lie in `box` for a gripper at `pose`."""
+    local = in_gripper_frame(points, pose)
+    return points[((local >= box.low) & (local <= box.high)).all(axis=1)]
+
+
+def as_input(local: Points, count: int, rng: np.random.Generator) -> Array:
+    """(count, 4): scaled points and a 1, or all zeros for an empty crop."""
+    if not len(local):
+        return np.zeros((count, 4), np.float32)
+    chosen = np.resize(rng.permutation(local), (count, 3))
+    return np.column_stack([chosen / 0.03, np.ones(count)]).astype(np.float32)
+
+
+def require_view(observation: Observation, arm: int) -> None:
+    """Refuse to judge unless the camera saw the fingertips' surroundings, or past them."""
+    name, state = ARM_NAMES[arm], observation.state
+    if observation.stamp < state.stamp:
+        raise FoldBackError(
+            ErrorCode.VIEW_BLOCKED,
+            f"the view of the {name} hand is {state.stamp - observation.stamp:.2f} s older than "
+            "the motion that it should show",
+        )
+    sight_line = state.hands[arm, POSITION] - observation.viewpoint
+    distance = float(np.linalg.norm(sight_line))
+    rays = np.concatenate([observation.dense, observation.robot]) - observation.viewpoint
+    along = rays @ sight_line / distance
+    across = np.einsum("ij,ij->i", rays, rays) - along**2
+    depths = along[(along > 0) & (across < (along * _VIEW_RADIUS / distance) ** 2)]
+    hidden = int((depths < distance - _OCCLUDER_DISTANCE).sum())
+    if len(depths) < _LEAST_RAYS or hidden > _MOST_HIDDEN * len(depths):
+        raise FoldBackError(
+            ErrorCode.VIEW_BLOCKED,
+            f"cannot see the {name} fingertips: of {len(depths)} points in their direction, "
+            f"{hidden} are in front of them",
+        )

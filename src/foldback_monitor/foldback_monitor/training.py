@@ -1,0 +1,113 @@
+"""Training the monitor on successful demonstrations alone.
+
+A positive is a real pair of crops. A negative swaps the second for the same place in the frame
+before the pick, when the cloth still lay on the table, or for a place beside the lifted cloth.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+from torch import Tensor
+from torch.nn import functional
+
+from foldback_core.errors import bad_input
+from foldback_core.key_actions import find_key_actions
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import QUATERNION, Array, Points
+from foldback_learn.dataset import Dataset, Episode
+from foldback_learn.model_files import best_device, save_model
+from foldback_learn.training import Schedule, fit
+from foldback_monitor.classifier import GraspClassifier, MonitorInfo
+from foldback_monitor.crops import as_input, in_gripper_frame
+
+SCHEDULE = Schedule(steps=1500, batch=64)
+_KEPT_RADIUS, _KEPT_POINTS = 0.13, 1200
+_POSE_NOISE = 0.006
+_CLEAR = 0.035
+"""No cloth comes this near the fingertips in a negative."""
+_STRAY_POINTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Grasp:
+    """The surroundings of one real grasp, in the gripper's frame."""
+
+    before: Points
+    after: Points
+    unlifted: Points
+    """The frame before the pick, seen from the lifted gripper."""
+    up: Array
+
+
+def _nearby(points: Points, pose: Array) -> Points:
+    local = in_gripper_frame(points, pose)
+    near = local[np.linalg.norm(local, axis=1) < _KEPT_RADIUS]
+    return np.random.default_rng(0).permutation(near)[:_KEPT_POINTS].astype(np.float32)
+
+
+def _grasps(episode: Episode) -> Iterator[_Grasp]:
+    views = episode.observations
+    for key in find_key_actions(episode.actions, KeyActionSettings()):
+        if key.kind == "pick" and key.start in views and key.stop in views:
+            before, after = views[key.start], views[key.stop]
+            for arm in key.arms:
+                lifted = after.state.hands[arm]
+                yield _Grasp(
+                    _nearby(before.dense, before.state.hands[arm]),
+                    _nearby(after.dense, lifted),
+                    _nearby(before.dense, lifted),
+                    Rotation.from_quat(lifted[QUATERNION]).as_matrix()[2],
+                )
+
+
+def _negative(grasp: _Grasp, rng: np.random.Generator) -> Points:
+    """The swap of the module's docstring, at any height of lift or any distance beside."""
+    if rng.random() < 0.5:
+        points = grasp.unlifted + rng.uniform(0, 0.05) * grasp.up
+    else:
+        away = grasp.up + rng.normal(0, 0.7, 3)
+        points = grasp.after - rng.uniform(0.04, 0.08) * away / np.linalg.norm(away)
+    if (np.linalg.norm(points, axis=1) < _CLEAR).sum() > _STRAY_POINTS:
+        return grasp.unlifted
+    return points
+
+
+def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Array:
+    """A crop as another camera might give it: offset, sparser, and with a few stray points."""
+    points = points[: int(len(points) * rng.uniform(0.3, 1.5))] + rng.normal(0, _POSE_NOISE, 3)
+    inside = points[((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)]
+    strays = rng.uniform(
+        info.crop.low, info.crop.high, (max(0, rng.integers(-3, _STRAY_POINTS + 1)), 3)
+    )
+    return as_input(np.concatenate([inside, strays]), info.points, rng)
+
+
+def train_monitor(
+    dataset: Dataset, schedule: Schedule, out: Path, checkpoints: Path, seed: int
+) -> None:
+    """Train, or go on from `checkpoints`, and save in `out`."""
+    grasps = [grasp for episode in dataset for grasp in _grasps(episode)]
+    if not grasps:
+        raise bad_input(f"no pick in {dataset.folder} has a cloud at both ends of its window")
+    provenance = {"source": dataset.info.source, "grasps": len(grasps), "seed": seed}
+    info = MonitorInfo.model_validate({"provenance": provenance})
+    torch.manual_seed(seed)
+    classifier = GraspClassifier(info)
+
+    def losses(rng: np.random.Generator) -> dict[str, Tensor]:
+        labels, pairs = np.arange(schedule.batch) % 2, []
+        for label in labels:
+            grasp = grasps[rng.integers(len(grasps))]
+            after = grasp.after if label else _negative(grasp, rng)
+            pairs.append([_sampled(points, info, rng) for points in (grasp.before, after)])
+        logits = classifier(torch.tensor(np.array(pairs), device=best_device()))
+        return {
+            "grasp": functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(labels))
+        }
+
+    fit(classifier, losses, schedule, checkpoints / "monitor.safetensors", seed)
+    save_model(out, info, classifier)

@@ -1,0 +1,149 @@
+"""Demonstrations in their garments' frames, and varied batches of them for training."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from foldback_core.key_actions import find_key_actions, stages_of
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import POSITION, Array, KeyAction
+from foldback_learn.dataset import Episode
+from foldback_policy.familiarity import measure
+from foldback_policy.frame import CLOSED, FEATURES, GarmentFrame
+from foldback_policy.model import cloud_in_frame
+from foldback_policy.perception import Sight
+from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
+
+MOST_DELAY = STEPS_PER_TOKEN - 1
+"""Steps added to each approach, so that key actions fall at every place within a token."""
+_MIRROR_FEATURES = np.array([1, -1, 1, -1, 1, -1, 1], np.float32)
+_MIRROR_DESCRIPTORS = np.array([1, -1, -1, 1, 1, 1], np.float32)
+_DESCRIPTOR_NOISE = np.array([0.3, 0.3, 0.08, 0.08, 0.08, 0.05], np.float32)
+_STATE_NOISE = 0.04
+"""Large, or a retry would follow the hand back to the pick that failed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    features: Array
+    key_actions: tuple[KeyAction, ...]
+    approaches: tuple[range, ...]
+    """The steps before each stage's first window."""
+    descriptors: Array
+    measures: dict[str, float]
+    steps: Array
+    clouds: Array
+
+    @classmethod
+    def of(cls, episode: Episode) -> "Example":
+        frame = GarmentFrame.around(episode.observations[0])
+        keys = find_key_actions(episode.actions, KeyActionSettings())
+        ends = [0, *(keys[stage[-1]].stop for stage in stages_of(keys))]
+        steps = [step for step in episode.observations if step < len(episode.actions)]
+        return cls(
+            frame.to_features(episode.actions),
+            keys,
+            tuple(
+                range(end, keys[s[0]].start) for end, s in zip(ends, stages_of(keys), strict=False)
+            ),
+            frame.describe().astype(np.float32),
+            measure(episode.observations[0], frame),
+            np.array(steps),
+            np.array([cloud_in_frame(episode.observations[s], frame) for s in steps], np.float16),
+        )
+
+
+class Batch(NamedTuple):
+    chunks: Tensor
+    """(B, 2, N, STEPS_PER_TOKEN, F), to be tokenized."""
+    targets: Tensor
+    """(B, 2, N, STEPS_PER_TOKEN, 3): the positions that suit the cloud, which was then moved."""
+    lengths: Tensor
+    prefix: Tensor
+    sight: Sight
+
+
+def retimed(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The features with each approach a little slower, and each new step's time in the old."""
+    extra = [
+        rng.uniform(approach.start, approach.stop - 1, rng.integers(MOST_DELAY + 1))
+        for approach in example.approaches
+        if len(approach) > 1
+    ]
+    last = len(example.features) - 1
+    times = np.sort(np.concatenate([np.arange(last + 1), *extra]))
+    times = np.pad(times, (0, -len(times) % STEPS_PER_TOKEN), constant_values=last)
+    before, share = times.astype(int), (times % 1).astype(np.float32)[:, None, None]
+    features = example.features[before]
+    return features + share * (example.features[np.minimum(before + 1, last)] - features), times
+
+
+def mirrored(features: Array) -> Array:
+    return features[:, ::-1] * _MIRROR_FEATURES
+
+
+def _draw(example: Example, rng: np.random.Generator, mirror: bool) -> tuple[Array, ...]:
+    features, times = retimed(example, rng)
+    seen = 0 if rng.random() < 0.2 else rng.integers(len(example.steps))
+    cloud, descriptors, step = example.clouds[seen], example.descriptors, example.steps[seen]
+    for approach in example.approaches:
+        # The cloth lies still through an approach. A repair plans from its start, seeing its end.
+        if approach.start <= step <= approach.stop and rng.random() < 0.4:
+            step = approach.start
+    if mirror and rng.random() < 0.5:
+        features, cloud = mirrored(features), cloud * _MIRROR_FEATURES[POSITION]
+        descriptors = descriptors * _MIRROR_DESCRIPTORS
+    return features, cloud, descriptors, np.searchsorted(times, step)
+
+
+def _bump(points: Tensor, centres: Tensor, radius: float) -> Tensor:
+    """(B, P, 1), from 1 at each sample's centre to 0 far from it."""
+    squared = (points[..., :2] - centres[:, None, :2]).square().sum(-1, keepdim=True)
+    return (-squared / radius**2).exp()
+
+
+def _disturb(cloud: Tensor, positions: Tensor, ahead: Tensor) -> tuple[Tensor, Tensor]:
+    """Shift, drag, lift and hide parts of the cloth, as failed grasps and arms do.
+
+    The (B, P, 3) positions move with the cloth where they are `ahead`, and the tokens will not,
+    which teaches the offset head to believe the cloud over the plan.
+    """
+    count = len(cloud)
+    level = torch.tensor([1.0, 1.0, 0.0])
+    spots = cloud[torch.arange(count)[:, None], torch.randint(24, (count, 3))].unbind(1)
+    size = torch.rand(count, 1, 1)
+    shift, drag = (s * size * torch.randn(count, 1, 3) * level for s in (0.009, 0.025))
+    positions = positions + ahead * (shift + drag * _bump(positions, spots[0], 0.16))
+    lift = 0.09 * torch.rand(count, 1, 1) * (torch.rand(count, 1, 1) < 0.3) * (1 - level)
+    cloud = cloud + shift + drag * _bump(cloud, spots[0], 0.16) + lift * _bump(cloud, spots[1], 0.1)
+    hidden = _bump(cloud, spots[2], 0.04) > 2 * torch.rand(count, 1, 1) + 0.3
+    return torch.where(hidden, cloud[:, -1:], cloud), positions
+
+
+def draw_batch(examples: list[Example], size: int, rng: np.random.Generator, mirror: bool) -> Batch:
+    chosen = [_draw(examples[i], rng, mirror) for i in rng.integers(len(examples), size=size)]
+    streams, clouds, descriptors, steps = zip(*chosen, strict=True)
+    lengths = np.array([len(stream) for stream in streams])
+    padded = np.zeros((size, lengths.max(), 2, FEATURES), np.float32)
+    for row, stream in zip(padded, streams, strict=True):
+        row[: len(stream)] = stream
+    features, done = torch.from_numpy(padded), torch.tensor(np.array(steps))
+    hands = features[torch.arange(size), (done - 1).clamp(min=0)][..., [0, 1, 2, CLOSED]]
+    hands[..., POSITION] += _STATE_NOISE * torch.randn(size, 2, 3)
+    ahead = ((torch.arange(features.shape[1]) + 1 - done[:, None]) / 2).clamp(0, 1)
+    cloud, positions = _disturb(
+        torch.from_numpy(np.stack(clouds, dtype=np.float32)),
+        features[..., POSITION].flatten(1, 2),
+        ahead.repeat_interleave(2, dim=1)[..., None],
+    )
+    noise = rng.standard_normal((size, len(_DESCRIPTOR_NOISE)), np.float32) * _DESCRIPTOR_NOISE
+    return Batch(
+        to_chunks(features),
+        to_chunks(positions.unflatten(1, (-1, 2))),
+        torch.from_numpy(lengths // STEPS_PER_TOKEN),
+        -(-done // STEPS_PER_TOKEN),
+        Sight(cloud, torch.from_numpy(np.stack(descriptors) + noise), hands),
+    )

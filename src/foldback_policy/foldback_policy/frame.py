@@ -1,0 +1,104 @@
+"""The garment's frame, in which the policy sees clouds and writes actions.
+
+It is the least box around the first garment cloud, each side scaled to one nominal size, with
+heights taken from the table. Garments of every size and pose then look alike.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.kinematics import reaching_orientation
+from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Observation
+
+NOMINAL_SIZE = 0.45
+FEATURES = 7
+"""Per arm and step: position in the frame, turn from the reaching orientation, gripper."""
+TURN, CLOSED = slice(3, 6), 6
+DESCRIPTORS = 6
+_LEAST_POINTS = 50
+_TRIM = 0.002
+"""The share of points ignored at each side of the box, so that a stray one cannot widen it."""
+
+
+def _axes(yaw: Array | float) -> Array:
+    """(..., 2, 2) with the turned x and y axes as rows."""
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return np.stack([np.stack([cos, sin], -1), np.stack([-sin, cos], -1)], -2)
+
+
+def _least_box(points: Array, yaws: Array) -> tuple[float, Array, Array]:
+    low, high = np.quantile(_axes(yaws) @ points.T, [_TRIM, 1 - _TRIM], axis=2)
+    best = int((high - low).prod(axis=1).argmin())
+    return float(yaws[best]), low[best], high[best]
+
+
+@dataclass(frozen=True, eq=False)
+class GarmentFrame:
+    centre: Array
+    yaw: float
+    """Within 45 degrees of `base`."""
+    size: Array
+    table: Array
+
+    @classmethod
+    def around(cls, observation: Observation) -> "GarmentFrame":
+        points = observation.garment_points[:, :2]
+        if len(points) < _LEAST_POINTS:
+            raise FoldBackError(
+                ErrorCode.NO_GARMENT,
+                f"found no garment: {len(points)} of {len(observation.dense)} points in the "
+                f"workspace differ from the table in colour or height, and {_LEAST_POINTS} must",
+            )
+        rough, _, _ = _least_box(points, np.radians(np.arange(-45, 45, 5)))
+        yaws = (rough + np.radians(np.arange(-4, 4, 0.25) + 45)) % (np.pi / 2) - np.pi / 4
+        yaw, low, high = _least_box(points, yaws)
+        size = np.maximum(high - low, 0.01)
+        return cls((low + high) / 2 @ _axes(yaw), yaw, size, observation.table)
+
+    @classmethod
+    def unpack(cls, values: Array) -> "GarmentFrame":
+        return cls(values[:2], float(values[2]), values[3:5], values[5:8])
+
+    def pack(self) -> Array:
+        return np.concatenate([self.centre, [self.yaw], self.size, self.table])
+
+    def describe(self) -> Array:
+        """The pose and size, on which reach and strategy depend, as numbers of about unit size."""
+        aspect = np.log(self.size[0] / self.size[1])
+        place, size = (self.centre - (0.68, 0.0)) / 0.1, (self.size - NOMINAL_SIZE) / 0.1
+        return np.array([*place, self.yaw * 2, *size, np.tanh(8 * aspect)])
+
+    def to_frame(self, points: Array) -> Array:
+        flat = (points[..., :2] - self.centre) @ _axes(self.yaw).T * (NOMINAL_SIZE / self.size)
+        return np.concatenate([flat, points[..., 2:] - self._table_under(points[..., :2])], -1)
+
+    def to_base(self, points: Array) -> Array:
+        flat = (points[..., :2] * (self.size / NOMINAL_SIZE)) @ _axes(self.yaw) + self.centre
+        return np.concatenate([flat, points[..., 2:] + self._table_under(flat)], -1)
+
+    def _table_under(self, flat: Array) -> Array:
+        return flat @ self.table[:2, None] + self.table[2]
+
+    def to_features(self, actions: Actions) -> Array:
+        """(T, 2, FEATURES). Turns are relative, so a hand moved elsewhere can still reach."""
+        features = np.empty((len(actions), 2, FEATURES), np.float32)
+        features[..., POSITION] = self.to_frame(actions[..., POSITION])
+        features[..., CLOSED] = actions[..., GRIPPER]
+        for arm in ARMS:
+            usual = reaching_orientation(arm, actions[:, arm, POSITION])
+            turn = usual.inv() * Rotation.from_quat(actions[:, arm, QUATERNION])
+            features[:, arm, TURN] = turn.as_rotvec()
+        return features
+
+    def to_actions(self, features: Array) -> Actions:
+        actions = np.empty((len(features), 2, 8))
+        actions[..., POSITION] = self.to_base(features[..., POSITION])
+        actions[..., GRIPPER] = features[..., CLOSED] > 0.5
+        for arm in ARMS:
+            usual = reaching_orientation(arm, actions[:, arm, POSITION])
+            turned = usual * Rotation.from_rotvec(features[:, arm, TURN].astype(float))
+            actions[:, arm, QUATERNION] = turned.as_quat()
+        return actions

@@ -1,0 +1,91 @@
+"""A trained policy, and its answers about one observation."""
+
+from typing import Literal
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from foldback_core.settings import IngestSettings
+from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
+from foldback_learn.manifest import Manifest
+from foldback_policy.familiarity import Ranges
+from foldback_policy.frame import GarmentFrame
+from foldback_policy.perception import CLOUD_POINTS, Sight
+from foldback_policy.tokenizer import Tokenizer, from_chunks, to_chunks
+from foldback_policy.transformer import Architecture, MaskedTransformer, Reading
+
+Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
+
+
+class PolicyInfo(Manifest):
+    FILE = "policy.json"
+
+    garment: str
+    ingest: IngestSettings
+    architecture: Architecture
+    orders: tuple[Order, ...] = Field(description="The sequences of key actions in training")
+    familiar: Ranges = Field(description="The garments that the policy accepts")
+    provenance: dict[str, str | int | float] = Field(description="How it was trained")
+
+
+class Policy(nn.Module):
+    def __init__(self, info: PolicyInfo) -> None:
+        super().__init__()
+        self.info = info
+        self.tokenizer = Tokenizer(info.architecture.codes)
+        self.transformer = MaskedTransformer(info.architecture)
+
+
+def cloud_in_frame(observation: Observation, frame: GarmentFrame) -> Array:
+    """(CLOUD_POINTS, 3). Farthest-point order makes any first part of a cloud cover all of it."""
+    return np.resize(frame.to_frame(observation.garment_points), (CLOUD_POINTS, 3))
+
+
+class Conditioned:
+    """The policy, given one observation and how many tokens are already executed."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        frame: GarmentFrame,
+        observation: Observation,
+        hands: Hands,
+        prefix: int,
+    ) -> None:
+        self._policy, self._net, self._frame = policy, policy.transformer, frame
+        self._prefix = prefix
+        state = np.column_stack([frame.to_frame(hands[:, POSITION]), hands[:, GRIPPER]])
+        parts = cloud_in_frame(observation, frame), frame.describe(), state
+        self._percept = self._net.perception(
+            Sight(*(self._on_device(p)[None].float() for p in parts))
+        )
+        self._keys = self._net.code_keys()
+
+    def _on_device(self, values: Array) -> Tensor:
+        return torch.tensor(values, device=self._net.vocabulary.device)
+
+    def _read(self, tokens: Array) -> Reading:
+        count, _, length = tokens.shape
+        sizes = (self._on_device(np.full(count, size)) for size in (length, self._prefix))
+        return self._net(self._on_device(tokens), *sizes, self._percept)
+
+    def length(self) -> int:
+        """The likeliest number of tokens in a plan."""
+        return max(1, int(self._net.length(self._percept.summary).argmax()))
+
+    def log_probabilities(self, tokens: Array, where: Array) -> Array:
+        """(K, codes) for the K places of `where`, in (B, 2, N) tokens of which some are masked."""
+        queries = self._net.queries(self._read(tokens))[self._on_device(where)]
+        return (queries @ self._keys.T).log_softmax(-1).cpu().numpy()
+
+    def decode(self, tokens: Array) -> list[Actions]:
+        chunks = self._net.vocabulary[self._on_device(tokens)]
+        chunks[..., POSITION] += self._net.offsets(self._read(tokens))
+        return [self._frame.to_actions(features) for features in from_chunks(chunks).cpu().numpy()]
+
+    def encode(self, actions: Actions) -> Array:
+        """(2, N) tokens."""
+        chunks = to_chunks(self._on_device(self._frame.to_features(actions)))
+        return self._policy.tokenizer.encode(chunks).cpu().numpy()

@@ -1,0 +1,167 @@
+"""Structured repair: remask around a failed Pick, resample away from it, and choose."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.key_actions import find_key_actions, order_of, stages_of
+from foldback_core.settings import Method
+from foldback_core.transit import transit
+from foldback_core.types import (
+    ARMS,
+    GRIPPER,
+    Actions,
+    Array,
+    Candidate,
+    Failure,
+    KeyAction,
+    Observation,
+    Plan,
+    Repair,
+)
+from foldback_policy import screening
+from foldback_policy.frame import GarmentFrame
+from foldback_policy.model import Conditioned, Policy
+from foldback_policy.remasking import distance_guided_mask, reopened_stage, window_tokens
+from foldback_policy.sampling import Drafts, Sampler, held_probabilities, pick_tokens
+from foldback_policy.splice import candidate_score, rescored, splice
+from foldback_policy.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.transformer import MASK
+
+_VALID, _CHOSEN = "valid", "chosen"
+
+
+@dataclass
+class _Option:
+    plan: Plan
+    picks: Array
+    outcome: str
+
+
+class Repairer:
+    """One repair of one plan."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        cell: Cell,
+        method: Method,
+        observation: Observation,
+        plan: Plan,
+        failure: Failure,
+    ) -> None:
+        self._cell, self._method, self._observation = cell, method, observation
+        self._plan, self._failure = plan, failure
+        self._keys = keys = find_key_actions(plan.actions, method.windows)
+        self._index = index = [key.steps for key in keys].index(failure.pick.steps)
+        self._holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
+        self._window = np.zeros(plan.tokens.shape, bool)
+        self._window[:, window_tokens(failure.pick)] = True
+        self.mask = distance_guided_mask(plan.confidence, failure.pick, keys[index + 1 :], method)
+        """M, the only tokens that may change."""
+        self._reopened = np.zeros_like(self.mask)
+        if method.wider_repair:
+            self._reopened = reopened_stage(plan, keys, index, failure)
+            stage = next(stage for stage in stages_of(keys) if index in stage)
+            self.mask[self._holding, : window_tokens(keys[stage[-1]]).stop] = False
+            self.mask |= self._reopened
+        self._drawn = self.mask.copy()
+        self.mask |= self._window & bool(self._holding)
+        self._prefix = int(self.mask.any(axis=0).argmax())
+        # Planning a reopened approach, the policy is told where the hands were when it began.
+        began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
+        hands = began if method.wider_repair else observation.state.hands
+        frame = GarmentFrame.unpack(plan.context)
+        self._model = Conditioned(policy, frame, observation, hands, self._prefix)
+
+    def run(self, rng: np.random.Generator) -> Repair:
+        options: list[_Option] = []
+        valid: list[_Option] = []
+        batches = 0
+        while not valid and batches < self._method.batches:
+            drafts = self._resample(Sampler(self._model, self._method, rng))
+            decoded = zip(
+                self._model.decode(drafts.tokens), drafts.tokens, drafts.confidence, strict=True
+            )
+            options += [self._screen(*draft) for draft in decoded]
+            valid = [option for option in options if option.outcome == _VALID]
+            batches += 1
+        if valid and self._holding:
+            self._encode_again(valid)
+        best = max(valid, key=self._score, default=None)
+        candidates = tuple(
+            Candidate(
+                option.picks, self._score(option), _CHOSEN if option is best else option.outcome
+            )
+            for option in options
+        )
+        return Repair(best.plan if best else None, candidates, batches)
+
+    def _score(self, option: _Option) -> float:
+        return candidate_score(option.plan.confidence, self.mask)
+
+    def _resample(self, sampler: Sampler) -> Drafts:
+        plan, picks = self._plan, pick_tokens(self._keys)
+        drafts = Drafts.masked(plan.tokens, plan.confidence, self._drawn, self._method.candidates)
+        if self._method.wider_repair:
+            # The kept future starts from the old Place, so it is hidden while the stage is drawn.
+            future = self._reopened.cumsum(axis=1) > 0
+            kept = future & ~self._drawn
+            drafts.tokens[:, kept] = MASK
+            sampler.fill(drafts, self._reopened, picks)
+            drafts.tokens[:, kept] = plan.tokens[kept]
+        sampler.fill(drafts, self._drawn & ~self._reopened, picks)
+        return drafts
+
+    def _with_past(self, decoded: Actions) -> Actions:
+        """The decoded actions, but for the executed steps that were not reopened."""
+        actions, plan = decoded.copy(), self._plan
+        for arm in ARMS:
+            reopened = np.flatnonzero(self._reopened[arm]) * STEPS_PER_TOKEN
+            fixed = max(min([plan.cursor, *reopened]), plan.verified)
+            actions[:fixed, arm] = plan.actions[:fixed, arm]
+        return actions
+
+    def _screen(self, decoded: Actions, tokens: Array, confidence: Array) -> _Option:
+        old, failure = self._plan, self._failure
+        plan = replace(old, actions=self._with_past(decoded), tokens=tokens, confidence=confidence)
+        keys = find_key_actions(plan.actions, self._method.windows)
+        if order_of(keys) != order_of(self._keys):
+            return _Option(plan, np.full((2, 3), np.nan), screening.OUT_OF_ORDER)
+        key = keys[self._index]
+        for arm in self._holding:
+            plan = replace(plan, actions=splice(plan.actions, key, old.actions, failure.pick, arm))
+        if not self._holding:
+            plan = replace(plan, cursor=max(min(old.cursor, key.start), old.verified))
+        picks = screening.pick_positions(plan.actions, key, failure.arms)
+        return _Option(plan, picks, self._objection(plan, key, picks) or _VALID)
+
+    def _objection(self, plan: Plan, key: KeyAction, picks: Array) -> str | None:
+        method, state = self._method, self._observation.state
+        spliced_order = order_of(find_key_actions(plan.actions, method.windows))
+        if min(key.steps) <= plan.cursor or spliced_order != order_of(self._keys):
+            return screening.OUT_OF_ORDER
+        if screening.too_close(picks, self._failure.memory, method.exclusion_radius):
+            return screening.TOO_CLOSE
+        if method.screen_picks and screening.off_cloth(picks, self._observation):
+            return screening.OFF_CLOTH
+        ahead = plan.actions[plan.cursor :].copy()
+        ahead[: key.stop - plan.cursor, self._holding, GRIPPER] = 1.0
+        approach = transit(state.hands, plan.actions[max(plan.cursor - 1, 0)])
+        if screening.motion_problem(np.concatenate([approach, ahead]), state, self._cell):
+            return screening.UNSAFE
+        return None
+
+    def _encode_again(self, options: list[_Option]) -> None:
+        """Give each spliced window its own tokens, scored in one pass with the window masked."""
+        tokens = np.stack(
+            [
+                np.where(self._window, self._model.encode(o.plan.actions), o.plan.tokens)
+                for o in options
+            ]
+        )
+        probabilities = held_probabilities(self._model, tokens, self._window, hide=True)
+        for option, stream, window_p in zip(options, tokens, probabilities, strict=True):
+            confidence = rescored(option.plan.confidence, self._window, window_p)
+            option.plan = replace(option.plan, tokens=stream, confidence=confidence)

@@ -1,0 +1,80 @@
+"""Filling in masked tokens. Whatever is not masked is never touched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldback_core.settings import Method
+from foldback_core.types import Array, KeyAction
+from foldback_policy.model import Conditioned
+from foldback_policy.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.transformer import MASK
+
+_GREEDY_PASSES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Drafts:
+    """A batch of token streams, each (B, 2, N), filled in place."""
+
+    tokens: Array
+    confidence: Array
+
+    @classmethod
+    def masked(cls, tokens: Array, confidence: Array, mask: Array, count: int) -> "Drafts":
+        streams = np.where(mask, MASK, tokens), confidence
+        return cls(*(np.repeat(stream[None], count, axis=0) for stream in streams))
+
+
+def pick_tokens(keys: Sequence[KeyAction]) -> list[tuple[int, int]]:
+    """The arm and index of each token in which a gripper closes, in time order."""
+    return [
+        (arm, step // STEPS_PER_TOKEN)
+        for key in keys
+        if key.kind == "pick"
+        for arm, step in zip(key.arms, key.steps, strict=True)
+    ]
+
+
+class Sampler:
+    def __init__(self, model: Conditioned, method: Method, rng: np.random.Generator) -> None:
+        self._model, self._method, self._rng = model, method, rng
+
+    def fill(self, drafts: Drafts, mask: Array, picks: Sequence[tuple[int, int]]) -> None:
+        """Fill the (2, N) `mask` of every draft, by the method's sampler."""
+        if not self._method.pick_first:
+            self._iterate(drafts, mask, self._method.iterations, greedy=False)
+            return
+        for arm, index in picks:
+            if mask[arm, index]:
+                one = np.zeros_like(mask)
+                one[arm, index] = True
+                self._iterate(drafts, one, 1, greedy=False)
+        self.fill_greedily(drafts, mask)
+
+    def fill_greedily(self, drafts: Drafts, mask: Array) -> None:
+        self._iterate(drafts, mask, _GREEDY_PASSES, greedy=True)
+
+    def _iterate(self, drafts: Drafts, mask: Array, passes: int, greedy: bool) -> None:
+        """Each pass draws every open token and keeps the most confident, on a cosine schedule."""
+        total = int((mask & (drafts.tokens[0] == MASK)).sum())
+        quotas = total * np.cos(np.linspace(0, np.pi / 2, passes + 1)[1:])
+        for remaining in sorted({int(quota) for quota in quotas} - {total}, reverse=True):
+            open_tokens = mask & (drafts.tokens == MASK)
+            log_p = self._model.log_probabilities(drafts.tokens, open_tokens)
+            noise = 0.0 if greedy else self._rng.gumbel(size=log_p.shape)
+            drawn = (log_p / self._method.temperature + noise).argmax(axis=1)
+            confidence = np.exp(log_p[np.arange(len(drawn)), drawn])
+            ranks = confidence.reshape(len(open_tokens), -1).argsort(axis=1).argsort(axis=1)
+            drafts.tokens[open_tokens] = np.where(ranks.ravel() < remaining, MASK, drawn)
+            drafts.confidence[open_tokens] = confidence
+
+
+def held_probabilities(model: Conditioned, tokens: Array, where: Array, hide: bool) -> Array:
+    """(B, 2, N) the probability of each token of `where`, with those hidden or in view; else 1."""
+    where = np.broadcast_to(where, tokens.shape)
+    log_p = model.log_probabilities(np.where(where & hide, MASK, tokens), where)
+    probabilities = np.ones(tokens.shape)
+    probabilities[where] = np.exp(log_p[np.arange(len(log_p)), tokens[where]])
+    return probabilities

@@ -1,0 +1,98 @@
+"""Training a policy: the tokenizer first, then the transformer on its frozen tokens."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from foldback_core.errors import bad_input
+from foldback_core.key_actions import order_of
+from foldback_core.settings import Settings
+from foldback_core.types import POSITION
+from foldback_learn.dataset import Dataset
+from foldback_learn.model_files import best_device, save_model
+from foldback_learn.training import Schedule, fit
+from foldback_policy.examples import MOST_DELAY, Example, draw_batch, mirrored, retimed
+from foldback_policy.familiarity import ranges_of
+from foldback_policy.model import Policy, PolicyInfo
+from foldback_policy.objective import similar_tokens, transformer_losses
+from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
+from foldback_policy.transformer import Architecture
+
+_TOKENIZER_EPISODES = 4000
+
+
+class PolicyRecipe(Settings):
+    architecture: Architecture = Architecture()
+    tokenizer: Schedule = Schedule(steps=4000, batch=1024, weight_decay=0)
+    transformer: Schedule = Schedule(steps=16000, batch=48)
+    mirror: bool = True
+
+
+def _info(dataset: Dataset, examples: list[Example], recipe: PolicyRecipe, seed: int) -> PolicyInfo:
+    longest = max(len(e.features) + MOST_DELAY * len(e.approaches) for e in examples)
+    max_tokens = -(-longest // STEPS_PER_TOKEN)
+    return PolicyInfo.model_validate(
+        {
+            "garment": dataset.info.garment,
+            "ingest": dataset.info.ingest,
+            "architecture": recipe.architecture.model_copy(update={"max_tokens": max_tokens}),
+            "orders": sorted({order_of(example.key_actions) for example in examples}),
+            "familiar": ranges_of([example.measures for example in examples]),
+            "provenance": {
+                "source": dataset.info.source,
+                "episodes": len(examples),
+                "steps": recipe.transformer.steps,
+                "seed": seed,
+            },
+        }
+    )
+
+
+def _chunks(examples: list[Example], mirror: bool, seed: int) -> Tensor:
+    rng = np.random.default_rng(seed)
+    streams = [retimed(examples[i % len(examples)], rng)[0] for i in range(_TOKENIZER_EPISODES)]
+    streams = [mirrored(s) if mirror and rng.random() < 0.5 else s for s in streams]
+    return to_chunks(torch.from_numpy(np.concatenate(streams))).flatten(0, 1).to(best_device())
+
+
+def train_policy(
+    dataset: Dataset, recipe: PolicyRecipe, out: Path, checkpoints: Path, seed: int
+) -> dict[str, float]:
+    """Train, or go on from `checkpoints`, and save in `out`. Returns figures of the result."""
+    examples = [Example.of(e) for e in tqdm(dataset, "reading", len(dataset.names()))]
+    if idle := [
+        name for name, e in zip(dataset.names(), examples, strict=True) if not e.approaches
+    ]:
+        raise bad_input(f"{len(idle)} episodes, such as {idle[0]}, have no pick and place")
+    torch.manual_seed(seed)
+    policy = Policy(_info(dataset, examples, recipe, seed)).to(best_device())
+
+    chunks = _chunks(examples, recipe.mirror, seed)
+    fit(
+        policy.tokenizer,
+        lambda rng: policy.tokenizer.losses(
+            chunks[rng.integers(len(chunks), size=recipe.tokenizer.batch)]
+        ),
+        recipe.tokenizer,
+        checkpoints / "tokenizer.safetensors",
+        seed,
+    )
+    vocabulary = policy.transformer.vocabulary = policy.tokenizer.requires_grad_(False).vocabulary()
+    sample = chunks[:20000]
+    misses = (vocabulary[policy.tokenizer.encode(sample)] - sample)[..., POSITION].norm(dim=-1)
+
+    similar = similar_tokens(vocabulary)
+    fit(
+        policy.transformer,
+        lambda rng: transformer_losses(
+            policy, draw_batch(examples, recipe.transformer.batch, rng, recipe.mirror), similar
+        ),
+        recipe.transformer,
+        checkpoints / "transformer.safetensors",
+        seed,
+    )
+    save_model(out, policy.info, policy)
+    return {"tokenizer_error_mm": 1000 * float(misses.median())}

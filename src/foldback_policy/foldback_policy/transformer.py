@@ -1,0 +1,123 @@
+"""The masked generative transformer: predicts every token at once, and a correction to each."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from foldback_core.settings import Settings
+from foldback_policy.frame import FEATURES
+from foldback_policy.perception import GLIMPSE, Percept, Perception, glimpse
+from foldback_policy.tokenizer import CHUNK, STEPS_PER_TOKEN, UNITS
+
+MASK = -1
+_KEY_SIZE = 64
+_GLIMPSE_SIZE = 48
+_OFFSET_UNIT = 0.03
+_NEAR = 8
+"""Attention learns a bias for each distance up to this many tokens."""
+
+
+class Architecture(Settings):
+    codes: int = 1024
+    width: int = 128
+    layers: int = 4
+    heads: int = 4
+    max_tokens: int = 32
+
+
+class Reading(NamedTuple):
+    """The transformer's state for a batch of token streams, from which both heads answer."""
+
+    hidden: Tensor
+    """(B, N, width)"""
+    details: Tensor
+    """(B, 2, N, D): each token's own motion and glimpse."""
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
+        self.merge = nn.Linear(width, width)
+        self.feed = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.GELU(), nn.Linear(3 * width, width)
+        )
+
+    def forward(self, x: Tensor, bias: Tensor) -> Tensor:
+        q, k, v = self.project(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        weights = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(-1)
+        x = x + self.merge((weights @ v).transpose(1, 2).flatten(2))
+        return x + self.feed(x)
+
+
+def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+
+
+class MaskedTransformer(nn.Module):
+    """Embeddings and logits come from what the tokens decode to, so like motions act alike."""
+
+    vocabulary: Tensor
+    units: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        width, details = shape.width, CHUNK + _GLIMPSE_SIZE + 1
+        self.register_buffer("vocabulary", torch.zeros(shape.codes, STEPS_PER_TOKEN, FEATURES))
+        self.register_buffer("units", UNITS.clone(), persistent=False)
+        self.perception = Perception(width)
+        self.length = _mlp(width, width, shape.max_tokens + 1)
+        self.look = _mlp(GLIMPSE, 2 * _GLIMPSE_SIZE, _GLIMPSE_SIZE)
+        self.embed = _mlp(2 * details, 2 * width, width)
+        self.marks = nn.Embedding(2 * shape.max_tokens + 2, width)
+        nn.init.normal_(self.marks.weight, std=0.2)
+        slopes = 0.5 ** torch.arange(shape.heads)[:, None]
+        self.distance_bias = nn.Parameter(-slopes * torch.arange(-_NEAR, _NEAR + 1).abs())
+        self.blocks = nn.ModuleList(_Block(width, shape.heads) for _ in range(shape.layers))
+        self.norm = nn.LayerNorm(width)
+        self.query = nn.Linear(width, 2 * _KEY_SIZE)
+        self.keys = _mlp(CHUNK, 2 * width, _KEY_SIZE)
+        self.arm_state = nn.Linear(width, 2 * width)
+        self.offset = _mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
+
+    def _details(self, tokens: Tensor, percept: Percept) -> Tensor:
+        chunks = self.vocabulary[tokens]
+        lowest = chunks[..., 2].argmin(-1)[..., None, None].expand(-1, -1, -1, 1, 2)
+        seen = self.look(glimpse(percept, chunks[..., :2].gather(3, lowest)[..., 0, :]))
+        shown = (tokens != MASK)[..., None]
+        return torch.cat([(chunks / self.units).flatten(-2) * shown, seen * shown, ~shown], -1)
+
+    def forward(self, tokens: Tensor, lengths: Tensor, prefix: Tensor, percept: Percept) -> Reading:
+        """Read (B, 2, N) tokens, some `MASK`, of which the first `prefix` are executed.
+
+        `percept` is of the whole batch, or of one observation shared by all of it.
+        """
+        details = self._details(tokens, percept)
+        index = torch.arange(tokens.shape[2], device=tokens.device)
+        left = lengths[:, None] - 1 - index
+        half = self.marks.num_embeddings // 2
+        x = self.embed(details.transpose(1, 2).flatten(2)) + percept.summary[:, None]
+        x = x + self.marks(index + 2) + self.marks(half + 1 + left.clamp(min=0))
+        x = x + self.marks((index < prefix[:, None]).long())
+        bias = self.distance_bias[:, (index - index[:, None]).clamp(-_NEAR, _NEAR) + _NEAR]
+        bias = bias - 1e4 * (left < 0)[:, None, None]
+        for block in self.blocks:
+            x = block(x, bias)
+        return Reading(self.norm(x), details)
+
+    def queries(self, reading: Reading) -> Tensor:
+        """(B, 2, N, K), to multiply with `code_keys`."""
+        return self.query(reading.hidden).unflatten(-1, (2, -1)).transpose(1, 2)
+
+    def code_keys(self) -> Tensor:
+        """(codes, K): the product of a query and these is its logits."""
+        return self.keys((self.vocabulary / self.units).flatten(1))
+
+    def offsets(self, reading: Reading) -> Tensor:
+        """(B, 2, N, STEPS_PER_TOKEN, 3) to add to the positions that shown tokens decode to."""
+        state = self.arm_state(reading.hidden).unflatten(-1, (2, -1)).transpose(1, 2)
+        offsets = self.offset(torch.cat([functional.gelu(state), reading.details], -1))
+        return _OFFSET_UNIT * offsets.float().unflatten(-1, (STEPS_PER_TOKEN, 3))

@@ -1,0 +1,38 @@
+"""`foldback eval`."""
+
+from typing import Annotated
+
+import typer
+
+from foldback_core.settings import method_named
+from foldback_tools import options
+from foldback_tools.workers import use_one_thread
+
+
+def eval(
+    trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="Folds, a seed each.")] = 50,
+    garment: options.Garment = "towel",
+    seed: options.Seed = 0,
+    slip: options.Slip = "none",
+    size: options.Size = None,
+    rotate: options.Rotate = None,
+    start: options.Start = "flat",
+    physics: options.Physics = "xpbd",
+    faults: options.Faults = "on",
+    method: options.MethodName = "foldback",
+    overrides: options.Overrides = None,
+    model: options.Model = None,
+    workers: options.Workers = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    settings = method_named(method, options.overrides_from(overrides))
+    use_one_thread()
+
+    from foldback_tools.evaluation import evaluate
+
+    result = evaluate(scene, settings, trials, model, workers)
+    if not as_json:
+        del result["results"]
+    options.emit(result, as_json)

@@ -1,0 +1,72 @@
+"""`foldback fold`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from foldback_core.events import Outcome
+from foldback_core.settings import Task, method_named
+from foldback_sim.scene import Scene
+from foldback_tools import options
+from foldback_tools.fold_result import fold_result
+from foldback_tools.workers import use_one_thread
+
+_TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done")
+
+
+def _fold_here(
+    scene: Scene, task: Task, model: Path | None, out: Path | None
+) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
+    from foldback_core.fold_log import FoldLog
+    from foldback_sim.pictures import write_pictures
+    from foldback_tools.trial import run_trial
+
+    trial = run_trial(scene, task, model, [FoldLog(out / "fold.jsonl", task)] if out else [])
+    if out:
+        write_pictures(trial.world, trial.events, out)
+    return trial.outcome, trial.score.as_dict(), trial.events
+
+
+def fold(
+    garment: options.Garment = "towel",
+    seed: options.Seed = 0,
+    slip: options.Slip = "none",
+    size: options.Size = None,
+    rotate: options.Rotate = None,
+    start: options.Start = "flat",
+    physics: options.Physics = "xpbd",
+    faults: options.Faults = "on",
+    method: options.MethodName = "foldback",
+    overrides: options.Overrides = None,
+    model: options.Model = None,
+    ros: Annotated[bool, typer.Option("--ros", help="Fold across separate ROS 2 nodes.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write an animation, the mask and the log.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Fold one simulated garment with the learned policy, and score the result."""
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    settings = method_named(method, options.overrides_from(overrides))
+    task = Task(garment=scene.garment, method=settings, seed=scene.seed)
+    use_one_thread()
+    if ros:
+        from foldback_tools.ros_fold import fold_across_nodes
+
+        outcome, score, events = fold_across_nodes(scene, task, model, out)
+    else:
+        outcome, score, events = _fold_here(scene, task, model, out)
+    result = {"simulated": True, **fold_result(outcome, score)}
+    if out:
+        from foldback_sim.pictures import ANIMATION, MASK
+
+        result |= {"animation": str(out / ANIMATION), "mask": str(out / MASK)}
+    if as_json:
+        result["events"] = events
+    else:
+        for event in events:
+            if event["kind"] in _TOLD:
+                typer.echo(f"{event['time']:6.1f} s  {event['message']}")
+    options.emit(result, as_json)
+    raise typer.Exit(0 if result["success"] else 1)

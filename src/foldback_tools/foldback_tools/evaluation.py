@@ -1,0 +1,37 @@
+"""Many simulated folds, on every core."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from foldback_core.settings import Method, Task
+from foldback_sim.scene import Scene
+from foldback_sim.scorer import LANDMARK_TOLERANCE
+from foldback_tools.fold_result import fold_result
+from foldback_tools.metrics import summarize, tally
+from foldback_tools.trial import run_trial
+from foldback_tools.workers import run_all
+
+
+def _result(method: Method, model: Path | None, scene: Scene) -> dict[str, Any]:
+    trial = run_trial(scene, Task(garment=scene.garment, method=method, seed=scene.seed), model)
+    stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
+    return {
+        "seed": scene.seed,
+        **fold_result(trial.outcome, trial.score.as_dict()),
+        "failures": [grasp.failure for grasp in trial.world.grasps.log if grasp.failure],
+        "counts": tally(trial.world.grasps.log, trial.events, stages_done),
+    }
+
+
+def evaluate(
+    scene: Scene, method: Method, trials: int, model: Path | None = None, workers: int | None = None
+) -> dict[str, Any]:
+    """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
+    scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
+    results = list(
+        tqdm(run_all(partial(_result, method, model), scenes, workers), "trials", trials)
+    )
+    return {"simulated": True, "method": method.name, **summarize(results), "results": results}

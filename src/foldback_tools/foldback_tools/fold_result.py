@@ -1,0 +1,21 @@
+"""What `fold` and `eval` report of one fold."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.events import Outcome
+from foldback_tools.exit_status import BAD_INPUT_CODES
+
+
+def fold_result(outcome: Outcome, score: Mapping[str, Any]) -> dict[str, Any]:
+    """A fold succeeds if the loop finished and the scorer agrees. Bad input is raised instead."""
+    if outcome.code in BAD_INPUT_CODES:
+        raise FoldBackError(outcome.code, outcome.message)
+    return {
+        **score,
+        "success": bool(score["success"]) and outcome.code == ErrorCode.NONE,
+        "retries": outcome.retries,
+        "error_code": outcome.code.name,
+        "message": outcome.message,
+    }

@@ -1,0 +1,48 @@
+"""One simulated fold in one process, judged against the simulator's truth."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from foldback_camera.ingest import IngestCamera
+from foldback_core.events import Event, Observer, Outcome
+from foldback_core.loop import fold
+from foldback_core.settings import Task
+from foldback_executor.executor import ArmExecutor
+from foldback_monitor.monitor import GraspMonitor
+from foldback_policy.planner import MaskedPlanner
+from foldback_sim.local_arms import LocalArms
+from foldback_sim.scene import Scene
+from foldback_sim.scorer import Score, score
+from foldback_sim.world import World
+
+
+@dataclass(frozen=True)
+class Trial:
+    world: World
+    outcome: Outcome
+    score: Score
+    events: list[dict[str, Any]]
+    """Summaries."""
+
+
+def run_trial(
+    scene: Scene, task: Task, model: Path | None = None, observers: Iterable[Observer] = ()
+) -> Trial:
+    """The planner and the monitor get only what the camera and the executor report."""
+    world = World(scene)
+    events: list[dict[str, Any]] = []
+
+    def note(event: Event) -> None:
+        events.append(event.summary())
+
+    outcome = fold(
+        task,
+        IngestCamera(world, world.cell),
+        MaskedPlanner(world.cell, model),
+        GraspMonitor(model),
+        ArmExecutor(LocalArms(world), world.cell),
+        [note, *observers],
+    )
+    return Trial(world, outcome, score(world), events)
