@@ -3,7 +3,10 @@ project(foldback_bringup NONE)
 
 find_package(ament_cmake REQUIRED)
 
-install(DIRECTORY launch/ DESTINATION share/${PROJECT_NAME}/launch PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY config/ DESTINATION share/${PROJECT_NAME}/config)
+foreach(folder launch config)
+  # Both are symbolic links, which CMake would install as links.
+  file(REAL_PATH ${folder} target)
+  install(DIRECTORY ${target} DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+endforeach()
 
 ament_package()

@@ -35,3 +35,14 @@ def test_the_manual_has_every_error_code_and_parameter():
     for settings in (NodeSettings, ModelSettings, ServerSettings):
         rows += [f"| `{name}` |" for name in settings.model_fields]
     assert not [row for row in rows if row not in manual]
+
+
+def test_a_build_without_symlinks_installs_the_launch_files(tmp_path):
+    cmake = [ROOT / "scripts" / "with-ros", "cmake"]
+    options = [f"-DCMAKE_INSTALL_PREFIX={tmp_path}", f"-DPython3_EXECUTABLE={sys.executable}"]
+    build, source = tmp_path / "build", ROOT / "src" / "foldback_bringup"
+    subprocess.run([*cmake, "-S", source, "-B", build, *options], check=True, timeout=120)
+    subprocess.run([*cmake, "--install", build], check=True, timeout=120)
+    share = tmp_path / "share" / "foldback_bringup"
+    assert (share / "launch" / "real.launch.py").is_file()
+    assert (share / "config" / "foldback.rviz").is_file()

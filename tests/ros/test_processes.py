@@ -105,3 +105,19 @@ def test_nodes_end_when_their_parent_is_killed(probe, tmp_path, monkeypatch):
             return True
 
     assert holds_within(ended, 30)
+
+
+NOISY = """
+import os
+from foldback_ros.running import background_node
+with background_node("command"):
+    os.write(1, b"middleware")
+    print("during")
+print("after")
+"""
+
+
+def test_the_middlewares_chatter_stays_out_of_a_commands_output(domain):
+    run = subprocess.run([sys.executable, "-c", NOISY], capture_output=True, text=True, timeout=60)
+    assert run.stdout == "during\nafter\n"
+    assert "middleware" in run.stderr

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from foldback_msgs import msg
@@ -15,7 +16,7 @@ from foldback_core.events import Observer, Outcome
 from foldback_ros.conversions import event_from_msg, outcome_from_msg
 from foldback_ros.graph import EVENT_DEPTH, NAMESPACE, SERVER
 from foldback_ros.liveness import Peer
-from foldback_ros.running import background_node
+from foldback_ros.running import spinning
 from foldback_ros.waiting import holds_within, wait_until
 
 _ANSWER_SECONDS = 10.0
@@ -101,5 +102,5 @@ class FoldClient:
 @contextmanager
 def connect(namespace: str = NAMESPACE, server_timeout: float = 30.0) -> Iterator[FoldClient]:
     """A client with a node of its own, on the caller's ROS domain."""
-    with background_node("fold_client", namespace) as node:
+    with spinning(partial(Node, "fold_client", namespace=namespace)) as node:
         yield FoldClient(node, server_timeout)

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from typing import Any, NoReturn, TypeVar
 
@@ -58,9 +58,24 @@ def spinning(make: Callable[..., N]) -> Iterator[N]:
         context.try_shutdown()
 
 
-def background_node(name: str, namespace: str = NAMESPACE) -> AbstractContextManager[Node]:
-    """A plain spinning node, for a command or a client."""
-    return spinning(partial(Node, name, namespace=namespace))
+@contextmanager
+def background_node(name: str, namespace: str = NAMESPACE) -> Iterator[Node]:
+    """A plain spinning node for a command, whose standard output stays its own."""
+    with _native_output_to_stderr(), spinning(partial(Node, name, namespace=namespace)) as node:
+        yield node
+
+
+@contextmanager
+def _native_output_to_stderr() -> Iterator[None]:
+    """Fast DDS logs to descriptor 1, which would corrupt a command's JSON."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w", buffering=1) as real:
+        os.dup2(2, 1)
+        try:
+            with redirect_stdout(real if sys.stdout is sys.__stdout__ else sys.stdout):
+                yield
+        finally:
+            os.dup2(real.fileno(), 1)
 
 
 def _init() -> None:

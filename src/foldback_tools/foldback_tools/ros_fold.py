@@ -30,7 +30,8 @@ def fold_across_nodes(
     `out` gets the pictures and the log. `observers` see events without plans or clouds.
     """
     activate()
-    from foldback_ros.client import connect
+    from foldback_ros.client import FoldClient
+    from foldback_ros.running import background_node
     from foldback_ros.simulation import RemoteScorer, await_nodes
 
     events: list[dict[str, Any]] = []
@@ -51,9 +52,9 @@ def fold_across_nodes(
         }
         values = scene.model_dump(mode="json")
         processes.start(simulated_nodes(values, processes.folder, str(model or ""), own))
-        with connect() as client:
-            scorer = RemoteScorer(client.node, processes)
-            await_nodes(client.node, processes)
+        with background_node("fold_client") as node:
+            client, scorer = FoldClient(node), RemoteScorer(node, processes)
+            await_nodes(node, processes)
             outcome = client.fold(
                 task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
             )
