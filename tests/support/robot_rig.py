@@ -1,19 +1,25 @@
 """A simulator and an executor in processes of their own, with the test as their client."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from foldback_core.errors import FoldBackError
 from foldback_executor.ros.enabling import Enabler
 from foldback_ros.graph import NodeSpec
+from foldback_ros.isolation import isolated
+from foldback_ros.processes import NodeProcesses
 from foldback_ros.remote_executor import RemoteExecutor
+from foldback_ros.running import background_node
 from foldback_ros.simulator_controls import SimulatorControls
 from foldback_ros.waiting import wait_until
+from foldback_tools.soak.stops import measure_stop
 
 
 def simulator_spec(folder, **parameters):
-    given = {"cell_file": str(folder / "cell.yaml"), "real_time_factor": 20.0, "patience": 0.1}
+    given = {"cell_file": str(folder / "cell.yaml"), "real_time_factor": 2.0}
     return NodeSpec("simulator", "foldback_sim.ros.node", given | parameters)
 
 
@@ -35,12 +41,26 @@ def failure(call, *arguments):
     return caught.value
 
 
+def rise(state, height=0.25, steps=8, closed=0):
+    """Grip or not where the hands are, then move straight up."""
+    actions = np.tile(state.hands, (steps + 1, 1, 1))
+    actions[..., 2] += np.linspace(0, height, steps + 1)[:, None]
+    actions[..., 7] = closed
+    return actions
+
+
+@contextmanager
+def shared_rig(simulator=None, **executor):
+    """For a module's tests to share."""
+    with isolated(), NodeProcesses(echo=True) as nodes, background_node("probe") as probe:
+        yield Rig(nodes, probe).start(simulator, **executor)
+
+
 class Rig:
     def __init__(self, nodes, probe):
         self.nodes, self.probe = nodes, probe
         self.sim, self.arms = SimulatorControls(probe), RemoteExecutor(probe)
         self._pool = ThreadPoolExecutor(1)
-        self._enabler = None
 
     def start(self, simulator=None, **executor):
         folder = self.nodes.folder
@@ -51,15 +71,30 @@ class Rig:
         return self
 
     def enable(self):
-        self._enabler = self._enabler or Enabler(self.probe, 20)
-        return self._enabler.enable()
+        with background_node("enabler") as node:
+            return Enabler(node, 30).enable()
 
-    def under_way(self, actions, seconds):
-        """Start a motion, and return its future once it has run for that long."""
-        future = self._pool.submit(self.arms.execute, actions)
-        wait_until(lambda: self.sim.streaming or future.done(), 60, "the stream")
-        self.sim.wait(seconds)
+    def under_way(self, actions, angle=0.05):
+        """Start a motion, and return its future once a joint has turned by `angle`."""
+        start, future = self.sim.now, self._pool.submit(self.arms.execute, actions)
+
+        def begun():
+            track = self.sim.track(start)
+            return track.commanded.any() and np.ptp(track.joints, axis=0).max() >= angle
+
+        wait_until(lambda: begun() or future.done(), 60, "the arms to move")
         return future
+
+    def stop_after(self, fault_at, known_at):
+        self.sim.wait(0.6)
+        return measure_stop(self.sim.track(fault_at - 0.5), fault_at, known_at)
+
+    @contextmanager
+    def fault(self, name, arm=0):
+        try:
+            yield self.sim.inject(name, True, arm)
+        finally:
+            self.sim.inject(name, False)
 
     def recover(self):
         """What an operator does after a stop."""

@@ -1,5 +1,6 @@
 """Holding the arms of a running executor node from a program with no node of its own."""
 
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,7 +15,7 @@ _SILENCE_SECONDS = 5.0
 
 @contextmanager
 def borrowed_arms(name: str, namespace: str, timeout: float) -> Iterator[RemoteExecutor]:
-    """Claim the arms as `name`. Leaving, by Ctrl-C too, stops them."""
+    """Claim the arms as `name`. Leaving, by Ctrl-C or SIGTERM too, stops them. Main thread only."""
     with background_node(name, namespace) as node:
         executor, arms = Peer(node, "executor", _SILENCE_SECONDS), RemoteExecutor(node)
         what = f"the executor node in {node.get_namespace()}; is real.launch.py running?"
@@ -27,8 +28,10 @@ def borrowed_arms(name: str, namespace: str, timeout: float) -> Iterator[RemoteE
                 arms.stop(error)
 
         node.create_timer(HEARTBEAT_SECONDS, watch)
-        arms.claim()
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
+            arms.claim()
             yield arms
         finally:
             arms.end()
+            signal.signal(signal.SIGTERM, before)

@@ -19,7 +19,17 @@ COMMAND_SERVICE = "executor/command"
 CLAIM_TOPIC = "executor/claim"
 STOPPED_TOPIC = "executor/stopped"
 
-_CALL_SECONDS = 1800.0
+MOVING_KINDS = frozenset(
+    {
+        Command.Request.EXECUTE,
+        Command.Request.ROLL_BACK,
+        Command.Request.HOME,
+        Command.Request.RELEASE,
+    }
+)
+
+_ANSWER_SECONDS = 120.0
+_MOTION_SECONDS = 1800.0
 """Enough for a fold at the lowest speed. The executor bounds each of its own waits."""
 
 
@@ -105,9 +115,8 @@ class RemoteExecutor:
 
     def _call(self, kind: int, **fields: Any) -> RobotState:
         request = Command.Request(claim=self._id, kind=kind, **fields)
-        return state_from_msg(
-            call(self._client, request, _CALL_SECONDS, self.require_running).state
-        )
+        timeout = _MOTION_SECONDS if kind in MOVING_KINDS else _ANSWER_SECONDS
+        return state_from_msg(call(self._client, request, timeout, self.require_running).state)
 
     def _repeat(self) -> None:
         with self._lock:

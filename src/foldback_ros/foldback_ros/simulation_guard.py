@@ -1,15 +1,18 @@
 """Keeps a simulation from sharing a ROS domain with a real robot's bridge."""
 
+import os
+import sys
 import time
 
 from rclpy.node import Node
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_ros.baxter_topics import JOINTS, STATE
-from foldback_ros.waiting import holds_within
+from foldback_ros.graph import REFUSED_TO_START
 
 SIMULATOR = "simulator"
 _DISCOVERY_SECONDS = 1.5
+_UNNAMED = "_NODE_NAME_UNKNOWN_"
 
 
 def other_robot(node: Node, simulators: int = 1) -> FoldBackError | None:
@@ -26,10 +29,15 @@ def other_robot(node: Node, simulators: int = 1) -> FoldBackError | None:
     return None
 
 
-def refuse_other_robot(node: Node, simulators: int = 1) -> None:
-    """Give discovery time to find another robot, and raise if it does."""
-    time.sleep(_DISCOVERY_SECONDS)
+def leave_if_other_robot(node: Node, simulators: int = 1) -> None:
+    """End the process, as a refusal to start does. Discovery may be late, so keep asking."""
     # A publisher is discovered a moment before its node's name is.
-    holds_within(lambda: not other_robot(node, simulators), _DISCOVERY_SECONDS)
-    if error := other_robot(node, simulators):
-        raise error
+    if (error := other_robot(node, simulators)) and _UNNAMED not in error.message:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        os._exit(REFUSED_TO_START)
+
+
+def look_before_starting(node: Node, simulators: int = 1) -> None:
+    """Give discovery time to find another robot, and leave if it does."""
+    time.sleep(_DISCOVERY_SECONDS)
+    leave_if_other_robot(node, simulators)

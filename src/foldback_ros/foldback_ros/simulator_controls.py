@@ -47,7 +47,9 @@ class SimulatorControls:
     def inject(self, fault: str, active: bool = True, arm: int = 0) -> float:
         """Start or clear a fault, and return when that happened."""
         request = Inject.Request(fault=str(fault), active=active, arm=arm)
-        return time_from_msg(call(self._client, request, _WAIT_SECONDS).stamp)
+        stamp = time_from_msg(call(self._client, request, _WAIT_SECONDS).stamp)
+        wait_until(lambda: self.now >= stamp, _WAIT_SECONDS, "the simulator's trace")
+        return stamp
 
     def wait(self, seconds: float) -> None:
         """Let simulated time pass."""

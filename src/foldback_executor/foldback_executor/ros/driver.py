@@ -45,10 +45,10 @@ class BaxterArms:
         self._pacer = Pacer(node)
         self._grippers = [Gripper(node, self.listener, arm) for arm in ARMS]
         self._closed = np.zeros(2, bool)
-        self._streams = [node.create_publisher(*topic, 1) for topic in topics.JOINT_COMMAND]
+        self._streams = [topic.publisher(node, 1) for topic in topics.JOINT_COMMAND]
         ratio = min(1.0, settings.speed_scale + _RATIO_MARGIN)
         self._unacknowledged = [
-            (node.create_publisher(*topic, 1), Float64(data=value))
+            (topic.publisher(node, 1), Float64(data=value))
             for pair, value in (
                 (topics.COMMAND_TIMEOUT, COMMAND_TIMEOUT),
                 (topics.SPEED_RATIO, ratio),

@@ -32,8 +32,8 @@ class Enabler:
     def __init__(self, node: Node, timeout: float) -> None:
         self._timeout = timeout
         self._listener = BaxterListener(node)
-        self._enable = node.create_publisher(*topics.ENABLE, 1)
-        self._reset = node.create_publisher(*topics.RESET, 1)
+        self._enable = topics.ENABLE.publisher(node, 1)
+        self._reset = topics.RESET.publisher(node, 1)
         self._grippers = [Gripper(node, self._listener, arm) for arm in ARMS]
 
     def enable(self) -> list[str]:

@@ -22,7 +22,7 @@ class Gripper:
 
     def __init__(self, node: Node, listener: BaxterListener, arm: int) -> None:
         self._listener, self._arm = listener, arm
-        self._publisher = node.create_publisher(*topics.GRIPPER_COMMAND[arm], 10)
+        self._publisher = topics.GRIPPER_COMMAND[arm].publisher(node, 10)
         self._command = EndEffectorCommand()
         self._sent_at = -math.inf
         self._done_after = math.inf

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 
 from foldback_core.baxter import JOINT_NAMES
@@ -19,8 +18,6 @@ from foldback_ros.baxter_topics import Topic
 STREAMED = (topics.STATE, *topics.ENDPOINT, *topics.GRIPPER, *topics.CUFF)
 """The robot repeats these whether or not they change, so silence means a broken link."""
 
-# At a depth of 1, a finger's message could displace the arms' on the topic that they share.
-_QOS = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 _ARM_JOINTS = (*JOINT_NAMES[0], *JOINT_NAMES[1])
 
 
@@ -38,9 +35,9 @@ class BaxterListener:
         self._on_message = on_message
         self._messages: dict[Topic, tuple[Any, float]] = {}
         self._joints = dict.fromkeys((*_ARM_JOINTS, *topics.FINGER_JOINTS), (math.nan, -math.inf))
-        node.create_subscription(*topics.JOINTS, self._merge, _QOS)
+        topics.JOINTS.subscribe(node, self._merge)
         for topic in (*STREAMED, *also):
-            node.create_subscription(*topic, partial(self._keep, topic), _QOS)
+            topic.subscribe(node, partial(self._keep, topic))
 
     def latest(self, topic: Topic) -> Any:
         """The last message on a topic, or None."""

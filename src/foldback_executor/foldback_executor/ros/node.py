@@ -20,13 +20,12 @@ from foldback_executor.ros.driver import BaxterArms
 from foldback_executor.settings import DriverSettings
 from foldback_ros.conversions import actions_from_msg, state_to_msg
 from foldback_ros.node import FoldBackNode
-from foldback_ros.remote_executor import COMMAND_SERVICE
+from foldback_ros.remote_executor import COMMAND_SERVICE, MOVING_KINDS
 from foldback_ros.running import run_node
-from foldback_ros.simulation_guard import refuse_other_robot
+from foldback_ros.simulation_guard import leave_if_other_robot
 from foldback_ros.waiting import holds_within
 
 _Request = Command.Request
-_MOVING = {_Request.EXECUTE, _Request.ROLL_BACK, _Request.HOME, _Request.RELEASE}
 _GAP_SECONDS = 2.0
 """Arms at rest ride out a gap in the robot's state of this long."""
 _FLUSH_SECONDS = 0.3
@@ -36,8 +35,9 @@ class ExecutorNode(FoldBackNode):
     def __init__(self) -> None:
         super().__init__("executor")
         self._options = self.settings(DriverSettings)
+        self._started = False
         if self._options.simulated:
-            refuse_other_robot(self)
+            self.create_wall_timer(0.2, self._refuse_other_robot)
         _compile_checks()
         self._serving: Hold | None = None
         self._claims = Claims(self, self._options.claim_timeout)
@@ -60,6 +60,11 @@ class ExecutorNode(FoldBackNode):
     def _mover(self) -> ArmExecutor:
         return ArmExecutor(self._arms, self.cell, self._options)
 
+    def _refuse_other_robot(self) -> None:
+        """Once it has had a client, the node stays to say why each command is refused."""
+        if not self._started:
+            leave_if_other_robot(self)
+
     def _require_running(self) -> None:
         if self._serving:
             self._serving.require_running()
@@ -73,7 +78,7 @@ class ExecutorNode(FoldBackNode):
         self._serving = hold = self._claims.named(request.claim)
         try:
             run = self._call_for(request)
-            self._prepare(hold, request.kind in _MOVING)
+            self._prepare(hold, request.kind in MOVING_KINDS)
             response.state = state_to_msg(run() or self._mover.state())
         except FoldBackError as error:
             if error.code >= ErrorCode.CANCELED:
@@ -104,7 +109,7 @@ class ExecutorNode(FoldBackNode):
         if not hold.admitted:
             admit(self._arms, self.cell, self._options, hold.require_running)
             self._mover.start_afresh(self._options.lead_in)
-            hold.admitted = True
+            hold.admitted = self._started = True
         holds_within(lambda: not self._arms.link_problem(), _GAP_SECONDS, hold.require_running)
 
 

@@ -32,5 +32,3 @@ class Fault(StrEnum):
     """Grippers report a position and force of 0, as through baxter_bridge."""
     NEW_GARMENT = "new_garment"
     """The garment is laid out afresh, once."""
-    REAL_TIME = "real_time"
-    """The clock runs no faster than real time, whatever `real_time_factor` allows."""

@@ -1,8 +1,6 @@
 """The simulator node. The other nodes cannot tell it from a real cell, but for `/clock`."""
 
 import json
-import os
-import sys
 import threading
 import time
 from collections import deque
@@ -24,10 +22,9 @@ from foldback_core.types import ARMS
 from foldback_ros import baxter_topics as topics
 from foldback_ros.baxter_topics import Topic
 from foldback_ros.conversions import time_to_msg
-from foldback_ros.graph import REFUSED_TO_START
 from foldback_ros.node import FoldBackNode
 from foldback_ros.running import run_node
-from foldback_ros.simulation_guard import SIMULATOR, other_robot, refuse_other_robot
+from foldback_ros.simulation_guard import SIMULATOR, leave_if_other_robot, look_before_starting
 from foldback_ros.simulator_controls import INJECT_SERVICE, TRACE_DEPTH, TRACE_TOPIC
 from foldback_sim.cloth import Cloth
 from foldback_sim.pictures import write_pictures
@@ -63,18 +60,18 @@ class SimulatorNode(FoldBackNode):
         self._options = self.settings(SimulatorSettings)
         world = World(self.settings(Scene))
         _compile_cloth(world)
-        refuse_other_robot(self, simulators=0)
+        look_before_starting(self, simulators=0)
         self._robot = Controller(world, self._options.enabled)
         self._lock = threading.Lock()
         self._inbox: deque[tuple[Topic, Any]] = deque(maxlen=1000)
         self._commanded = {topic: threading.Event() for topic in topics.JOINT_COMMAND}
         self._reported_at = 0.0
-        self._reporters = {topic: self.create_publisher(*topic, 10) for topic in TOPICS}
+        self._reporters = {topic: topic.publisher(self, 10) for topic in TOPICS}
         self._ticker = self.create_publisher(Clock, "/clock", 1)
         self._tracer = self.create_publisher(Trace, TRACE_TOPIC, TRACE_DEPTH)
         self._clouds = CloudPublisher(self)
         for topic in self._robot.handlers:
-            self.create_subscription(*topic, partial(self._post, topic), 10)
+            topic.subscribe(self, partial(self._post, topic))
         self.serve(Inject, INJECT_SERVICE, self._inject)
         self.serve(Score, "simulator/score", self._score)
         self.create_wall_timer(0.2, self._supervise)
@@ -90,9 +87,7 @@ class SimulatorNode(FoldBackNode):
 
     def _supervise(self) -> None:
         # A two-way bridge would carry our state into the real robot's network.
-        if error := other_robot(self):
-            print(f"error: {error}", file=sys.stderr, flush=True)
-            os._exit(REFUSED_TO_START)
+        leave_if_other_robot(self)
         if not (self._closing or self._stepper.is_alive()):
             raise RuntimeError("the simulation crashed")
 
@@ -111,7 +106,7 @@ class SimulatorNode(FoldBackNode):
             with self._lock:
                 seconds = self._step()
             factor = self._options.real_time_factor
-            if Fault.REAL_TIME in self._robot.faults or not streaming:
+            if not streaming:
                 factor = min(factor, 1.0)
             due = max(due + seconds / factor, time.monotonic())
             if streaming:

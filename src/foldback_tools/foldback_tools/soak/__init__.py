@@ -1,0 +1,1 @@
+"""Stopping simulated folds by every cause, over and over."""

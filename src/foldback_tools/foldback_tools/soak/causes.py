@@ -1,0 +1,61 @@
+"""The causes of a stop, and a seeded order in which to provoke them."""
+
+from dataclasses import dataclass
+from signal import Signals
+
+import numpy as np
+
+from foldback_core.errors import ErrorCode
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A simulator's `fault`, or a `signal` to one of `nodes`, or else a cancel."""
+
+    name: str
+    code: ErrorCode
+    fault: str = ""
+    signal: Signals | None = None
+    nodes: tuple[str, ...] = ("executor",)
+
+
+CAUSES = (
+    Cause("cancel", ErrorCode.CANCELED),
+    Cause("e-stop", ErrorCode.ESTOP, "estop"),
+    Cause("disable", ErrorCode.DISABLED, "disable"),
+    Cause("cuff", ErrorCode.CUFF, "cuff"),
+    Cause("collision", ErrorCode.COLLISION, "collision"),
+    Cause("force", ErrorCode.FORCE_LIMIT, "force"),
+    Cause("tracking", ErrorCode.TRACKING_ERROR, "stuck"),
+    Cause("stale-state", ErrorCode.STALE_STATE, "fingers_only"),
+    Cause("stalled-bridge", ErrorCode.STALE_STATE, "stalled_bridge"),
+    Cause("dead-node", ErrorCode.NODE_DEAD, "", Signals.SIGKILL, ("camera", "policy", "monitor")),
+    Cause("sigint", ErrorCode.INTERRUPTED, "", Signals.SIGINT),
+    Cause("sigterm", ErrorCode.TERMINATED, "", Signals.SIGTERM),
+    Cause("killed-executor", ErrorCode.NODE_DEAD, "", Signals.SIGKILL),
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    cause: Cause
+    moment: float
+    """Seconds after the fold's first command."""
+    arm: int
+    node: str
+
+
+def draw_trials(count: int, within: float, seed: int) -> list[Trial]:
+    """Every cause equally often. Those that end a node come last, so memory can grow till then."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(np.resize(random.permutation(len(CAUSES)), count))
+    trials = [
+        Trial(
+            cause,
+            random.uniform(0, within),
+            int(random.integers(2)),
+            str(random.choice(cause.nodes)),
+        )
+        for cause in (CAUSES[index] for index in order)
+    ]
+    return sorted(trials, key=lambda trial: trial.cause.signal is not None)

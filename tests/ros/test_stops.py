@@ -1,0 +1,170 @@
+"""Each cause of a stop, between a real executor process and a real simulator process."""
+
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from foldback_core.baxter import HOME
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_executor.settings import DriverSettings
+from foldback_ros.remote_executor import RemoteExecutor
+from foldback_ros.running import background_node
+from foldback_ros.waiting import wait_until
+from foldback_tools.soak.stops import overrun_at
+from support.robot_rig import executor_spec, failure, rise, shared_rig
+
+CANCEL = FoldBackError(ErrorCode.CANCELED, "canceled")
+DEFAULTS = DriverSettings()
+OPTIONS = {"simulated": True, "claim_timeout": 4.0}
+
+
+@pytest.fixture(scope="module")
+def started():
+    with shared_rig(**OPTIONS) as rig:
+        yield rig
+
+
+@pytest.fixture
+def rig(started):
+    """Every test ends by showing that the next motion works."""
+    yield started
+    np.testing.assert_allclose(started.recover().joints, HOME, atol=0.01)
+    started.arms.end()
+
+
+def lifting(rig):
+    return rig.under_way(rise(rig.arms.begin(), steps=12, closed=1))
+
+
+@pytest.mark.parametrize(
+    ("fault", "code", "words"),
+    [
+        ("estop", ErrorCode.ESTOP, "e-stop button"),
+        ("disable", ErrorCode.DISABLED, "disabled"),
+        ("cuff", ErrorCode.CUFF, "right cuff"),
+        ("collision", ErrorCode.COLLISION, "right arm"),
+        ("force", ErrorCode.FORCE_LIMIT, "120 N"),
+        ("stuck", ErrorCode.TRACKING_ERROR, "from its command"),
+        ("fingers_only", ErrorCode.STALE_STATE, "14 of 14 arm joints"),
+        ("stalled_bridge", ErrorCode.STALE_STATE, "bridge"),
+    ],
+)
+def test_a_fault_stops_the_arms_in_time_and_nothing_resumes(rig, fault, code, words):
+    motion = lifting(rig)
+    with rig.fault(fault, arm=1) as fault_at:
+        error = motion.exception(60)
+    assert (error.code, words in error.message) == (code, True), error
+    known_at = fault_at + DEFAULTS.stale_after * (code == ErrorCode.STALE_STATE)
+    rig.sim.wait(0.2)
+    if code == ErrorCode.TRACKING_ERROR:
+        known_at = overrun_at(rig.sim.track(fault_at), DEFAULTS.tracking_limit)
+    stop = rig.stop_after(fault_at, known_at - 0.011)
+    assert stop.latency is not None
+    assert not stop.problems
+    assert failure(rig.arms.state).code == code
+    if code in (ErrorCode.ESTOP, ErrorCode.DISABLED):
+        assert failure(rig.arms.begin).code == ErrorCode.ROBOT_NOT_READY
+        assert "enabled the robot" in rig.enable()
+    assert failure(rig.arms.begin).code == ErrorCode.CLOTH_HELD
+
+
+def test_cancel_during_a_move(rig):
+    motion = lifting(rig)
+    now = rig.sim.now
+    rig.arms.stop(CANCEL)
+    assert motion.exception(60).code == ErrorCode.CANCELED
+    stop = rig.stop_after(now, now)
+    assert stop.latency is not None
+    assert not stop.problems
+
+
+def test_cancel_during_a_gripper_wait(rig):
+    with rig.fault("jammed_gripper"):
+        motion = rig.under_way(rise(rig.arms.begin(), closed=1), angle=0)
+        rig.sim.wait(1.0)
+        now = rig.sim.now
+        rig.arms.stop(CANCEL)
+        assert motion.exception(60).code == ErrorCode.CANCELED
+    stop = rig.stop_after(now, now)
+    assert stop.latency is not None
+    assert not stop.problems
+    assert stop.distance < 0.001
+
+
+def test_a_cuff_squeezed_and_let_go_between_motions_ends_the_claim(rig):
+    state = rig.arms.begin()
+    with rig.fault("cuff") as fault_at:
+        rig.sim.wait(0.1)
+    rig.sim.wait(0.2)
+    assert failure(rig.arms.execute, rise(state)).code == ErrorCode.CUFF
+    assert not rig.sim.track(fault_at).commanded.any()
+
+
+def test_after_a_sag_while_disabled_the_next_move_starts_from_the_measured_angles(rig):
+    high = rig.arms.execute(rise(rig.arms.begin(), steps=4))
+    motion = rig.under_way(rise(high, 0.05, 12), angle=0.01)
+    with rig.fault("disable"):
+        assert motion.exception(60).code == ErrorCode.DISABLED
+        rig.sim.wait(0.1)
+        sagged_at = rig.sim.inject("sag")
+    rig.enable()
+    assert not rig.sim.track(sagged_at).commanded.any()
+    rig.arms.begin()
+    assert "measured pose" in failure(rig.arms.execute, high.hands[None]).message
+    rig.arms.home()
+    track = rig.sim.track(sagged_at + 0.001)
+    first = track.commanded.argmax()
+    assert track.joints[first, 0, 1] > high.joints[0, 1] + 0.5
+    np.testing.assert_allclose(track.commands[first], track.joints[first], atol=0.01)
+    commands = track.commands[first:]
+    assert np.abs(np.diff(commands, axis=0)).max() < 0.1
+
+
+def test_a_second_client_is_refused_and_its_leaving_stops_nothing(rig):
+    with background_node("intruder") as node:
+        other = RemoteExecutor(node)
+        motion = rig.under_way(rise(rig.arms.begin()))
+        other.claim()
+        error = failure(other.home)
+        other.end()
+    assert (error.code, "in use by probe" in error.message) == (ErrorCode.ROBOT_NOT_READY, True)
+    assert motion.result(60).hands[0, 2] > 0.3
+
+
+def test_a_killed_client_stops_the_arms(rig):
+    script = """
+from foldback_ros.borrowing import borrowed_arms
+import numpy as np
+with borrowed_arms("doomed", "foldback", 60) as arms:
+    actions = np.tile(arms.begin().hands, (250, 1, 1))
+    actions[..., 2] += 0.05 * np.sin(np.arange(250) / 4)[:, None]
+    arms.execute(actions)
+"""
+    with subprocess.Popen([sys.executable, "-c", script]) as client:
+        try:
+            wait_until(lambda: rig.sim.streaming, 120, "the client's motion")
+        finally:
+            client.kill()
+    killed_at = rig.sim.now
+    wait_until(lambda: not rig.sim.track(rig.sim.now - 0.5).commanded.any(), 60, "the stop")
+    assert rig.sim.now - killed_at < 2 * OPTIONS["claim_timeout"] + 2
+
+
+@pytest.mark.parametrize(
+    ("number", "code"),
+    [(signal.SIGINT, ErrorCode.INTERRUPTED), (signal.SIGTERM, ErrorCode.TERMINATED)],
+)
+def test_a_signal_stops_the_arms_and_the_next_executor_knows_that_cloth_is_held(rig, number, code):
+    motion, process = lifting(rig), rig.nodes.running["executor"]
+    now = rig.sim.now
+    process.send_signal(number)
+    assert motion.exception(60).code == code
+    assert process.wait(60) == 0
+    stop = rig.stop_after(now, now)
+    rig.nodes.start([executor_spec(rig.nodes.folder, **OPTIONS)])
+    assert stop.latency is not None
+    assert not stop.problems
+    assert failure(rig.arms.begin).code == ErrorCode.CLOTH_HELD
