@@ -10,9 +10,8 @@ MANIFESTS := $(wildcard src/*/package.xml src/*/setup.cfg src/*/CMakeLists.txt)
 setup: $(BUILT)
 
 demo: setup
+	@echo "Starting the nodes and folding a simulated towel: a minute or two"
 	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
-	@echo "The animation:" out/demo/*.gif
-	@echo "The final mask over the reference:" out/demo/*.png
 
 test: lint
 	scripts/with-ros $(BIN)/python -m pytest

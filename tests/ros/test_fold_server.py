@@ -152,6 +152,8 @@ def test_bad_goals_and_a_dry_run_move_nothing(start):
     ]:
         outcome = graph.client.fold(**goal)
         assert (outcome.code, named in outcome.message) == (code, True), outcome
+    with pytest.raises(FoldBackError, match="seed -1"):
+        graph.client.fold(seed=-1)
     assert graph.arms.motions == 0
 
 

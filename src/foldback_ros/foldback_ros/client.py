@@ -11,7 +11,7 @@ from foldback_msgs.action import Fold
 from rclpy.action import ActionClient
 from rclpy.node import Node
 
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
 from foldback_ros.conversions import event_from_msg, outcome_from_msg
 from foldback_ros.graph import EVENT_DEPTH, NAMESPACE, SERVER
@@ -50,6 +50,8 @@ class FoldClient:
         Raises `FoldBackError` if the server is absent, busy or dies, or after `timeout` seconds.
         Any exception on the way, Ctrl-C included, cancels the goal.
         """
+        if not 0 <= seed < 2**64:
+            raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
         goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run)
         finished = False
 

@@ -70,6 +70,7 @@ def simulated_nodes(
     """The simulator and the five nodes. It writes its cell file into the empty `folder`."""
     cell_file, own = str(folder / "cell.yaml"), dict(own or {})
     own["executor"] = {"speed_scale": 1.0, **own.get("executor", {}), "simulated": True}
+    own[SERVER] = {"start_timeout": START_SECONDS, **own.get(SERVER, {})}
     simulator = NodeSpec("simulator", "foldback_sim.ros.node", {"cell_file": cell_file})
     nodes = cell_nodes(cell_file, True, model, own)
     return [

@@ -34,6 +34,8 @@ def fold_across_nodes(
     from foldback_ros.running import background_node
     from foldback_ros.simulation import RemoteScorer, await_nodes
 
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
     events: list[dict[str, Any]] = []
     observers = tuple(observers)
 
