@@ -64,6 +64,18 @@ def test_decimal_commas_are_not_read_as_zeros(tmp_path):
     assert "could not convert" in refusal(path)
 
 
+def test_binary_doubles_are_not_read_as_zeros(tmp_path):
+    header = "FIELDS x y z\nSIZE 8 8 8\nTYPE F F F\nWIDTH 100\nHEIGHT 1\nPOINTS 100\nDATA binary\n"
+    (path := tmp_path / "a.pcd").write_bytes(header.encode() + POINTS.tobytes())
+    np.testing.assert_array_equal(read_cloud(path).points, POINTS)
+
+
+def test_text_that_lacks_a_column_is_refused(tmp_path):
+    path = write(tmp_path / "a.pcd", write_ascii=True)
+    path.write_text(path.read_text().replace("FIELDS x", "FIELDS intensity x"))
+    assert "4 of their 5 columns" in refusal(path)
+
+
 def test_millimetres_are_refused(tmp_path):
     assert "not in metres" in refusal(write(tmp_path / "a.ply", 1000 * POINTS))
 

@@ -1,6 +1,6 @@
 """Clouds from PCD and PLY files.
 
-Open3D reads them, but it raises nothing: on a damaged file it prints a warning, or not even that,
+Open3D reads them, but seldom raises: on a damaged file it prints a warning, or not even that,
 and returns uninitialised memory. So the file is checked against its own header first.
 """
 
@@ -34,7 +34,7 @@ def _damaged(path: Path, cause: str) -> FoldBackError:
     return bad_input(f"the cloud file {path} is damaged: {cause}")
 
 
-def _check_text(path: Path, body: bytes, count: int) -> None:
+def _check_text(path: Path, header: bytes, body: bytes, count: int) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
             rows = np.loadtxt(io.BytesIO(body), max_rows=count, ndmin=2, comments=None)
@@ -42,8 +42,9 @@ def _check_text(path: Path, body: bytes, count: int) -> None:
         raise _damaged(path, f"among its points, {str(error).split(';')[0]}") from None
     if len(rows) < count:
         raise _damaged(path, f"it holds {len(rows):,} of its {count:,} points")
-    if rows.shape[1] < 3:
-        raise _damaged(path, f"its points have {rows.shape[1]} columns")
+    fields = re.search(rb"^FIELDS(.*)", header, re.MULTILINE)
+    if rows.shape[1] < (needed := len(fields[1].split()) if fields else 3):
+        raise _damaged(path, f"its points have {rows.shape[1]} of their {needed} columns")
 
 
 def _check_contents(path: Path, kind: str) -> int:
@@ -56,7 +57,7 @@ def _check_contents(path: Path, kind: str) -> int:
     if not 0 < count <= MAX_POINTS:
         raise bad_input(f"{path} declares {count:,} points; 1 to {MAX_POINTS:,} can be read")
     if text:
-        _check_text(path, data[end.end() :], count)
+        _check_text(path, data[: end.end()], data[end.end() :], count)
     return count
 
 
@@ -72,15 +73,23 @@ def _check_units(path: Path, points: Points) -> None:
         )
 
 
+def _read(path: Path, kind: str) -> o3d.geometry.PointCloud:
+    """An empty cloud if Open3D fails. Its older reader takes a binary PCD's doubles for zeros."""
+    with contextlib.redirect_stdout(io.StringIO()) as said, contextlib.suppress(RuntimeError):
+        cloud = o3d.t.io.read_point_cloud(str(path), format=kind).to_legacy()
+        if "failed" not in said.getvalue():
+            return cloud
+    return o3d.geometry.PointCloud()
+
+
 def read_cloud(path: Path, frame: CloudFrame = "base") -> Cloud:
     """The unorganised cloud in a PCD or PLY file, whose points are metres in `frame`."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _HEADERS:
         raise bad_input(f"the cloud file {path} must end in .pcd or .ply")
     count = _check_contents(path, kind)
-    with contextlib.redirect_stdout(io.StringIO()) as complaints:
-        cloud = o3d.io.read_point_cloud(str(path), format=kind)
-    if "failed" in complaints.getvalue() or len(cloud.points) != count:
+    cloud = _read(path, kind)
+    if len(cloud.points) != count:
         raise _damaged(path, f"x, y and z of its {count:,} points cannot all be read")
     points = np.array(cloud.points)
     _check_units(path, points)
