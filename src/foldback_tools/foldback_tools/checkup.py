@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from foldback_core.cell import Cell
 from foldback_core.cell_file import empty_table_path, load_cell, load_empty_table
-from foldback_core.errors import FoldBackError
-from foldback_core.settings import Task
+from foldback_core.errors import ErrorCode, FoldBackError
 
 RECALIBRATE = "run `foldback calibrate` with this cell file"
 
@@ -73,12 +71,18 @@ def _empty_table(cell_file: Path, remedy: str) -> str:
 
 
 def _models(model: Path | None) -> str:
+    from foldback_learn.model_files import reading_model
     from foldback_monitor.monitor import GraspMonitor
-    from foldback_policy.model_files import shipped_garments
-    from foldback_policy.planner import MaskedPlanner
+    from foldback_policy.model import PolicyInfo
+    from foldback_policy.model_files import load_policy, shipped_garments
 
     GraspMonitor(model)
-    planner, garments = MaskedPlanner(Cell(), model), shipped_garments()
+    garments = shipped_garments()
+    if model:
+        with reading_model(model):
+            garments = (PolicyInfo.read(model).garment,)
+    if not garments:
+        raise FoldBackError(ErrorCode.BAD_MODEL, "no policy is installed")
     for garment in garments:
-        planner.ingest_settings(Task(garment=garment))
+        load_policy(garment, model)
     return f"the monitor loads, and the policy for: {', '.join(garments)}"

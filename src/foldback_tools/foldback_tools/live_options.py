@@ -14,9 +14,6 @@ CameraOverrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A camera setting, such as cloud_topic."),
 ]
-Timeout = Annotated[
-    float, typer.Option(min=0.1, max=600, help="Longest wait for the robot's state, s.")
-]
 
 
 def camera_from(camera: str, assignments: list[str] | None) -> SourceSettings:

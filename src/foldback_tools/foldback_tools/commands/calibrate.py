@@ -10,6 +10,7 @@ import typer
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_tools import live_options
 from foldback_tools.options import AsJson, emit
+from foldback_tools.robot_options import Timeout
 
 if TYPE_CHECKING:
     from foldback_camera.calibration.procedure import Calibration
@@ -37,7 +38,7 @@ def calibrate(
     simulate: _Simulate = None,
     camera: live_options.Camera = "topic",
     overrides: live_options.CameraOverrides = None,
-    timeout: live_options.Timeout = 5.0,
+    timeout: Timeout = 5,
     as_json: AsJson = False,
 ) -> None:
     """Find the camera, the table and each arm's floor, while you guide the arms by their cuffs."""

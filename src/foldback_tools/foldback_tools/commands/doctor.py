@@ -9,6 +9,7 @@ import typer
 
 from foldback_tools import live_options
 from foldback_tools.options import AsJson, Model, emit
+from foldback_tools.robot_options import Timeout
 
 if TYPE_CHECKING:
     from foldback_tools.checkup import Finding
@@ -19,7 +20,7 @@ def doctor(
     model: Model = None,
     camera: live_options.Camera = "topic",
     overrides: live_options.CameraOverrides = None,
-    timeout: live_options.Timeout = 5.0,
+    timeout: Timeout = 5,
     as_json: AsJson = False,
 ) -> None:
     """Check the bridge, robot, grippers, camera, calibration and models. Nothing moves."""
