@@ -1,0 +1,42 @@
+# FoldBack on a real cell. The files beside this one add the bridge, a GPU and rviz.
+name: foldback
+
+x-foldback: &foldback
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+    args:
+      TORCH_INDEX_URL: ${TORCH_INDEX_URL:-}
+  init: true
+  # `ros2 launch` passes SIGINT on to the nodes, and the executor then stops the arms.
+  stop_signal: SIGINT
+  stop_grace_period: 20s
+  # Nothing may start moving by itself.
+  restart: "no"
+
+services:
+  foldback:
+    <<: *foldback
+    command: ros2 launch foldback_bringup real.launch.py cell_file:=/cell/cell.yaml ${LAUNCH_ARGUMENTS:-}
+    # DDS reaches the bridge and the ZED wrapper by shared memory, which needs their user too.
+    network_mode: host
+    ipc: host
+    user: ${CELL_USER:-1000:1000}
+    environment:
+      ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
+      ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
+      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
+    volumes:
+      - type: bind
+        source: ${CELL_DIR:-${HOME}/foldback-cell}
+        target: /cell
+        bind:
+          create_host_path: false
+
+  sim:
+    <<: *foldback
+    profiles: [sim]
+    command: ros2 launch foldback_bringup sim.launch.py ${LAUNCH_ARGUMENTS:-}
+    # With no network, a simulation cannot reach a robot.
+    network_mode: none
+    shm_size: 512m
