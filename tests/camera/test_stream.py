@@ -64,6 +64,10 @@ def test_a_gap_is_ridden_out_and_silence_ends_at_the_limit():
     assert feed.stream.rate() == 0
 
 
+def test_a_clock_that_has_yet_to_catch_up_with_the_request_is_waited_for():
+    assert Feed(TEN_HERTZ).stream.grab(105.0).stamp >= 105.0
+
+
 def test_clouds_that_come_back_are_used():
     feed = Feed([0.1, 5.0])
     failure(feed)

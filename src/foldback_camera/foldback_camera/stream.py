@@ -50,7 +50,7 @@ class CloudStream(Generic[_Message]):
     def grab(self, after: float) -> Cloud:
         """A cloud captured no earlier than `after`, or `NO_CLOUD` after `cloud_timeout`."""
         patience = self._settings.latency + self._settings.cloud_timeout
-        deadline = self._clock() + patience
+        deadline = max(self._clock(), after) + patience  # Our simulated clock may lag the asker's.
         wall_deadline = time.monotonic() + _SLOWEST_CLOCK * patience
         tried, lag = None, None
         while True:

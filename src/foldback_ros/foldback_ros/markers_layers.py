@@ -110,7 +110,10 @@ def exclusion(picks: Sequence[_Position], table: Array, radius: float) -> list[M
     markers = []
     for x, y in picks if radius > 0 else ():
         marker = _marker("exclusion", Marker.CYLINDER, "failed", 2 * radius, alpha=0.35)
-        marker.scale.z, marker.pose.position = 0.004, _point((x, y, table @ (x, y, 1) + 0.004))
+        marker.scale.z, marker.pose.position = (
+            0.004,
+            _point((x, y, float(table @ (x, y, 1)) + 0.004)),
+        )
         markers.append(marker)
     return markers
 

@@ -39,8 +39,8 @@ class CameraNode(FoldBackNode):
 
     @cached_property
     def _camera(self) -> IngestCamera:
-        cell = self.cell
-        return IngestCamera(self._source, cell, self.cell_file and load_empty_table(self.cell_file))
+        cell, file = self.cell, self.cell_file
+        return IngestCamera(self._source, cell, load_empty_table(file) if file else None)
 
     def _observe(self, request: Observe.Request, response: Observe.Response) -> None:
         settings = settings_from_json(IngestSettings, request.settings)

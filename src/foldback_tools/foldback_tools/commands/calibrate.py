@@ -48,8 +48,9 @@ def calibrate(
     if simulate is not None and (table_only or file.exists()):
         raise bad_input(f"--simulate writes only a whole new cell file; name one other than {file}")
     start = _starting_cell(file, table_only, press_depth)
+    extra: dict[str, Any] = {}
     if simulate is None:
-        found, extra = _on_the_robot(start, table_only, source, timeout), {}
+        found = _on_the_robot(start, table_only, source, timeout)
     else:
         found, extra = _in_simulation(start, simulate)
     save_empty_table(found.empty_table, file)
