@@ -93,6 +93,9 @@ class Method(Settings):
     pick_first: bool = Field(
         True, description="Sample the picks' tokens one by one, then fill the rest greedily"
     )
+    steer_picks: bool = Field(
+        True, description="Draw picks near the likeliest place, and retries just clear of failures"
+    )
     best_plan: bool = Field(
         True, description="Start with the likeliest of a batch of plans, not the first that is safe"
     )
@@ -108,7 +111,9 @@ class Method(Settings):
         return self
 
 
-_PAPER = dict.fromkeys(("pick_first", "best_plan", "screen_picks", "wider_repair"), False)
+_PAPER = dict.fromkeys(
+    ("pick_first", "steer_picks", "best_plan", "screen_picks", "wider_repair"), False
+)
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},
     "foldback-paper": _PAPER,

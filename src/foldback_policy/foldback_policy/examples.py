@@ -1,20 +1,21 @@
 """Demonstrations in their garments' frames, and varied batches of them for training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from foldback_core.key_actions import find_key_actions, stages_of
+from foldback_core.key_actions import find_key_actions, order_of, stages_of
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import POSITION, Array, KeyAction
 from foldback_learn.dataset import Episode
 from foldback_policy.familiarity import measure
-from foldback_policy.frame import CLOSED, FEATURES, GarmentFrame
+from foldback_policy.frame import CLOSED, FEATURES, SIZE, GarmentFrame
 from foldback_policy.model import cloud_in_frame
 from foldback_policy.perception import Sight
+from foldback_policy.sliding import find_carries, possible_slides, slid
 from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
 
 MOST_DELAY = STEPS_PER_TOKEN - 1
@@ -123,8 +124,27 @@ def _disturb(cloud: Tensor, positions: Tensor, ahead: Tensor) -> tuple[Tensor, T
     return torch.where(hidden, cloud[:, -1:], cloud), positions
 
 
-def draw_batch(examples: list[Example], size: int, rng: np.random.Generator, mirror: bool) -> Batch:
-    chosen = [_draw(examples[i], rng, mirror) for i in rng.integers(len(examples), size=size)]
+class Batches:
+    """Draws varied batches from examples."""
+
+    def __init__(self, examples: list[Example], mirror: bool) -> None:
+        self._examples, self._mirror = examples, mirror
+        self._carries = [find_carries(e.features, e.key_actions) for e in examples]
+        sizes = np.array([example.descriptors[SIZE] for example in examples])
+        self._slides = possible_slides(
+            self._carries, sizes, [order_of(e.key_actions) for e in examples]
+        )
+
+    def draw(self, size: int, rng: np.random.Generator) -> Batch:
+        chosen = []
+        for i in rng.integers(len(self._examples), size=size):
+            features = slid(self._examples[i].features, self._carries[i], self._slides[i], rng)
+            chosen.append(_draw(replace(self._examples[i], features=features), rng, self._mirror))
+        return _collate(chosen, rng)
+
+
+def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch:
+    size = len(chosen)
     streams, clouds, descriptors, steps = zip(*chosen, strict=True)
     lengths = np.array([len(stream) for stream in streams])
     padded = np.zeros((size, lengths.max(), 2, FEATURES), np.float32)

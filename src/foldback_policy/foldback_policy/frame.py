@@ -14,10 +14,13 @@ from foldback_core.kinematics import reaching_orientation
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Observation
 
 NOMINAL_SIZE = 0.45
+NEAR_TABLE = 0.04
+"""Below this height a hand is picking or placing, and millimetres matter."""
 FEATURES = 7
 """Per arm and step: position in the frame, turn from the reaching orientation, gripper."""
 TURN, CLOSED = slice(3, 6), 6
-DESCRIPTORS = 6
+DESCRIPTORS, SIZE = 6, slice(3, 5)
+"""How many numbers `describe` gives, and which of them are the size."""
 _LEAST_POINTS = 50
 _TRIM = 0.002
 """The share of points ignored at each side of the box, so that a stray one cannot widen it."""

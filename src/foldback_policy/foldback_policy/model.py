@@ -1,5 +1,6 @@
 """A trained policy, and its answers about one observation."""
 
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -70,6 +71,13 @@ class Conditioned:
         count, _, length = tokens.shape
         sizes = (self._on_device(np.full(count, size)) for size in (length, self._prefix))
         return self._net(self._on_device(tokens), *sizes, self._percept)
+
+    @cached_property
+    def code_places(self) -> Array:
+        """(codes, 2) x and y in `base` of each token's lowest step, which is where it would pick."""
+        positions = self._net.vocabulary[..., POSITION].cpu().numpy()
+        lowest = positions[np.arange(len(positions)), positions[..., 2].argmin(axis=1)]
+        return self._frame.to_base(lowest)[:, :2]
 
     def length(self) -> int:
         """The likeliest number of tokens in a plan."""

@@ -6,13 +6,13 @@ from torch.nn import functional
 
 from foldback_core.types import POSITION
 from foldback_policy.examples import Batch
+from foldback_policy.frame import NEAR_TABLE
 from foldback_policy.model import Policy
 from foldback_policy.perception import Sight
 from foldback_policy.transformer import MASK
 
 _REPLACED = 0.06
 _NEIGHBOURS = 8
-_NEAR_TABLE = 0.05
 _OFFSET_WEIGHT = 150.0
 
 
@@ -55,9 +55,8 @@ def transformer_losses(policy: Policy, batch: Batch, similar: Tensor) -> dict[st
     reading = net(inputs, lengths, prefix, percept)
     logits = net.queries(reading)[future] @ net.code_keys().T
     misses = (net.vocabulary[inputs][..., POSITION] + net.offsets(reading) - targets).abs()
-    # Millimetres matter at picks and places, and little on the way between them.
     weights = (real & (index + 1 >= prefix[:, None, None]) & (inputs != MASK))[..., None] * (
-        0.25 + (targets[..., 2] < _NEAR_TABLE)
+        0.25 + (targets[..., 2] < NEAR_TABLE)
     )
     return {
         "tokens": functional.cross_entropy(logits.float(), tokens[future]),

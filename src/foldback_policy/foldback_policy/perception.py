@@ -39,8 +39,9 @@ def _cover(cloud: Tensor) -> tuple[Tensor, Tensor]:
     cells = ((cloud[..., :2] / _MAP_REACH + 1) * (_MAP_CELLS / 2)).long().clamp(0, _MAP_CELLS - 1)
     index = (cells[..., 1] * _MAP_CELLS + cells[..., 0]) * (cloud[..., 2] < _LYING_HEIGHT)
     hits = cloud.new_zeros(len(cloud), _MAP_CELLS**2).scatter_(1, index, 1.0)
-    hits = hits.view(-1, 1, _MAP_CELLS, _MAP_CELLS)
-    fine = (2.5 * functional.avg_pool2d(hits, 3, 1, 1)).clamp(max=1)
+    hits = functional.pad(hits.view(-1, 1, _MAP_CELLS, _MAP_CELLS), (1, 1, 1, 1))
+    hits = hits[..., :-2] + hits[..., 1:-1] + hits[..., 2:]
+    fine = (hits[..., :-2, :] + hits[..., 1:-1, :] + hits[..., 2:, :]).mul_(2.5 / 9).clamp_(max=1)
     return fine, functional.avg_pool2d(fine, 4)
 
 

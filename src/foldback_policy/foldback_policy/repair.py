@@ -102,16 +102,18 @@ class Repairer:
         return candidate_score(option.plan.confidence, self.mask)
 
     def _resample(self, sampler: Sampler) -> Drafts:
-        plan, picks = self._plan, pick_tokens(self._keys)
+        plan, picks, failure = self._plan, pick_tokens(self._keys), self._failure
+        retries = [pick for pick in pick_tokens([failure.pick]) if pick[0] in failure.arms]
+        failed = {pick: failure.memory[pick[0]] for pick in retries}
         drafts = Drafts.masked(plan.tokens, plan.confidence, self._drawn, self._method.candidates)
         if self._method.wider_repair:
             # The kept future starts from the old Place, so it is hidden while the stage is drawn.
             future = self._reopened.cumsum(axis=1) > 0
             kept = future & ~self._drawn
             drafts.tokens[:, kept] = MASK
-            sampler.fill(drafts, self._reopened, picks)
+            sampler.fill(drafts, self._reopened, picks, failed)
             drafts.tokens[:, kept] = plan.tokens[kept]
-        sampler.fill(drafts, self._drawn & ~self._reopened, picks)
+        sampler.fill(drafts, self._drawn & ~self._reopened, picks, failed)
         return drafts
 
     def _with_past(self, decoded: Actions) -> Actions:

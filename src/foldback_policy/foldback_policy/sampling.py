@@ -1,6 +1,6 @@
 """Filling in masked tokens. Whatever is not masked is never touched."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from foldback_core.settings import Method
 from foldback_core.types import Array, KeyAction
 from foldback_policy.model import Conditioned
+from foldback_policy.steering import just_clear, toward_likeliest
 from foldback_policy.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.transformer import MASK
 
@@ -41,17 +42,40 @@ class Sampler:
     def __init__(self, model: Conditioned, method: Method, rng: np.random.Generator) -> None:
         self._model, self._method, self._rng = model, method, rng
 
-    def fill(self, drafts: Drafts, mask: Array, picks: Sequence[tuple[int, int]]) -> None:
-        """Fill the (2, N) `mask` of every draft, by the method's sampler."""
+    def fill(
+        self,
+        drafts: Drafts,
+        mask: Array,
+        picks: Sequence[tuple[int, int]],
+        failed: Mapping[tuple[int, int], Array] | None = None,
+    ) -> None:
+        """Fill the (2, N) `mask` of every draft, by the method's sampler.
+
+        `failed` has, for each of `picks` that is a retry, the (K, 2) places that it must avoid.
+        """
         if not self._method.pick_first:
             self._iterate(drafts, mask, self._method.iterations, greedy=False)
             return
-        for arm, index in picks:
-            if mask[arm, index]:
-                one = np.zeros_like(mask)
-                one[arm, index] = True
-                self._iterate(drafts, one, 1, greedy=False)
+        for pick in picks:
+            if mask[pick]:
+                self._draw_pick(drafts, pick, (failed or {}).get(pick))
         self.fill_greedily(drafts, mask)
+
+    def _draw(self, logits: Array) -> Array:
+        return (logits / self._method.temperature + self._rng.gumbel(size=logits.shape)).argmax(1)
+
+    def _draw_pick(self, drafts: Drafts, pick: tuple[int, int], failed: Array | None) -> None:
+        where = np.zeros(drafts.tokens.shape, bool)
+        where[:, *pick] = True
+        logits = log_p = self._model.log_probabilities(drafts.tokens, where)
+        if self._method.steer_picks and failed is None:
+            logits = log_p + toward_likeliest(log_p, self._model.code_places)
+        elif self._method.steer_picks and failed is not None:
+            logits = log_p + just_clear(
+                failed, self._model.code_places, self._method.exclusion_radius
+            )
+        drafts.tokens[where] = drawn = self._draw(logits)
+        drafts.confidence[where] = np.exp(log_p[np.arange(len(drawn)), drawn])
 
     def fill_greedily(self, drafts: Drafts, mask: Array) -> None:
         self._iterate(drafts, mask, _GREEDY_PASSES, greedy=True)
@@ -63,8 +87,7 @@ class Sampler:
         for remaining in sorted({int(quota) for quota in quotas} - {total}, reverse=True):
             open_tokens = mask & (drafts.tokens == MASK)
             log_p = self._model.log_probabilities(drafts.tokens, open_tokens)
-            noise = 0.0 if greedy else self._rng.gumbel(size=log_p.shape)
-            drawn = (log_p / self._method.temperature + noise).argmax(axis=1)
+            drawn = log_p.argmax(axis=1) if greedy else self._draw(log_p)
             confidence = np.exp(log_p[np.arange(len(drawn)), drawn])
             ranks = confidence.reshape(len(open_tokens), -1).argsort(axis=1).argsort(axis=1)
             drafts.tokens[open_tokens] = np.where(ranks.ravel() < remaining, MASK, drawn)

@@ -60,8 +60,8 @@ class Tokenizer(nn.Module):
         return self.encoder((chunks / self.units).flatten(-2))
 
     def _nearest(self, latents: Tensor) -> Tensor:
-        distances = self.codebook.square().sum(1) - 2 * latents @ self.codebook.T
-        return distances.min(-1).indices
+        closeness = functional.linear(latents, self.codebook, self.codebook.square().sum(1) / -2)
+        return closeness.max(-1).indices
 
     def _decoded(self, latents: Tensor) -> Tensor:
         """Features, with a logit in place of each gripper."""

@@ -14,8 +14,9 @@ from foldback_core.types import POSITION
 from foldback_learn.dataset import Dataset
 from foldback_learn.model_files import best_device, save_model
 from foldback_learn.training import Schedule, fit
-from foldback_policy.examples import MOST_DELAY, Example, draw_batch, mirrored, retimed
+from foldback_policy.examples import MOST_DELAY, Batches, Example, mirrored, retimed
 from foldback_policy.familiarity import ranges_of
+from foldback_policy.frame import NEAR_TABLE
 from foldback_policy.model import Policy, PolicyInfo
 from foldback_policy.objective import similar_tokens, transformer_losses
 from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
@@ -26,8 +27,8 @@ _TOKENIZER_EPISODES = 4000
 
 class PolicyRecipe(Settings):
     architecture: Architecture = Architecture()
-    tokenizer: Schedule = Schedule(steps=4000, batch=1024, weight_decay=0)
-    transformer: Schedule = Schedule(steps=16000, batch=48)
+    tokenizer: Schedule = Schedule(steps=3000, batch=512, weight_decay=0)
+    transformer: Schedule = Schedule(steps=9000, batch=40)
     mirror: bool = True
 
 
@@ -55,7 +56,10 @@ def _chunks(examples: list[Example], mirror: bool, seed: int) -> Tensor:
     rng = np.random.default_rng(seed)
     streams = [retimed(examples[i % len(examples)], rng)[0] for i in range(_TOKENIZER_EPISODES)]
     streams = [mirrored(s) if mirror and rng.random() < 0.5 else s for s in streams]
-    return to_chunks(torch.from_numpy(np.concatenate(streams))).flatten(0, 1).to(best_device())
+    chunks = to_chunks(torch.from_numpy(np.concatenate(streams))).flatten(0, 1)
+    # Repeating the chunks that reach the table gives picks and places most of the codes.
+    low = chunks[..., 2].amin(1) < NEAR_TABLE
+    return torch.cat([chunks, *[chunks[low]] * 3]).to(best_device())
 
 
 def train_policy(
@@ -84,11 +88,11 @@ def train_policy(
     sample = chunks[:20000]
     misses = (vocabulary[policy.tokenizer.encode(sample)] - sample)[..., POSITION].norm(dim=-1)
 
-    similar = similar_tokens(vocabulary)
+    similar, batches = similar_tokens(vocabulary), Batches(examples, recipe.mirror)
     fit(
         policy.transformer,
         lambda rng: transformer_losses(
-            policy, draw_batch(examples, recipe.transformer.batch, rng, recipe.mirror), similar
+            policy, batches.draw(recipe.transformer.batch, rng), similar
         ),
         recipe.transformer,
         checkpoints / "transformer.safetensors",

@@ -1,8 +1,9 @@
 """The masked generative transformer: predicts every token at once, and a correction to each."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,11 +21,11 @@ _NEAR = 8
 
 
 class Architecture(Settings):
-    codes: int = 1024
-    width: int = 128
-    layers: int = 4
-    heads: int = 4
-    max_tokens: int = 32
+    codes: int = Field(1024, ge=2, le=16384)
+    width: int = Field(128, ge=16, le=1024, multiple_of=16)
+    layers: int = Field(4, ge=1, le=24)
+    heads: Literal[1, 2, 4, 8, 16] = 4
+    max_tokens: int = Field(32, ge=1, le=2048)
 
 
 class Reading(NamedTuple):
