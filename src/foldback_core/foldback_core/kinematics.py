@@ -65,7 +65,7 @@ def _descend(chain: Array, target: Array, angles: Array, rest: Array, offset: fl
         step = lean + jacobian.T @ np.linalg.solve(gram, error - jacobian @ lean)
         angles += step * min(1.0, 0.3 / (np.abs(step).max() + 1e-12))
         angles[:] = np.minimum(np.maximum(angles, LOWER + _LIMIT_MARGIN), UPPER - _LIMIT_MARGIN)
-    return distance < POSITION_TOLERANCE and angle < ANGLE_TOLERANCE
+    return bool(distance < POSITION_TOLERANCE and angle < ANGLE_TOLERANCE)
 
 
 def link_frames(arm: int, angles: Array, offset: float = FINGERTIP_OFFSET) -> Array:

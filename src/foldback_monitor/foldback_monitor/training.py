@@ -81,7 +81,7 @@ def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Arr
     points = points[: int(len(points) * rng.uniform(0.3, 1.5))] + rng.normal(0, _POSE_NOISE, 3)
     inside = points[((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)]
     strays = rng.uniform(
-        info.crop.low, info.crop.high, (max(0, rng.integers(-3, _STRAY_POINTS + 1)), 3)
+        info.crop.low, info.crop.high, (max(0, int(rng.integers(-3, _STRAY_POINTS + 1))), 3)
     )
     return as_input(np.concatenate([inside, strays]), info.points, rng)
 

@@ -14,7 +14,7 @@ _SLACK = {"short side, m": 0.06, "long side, m": 0.08, "height, m": 0.02, "share
 def measure(observation: Observation, frame: GarmentFrame) -> dict[str, float]:
     points = frame.to_frame(observation.garment_points)
     half = NOMINAL_SIZE / 2
-    counts = np.histogram2d(*points[:, :2].T, bins=_FILL_CELLS, range=[(-half, half)] * 2)[0]
+    counts = np.histogramdd(points[:, :2], bins=_FILL_CELLS, range=[(-half, half)] * 2)[0]
     values = *sorted(frame.size), np.quantile(points[:, 2], 0.9), np.mean(counts > 0)
     return dict(zip(_SLACK, map(float, values), strict=True))
 

@@ -74,7 +74,7 @@ class Conditioned:
 
     @cached_property
     def code_places(self) -> Array:
-        """(codes, 2) x and y in `base` of each token's lowest step, which is where it would pick."""
+        """(codes, 2) x and y in `base` of each token's lowest step, where it would pick."""
         positions = self._net.vocabulary[..., POSITION].cpu().numpy()
         lowest = positions[np.arange(len(positions)), positions[..., 2].argmin(axis=1)]
         return self._frame.to_base(lowest)[:, :2]

@@ -41,7 +41,7 @@ def distance_guided_mask(
     mask[:, window_tokens(failed)] = True
     start = window_tokens(failed).stop
     for segment, key in enumerate(later, 1):
-        stop = mask.shape[1] if segment == len(later) else max(start, window_tokens(key).stop)
+        stop = confidence.shape[1] if segment == len(later) else max(start, window_tokens(key).stop)
         among = np.zeros_like(mask)
         among[:, start:stop] = True
         mask |= least_likely(confidence, among, segment_share(segment, method))

@@ -43,7 +43,7 @@ def find_carries(features: Array, keys: Sequence[KeyAction]) -> list[Carry]:
 def possible_slides(
     carries: Sequence[list[Carry]], sizes: Array, kinds: Sequence[object]
 ) -> list[Array]:
-    """For each episode, (donors, carries) distances to the picks of its nearest in kind and size."""
+    """Per episode, (donors, carries) distances to the picks of its nearest in kind and size."""
     slides = []
     for own, size, kind in zip(carries, sizes, kinds, strict=True):
         alike = np.flatnonzero([other == kind for other in kinds])

@@ -11,13 +11,14 @@ def splice(new: Actions, new_key: KeyAction, old: Actions, old_key: KeyAction, a
     Both windows start at `old_key.start`. Their ends and the arm's own closing are lined up.
     """
     start = old_key.start
-    knots = [
+    new_knots, old_knots = [
         (start, max(key.steps[key.arms.index(arm)], start), key.stop - 1)
         for key in (new_key, old_key)
     ]
     steps = np.arange(start, new_key.stop)
     spliced = new.copy()
-    spliced[steps, arm, POSE] = old[np.rint(np.interp(steps, *knots)).astype(int), arm, POSE]
+    stored = np.rint(np.interp(steps, new_knots, old_knots)).astype(int)
+    spliced[steps, arm, POSE] = old[stored, arm, POSE]
     return spliced
 
 

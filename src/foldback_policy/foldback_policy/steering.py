@@ -1,4 +1,4 @@
-"""Terms added to a pick token's logits, so that it is drawn from the best of the policy's places."""
+"""Terms added to a pick token's logits, to draw it from the best of the policy's places."""
 
 import numpy as np
 from scipy.spatial.distance import cdist

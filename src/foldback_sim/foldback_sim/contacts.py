@@ -4,6 +4,8 @@ A pair is four vertices: a vertex and a triangle, or two edges. Edge pairs are n
 or the layers of a coarse mesh pass through each other at a crease.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -96,7 +98,7 @@ def _overlap(a: Array, i: int, b: Array, j: int) -> bool:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _offer(x: Array, pairs: Array, count: int, pair: tuple[int, ...], reach: float) -> int:
+def _offer(x: Array, pairs: Array, count: int, pair: tuple[Any, ...], reach: float) -> int:
     """Append a pair if it is within `reach` and there is room, and return the new count."""
     for column in range(5):
         pairs[count, column] = pair[column]

@@ -40,7 +40,8 @@ def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, list[f
     demonstrator = Demonstrator(world.cloth, strategies[rng.integers(len(strategies))], rng)
     camera, executor = IngestCamera(world, world.cell), ArmExecutor(LocalArms(world), world.cell)
     state = executor.begin()
-    observations, stages, errors = {0: camera.observe(settings, state)}, [], []
+    observations, errors = {0: camera.observe(settings, state)}, []
+    stages: list[Actions] = []
     for actions in demonstrator.stages(state.hands):
         done, start = sum(map(len, stages)), 0
         for stop in _stops(actions, rng):
