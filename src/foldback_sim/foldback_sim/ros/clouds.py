@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from rclpy.context import Context
 from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
@@ -11,19 +12,30 @@ from foldback_ros.conversions import time_to_msg
 from foldback_ros.point_cloud import encode_cloud
 from foldback_sim.world import World
 
-_PERIOD = 0.22
+_PERIOD, _IDLE_PERIOD = 0.22, 0.45
 _STILL_ANGLE = 1e-3
 
 
 class CloudPublisher:
     """Sends the last frame again for as long as nothing in view has changed."""
 
-    def __init__(self, node: Node) -> None:
-        self._publisher = node.create_publisher(PointCloud2, CLOUD_TOPIC, 2)
+    def __init__(self) -> None:
+        # Like the wrapper, it has a DDS participant of its own. Clouds overrun their participant's
+        # shared memory, which would hold up the robot's reliable topics for seconds.
+        context = Context()
+        context.init(args=[], initialize_logging=False)
+        self._node = Node(
+            "zed_node", namespace="zed", context=context, start_parameter_services=False
+        )
+        self._publisher = self._node.create_publisher(PointCloud2, CLOUD_TOPIC, 2)
         self._message = PointCloud2()
         self._world: World | None = None
         self._pose = np.zeros(16)
         self._changed_at = self._sent_at = self._captured_at = -math.inf
+
+    def close(self) -> None:
+        self._node.destroy_node()
+        self._node.context.shutdown()
 
     def update(self, world: World, commanded_at: float) -> None:
         """Publish a cloud if one is due, stamped on arrival as the ZED's are."""
@@ -31,7 +43,8 @@ class CloudPublisher:
         moved = np.abs(pose - self._pose).max() > _STILL_ANGLE
         if moved or world is not self._world or not world.cloth.at_rest:
             self._world, self._pose, self._changed_at = world, pose, world.time
-        due = world.time >= max(self._sent_at, commanded_at) + _PERIOD
+        period = _PERIOD if self._captured_at < self._changed_at else _IDLE_PERIOD
+        due = world.time >= max(self._sent_at + period, commanded_at + _PERIOD)
         if not (due and self._publisher.get_subscription_count()):
             return
         if self._captured_at < self._changed_at:

@@ -69,7 +69,7 @@ class SimulatorNode(FoldBackNode):
         self._reporters = {topic: topic.publisher(self, 10) for topic in TOPICS}
         self._ticker = self.create_publisher(Clock, "/clock", 1)
         self._tracer = self.create_publisher(Trace, TRACE_TOPIC, TRACE_DEPTH)
-        self._clouds = CloudPublisher(self)
+        self._clouds = CloudPublisher()
         for topic in self._robot.handlers:
             topic.subscribe(self, partial(self._post, topic))
         self.serve(Inject, INJECT_SERVICE, self._inject)
@@ -84,6 +84,8 @@ class SimulatorNode(FoldBackNode):
     def wind_down(self, reason: FoldBackError) -> None:
         self._closing = True
         self._stepper.join(5)
+        if not self._stepper.is_alive():
+            self._clouds.close()
 
     def _supervise(self) -> None:
         # A two-way bridge would carry our state into the real robot's network.
