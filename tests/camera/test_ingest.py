@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from foldback_camera.ingest import ingest, to_base
+from foldback_core.cell import TABLE_Z
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.settings import IngestSettings
+from foldback_sim.scene import Scene
+from foldback_sim.world import World
+from support.simulated_views import Bench
+
+
+def ingested(bench, cloud, **more):
+    return ingest(cloud, bench.world.cell, IngestSettings(), bench.executor.state(), **more)
+
+
+def overlap(view, garment):
+    found = shapely.MultiPoint(view.garment_points[:, :2]).convex_hull
+    true = shapely.Polygon(garment.on_table(garment.outline))
+    return found.intersection(true).area / found.union(true).area
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_flat_cloth_of_any_colour_is_found_and_the_arms_are_not(seed):
+    bench = Bench(seed=seed)
+    view = bench.look()
+    assert view.points.shape == (4096, 3)
+    assert overlap(view, bench.world.garment) > 0.92
+    assert view.table_height(0.7, 0) == pytest.approx(TABLE_Z, abs=0.004)
+    assert len(view.robot) > 1000
+    assert np.mean(view.points[:, 2] > 0) < 0.02
+
+
+def test_a_recorded_empty_table_tells_its_marks_from_the_garment():
+    bench = Bench(seed=1, size=(0.3, 0.45), rotate=0)
+    clouds = []
+    for world in (bench.world, World(Scene(seed=1), bare=True)):
+        cloud = to_base(world.capture(), world.cell)
+        offset = np.abs(cloud.points[..., :2] - bench.world.garment.centre)
+        mat = (offset.max(axis=2) < 0.3) & (offset[..., 0] > 0.16)
+        clouds.append(
+            replace(cloud, colors=np.where(mat[..., None], 255 - cloud.colors, cloud.colors))
+        )
+    assert overlap(ingested(bench, clouds[0]), bench.world.garment) < 0.7
+    assert overlap(ingested(bench, clouds[0], empty_table=clouds[1]), bench.world.garment) > 0.88
+
+
+def test_a_bare_table_has_no_garment():
+    assert not ingested(Bench(), World(Scene(), bare=True).capture()).garment.any()
+
+
+@pytest.mark.parametrize(
+    ("scale", "cause"), [(np.nan, "230400 points, 0 of them valid"), (1000, "0 in the workspace")]
+)
+def test_an_empty_or_missed_crop_is_refused_with_counts(scale, cause):
+    bench = Bench()
+    cloud = bench.world.capture()
+    with pytest.raises(FoldBackError, match=cause) as refusal:
+        ingested(bench, replace(cloud, points=cloud.points * scale))
+    assert refusal.value.code == ErrorCode.EMPTY_CLOUD

@@ -1,0 +1,24 @@
+"""A simulated cell with its camera and executor, for tests that drive it themselves."""
+
+from foldback_camera.ingest import IngestCamera
+from foldback_core.settings import IngestSettings
+from foldback_executor.executor import ArmExecutor
+from foldback_sim.demonstrator import Demonstrator
+from foldback_sim.local_arms import LocalArms
+from foldback_sim.scene import Scene
+from foldback_sim.scorer import valid_strategies
+from foldback_sim.world import World
+
+
+class Bench:
+    def __init__(self, rates=None, **scene):
+        self.world = World(Scene(**{"faults": False, **scene}), rates)
+        self.executor = ArmExecutor(LocalArms(self.world), self.world.cell)
+
+    def look(self, settings=None):
+        camera = IngestCamera(self.world, self.world.cell)
+        return camera.observe(settings or IngestSettings(), self.executor.state())
+
+    def stages(self):
+        strategy = next(s for s in valid_strategies(self.world) if s.preferred)
+        return Demonstrator(self.world.cloth, strategy, None).stages(self.executor.state().hands)
