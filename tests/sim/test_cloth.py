@@ -43,7 +43,7 @@ def test_a_folded_towel_is_a_stack_whose_layers_do_not_cross(rotate, layers):
 def test_only_cloth_between_the_fingers_is_held(beyond_edge, height, held):
     towel = draw_garment(Scene(size=(0.3, 0.5), rotate=0))
     cloth = Cloth(towel)
-    tip = np.array([*towel.centre + [0.15 + beyond_edge, 0], TABLE_Z + height])
+    tip = np.array([*towel.centre, TABLE_Z]) + np.array([0.15 + beyond_edge, 0, height])
     cloth.pinch(0, tip, np.array([1.0, 0, 0]))
     assert cloth.holds(0) == held
 
@@ -52,7 +52,7 @@ def test_about_a_tenth_of_well_aimed_grasps_fail():
     towel = draw_garment(Scene(size=(0.35, 0.55), rotate=0))
     cloth, failures, tip = Cloth(towel), [], np.eye(4)
     for seed in range(1000):
-        tip[:3, 3] = *towel.centre + [0.16, 0.26 * np.sin(seed)], TABLE_Z
+        tip[:3, 3] = towel.centre[0] + 0.16, towel.centre[1] + 0.26 * np.sin(seed), TABLE_Z
         grasps = Grasps(Scene(seed=seed), towel, cloth, FaultRates())
         grasps.close(0, tip, 0.0)
         grasps.lift(np.tile(tip[:3, 3] + [0, 0, 0.07], (2, 1)), 1.0)
