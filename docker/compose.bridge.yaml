@@ -5,16 +5,15 @@ services:
     init: true
     network_mode: host
     ipc: host
-    user: ${CELL_USER:-1000:1000}
+    user: ${BRIDGE_USER:-root}
     environment:
       ROS_MASTER_URI: ${ROS_MASTER_URI:?Baxter's master, on port 11311}
       ROS_IP: ${ROS_IP:?this machine's address, as Baxter reaches it}
-      ROS_HOME: /tmp
       ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
       ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
-      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
+      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_zenoh_cpp}
     volumes:
-      - ../config:/foldback/config:ro
+      - ../config/bridge.yaml:/bridge_topics.yaml:ro
 
   foldback:
     # So that it stops first, while its command to hold still can reach the robot.

@@ -18,14 +18,14 @@ services:
   foldback:
     <<: *foldback
     command: ros2 launch foldback_bringup real.launch.py cell_file:=/cell/cell.yaml ${LAUNCH_ARGUMENTS:-}
-    # DDS reaches the bridge and the ZED wrapper by shared memory, which needs their user too.
+    # Fast DDS reaches the bridge and the ZED wrapper by shared memory, if they share a user.
     network_mode: host
     ipc: host
     user: ${CELL_USER:-1000:1000}
     environment:
       ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
       ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
-      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
+      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_zenoh_cpp}
     volumes:
       - type: bind
         source: ${CELL_DIR:-${HOME}/foldback-cell}
