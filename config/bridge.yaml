@@ -25,12 +25,6 @@ topics:
   - topic: /robot/digital_io/right_lower_cuff/state
     type: baxter_core_msgs/msg/DigitalIOState
     queue_size: 10
-  - topic: /robot/digital_io/left_lower_button/state
-    type: baxter_core_msgs/msg/DigitalIOState
-    queue_size: 10
-  - topic: /robot/digital_io/right_lower_button/state
-    type: baxter_core_msgs/msg/DigitalIOState
-    queue_size: 10
   - topic: /robot/end_effector/left_gripper/state
     type: baxter_core_msgs/msg/EndEffectorState
     queue_size: 10

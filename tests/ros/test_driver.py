@@ -1,20 +1,26 @@
 """The driver and the operator's commands, against the quirks of Baxter and its bridges."""
 
 import json
+import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
+from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 
 from foldback_core.baxter import HOME, JOINT_NAMES, MAX_SPEED
 from foldback_core.cell import Cell
 from foldback_core.cell_file import save_cell
 from foldback_core.errors import ErrorCode
+from foldback_executor.ros import pacing
 from foldback_executor.ros.hazards import silence
 from foldback_executor.ros.listener import BaxterListener
 from foldback_ros import baxter_topics as topics
 from foldback_ros.graph import NodeSpec
+from foldback_ros.node import FoldBackNode
+from foldback_ros.running import spinning
 from foldback_ros.waiting import wait_until
 from support.command import run
 from support.robot_rig import executor_spec, failure, rise, shared_rig
@@ -157,3 +163,21 @@ def test_a_bad_setting_is_refused_by_name(nodes):
     nodes.start([NodeSpec("executor", "foldback_executor.ros.node", {"speed_scale": 1.5})])
     assert nodes.running["executor"].wait(120) == 2
     assert "speed_scale" in nodes.output("executor")
+
+
+def test_on_the_wall_clock_missed_ticks_are_not_made_up_for(domain):
+    with spinning(partial(FoldBackNode, "paced")) as node:
+        pacer = pacing.Pacer(node)
+        pacer.wait(lambda: None)
+        time.sleep(0.3)
+        start = node.now()
+        for _ in range(20):
+            pacer.wait(lambda: None)
+        assert node.now() - start > 0.19
+
+
+def test_a_clock_that_stands_still_does_not_hang_the_stream(domain, monkeypatch):
+    monkeypatch.setattr(pacing, "_STOPPED_CLOCK_SECONDS", 0.1)
+    simulated = [Parameter("use_sim_time", value=True)]
+    with spinning(partial(FoldBackNode, "paced", parameter_overrides=simulated)) as node:
+        assert failure(pacing.Pacer(node).wait, lambda: None).code == ErrorCode.STALE_STATE

@@ -104,14 +104,14 @@ def _refuse_any(bad: Array, cause: str, steps: Array | None = None) -> None:
 def _check_values(actions: Actions) -> None:
     if actions.shape[1:] != (2, 8) or not 1 <= len(actions) <= MAX_STEPS:
         raise refusal(f"expected 1 to {MAX_STEPS} actions of shape (2, 8), got {actions.shape}")
-    _refuse_any(~np.isfinite(actions).all(axis=2), "not finite")
+    _refuse_any(np.count_nonzero(~np.isfinite(actions), axis=2), "not finite")
     size = np.abs(actions[..., QUATERNION]).max(axis=2)
     _refuse_any((size < 1e-3) | (size > 1e3), "without an orientation (a zero or huge quaternion)")
 
 
 def _check_positions(positions: Array, state: RobotState, cell: Cell) -> None:
     limits, box = cell.limits, cell.limits.workspace
-    outside = ((positions < box.low) | (positions > box.high)).any(axis=2)
+    outside = np.count_nonzero((positions < box.low) | (positions > box.high), axis=2)
     _refuse_any(outside, f"outside the workspace {box.low} to {box.high}")
     below = positions[..., 2] < np.subtract(cell.floor_z, limits.press_depth) - 1e-6
     _refuse_any(below, f"more than {limits.press_depth} m below the table")
@@ -124,7 +124,7 @@ def _check_positions(positions: Array, state: RobotState, cell: Cell) -> None:
 
 
 def _check_stretch(hands: Array, grasp_span: float | None, stretch: float) -> None:
-    both = (hands[..., GRIPPER] > 0.5).all(axis=1)
+    both = hands[..., GRIPPER].min(axis=1) > 0.5
     spans = hand_span(hands)
     if both[0] and grasp_span is not None:
         spans[0] = grasp_span

@@ -43,7 +43,6 @@ JOINTS = Topic(JointState, "/robot/joint_states")
 ENDPOINT = _per_arm(baxter.EndpointState, "/robot/limb/{}/endpoint_state")
 COLLISION = _per_arm(baxter.CollisionDetectionState, "/robot/limb/{}/collision_detection_state")
 CUFF = _per_arm(baxter.DigitalIOState, "/robot/digital_io/{}_lower_cuff/state")
-CUFF_BUTTON = _per_arm(baxter.DigitalIOState, "/robot/digital_io/{}_lower_button/state")
 GRIPPER = _per_arm(baxter.EndEffectorState, "/robot/end_effector/{}_gripper/state")
 
 ENABLE = Topic(Bool, "/robot/set_super_enable")

@@ -8,6 +8,7 @@ from foldback_msgs.msg import Trace
 from foldback_msgs.srv import Inject
 from rclpy.node import Node
 
+from foldback_core.arms import TICK_SECONDS
 from foldback_core.types import Array
 from foldback_ros.conversions import time_from_msg
 from foldback_ros.waiting import call, wait_until
@@ -42,6 +43,8 @@ class SimulatorControls:
         """The simulated time of the latest step heard of."""
         self.streaming = False
         """Whether that step had a command."""
+        self.streamed = 0.0
+        """The simulated time so far in which commands came."""
         node.create_subscription(Trace, TRACE_TOPIC, self._keep, TRACE_DEPTH)
 
     def inject(self, fault: str, active: bool = True, arm: int = 0) -> float:
@@ -68,4 +71,5 @@ class SimulatorControls:
 
     def _keep(self, step: Trace) -> None:
         self._steps.append(step)
+        self.streamed += TICK_SECONDS * step.commanded
         self.now, self.streaming = time_from_msg(step.stamp), step.commanded

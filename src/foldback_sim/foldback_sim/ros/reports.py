@@ -22,7 +22,6 @@ TOPICS = (
     *topics.ENDPOINT,
     *topics.COLLISION,
     *topics.CUFF,
-    *topics.CUFF_BUTTON,
     *topics.GRIPPER,
 )
 _ORDER = np.argsort(np.ravel(JOINT_NAMES))
@@ -81,5 +80,5 @@ def _arm_reports(robot: Controller, arm: int, pose: Array) -> Iterator[tuple[Top
     yield topics.ENDPOINT[arm], endpoint
     struck = robot.has(Fault.COLLISION, arm)
     yield topics.COLLISION[arm], baxter.CollisionDetectionState(collision_state=struck)
-    for topic, pressed in ((topics.CUFF, robot.has(Fault.CUFF, arm)), (topics.CUFF_BUTTON, False)):
-        yield topic[arm], baxter.DigitalIOState(state=int(pressed), is_input_only=True)
+    squeezed = int(robot.has(Fault.CUFF, arm))
+    yield topics.CUFF[arm], baxter.DigitalIOState(state=squeezed, is_input_only=True)

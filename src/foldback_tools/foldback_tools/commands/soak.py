@@ -16,8 +16,8 @@ def soak(
     cycles: Annotated[int, typer.Option(min=0, max=10_000, help="Starts of all the nodes.")] = 20,
     within: Annotated[
         float,
-        typer.Option(min=0, max=60, help="Faults come this many seconds into a fold at most."),
-    ] = 8.0,
+        typer.Option(min=0, max=60, help="Faults come within this many seconds of motion."),
+    ] = 6.0,
     seed: Annotated[int, typer.Option(min=0, help="Draws the causes and their moments.")] = 0,
     model: Model = None,
     as_json: AsJson = False,

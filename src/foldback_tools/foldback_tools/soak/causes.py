@@ -7,6 +7,8 @@ import numpy as np
 
 from foldback_core.errors import ErrorCode
 
+_PAUSE_SHARE = 0.15
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -40,7 +42,9 @@ CAUSES = (
 class Trial:
     cause: Cause
     moment: float
-    """Seconds after the fold's first command."""
+    """Seconds of motion into the fold."""
+    in_pause: bool
+    """Wait from then until the arms stand still for the camera or the policy."""
     arm: int
     node: str
 
@@ -53,6 +57,7 @@ def draw_trials(count: int, within: float, seed: int) -> list[Trial]:
         Trial(
             cause,
             random.uniform(0, within),
+            random.random() < _PAUSE_SHARE,
             int(random.integers(2)),
             str(random.choice(cause.nodes)),
         )

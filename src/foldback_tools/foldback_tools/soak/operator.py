@@ -48,7 +48,7 @@ class Operator:
             with ThreadPoolExecutor(1) as pool:
                 goal = pool.submit(self.fold)
                 try:
-                    fault_at = self._provoke(trial) if self._reach(trial.moment, goal) else None
+                    fault_at = self._provoke(trial) if self._reach(trial, goal) else None
                     wait_until(
                         goal.done, _HANG_SECONDS, f"the goal to end after {trial.cause.name}"
                     )
@@ -72,11 +72,14 @@ class Operator:
         self._goals += 1
         return self._client.fold(seed=self._goals, timeout=5 * _HANG_SECONDS)
 
-    def _reach(self, moment: float, goal: Future[Outcome]) -> bool:
+    def _reach(self, trial: Trial, goal: Future[Outcome]) -> bool:
         simulator = self._simulator
-        wait_until(lambda: simulator.streaming or goal.done(), _HANG_SECONDS, "the arms to move")
-        due = simulator.now + moment
-        wait_until(lambda: simulator.now >= due or goal.done(), 5 * _HANG_SECONDS, "the moment")
+        due = simulator.streamed + trial.moment
+
+        def reached() -> bool:
+            return simulator.streamed > due and simulator.streaming != trial.in_pause
+
+        wait_until(lambda: reached() or goal.done(), 5 * _HANG_SECONDS, "the fault's moment")
         return not goal.done()
 
     def _provoke(self, trial: Trial) -> float:

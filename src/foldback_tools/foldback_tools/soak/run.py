@@ -118,7 +118,7 @@ class Soak:
             "cycles": self._cycles,
             "hangs": self._hangs,
             "orphans": self._orphans,
-            "memory_growth_mb": max(growth.values(), default=None),
+            "memory": [{"node": name, "growth_mb": mb} for name, mb in growth.items()],
             "causes": [
                 summary(c.name, self._stops[c.name]) for c in CAUSES if c.name in self._stops
             ],
