@@ -25,6 +25,7 @@ def isolated() -> Iterator[int]:
     """Put the nodes and processes started inside on an unused domain, on this machine only.
 
     Yields the domain. None of the caller's ROS or middleware settings apply meanwhile.
+    Import rclpy inside, not before: it loads the middleware as it is imported.
     """
     inherited = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as reservation:

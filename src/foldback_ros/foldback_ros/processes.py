@@ -53,11 +53,11 @@ class NodeProcesses:
                 )
 
     def stop(self, *names: str) -> None:
-        """Interrupt these nodes, and kill any that has not left after a grace period."""
+        """Ask these nodes to end, and kill any that has not left after a grace period."""
         processes = [self.running.pop(name) for name in names]
         try:
             for process in processes:
-                process.send_signal(signal.SIGINT)
+                process.terminate()  # SIGINT would print a traceback in a node that is importing.
                 process.send_signal(signal.SIGCONT)
             holds_within(lambda: None not in [p.poll() for p in processes], _GRACE_SECONDS)
         finally:

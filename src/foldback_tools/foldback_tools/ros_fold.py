@@ -6,7 +6,7 @@ from typing import Any
 
 from foldback_core.events import Event, Observer, Outcome
 from foldback_core.settings import Task
-from foldback_ros.graph import SERVER, simulated_nodes
+from foldback_ros.graph import SERVER, NodeSpec, simulated_nodes
 from foldback_ros.isolation import isolated
 from foldback_ros.processes import NodeProcesses
 from foldback_ros.workspace import activate
@@ -30,30 +30,21 @@ def fold_across_nodes(
     `out` gets the pictures and the log. `observers` see events without plans or clouds.
     """
     activate()
-    from foldback_ros.client import FoldClient
-    from foldback_ros.running import background_node
-    from foldback_ros.simulation import RemoteScorer, await_nodes
-
     if out:
         out.mkdir(parents=True, exist_ok=True)
     events: list[dict[str, Any]] = []
-    observers = tuple(observers)
+    listeners: list[Observer] = [lambda event: events.append(event.summary()), *observers]
 
     def on_event(event: Event) -> None:
-        events.append(event.summary())
-        for observer in observers:
-            observer(event)
+        for listener in listeners:
+            listener(event)
 
     with isolated(), NodeProcesses() as processes:
-        method = _dotted({"method": task.method.model_dump(mode="json")})
-        own: dict[str, Mapping[str, Any]] = {
-            "simulator": {"out": str(out or ""), "real_time_factor": _REAL_TIME_FACTOR},
-            SERVER: {"log_dir": str(out or processes.folder), **method, **_NO_CLOCK},
-            "policy": _NO_CLOCK,
-            "monitor": _NO_CLOCK,
-        }
-        values = scene.model_dump(mode="json")
-        processes.start(simulated_nodes(values, processes.folder, str(model or ""), own))
+        from foldback_ros.client import FoldClient
+        from foldback_ros.running import background_node
+        from foldback_ros.simulation import RemoteScorer, await_nodes
+
+        processes.start(_graph(scene, task, model, out, processes.folder))
         with background_node("fold_client") as node:
             client, scorer = FoldClient(node), RemoteScorer(node, processes)
             await_nodes(node, processes)
@@ -61,6 +52,19 @@ def fold_across_nodes(
                 task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
             )
             return outcome, scorer.score(events), events
+
+
+def _graph(
+    scene: Scene, task: Task, model: Path | None, out: Path | None, scratch: Path
+) -> list[NodeSpec]:
+    method = _dotted({"method": task.method.model_dump(mode="json")})
+    own: dict[str, Mapping[str, Any]] = {
+        "simulator": {"out": str(out or ""), "real_time_factor": _REAL_TIME_FACTOR},
+        SERVER: {"log_dir": str(out or scratch), **method, **_NO_CLOCK},
+        "policy": _NO_CLOCK,
+        "monitor": _NO_CLOCK,
+    }
+    return simulated_nodes(scene.model_dump(mode="json"), scratch, str(model or ""), own)
 
 
 def _dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -29,10 +29,14 @@ class MonitorNode(FoldBackNode):
         response.verdicts = list(map(verdict_to_msg, self._monitor.judge(before, after, arms)))
 
 
-def main() -> None:
+def _make_node() -> MonitorNode:
     from foldback_monitor.monitor import GraspMonitor  # Other monitors need not load torch.
 
-    run_node(lambda: MonitorNode(GraspMonitor))
+    return MonitorNode(GraspMonitor)
+
+
+def main() -> None:
+    run_node(_make_node)
 
 
 if __name__ == "__main__":

@@ -60,10 +60,14 @@ def _situation(request: Any) -> tuple[Task, Observation]:
     return task, convert.observation_from_msg(request.observation)
 
 
-def main() -> None:
+def _make_node() -> PolicyNode:
     from foldback_policy.planner import MaskedPlanner  # Other planners need not load torch.
 
-    run_node(lambda: PolicyNode(MaskedPlanner))
+    return PolicyNode(MaskedPlanner)
+
+
+def main() -> None:
+    run_node(_make_node)
 
 
 if __name__ == "__main__":
