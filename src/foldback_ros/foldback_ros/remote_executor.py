@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from foldback_msgs.msg import Claim
@@ -47,6 +48,11 @@ def reason_of(claim: Claim) -> FoldBackError:
         ErrorCode(claim.error_code) if known else ErrorCode.CANCELED,
         claim.error_msg or f"{claim.node} let go of the arms",
     )
+
+
+def on_claim_ended(node: Node, callback: Callable[[], None]) -> None:
+    """Call back whenever any client tells the executor to stop."""
+    node.create_subscription(Claim, CLAIM_TOPIC, lambda c: callback() if c.ended else None, 10)
 
 
 class RemoteExecutor:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from foldback_core.errors import bad_input
+from foldback_ros.isolation import isolated
 from foldback_ros.workspace import activate
 from foldback_tools.options import AsJson, Model, emit
 
@@ -17,7 +18,7 @@ def soak(
     within: Annotated[
         float,
         typer.Option(min=0, max=60, help="Faults come within this many seconds of motion."),
-    ] = 6.0,
+    ] = 4.0,
     seed: Annotated[int, typer.Option(min=0, help="Draws the causes and their moments.")] = 0,
     model: Model = None,
     as_json: AsJson = False,
@@ -26,10 +27,11 @@ def soak(
     if math.isnan(within):
         raise bad_input("--within is not a number")
     activate()
-    from foldback_tools.soak.causes import draw_trials
-    from foldback_tools.soak.run import Soak, towel_graph
+    with isolated():  # Importing ROS loads the middleware that the environment names.
+        from foldback_tools.soak.causes import draw_trials
+        from foldback_tools.soak.run import Soak, towel_graph
 
-    report = Soak(partial(towel_graph, model)).run(draw_trials(stops, within, seed), cycles)
+        report = Soak(partial(towel_graph, model)).run(draw_trials(stops, within, seed), cycles)
     emit(report, as_json)
     if not report["passed"]:
         raise typer.Exit(1)

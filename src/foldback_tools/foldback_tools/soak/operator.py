@@ -5,9 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from signal import Signals
 
-from foldback_msgs.msg import Claim
-from rclpy.node import Node
-
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.events import Outcome
 from foldback_core.types import GRIPPER
@@ -17,7 +14,7 @@ from foldback_ros.client import FoldClient
 from foldback_ros.graph import ROLES, START_SECONDS, NodeSpec
 from foldback_ros.liveness import HEARTBEAT_SECONDS, Peer
 from foldback_ros.processes import NodeProcesses
-from foldback_ros.remote_executor import CLAIM_TOPIC, RemoteExecutor
+from foldback_ros.remote_executor import RemoteExecutor, on_claim_ended
 from foldback_ros.running import background_node
 from foldback_ros.simulator_controls import SimulatorControls, Track
 from foldback_ros.waiting import holds_within, wait_until
@@ -33,14 +30,15 @@ _SILENCE_SECONDS = 5 * HEARTBEAT_SECONDS
 class Operator:
     """A wait that runs out is a hang, and raises `TIMEOUT`."""
 
-    def __init__(self, node: Node, processes: NodeProcesses, specs: list[NodeSpec]) -> None:
+    def __init__(self, client: FoldClient, processes: NodeProcesses, specs: list[NodeSpec]) -> None:
+        node = client.node
         self._processes, self._specs = processes, {spec.name: spec for spec in specs}
-        self._client, self._arms = FoldClient(node), RemoteExecutor(node)
+        self._client, self._arms = client, RemoteExecutor(node)
         self._simulator = SimulatorControls(node)
         self._peers = {name: Peer(node, name, _SILENCE_SECONDS) for name in ROLES}
         self._goals = 0
         self._told_at = math.inf
-        node.create_subscription(Claim, CLAIM_TOPIC, self._on_claim, 10)
+        on_claim_ended(node, self._note_told)
 
     def run(self, trial: Trial) -> Stop:
         """Stop one fold, and leave the cell ready for the next."""
@@ -114,9 +112,8 @@ class Operator:
             return overrun_at(track, settings.tracking_limit)
         return fault_at + (settings.stale_after if code == ErrorCode.STALE_STATE else 0.0)
 
-    def _on_claim(self, claim: Claim) -> None:
-        if claim.ended:
-            self._told_at = min(self._told_at, self._simulator.now)
+    def _note_told(self) -> None:
+        self._told_at = min(self._told_at, self._simulator.now)
 
     def _clear(self, trial: Trial) -> None:
         if trial.cause.fault:

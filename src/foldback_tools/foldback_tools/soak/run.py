@@ -8,7 +8,6 @@ from signal import Signals
 from typing import Any
 
 import psutil
-from rclpy.node import Node
 from tqdm import tqdm
 
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -58,8 +57,8 @@ class Soak:
         return self._report()
 
     def _provoke_all(self, trials: list[Trial]) -> None:
-        with self._running() as (node, processes, specs):
-            operator = Operator(node, processes, specs)
+        with self._running() as (client, processes, specs):
+            operator = Operator(client, processes, specs)
             for number, trial in enumerate(tqdm(trials, "faults", disable=None), 1):
                 stop = operator.run(trial)
                 self._stops[trial.cause.name].append(stop)
@@ -71,18 +70,18 @@ class Soak:
                 self._problems.append(f"the fold after the last fault failed: {outcome.message}")
 
     def _cycle(self) -> None:
-        with self._running() as (node, _, _):
-            if (outcome := FoldClient(node).fold(dry_run=True)).code:
+        with self._running() as (client, _, _):
+            if (outcome := client.fold(dry_run=True)).code:
                 self._problems.append(f"cycle {self._cycles + 1}: {outcome.message}")
         self._cycles += 1
 
     @contextmanager
-    def _running(self) -> Iterator[tuple[Node, NodeProcesses, list[NodeSpec]]]:
+    def _running(self) -> Iterator[tuple[FoldClient, NodeProcesses, list[NodeSpec]]]:
         with isolated(), NodeProcesses() as processes, background_node("soak") as node:
             specs = self._graph(processes.folder)
             processes.start(specs)
             await_nodes(node, processes)
-            yield node, processes, specs
+            yield FoldClient(node), processes, specs
             self._shut_down(processes)
 
     def _shut_down(self, processes: NodeProcesses) -> None:
@@ -96,7 +95,9 @@ class Soak:
         for name, process in nodes.items():
             if process.returncode:
                 self._hangs += process.returncode == -Signals.SIGKILL
-                self._problems.append(f"{name} left with status {process.returncode} on SIGINT")
+                self._problems.append(
+                    f"{name} left with status {process.returncode} when told to end"
+                )
         self._orphans += sum(relative.is_running() for relative in family)
 
     def _report(self) -> dict[str, Any]:
