@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from foldback_core.events import Outcome
+from foldback_core.events import Event, Observer, Outcome
 from foldback_core.settings import Task, method_named
 from foldback_sim.scene import Scene
 from foldback_tools import options
@@ -15,14 +15,20 @@ from foldback_tools.workers import use_one_thread
 _TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done")
 
 
+def _tell(event: Event) -> None:
+    if event.kind in _TOLD:
+        typer.echo(f"{event.stamp:6.1f} s  {event.message}")
+
+
 def _fold_here(
-    scene: Scene, task: Task, model: Path | None, out: Path | None
+    scene: Scene, task: Task, model: Path | None, out: Path | None, observers: list[Observer]
 ) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
     from foldback_core.fold_log import FoldLog
     from foldback_sim.pictures import write_pictures
     from foldback_tools.trial import run_trial
 
-    trial = run_trial(scene, task, model, [FoldLog(out / "fold.jsonl", task)] if out else [])
+    log = [FoldLog(out / "fold.jsonl", task)] if out else []
+    trial = run_trial(scene, task, model, [*observers, *log])
     if out:
         write_pictures(trial.world, trial.events, out)
     return trial.outcome, trial.score.as_dict(), trial.events
@@ -51,12 +57,13 @@ def fold(
     settings = method_named(method, options.overrides_from(overrides))
     task = Task(garment=scene.garment, method=settings, seed=scene.seed)
     use_one_thread()
+    observers: list[Observer] = [] if as_json else [_tell]
     if ros:
         from foldback_tools.ros_fold import fold_across_nodes
 
-        outcome, score, events = fold_across_nodes(scene, task, model, out)
+        outcome, score, events = fold_across_nodes(scene, task, model, out, observers)
     else:
-        outcome, score, events = _fold_here(scene, task, model, out)
+        outcome, score, events = _fold_here(scene, task, model, out, observers)
     result = {"simulated": True, **fold_result(outcome, score)}
     if out:
         from foldback_sim.pictures import ANIMATION, MASK
@@ -64,9 +71,5 @@ def fold(
         result |= {"animation": str(out / ANIMATION), "mask": str(out / MASK)}
     if as_json:
         result["events"] = events
-    else:
-        for event in events:
-            if event["kind"] in _TOLD:
-                typer.echo(f"{event['time']:6.1f} s  {event['message']}")
     options.emit(result, as_json)
     raise typer.Exit(0 if result["success"] else 1)

@@ -1,0 +1,52 @@
+import shutil
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_policy.model_files import SHIPPED, load_policy
+
+
+def replace_text(old, new):
+    def damage(folder):
+        path = folder / "policy.json"
+        path.write_text(path.read_text().replace(old, new))
+
+    return damage
+
+
+def truncate(folder):
+    path = folder / "policy.safetensors"
+    path.write_bytes(path.read_bytes()[:100_000])
+
+
+def poison(folder):
+    weights = safetensors.numpy.load_file(folder / "policy.safetensors")
+    weights["transformer.norm.bias"][0] = np.nan
+    safetensors.numpy.save_file(weights, folder / "policy.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (shutil.rmtree, "No such file"),
+        (truncate, "damaged"),
+        (poison, "not finite"),
+        (replace_text("{", "["), "not valid JSON"),
+        (replace_text('"version": 1', '"version": 99'), "version 99"),
+        (replace_text('"layers": 4', '"layers": 3'), "do not match"),
+        (replace_text('"layers": 4', '"layers": 4000000'), "architecture.layers"),
+    ],
+)
+def test_a_damaged_model_is_refused_by_cause(tmp_path, damage, cause):
+    folder = shutil.copytree(SHIPPED / "towel", tmp_path / "model")
+    damage(folder)
+    with pytest.raises(FoldBackError, match=cause) as refusal:
+        load_policy("towel", folder)
+    assert refusal.value.code == ErrorCode.BAD_MODEL
+
+
+def test_a_model_folds_only_its_own_garment():
+    with pytest.raises(FoldBackError, match="folds a towel"):
+        load_policy("pants", SHIPPED / "towel")

@@ -1,0 +1,46 @@
+import numpy as np
+import open3d as o3d
+import pytest
+import shapely
+
+from support.command import run
+from support.real_frame import write_real_frame
+
+
+def top_down(path, outline, pitch):
+    """A coloured cloud as a camera above would give it: sand cloth on an unevenly lit table."""
+    rng = np.random.default_rng(0)
+    x, y = np.mgrid[0.3:1.1:pitch, -0.5:0.5:pitch].reshape(2, -1)
+    cloth = shapely.contains_xy(outline, x, y)
+    z = -0.145 + 0.003 * cloth + rng.normal(0, 0.002, len(x))
+    colors = np.where(cloth[:, None], (0.8, 0.7, 0.5), (0.45, 0.45, 0.5)) * (1 + 0.3 * y[:, None])
+    cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(np.column_stack([x, y, z])))
+    cloud.colors = o3d.utility.Vector3dVector(colors + rng.normal(0, 0.01, colors.shape))
+    o3d.io.write_point_cloud(str(path), cloud)
+    return path
+
+
+@pytest.mark.parametrize("pitch", [0.003, 0.012])
+def test_the_first_picks_are_on_the_edge_of_an_uneven_towel(capfd, tmp_path, pitch):
+    towel = shapely.Polygon(
+        [(0.56, -0.31), (0.89, -0.21), (0.83, 0.03), (0.76, 0.31), (0.43, 0.23)]
+    )
+    done = run(capfd, "plan", top_down(tmp_path / "towel.ply", towel, pitch), "--json")
+    keys = done.json["key_actions"]
+    assert [key["kind"] for key in keys] == ["pick"] * 2 + ["place"] * 2 + ["pick", "place"]
+    for key in keys[:2]:
+        pick = shapely.Point(key["position"][:2])
+        assert towel.contains(pick)
+        assert towel.exterior.distance(pick) < 0.03
+        assert key["position"][2] == pytest.approx(-0.152, abs=0.006)
+
+
+def test_a_bare_table_is_refused(capfd, tmp_path):
+    done = run(capfd, "plan", top_down(tmp_path / "bare.pcd", shapely.Polygon(), 0.005), "--json")
+    assert (done.status, done.json["error_code"], done.json["key_actions"]) == (1, "NO_GARMENT", [])
+
+
+def test_the_real_crumpled_garment_is_refused_as_unlike_a_flat_towel(capfd, tmp_path):
+    done = run(capfd, "plan", write_real_frame(tmp_path / "real.pcd"), "--json")
+    assert (done.status, done.json["error_code"]) == (1, "UNFAMILIAR_GARMENT")
+    assert "height" in done.err

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import numpy as np
+
+from foldback_learn.dataset import Dataset
+from foldback_monitor.monitor import GraspMonitor
+from foldback_policy.model_files import load_policy
+from support.command import run
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def test_demonstrations_resume_and_train_a_model_that_loads(capfd, tmp_path):
+    data, model = tmp_path / "data", tmp_path / "model"
+    demos = "demos", "--out", data, "--rotate", 0, "--json", "--count"
+    assert run(capfd, *demos, 1).json["added"] == 1
+    assert run(capfd, *demos, 2).json == {"episodes": 2, "added": 1, "dropped": 0}
+    train = "train", data, "--out", model, "--preset", "tiny", "--json"
+    assert run(capfd, *train).json["tokenizer_error_mm"] < 80
+    assert load_policy("towel", model).info.provenance["episodes"] == 2
+    GraspMonitor(model)
+    again = run(capfd, *train)
+    assert again.status == 2
+    assert "already holds a trained model" in again.err
+
+
+def test_training_needs_a_data_set(capfd, tmp_path):
+    done = run(capfd, "train", tmp_path, "--out", tmp_path / "model")
+    assert done.status == 2
+    assert "dataset.json" in done.err
+
+
+def test_a_version_1_data_set_opens_whole():
+    (episode,) = Dataset(FIXTURES / "dataset_v1")
+    assert episode.actions.shape[1:] == (2, 8)
+    assert len(episode.observations) == 3
+    assert np.isfinite(episode.observations[0].garment_points).all()
+
+
+def test_a_version_1_model_opens_whole():
+    assert load_policy("towel", FIXTURES / "model_v1").info.architecture.codes == 128
+    GraspMonitor(FIXTURES / "model_v1")
