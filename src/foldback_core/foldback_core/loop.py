@@ -8,12 +8,12 @@ import numpy as np
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.events import Observer, Outcome
 from foldback_core.progress import Progress
+from foldback_core.retry import attempt, back_out
 from foldback_core.roles import Camera, Executor, Monitor, Planner
 from foldback_core.settings import Task
 from foldback_core.transit import lead_in, transit
 from foldback_core.types import (
     ARM_NAMES,
-    GRIPPER,
     Actions,
     Failure,
     KeyAction,
@@ -120,23 +120,18 @@ class _Fold:
             self._refined_at = plan.cursor
             self._progress.emit("refined", f"refined the plan from step {plan.cursor}")
 
-    def _steps(self, stop: int, holding: tuple[int, ...]) -> Actions:
-        """The plan from its cursor to `stop`, in which the arms of `holding` never open."""
+    def _move(self, stop: int, actions: Actions | None = None, record: bool = False) -> None:
+        """Execute from the cursor to `stop`: the plan's steps, or those of `actions`."""
         plan = self._progress.plan
-        actions = plan.actions[plan.cursor : stop].copy()
-        actions[:, list(holding), GRIPPER] = 1.0
-        return actions
+        if stop > plan.cursor:
+            steps = (plan.actions if actions is None else actions)[plan.cursor : stop]
+            self._arrive(self._executor.execute(lead_in(self._state.hands, steps), record))
+            self._progress.plan = replace(plan, cursor=stop)
 
-    def _move(self, stop: int, holding: tuple[int, ...] = (), record: bool = False) -> None:
-        if stop > self._progress.plan.cursor:
-            actions = lead_in(self._state.hands, self._steps(stop, holding))
-            self._arrive(self._executor.execute(actions, record))
-            self._progress.plan = replace(self._progress.plan, cursor=stop)
-
-    def _advance(self, stop: int, holding: tuple[int, ...] = ()) -> None:
+    def _advance(self, stop: int, actions: Actions | None = None) -> None:
         """Execute steps that need no verdict."""
         if stop > self._progress.plan.cursor:
-            self._move(stop, holding)
+            self._move(stop, actions)
             self._commit()
 
     def _commit(self) -> None:
@@ -153,20 +148,25 @@ class _Fold:
 
     def _grasp(self, index: int) -> None:
         """Attempt a Pick until every one of its grasps is verified."""
-        pending = self._progress.key_actions[index].arms
+        pending, retrying = self._progress.key_actions[index].arms, False
         while True:
-            key = self._progress.key_actions[index]
-            holding = tuple(arm for arm in key.arms if arm not in pending)
-            self._advance(key.start, holding)
+            key, plan = self._progress.key_actions[index], self._progress.plan
+            actions = attempt(plan.actions, key, pending, self._method.pin_cloth)
+            if retrying:
+                pre_grasp = actions[max(plan.cursor - 1, 0)]
+                self._arrive(self._executor.execute(transit(self._state.hands, pre_grasp)))
+            self._advance(key.start, actions)
             key = replace(key, start=self._progress.plan.cursor)
             before = self._observe()
-            self._move(key.stop, holding, record=True)
+            if self._method.pin_cloth:
+                self._move(min(key.steps), actions)
+            self._move(key.stop, actions, record=True)
             pending = tuple(v.arm for v in self._judge(before, key, pending) if not v.verified)
             if not pending:
                 self._commit()
                 return
-            failure = self._roll_back(key, pending)
-            self._repair(failure)
+            self._repair(self._roll_back(key, pending))
+            retrying = True
 
     def _judge(
         self, before: Observation, key: KeyAction, arms: tuple[int, ...]
@@ -194,6 +194,8 @@ class _Fold:
             self._failed_picks[arm] = np.vstack([self._failed_picks[arm], pick])
         failure = Failure(key, failed, (self._failed_picks[0], self._failed_picks[1]))
         self._arrive(self._executor.roll_back(failed))
+        if self._method.pin_cloth:
+            self._arrive(self._executor.execute(back_out(plan.actions, key, failed, self._state)))
         self._progress.plan = replace(plan, cursor=key.start)
         self._progress.emit(
             "rolled_back", f"opened {_names(failed)} and rolled back", failure=failure
@@ -220,5 +222,3 @@ class _Fold:
         progress.retries += 1
         self._stage_retries += 1
         progress.emit("repaired", f"chose a retry from {drawn}", failure=failure, repair=repair)
-        pre_grasp = repair.plan.actions[max(repair.plan.cursor - 1, 0)]
-        self._arrive(self._executor.execute(transit(self._state.hands, pre_grasp)))

@@ -100,6 +100,9 @@ class Method(Settings):
         True, description="Start with the likeliest of a batch of plans, not the first that is safe"
     )
     screen_picks: bool = Field(True, description="Reject a candidate that picks off the cloth")
+    pin_cloth: bool = Field(
+        True, description="A hand that keeps its grip rolls back only as far as the table"
+    )
     wider_repair: bool = Field(
         True, description="Keep a stage tentative until its Place, and reopen all of it to repair"
     )
@@ -112,7 +115,7 @@ class Method(Settings):
 
 
 _PAPER = dict.fromkeys(
-    ("pick_first", "steer_picks", "best_plan", "screen_picks", "wider_repair"), False
+    ("pick_first", "steer_picks", "best_plan", "screen_picks", "pin_cloth", "wider_repair"), False
 )
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},

@@ -6,11 +6,11 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions, order_of, stages_of
+from foldback_core.retry import attempt
 from foldback_core.settings import Method
 from foldback_core.transit import transit
 from foldback_core.types import (
     ARMS,
-    GRIPPER,
     Actions,
     Array,
     Candidate,
@@ -148,10 +148,10 @@ class Repairer:
             return screening.TOO_CLOSE
         if method.screen_picks and screening.off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
-        ahead = plan.actions[plan.cursor :].copy()
-        ahead[: key.stop - plan.cursor, self._holding, GRIPPER] = 1.0
-        approach = transit(state.hands, plan.actions[max(plan.cursor - 1, 0)])
-        if screening.motion_problem(np.concatenate([approach, ahead]), state, self._cell):
+        actions = attempt(plan.actions, key, self._failure.arms, method.pin_cloth)
+        approach = transit(state.hands, actions[max(plan.cursor - 1, 0)])
+        motion = np.concatenate([approach, actions[plan.cursor :]])
+        if screening.motion_problem(motion, state, self._cell):
             return screening.UNSAFE
         return None
 
