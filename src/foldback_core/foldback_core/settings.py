@@ -80,6 +80,9 @@ class Method(Settings):
     iterations: int = Field(2, ge=1, le=16, description="Sampling iterations")
     temperature: float = Field(1.0, gt=0, le=10, description="Sampling temperature")
     rho_base: float = Field(0.30, ge=0, le=1, description="Share of tokens a refinement remasks")
+    refine_reach: float = Field(
+        0.02, gt=0, le=2, description="Farthest that resampling in a refinement may move a grasp, m"
+    )
     recovery: bool = Field(True, description="Judge grasps, roll back and repair")
     rho_near: float = Field(0.80, ge=0, le=1, description="Share remasked next to a failure")
     alpha: float = Field(0.50, ge=0, le=1, description="Decay of that share per key action")
@@ -114,9 +117,8 @@ class Method(Settings):
         return self
 
 
-_PAPER = dict.fromkeys(
-    ("pick_first", "steer_picks", "best_plan", "screen_picks", "pin_cloth", "wider_repair"), False
-)
+_ADDITIONS = "pick_first", "steer_picks", "best_plan", "screen_picks", "pin_cloth", "wider_repair"
+_PAPER: dict[str, Any] = {**dict.fromkeys(_ADDITIONS, False), "refine_reach": 2.0}
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},
     "foldback-paper": _PAPER,

@@ -9,7 +9,7 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.settings import Method
-from foldback_core.types import Actions, KeyAction, Observation, Plan
+from foldback_core.types import POSITION, Actions, KeyAction, Observation, Plan
 from foldback_policy import screening
 from foldback_policy.familiarity import measure, require_familiar
 from foldback_policy.frame import GarmentFrame
@@ -80,7 +80,8 @@ class Generator:
     def refine(self, plan: Plan) -> Plan:
         """Sample the least likely unexecuted tokens again, and decode under the new observation.
 
-        A result that reorders the key actions or fails the motion checks is dropped.
+        New tokens are dropped if they reorder the key actions, fail the motion checks, or move a
+        grasp beyond `refine_reach`.
         """
         prefix, keys = tokens_touched(plan.cursor), self._keys(plan.actions)
         model, sampler = self._conditioned(GarmentFrame.unpack(plan.context), prefix)
@@ -91,13 +92,29 @@ class Generator:
         sampler.fill(drafts, mask, pick_tokens(keys))
         choices = replace(plan, tokens=drafts.tokens[0], confidence=drafts.confidence[0]), plan
         decoded = model.decode(np.stack([choice.tokens for choice in choices]))
-        for choice, actions in zip(choices, decoded, strict=True):
+        for actions in decoded:
             actions[: plan.cursor] = plan.actions[: plan.cursor]
-            if order_of(self._keys(actions)) == order_of(keys) and not screening.motion_problem(
+        sound = [
+            replace(choice, actions=actions)
+            for choice, actions in zip(choices, decoded, strict=True)
+            if order_of(self._keys(actions)) == order_of(keys)
+            and not screening.motion_problem(
                 actions[plan.cursor :], self._observation.state, self._cell
-            ):
-                return replace(choice, actions=actions)
-        return plan
+            )
+        ]
+        if len(sound) == 2 and self._apart(*sound) > self._method.refine_reach:
+            return sound[1]
+        return sound[0] if sound else plan
+
+    def _apart(self, *plans: Plan) -> float:
+        """The farthest that two plans with the same key actions differ at one of them."""
+        first, second = (
+            np.concatenate(
+                [p.actions[key.steps, key.arms, POSITION] for key in self._keys(p.actions)]
+            )
+            for p in plans
+        )
+        return float(np.linalg.norm(first - second, axis=1).max())
 
 
 def _no_plan(objections: list[str]) -> FoldBackError:

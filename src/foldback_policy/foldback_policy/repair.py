@@ -26,6 +26,7 @@ from foldback_policy.model import Conditioned, Policy
 from foldback_policy.remasking import distance_guided_mask, reopened_stage, window_tokens
 from foldback_policy.sampling import Drafts, Sampler, held_probabilities, pick_tokens
 from foldback_policy.splice import candidate_score, rescored, splice
+from foldback_policy.steering import Retry
 from foldback_policy.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.transformer import MASK
 
@@ -80,7 +81,7 @@ class Repairer:
         valid: list[_Option] = []
         batches = 0
         while not valid and batches < self._method.batches:
-            drafts = self._resample(Sampler(self._model, self._method, rng))
+            drafts = self._resample(Sampler(self._model, self._method, rng), batches)
             decoded = zip(
                 self._model.decode(drafts.tokens), drafts.tokens, drafts.confidence, strict=True
             )
@@ -101,19 +102,22 @@ class Repairer:
     def _score(self, option: _Option) -> float:
         return candidate_score(option.plan.confidence, self.mask)
 
-    def _resample(self, sampler: Sampler) -> Drafts:
+    def _resample(self, sampler: Sampler, batch: int) -> Drafts:
         plan, picks, failure = self._plan, pick_tokens(self._keys), self._failure
-        retries = [pick for pick in pick_tokens([failure.pick]) if pick[0] in failure.arms]
-        failed = {pick: failure.memory[pick[0]] for pick in retries}
+        retries = {
+            (arm, index): Retry(failure.memory[arm], batch)
+            for arm, index in pick_tokens([failure.pick])
+            if arm in failure.arms
+        }
         drafts = Drafts.masked(plan.tokens, plan.confidence, self._drawn, self._method.candidates)
         if self._method.wider_repair:
             # The kept future starts from the old Place, so it is hidden while the stage is drawn.
             future = self._reopened.cumsum(axis=1) > 0
             kept = future & ~self._drawn
             drafts.tokens[:, kept] = MASK
-            sampler.fill(drafts, self._reopened, picks, failed)
+            sampler.fill(drafts, self._reopened, picks, retries)
             drafts.tokens[:, kept] = plan.tokens[kept]
-        sampler.fill(drafts, self._drawn & ~self._reopened, picks, failed)
+        sampler.fill(drafts, self._drawn & ~self._reopened, picks, retries)
         return drafts
 
     def _with_past(self, decoded: Actions) -> Actions:

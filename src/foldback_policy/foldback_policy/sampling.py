@@ -8,7 +8,7 @@ import numpy as np
 from foldback_core.settings import Method
 from foldback_core.types import Array, KeyAction
 from foldback_policy.model import Conditioned
-from foldback_policy.steering import just_clear, toward_likeliest
+from foldback_policy.steering import Retry, toward_likeliest
 from foldback_policy.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.transformer import MASK
 
@@ -47,33 +47,28 @@ class Sampler:
         drafts: Drafts,
         mask: Array,
         picks: Sequence[tuple[int, int]],
-        failed: Mapping[tuple[int, int], Array] | None = None,
+        retries: Mapping[tuple[int, int], Retry] | None = None,
     ) -> None:
-        """Fill the (2, N) `mask` of every draft, by the method's sampler.
-
-        `failed` has, for each of `picks` that is a retry, the (K, 2) places that it must avoid.
-        """
+        """Fill the (2, N) `mask` of every draft, by the method's sampler."""
         if not self._method.pick_first:
             self._iterate(drafts, mask, self._method.iterations, greedy=False)
             return
         for pick in picks:
             if mask[pick]:
-                self._draw_pick(drafts, pick, (failed or {}).get(pick))
+                self._draw_pick(drafts, pick, (retries or {}).get(pick))
         self.fill_greedily(drafts, mask)
 
     def _draw(self, logits: Array) -> Array:
         return (logits / self._method.temperature + self._rng.gumbel(size=logits.shape)).argmax(1)
 
-    def _draw_pick(self, drafts: Drafts, pick: tuple[int, int], failed: Array | None) -> None:
+    def _draw_pick(self, drafts: Drafts, pick: tuple[int, int], retry: Retry | None) -> None:
         where = np.zeros(drafts.tokens.shape, bool)
         where[:, *pick] = True
         logits = log_p = self._model.log_probabilities(drafts.tokens, where)
-        if self._method.steer_picks and failed is None:
-            logits = log_p + toward_likeliest(log_p, self._model.code_places)
-        elif self._method.steer_picks and failed is not None:
-            logits = log_p + just_clear(
-                failed, self._model.code_places, self._method.exclusion_radius
-            )
+        if self._method.steer_picks and retry:
+            logits = retry.steer(log_p, self._model.code_places, self._method.exclusion_radius)
+        elif self._method.steer_picks:
+            logits = toward_likeliest(log_p, self._model.code_places)
         drafts.tokens[where] = drawn = self._draw(logits)
         drafts.confidence[where] = np.exp(log_p[np.arange(len(drawn)), drawn])
 

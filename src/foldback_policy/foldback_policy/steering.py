@@ -1,4 +1,6 @@
-"""Terms added to a pick token's logits, to draw it from the best of the policy's places."""
+"""Logits for a pick's token that draw it from the best of the policy's places."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -21,13 +23,22 @@ def toward_likeliest(log_p: Array, places: Array) -> Array:
     """
     likely = log_p.max(axis=0) > _NEGLIGIBLE
     around = np.exp(log_p[:, likely]) @ (cdist(places[likely], places) < _SAME_PLACE)
-    return _SHARPNESS * np.log(around + 1e-6)
+    return log_p + _SHARPNESS * np.log(around + 1e-6)
 
 
-def just_clear(failed: Array, places: Array, radius: float) -> Array:
-    """(codes,), ruling out the excluded discs and favouring what lies just beyond them.
+@dataclass(frozen=True, eq=False)
+class Retry:
+    """A pick that must avoid the (K, 2) places where it `failed`, in a repair's `batch` from 0."""
 
-    The failed pick was the best place, and a near retry also leaves room for another.
-    """
-    distances = cdist(places, failed).min(axis=1)
-    return np.where(distances < radius + _MARGIN, -1e3, -distances / _RETRY_REACH)
+    failed: Array
+    batch: int
+
+    def steer(self, log_p: Array, places: Array, radius: float) -> Array:
+        """(B, codes) that rule out the excluded discs.
+
+        The first batch favours what lies just beyond them: the failed pick was the best place, and
+        a near retry leaves room for another. Later batches look ever more widely.
+        """
+        distances = cdist(places, self.failed).min(axis=1)
+        logits = log_p / (1 + self.batch) if self.batch else log_p - distances / _RETRY_REACH
+        return np.where(distances < radius + _MARGIN * (1 + self.batch), -1e3, logits)
