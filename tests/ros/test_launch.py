@@ -26,7 +26,7 @@ def _logs_stay_in_the_test(tmp_path, monkeypatch):
 @pytest.mark.timeout(1200)
 def test_the_real_launch_folds_against_the_simulators_topics(nodes, probe, tmp_path):
     cell_file = tmp_path / "cell.yaml"
-    scene = {"cell_file": str(cell_file), "faults": False}
+    scene = {"cell_file": str(cell_file), "faults": False, "real_time_factor": 10.0}
     nodes.start([NodeSpec("simulator", "foldback_sim.ros.node", scene)])
     scorer = RemoteScorer(probe, nodes)
     await_nodes(probe, nodes)

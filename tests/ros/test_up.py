@@ -5,11 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from baxter_core_msgs.msg import AssemblyState
-
 from foldback_ros.graph import START_SECONDS
 from foldback_ros.waiting import wait_until
 from support.graph_runs import running
+from support.stand_in_bridge import stand_in_bridge
 
 UP = [sys.executable, "-m", "foldback_tools", "up"]
 EXAMPLE = Path(__file__).parents[2] / "examples" / "fold_towel.py"
@@ -29,16 +28,10 @@ def test_up_serves_the_example_on_the_callers_domain_and_leaves_nothing_behind(d
     assert "Traceback" not in log.read_text()
 
 
-def test_up_refuses_to_start_beside_a_bridge(probe, tmp_path):
-    probe.create_publisher(AssemblyState, "/robot/state", 1)
-    log, commanders = tmp_path / "up.log", []
-    with running(UP, log) as up:
-
-        def ended():
-            commanders.extend(probe.get_publishers_info_by_topic("/robot/limb/left/joint_command"))
-            return up.poll() is not None
-
-        wait_until(ended, START_SECONDS, "up to refuse")
-    assert up.returncode == 2
+def test_up_refuses_to_start_beside_a_bridge(domain, tmp_path):
+    log = tmp_path / "up.log"
+    with stand_in_bridge() as commands, running(UP, log) as up:
+        assert up.wait(START_SECONDS) == 2
     assert "a real robot may be on this ROS domain" in log.read_text()
-    assert not commanders
+    assert "Traceback" not in log.read_text()
+    assert not commands
