@@ -52,7 +52,12 @@ def reason_of(claim: Claim) -> FoldBackError:
 
 def on_claim_ended(node: Node, callback: Callable[[], None]) -> None:
     """Call back whenever any client tells the executor to stop."""
-    node.create_subscription(Claim, CLAIM_TOPIC, lambda c: callback() if c.ended else None, 10)
+
+    def on_claim(claim: Claim) -> None:
+        if claim.ended:
+            callback()
+
+    node.create_subscription(Claim, CLAIM_TOPIC, on_claim, 10)
 
 
 class RemoteExecutor:
