@@ -17,6 +17,7 @@ _SCENE = {
     "slip": "Corners to slip in the first two-handed lift: none, one or two",
     "size": "The flat outline in metres, such as 0.35x0.55",
     "rotate": "Turn from the category's usual pose, degrees",
+    "start": "How the cloth lies at first: flat or wrinkled",
     "faults": "Natural grasp failures: on or off",
 }
 

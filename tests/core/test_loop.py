@@ -13,27 +13,35 @@ from foldback_core.settings import IngestSettings, Task, method_named
 from foldback_core.types import GRIPPER, Observation, Plan, Repair, RobotState, Verdict
 from support.hand_made_plans import two_stages
 
-NOTHING = np.zeros((0, 3))
+NOTHING, TABLE = np.zeros((0, 3)), np.array([0, 0, -1.0])
 
 
 class Roles:
-    """All four roles. `luck` gives each judged grasp's fate in turn; None is a blocked view."""
+    """All four roles. `luck` gives each lifted grasp's fate in turn; None is a blocked view.
 
-    def __init__(self, luck=()):
-        self.luck, self.hands = list(luck), two_stages()[0]
+    `carried` gives the same for each look at a hand during a carry.
+    """
+
+    def __init__(self, luck=(), carried=()):
+        self.luck, self.carried, self.hands = list(luck), list(carried), two_stages()[0]
+        self.lifted, self.homed = False, 0
         self.motions, self.refined_at, self.failures, self.events = [], [], [], []
 
-    def run(self, method="foldback", **task):
-        return fold(Task(method=method_named(method), **task), *[self] * 4, [self.events.append])
+    def run(self, method="foldback", resume=None, **task):
+        task = Task(method=method_named(method), **task)
+        return fold(task, *[self] * 4, [self.events.append], resume)
 
     def observe(self, settings, state, image=False):
-        return Observation(0, state, NOTHING, np.zeros(0, bool), np.zeros(3), *[NOTHING] * 3)
+        return Observation(0, state, NOTHING, np.zeros(0, bool), TABLE, *[NOTHING] * 3)
 
     def ingest_settings(self, task):
         return IngestSettings()
 
     def plan(self, task, observation):
         return Plan(two_stages())
+
+    def resume(self, task, observation, plan, before):
+        return plan
 
     def refine(self, task, observation, plan):
         self.refined_at.append(plan.cursor)
@@ -46,7 +54,8 @@ class Roles:
         return Repair(replace(plan, actions=actions), (), 1)
 
     def judge(self, before, after, arms):
-        fates = [self.luck.pop(0) if self.luck else True for _ in arms]
+        luck = self.luck if self.lifted else self.carried
+        fates = [luck.pop(0) if luck else True for _ in arms]
         if None in fates:
             raise FoldBackError(ErrorCode.VIEW_BLOCKED, "blocked")
         return tuple(
@@ -56,14 +65,18 @@ class Roles:
     def state(self):
         return RobotState(0.0, np.zeros((2, 7)), self.hands.copy())
 
-    begin = home = state
+    begin = state
+
+    def home(self):
+        self.homed += 1
+        return self.state()
 
     def check(self, actions):
         pass
 
     def execute(self, actions, record=False):
         self.motions.append((len(self.events), actions))
-        self.start, self.hands = self.hands, actions[-1].copy()
+        self.start, self.hands, self.lifted = self.hands, actions[-1].copy(), record
         return self.state()
 
     def roll_back(self, release):
@@ -137,3 +150,48 @@ def test_the_approach_is_history_at_once_only_in_the_papers_method(method, verif
     roles = Roles()
     roles.run(method)
     assert [e.plan.verified for e in roles.events if e.kind == "judged"][1] == verified
+
+
+@pytest.mark.parametrize("dropped", [(1,), (0, 1)])
+def test_a_drop_in_the_carry_is_retraced_and_the_stage_tried_again(dropped):
+    roles = Roles(carried=[arm not in dropped for arm in (0, 1)])
+    outcome = roles.run()
+    assert (outcome.code, outcome.retries, outcome.stages_completed) == (ErrorCode.NONE, 1, 2)
+    assert roles.failures[0].arms == dropped
+    seen = next(i for i, event in enumerate(roles.events) if "dropped" in event.message)
+    back = next(motion for at, motion in roles.motions if at > seen)
+    plan, pick = roles.events[seen].plan, roles.failures[0].pick
+    assert np.array_equal(back[::-1, :, :3], plan.actions[min(pick.steps) : plan.cursor, :, :3])
+    assert (back[:, :, GRIPPER] == [arm not in dropped for arm in (0, 1)]).all()
+    assert plan.verified == 0
+
+
+def test_a_hand_hidden_in_the_carry_is_no_drop_and_the_paper_does_not_look():
+    assert Roles(carried=[None] * 9).run().retries == 0
+    roles = Roles(carried=[False] * 9)
+    assert (roles.run("foldback-paper").retries, len(roles.carried)) == (0, 9)
+
+
+@pytest.mark.parametrize(("method", "parked"), [("foldback", True), ("foldback-paper", False)])
+def test_only_our_method_releases_and_parks_when_retries_run_out(method, parked):
+    roles = Roles([True] + [False] * 9)
+    outcome = roles.run(method)
+    assert (outcome.code, roles.homed) == (ErrorCode.RETRIES_EXHAUSTED, parked)
+    assert roles.hands[:, GRIPPER].tolist() == [not parked, False]
+    assert (outcome.checkpoint is not None) == ("resume" in outcome.message) == parked
+
+
+def test_a_resumed_fold_does_only_the_stages_that_are_left():
+    checkpoint = Roles([True, True] + [False] * 9).run().checkpoint
+    roles = Roles()
+    outcome = roles.run(resume=checkpoint)
+    assert (outcome.code, outcome.stages_completed, outcome.checkpoint) == (ErrorCode.NONE, 2, None)
+    assert [event.stage for event in roles.events if event.kind == "judged"] == [2]
+
+
+@pytest.mark.parametrize("wrong", [{"garment": "pants"}, {"method": "foldback-paper"}])
+def test_a_resume_that_does_not_fit_moves_nothing_and_can_be_sent_again(wrong):
+    checkpoint, roles = Roles([False] * 9).run().checkpoint, Roles()
+    outcome = roles.run(resume=checkpoint, **wrong)
+    assert (outcome.code, roles.motions) == (ErrorCode.BAD_INPUT, [])
+    assert outcome.checkpoint is checkpoint

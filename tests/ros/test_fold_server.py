@@ -83,6 +83,20 @@ def test_a_bare_goal_folds_with_feedback_a_log_and_big_clouds(start, probe, tmp_
     assert read_log(log).entries[-1].kind == "finished"
 
 
+def test_a_parked_fold_is_resumed_from_its_last_stage_once(start):
+    graph, events = start(**{"method.watch_carry": False}), []
+    assert "no unfinished fold" in graph.client.fold("twice", resume=True).message
+    graph.monitor.passes, graph.monitor.failures = 1, 4
+    parked = graph.client.fold("twice")
+    assert (parked.code, parked.stages_completed) == (ErrorCode.RETRIES_EXHAUSTED, 1)
+    assert graph.client.fold("towel", resume=True).code == ErrorCode.BAD_INPUT
+    assert graph.client.fold("towel", dry_run=True).code == ErrorCode.NONE
+    resumed = graph.client.fold("twice", resume=True, on_event=events.append)
+    assert (resumed.code, resumed.stages_completed) == (ErrorCode.NONE, 2)
+    assert [event.stage for event in events if event.kind == "judged"] == [2]
+    assert graph.client.fold("twice", resume=True).code == ErrorCode.BAD_INPUT
+
+
 def test_three_goals_in_turn_all_end_though_the_policy_never_answers_one(start, nodes):
     graph = start(answer_timeout=4.0)
     first, second = graph.client.fold("towel"), graph.client.fold("endless")

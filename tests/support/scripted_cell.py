@@ -30,18 +30,19 @@ class ScriptedCamera(FoldBackNode):
 
 
 class ScriptedMonitor(FoldBackNode):
-    """Fails the left grasp `failures` times."""
+    """Fails the left grasp `failures` times, after `passes` calls in which it does not."""
 
     def __init__(self, **options):
         super().__init__("monitor", **options)
-        self.failures = 0
+        self.passes = self.failures = 0
         self.points_seen = 0
         self.serve(srv.Judge, "monitor/judge", self._judge)
 
     def _judge(self, request, response):
         self.points_seen = len(request.after.dense) // 3
-        held = [arm == 1 or self.failures <= 0 for arm in request.arms]
-        self.failures -= 1
+        failing = self.passes <= 0 < self.failures
+        held = [arm == 1 or not failing for arm in request.arms]
+        self.passes, self.failures = self.passes - 1, self.failures - failing
         response.verdicts = [
             convert.verdict_to_msg(Verdict(arm, float(ok), ok, _POINTS, _POINTS))
             for arm, ok in zip(request.arms, held, strict=True)

@@ -46,7 +46,10 @@ class ScriptedPlanner:
             time.sleep(2)
         if task.garment == "buggy":
             raise ZeroDivisionError("a bug")
-        return Plan(one_stage())
+        return Plan(np.concatenate([one_stage()] * (2 if task.garment == "twice" else 1)))
+
+    def resume(self, task, observation, plan, before):
+        return plan
 
     def refine(self, task, observation, plan):
         return plan

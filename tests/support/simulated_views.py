@@ -21,4 +21,6 @@ class Bench:
 
     def stages(self):
         strategy = next(s for s in valid_strategies(self.world) if s.preferred)
-        return Demonstrator(self.world.cloth, strategy, None).stages(self.executor.state().hands)
+        return Demonstrator(self.world.garment, self.world.cloth, strategy, None).stages(
+            self.executor.state().hands
+        )

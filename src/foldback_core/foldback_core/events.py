@@ -1,12 +1,13 @@
 """What the fold loop tells its observers, and how a fold ends."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from foldback_core.errors import ErrorCode
 from foldback_core.types import (
     ARM_NAMES,
+    Checkpoint,
     Failure,
     KeyAction,
     Observation,
@@ -22,9 +23,11 @@ EventKind: TypeAlias = Literal[
     "refined",
     "moved",
     "judged",
+    "watched",
     "rolled_back",
     "repaired",
     "stage_done",
+    "parking",
     "finished",
 ]
 
@@ -48,7 +51,7 @@ class Event:
     observation: Observation | None = None
     """On `observed`."""
     verdicts: tuple[Verdict, ...] = ()
-    """On `judged`."""
+    """On `judged` and `watched`."""
     failure: Failure | None = None
     """On `rolled_back` and `repaired`."""
     repair: Repair | None = None
@@ -89,3 +92,5 @@ class Outcome:
     stages_completed: int
     stages_planned: int
     retries: int
+    checkpoint: Checkpoint | None = field(default=None, repr=False, compare=False)
+    """Of a fold that can be resumed. It stays in the process that ran the loop."""

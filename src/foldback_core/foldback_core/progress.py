@@ -7,7 +7,7 @@ from foldback_core.errors import ErrorCode
 from foldback_core.events import Event, EventKind, Observer, Outcome
 from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import KeyAction, Plan
+from foldback_core.types import Checkpoint, KeyAction, Plan
 
 
 class Progress:
@@ -21,6 +21,7 @@ class Progress:
         self.stamp = 0.0
         self.retries = 0
         self.stages_completed = 0
+        self.checkpoint: Checkpoint | None = None
 
     @property
     def plan(self) -> Plan:
@@ -58,4 +59,5 @@ class Progress:
 
     def finish(self, code: ErrorCode, message: str) -> Outcome:
         self.emit("finished", message, code=code)
-        return Outcome(code, message, self.stages_completed, len(self.stage_ends), self.retries)
+        counts = self.stages_completed, len(self.stage_ends), self.retries
+        return Outcome(code, message, *counts, self.checkpoint)

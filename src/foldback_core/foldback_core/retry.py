@@ -1,12 +1,20 @@
-"""What a hand that kept its grip does while the other backs out and tries again.
+"""The motions around a failed grasp.
 
-In the paper it retraces its whole window, up to the pre-grasp pose, which drags the garment along.
+In the paper, a hand that kept its grip retraces its whole window, which drags the garment along.
 Pinned, it waits on the table where it closed, and the garment stays where the plan expects it.
 """
 
 import numpy as np
 
-from foldback_core.types import GRIPPER, POSE, Actions, KeyAction, RobotState
+from foldback_core.types import GRIPPER, POSE, POSITION, Actions, KeyAction, Observation, RobotState
+
+_RAISED = 0.06
+
+
+def is_raised(view: Observation, arm: int) -> bool:
+    """Whether a hand is high enough for held cloth to be told from cloth that lies beneath it."""
+    x, y, z = view.state.hands[arm, POSITION]
+    return bool(z - view.table_height(x, y) >= _RAISED)
 
 
 def attempt(actions: Actions, key: KeyAction, picking: tuple[int, ...], pinned: bool) -> Actions:
@@ -27,4 +35,19 @@ def back_out(
     descent = actions[max(key.start - 1, 0) : max(min(key.steps), 1)]
     motion = np.repeat(state.hands[None], len(descent), axis=0)
     motion[:, list(failed), POSE] = descent[::-1, list(failed), POSE]
+    return motion
+
+
+def retrace(carried: Actions, dropped: tuple[int, ...], state: RobotState) -> Actions:
+    """The steps that were `carried` out, in reverse, once the arms that `dropped` have opened."""
+    motion = carried[::-1].copy()
+    motion[:, :, GRIPPER] = state.hands[:, GRIPPER]
+    motion[:, list(dropped), GRIPPER] = 0.0
+    return motion
+
+
+def let_go(state: RobotState) -> Actions:
+    """Open both grippers where they are."""
+    motion = state.hands[None].copy()
+    motion[:, :, GRIPPER] = 0.0
     return motion

@@ -41,6 +41,9 @@ class Planner(Protocol):
     def plan(self, task: Task, observation: Observation) -> Plan:
         """Plan the whole fold."""
 
+    def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
+        """Plan on from the cursor, for a garment that lay as in `before` and has been moved."""
+
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
         """Improve the steps from the cursor on, keeping the order of the key actions."""
 

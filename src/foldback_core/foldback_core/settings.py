@@ -109,15 +109,36 @@ class Method(Settings):
     wider_repair: bool = Field(
         True, description="Keep a stage tentative until its Place, and reopen all of it to repair"
     )
+    slide_retries: bool = Field(
+        True, description="Slide a retry that is too close to a failed pick along the cloth's edge"
+    )
+    watch_carry: bool = Field(
+        True, description="Judge the grasp during the carry too, and try again after a drop"
+    )
+    resumable: bool = Field(
+        True, description="Release and park when retries run out, and let a later goal resume"
+    )
 
     @model_validator(mode="after")
     def _recovery_needs_windows(self) -> Self:
         if self.recovery and self.schedule != "key-aligned":
             raise ValueError("recovery needs the key-aligned schedule")
+        if self.recovery and (self.watch_carry or self.slide_retries) and not self.wider_repair:
+            raise ValueError("watch_carry and slide_retries need wider_repair: turn them off too")
         return self
 
 
-_ADDITIONS = "pick_first", "steer_picks", "best_plan", "screen_picks", "pin_cloth", "wider_repair"
+_ADDITIONS = (
+    "pick_first",
+    "steer_picks",
+    "best_plan",
+    "screen_picks",
+    "pin_cloth",
+    "wider_repair",
+    "slide_retries",
+    "watch_carry",
+    "resumable",
+)
 _PAPER: dict[str, Any] = {**dict.fromkeys(_ADDITIONS, False), "refine_reach": 2.0}
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},

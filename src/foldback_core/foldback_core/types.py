@@ -152,3 +152,15 @@ class Repair:
     plan: Plan | None
     candidates: tuple[Candidate, ...]
     batches: int
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """Where an unfinished fold can go on from: the end of its last completed stage."""
+
+    garment: str
+    stages_completed: int
+    plan: Plan
+    """With its cursor there."""
+    view: Observation
+    """The garment as it then lay."""

@@ -1,11 +1,13 @@
 """Training the monitor on successful demonstrations alone.
 
-A positive is a real pair of crops. A negative swaps the second for the same place in the frame
-before the pick, when the cloth still lay on the table, or for a place beside the lifted cloth.
+A positive is a real pair of crops, the second after the lift or during the carry. A negative swaps
+the second for the same place in the frame before the pick, when the cloth still lay on the table,
+or for a place beside the lifted cloth.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from torch.nn import functional
 
 from foldback_core.errors import bad_input
 from foldback_core.key_actions import find_key_actions
+from foldback_core.retry import is_raised
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import QUATERNION, Array, Points
 from foldback_learn.dataset import Dataset, Episode
@@ -24,7 +27,7 @@ from foldback_learn.training import Schedule, fit
 from foldback_monitor.classifier import GraspClassifier, MonitorInfo
 from foldback_monitor.crops import as_input, in_gripper_frame
 
-SCHEDULE = Schedule(steps=1500, batch=64)
+SCHEDULE = Schedule(steps=3000, batch=64)
 _KEPT_RADIUS, _KEPT_POINTS = 0.13, 1200
 _POSE_NOISE = 0.006
 _CLEAR = 0.035
@@ -51,10 +54,15 @@ def _nearby(points: Points, pose: Array) -> Points:
 
 def _grasps(episode: Episode) -> Iterator[_Grasp]:
     views = episode.observations
-    for key in find_key_actions(episode.actions, KeyActionSettings()):
-        if key.kind == "pick" and key.start in views and key.stop in views:
-            before, after = views[key.start], views[key.stop]
-            for arm in key.arms:
+    keys = find_key_actions(episode.actions, KeyActionSettings())
+    for key, following in pairwise(keys):
+        if key.kind != "pick" or key.start not in views:
+            continue
+        before = views[key.start]
+        for step, arm in product(views, key.arms):
+            after = views[step]
+            carried = key.stop < step <= following.start and is_raised(after, arm)
+            if step == key.stop or carried:
                 lifted = after.state.hands[arm]
                 yield _Grasp(
                     _nearby(before.dense, before.state.hands[arm]),
@@ -87,13 +95,14 @@ def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Arr
 
 
 def train_monitor(
-    dataset: Dataset, schedule: Schedule, out: Path, checkpoints: Path, seed: int
+    datasets: Sequence[Dataset], schedule: Schedule, out: Path, checkpoints: Path, seed: int
 ) -> None:
     """Train, or go on from `checkpoints`, and save in `out`."""
-    grasps = [grasp for episode in dataset for grasp in _grasps(episode)]
+    grasps = [grasp for dataset in datasets for episode in dataset for grasp in _grasps(episode)]
     if not grasps:
-        raise bad_input(f"no pick in {dataset.folder} has a cloud at both ends of its window")
-    provenance = {"source": dataset.info.source, "grasps": len(grasps), "seed": seed}
+        raise bad_input(f"no pick in {datasets[0].folder} has a cloud at both ends of its window")
+    sources = ", ".join(f"{d.info.source} {d.info.garment}" for d in datasets)
+    provenance = {"source": sources, "grasps": len(grasps), "seed": seed}
     info = MonitorInfo.model_validate({"provenance": provenance})
     torch.manual_seed(seed)
     classifier = GraspClassifier(info)

@@ -11,11 +11,11 @@ from foldback_core.key_actions import find_key_actions, order_of, stages_of
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import POSITION, Array, KeyAction
 from foldback_learn.dataset import Episode
-from foldback_policy.familiarity import measure
+from foldback_policy.familiarity import Looks
 from foldback_policy.frame import CLOSED, FEATURES, SIZE, GarmentFrame
 from foldback_policy.model import cloud_in_frame
 from foldback_policy.perception import Sight
-from foldback_policy.sliding import find_carries, possible_slides, slid
+from foldback_policy.sliding import Carry, find_carries, possible_slides, slid
 from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
 
 MOST_DELAY = STEPS_PER_TOKEN - 1
@@ -34,7 +34,8 @@ class Example:
     approaches: tuple[range, ...]
     """The steps before each stage's first window."""
     descriptors: Array
-    measures: dict[str, float]
+    looks: Looks
+    carries: list[Carry]
     steps: Array
     clouds: Array
 
@@ -44,14 +45,17 @@ class Example:
         keys = find_key_actions(episode.actions, KeyActionSettings())
         ends = [0, *(keys[stage[-1]].stop for stage in stages_of(keys))]
         steps = [step for step in episode.observations if step < len(episode.actions)]
+        features = frame.to_features(episode.actions)
+        clouds = {s: frame.to_frame(episode.observations[s].garment_points) for s in steps}
         return cls(
-            frame.to_features(episode.actions),
+            features,
             keys,
             tuple(
                 range(end, keys[s[0]].start) for end, s in zip(ends, stages_of(keys), strict=False)
             ),
             frame.describe().astype(np.float32),
-            measure(episode.observations[0], frame),
+            Looks.of(episode.observations[0], frame),
+            find_carries(features, keys, clouds),
             np.array(steps),
             np.array([cloud_in_frame(episode.observations[s], frame) for s in steps], np.float16),
         )
@@ -67,7 +71,7 @@ class Batch(NamedTuple):
     sight: Sight
 
 
-def retimed(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
+def _retimed(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     """The features with each approach a little slower, and each new step's time in the old."""
     extra = [
         rng.uniform(approach.start, approach.stop - 1, rng.integers(MOST_DELAY + 1))
@@ -82,12 +86,12 @@ def retimed(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     return features + share * (example.features[np.minimum(before + 1, last)] - features), times
 
 
-def mirrored(features: Array) -> Array:
+def _mirrored(features: Array) -> Array:
     return features[:, ::-1] * _MIRROR_FEATURES
 
 
 def _draw(example: Example, rng: np.random.Generator, mirror: bool) -> tuple[Array, ...]:
-    features, times = retimed(example, rng)
+    features, times = _retimed(example, rng)
     seen = 0 if rng.random() < 0.2 else rng.integers(len(example.steps))
     cloud, descriptors, step = example.clouds[seen], example.descriptors, example.steps[seen]
     for approach in example.approaches:
@@ -95,7 +99,7 @@ def _draw(example: Example, rng: np.random.Generator, mirror: bool) -> tuple[Arr
         if approach.start <= step <= approach.stop and rng.random() < 0.4:
             step = approach.start
     if mirror and rng.random() < 0.5:
-        features, cloud = mirrored(features), cloud * _MIRROR_FEATURES[POSITION]
+        features, cloud = _mirrored(features), cloud * _MIRROR_FEATURES[POSITION]
         descriptors = descriptors * _MIRROR_DESCRIPTORS
     return features, cloud, descriptors, np.searchsorted(times, step)
 
@@ -106,21 +110,25 @@ def _bump(points: Tensor, centres: Tensor, radius: float) -> Tensor:
     return (-squared / radius**2).exp()
 
 
-def _disturb(cloud: Tensor, positions: Tensor, ahead: Tensor) -> tuple[Tensor, Tensor]:
+def _disturb(
+    cloud: Tensor, positions: Tensor, ahead: Tensor, begun: Tensor
+) -> tuple[Tensor, Tensor]:
     """Shift, drag, lift and hide parts of the cloth, as failed grasps and arms do.
 
     The (B, P, 3) positions move with the cloth where they are `ahead`, and the tokens will not,
-    which teaches the offset head to believe the cloud over the plan.
+    which teaches the offset head to believe the cloud over the plan. A fold that has not `begun`
+    is disturbed less, or a hidden or lifted corner would pass for a wrinkle.
     """
     count = len(cloud)
     level = torch.tensor([1.0, 1.0, 0.0])
     spots = cloud[torch.arange(count)[:, None], torch.randint(24, (count, 3))].unbind(1)
-    size = torch.rand(count, 1, 1)
+    strength = torch.where(begun, 1.0, 0.15)[:, None, None]
+    size = torch.rand(count, 1, 1) * strength.sqrt()
     shift, drag = (s * size * torch.randn(count, 1, 3) * level for s in (0.009, 0.025))
     positions = positions + ahead * (shift + drag * _bump(positions, spots[0], 0.16))
-    lift = 0.09 * torch.rand(count, 1, 1) * (torch.rand(count, 1, 1) < 0.3) * (1 - level)
+    lift = 0.09 * strength * torch.rand(count, 1, 1) * (torch.rand(count, 1, 1) < 0.3) * (1 - level)
     cloud = cloud + shift + drag * _bump(cloud, spots[0], 0.16) + lift * _bump(cloud, spots[1], 0.1)
-    hidden = _bump(cloud, spots[2], 0.04) > 2 * torch.rand(count, 1, 1) + 0.3
+    hidden = _bump(cloud, spots[2], 0.04) > 2 * torch.rand(count, 1, 1) + 0.3 / strength
     return torch.where(hidden, cloud[:, -1:], cloud), positions
 
 
@@ -129,18 +137,23 @@ class Batches:
 
     def __init__(self, examples: list[Example], mirror: bool) -> None:
         self._examples, self._mirror = examples, mirror
-        self._carries = [find_carries(e.features, e.key_actions) for e in examples]
         sizes = np.array([example.descriptors[SIZE] for example in examples])
         self._slides = possible_slides(
-            self._carries, sizes, [order_of(e.key_actions) for e in examples]
+            [e.carries for e in examples], sizes, [order_of(e.key_actions) for e in examples]
         )
 
+    def _varied(self, rng: np.random.Generator) -> tuple[Array, ...]:
+        index = rng.integers(len(self._examples))
+        example = self._examples[index]
+        features = slid(example.features, example.carries, self._slides[index], rng)
+        return _draw(replace(example, features=features), rng, self._mirror)
+
+    def features(self, count: int, rng: np.random.Generator) -> Array:
+        """(T, 2, F) varied episodes, end to end, for the tokenizer."""
+        return np.concatenate([self._varied(rng)[0] for _ in range(count)])
+
     def draw(self, size: int, rng: np.random.Generator) -> Batch:
-        chosen = []
-        for i in rng.integers(len(self._examples), size=size):
-            features = slid(self._examples[i].features, self._carries[i], self._slides[i], rng)
-            chosen.append(_draw(replace(self._examples[i], features=features), rng, self._mirror))
-        return _collate(chosen, rng)
+        return _collate([self._varied(rng) for _ in range(size)], rng)
 
 
 def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch:
@@ -158,6 +171,7 @@ def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch
         torch.from_numpy(np.stack(clouds, dtype=np.float32)),
         features[..., POSITION].flatten(1, 2),
         ahead.repeat_interleave(2, dim=1)[..., None],
+        done > 0,
     )
     noise = rng.standard_normal((size, len(_DESCRIPTOR_NOISE)), np.float32) * _DESCRIPTOR_NOISE
     return Batch(

@@ -1,6 +1,6 @@
 """The garment's frame, in which the policy sees clouds and writes actions.
 
-It is the least box around the first garment cloud, each side scaled to one nominal size, with
+It is an upright box around the first garment cloud, each side scaled to one nominal size, with
 heights taken from the table. Garments of every size and pose then look alike.
 """
 
@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.kinematics import reaching_orientation
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Observation
+from foldback_policy.boxes import axes, upright_box
 
 NOMINAL_SIZE = 0.45
 NEAR_TABLE = 0.04
@@ -22,44 +23,31 @@ TURN, CLOSED = slice(3, 6), 6
 DESCRIPTORS, SIZE = 6, slice(3, 5)
 """How many numbers `describe` gives, and which of them are the size."""
 _LEAST_POINTS = 50
-_TRIM = 0.002
-"""The share of points ignored at each side of the box, so that a stray one cannot widen it."""
 
 
-def _axes(yaw: Array | float) -> Array:
-    """(..., 2, 2) with the turned x and y axes as rows."""
-    cos, sin = np.cos(yaw), np.sin(yaw)
-    return np.stack([np.stack([cos, sin], -1), np.stack([-sin, cos], -1)], -2)
-
-
-def _least_box(points: Array, yaws: Array) -> tuple[float, Array, Array]:
-    low, high = np.quantile(_axes(yaws) @ points.T, [_TRIM, 1 - _TRIM], axis=2)
-    best = int((high - low).prod(axis=1).argmin())
-    return float(yaws[best]), low[best], high[best]
+def garment_xy(observation: Observation) -> Array:
+    """(N, 2) the garment's points, or `NO_GARMENT`."""
+    points = observation.garment_points[:, :2]
+    if len(points) < _LEAST_POINTS:
+        raise FoldBackError(
+            ErrorCode.NO_GARMENT,
+            f"found no garment: {len(points)} of {len(observation.dense)} points in the "
+            f"workspace differ from the table in colour or height, and {_LEAST_POINTS} must",
+        )
+    return points
 
 
 @dataclass(frozen=True, eq=False)
 class GarmentFrame:
     centre: Array
     yaw: float
-    """Within 45 degrees of `base`."""
     size: Array
     table: Array
 
     @classmethod
     def around(cls, observation: Observation) -> "GarmentFrame":
-        points = observation.garment_points[:, :2]
-        if len(points) < _LEAST_POINTS:
-            raise FoldBackError(
-                ErrorCode.NO_GARMENT,
-                f"found no garment: {len(points)} of {len(observation.dense)} points in the "
-                f"workspace differ from the table in colour or height, and {_LEAST_POINTS} must",
-            )
-        rough, _, _ = _least_box(points, np.radians(np.arange(-45, 45, 5)))
-        yaws = (rough + np.radians(np.arange(-4, 4, 0.25) + 45)) % (np.pi / 2) - np.pi / 4
-        yaw, low, high = _least_box(points, yaws)
-        size = np.maximum(high - low, 0.01)
-        return cls((low + high) / 2 @ _axes(yaw), yaw, size, observation.table)
+        box = upright_box(garment_xy(observation))
+        return cls(box.centre, box.yaw, box.size, observation.table)
 
     @classmethod
     def unpack(cls, values: Array) -> "GarmentFrame":
@@ -75,11 +63,11 @@ class GarmentFrame:
         return np.array([*place, self.yaw * 2, *size, np.tanh(8 * aspect)])
 
     def to_frame(self, points: Array) -> Array:
-        flat = (points[..., :2] - self.centre) @ _axes(self.yaw).T * (NOMINAL_SIZE / self.size)
+        flat = (points[..., :2] - self.centre) @ axes(self.yaw).T * (NOMINAL_SIZE / self.size)
         return np.concatenate([flat, points[..., 2:] - self._table_under(points[..., :2])], -1)
 
     def to_base(self, points: Array) -> Array:
-        flat = (points[..., :2] * (self.size / NOMINAL_SIZE)) @ _axes(self.yaw) + self.centre
+        flat = (points[..., :2] * (self.size / NOMINAL_SIZE)) @ axes(self.yaw) + self.centre
         return np.concatenate([flat, points[..., 2:] + self._table_under(flat)], -1)
 
     def _table_under(self, flat: Array) -> Array:

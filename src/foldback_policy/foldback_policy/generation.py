@@ -9,12 +9,13 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.settings import Method
-from foldback_core.types import POSITION, Actions, KeyAction, Observation, Plan
+from foldback_core.types import POSITION, Actions, Array, Hands, KeyAction, Observation, Plan
 from foldback_policy import screening
-from foldback_policy.familiarity import measure, require_familiar
+from foldback_policy.familiarity import Looks
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model import Conditioned, Policy
 from foldback_policy.remasking import least_likely, tokens_touched
+from foldback_policy.resuming import moved_frame
 from foldback_policy.sampling import Drafts, Sampler, held_probabilities, pick_tokens
 
 
@@ -32,50 +33,63 @@ class Generator:
         self._policy, self._cell, self._method = policy, cell, method
         self._observation, self._rng = observation, rng
 
-    def _conditioned(self, frame: GarmentFrame, prefix: int) -> tuple[Conditioned, Sampler]:
-        view = self._observation
-        model = Conditioned(self._policy, frame, view, view.state.hands, prefix)
-        return model, Sampler(model, self._method, self._rng)
+    def _conditioned(self, frame: GarmentFrame, prefix: int, hands: Hands) -> Conditioned:
+        return Conditioned(self._policy, frame, self._observation, hands, prefix)
 
     def _keys(self, actions: Actions) -> tuple[KeyAction, ...]:
         return find_key_actions(actions, self._method.windows)
 
     def first_plan(self) -> Plan:
-        """Generate from a fully masked sequence, until a plan passes the executor's checks."""
-        info, method = self._policy.info, self._method
-        frame = GarmentFrame.around(self._observation)
-        require_familiar(measure(self._observation, frame), info.familiar, info.garment)
-        model, sampler = self._conditioned(frame, 0)
-        everything = np.ones((2, model.length()), bool)
-        blank = np.zeros(everything.shape, np.int64), np.zeros(everything.shape), everything
+        """Generate from a fully masked sequence."""
+        info, frame = self._policy.info, GarmentFrame.around(self._observation)
+        info.familiar.require(Looks.of(self._observation, frame), info.garment)
+        model = self._conditioned(frame, 0, self._observation.state.hands)
+        shape = 2, model.length()
+        blank = np.zeros(shape, np.int64), np.zeros(shape)
+        return self._generate(model, Plan(np.zeros((0, 2, 8)), 0, 0, *blank, frame.pack()))
+
+    def resumed(self, plan: Plan, before: Observation) -> Plan:
+        """Move the history to where the garment now lies, and generate the rest again."""
+        old = GarmentFrame.unpack(plan.context)
+        frame = moved_frame(old, before, self._observation)
+        history = frame.to_actions(old.to_features(plan.actions[: plan.cursor]))
+        model = self._conditioned(frame, tokens_touched(plan.cursor), history[-1])
+        return self._generate(model, replace(plan, actions=history, context=frame.pack()))
+
+    def _generate(self, model: Conditioned, start: Plan) -> Plan:
+        """Draw every token after the cursor, until a plan passes the executor's checks."""
+        method, sampler = self._method, Sampler(model, self._method, self._rng)
+        mask = _ahead(start)
         picks = []
         if method.pick_first:
-            sketch = Drafts.masked(*blank, 1)
-            sampler.fill_greedily(sketch, everything)
+            sketch = Drafts.masked(start.tokens, start.confidence, mask, 1)
+            sampler.fill_greedily(sketch, mask)
             picks = pick_tokens(self._keys(model.decode(sketch.tokens)[0]))
         objections: list[str] = []
         for _ in range(method.batches):
-            drafts = Drafts.masked(*blank, method.candidates)
-            sampler.fill(drafts, everything, picks)
+            drafts = Drafts.masked(start.tokens, start.confidence, mask, method.candidates)
+            sampler.fill(drafts, mask, picks)
             ranking = np.arange(method.candidates)
             if method.best_plan:
-                fit = held_probabilities(model, drafts.tokens, everything, hide=False)
+                fit = held_probabilities(model, drafts.tokens, mask, hide=False)
                 ranking = np.argsort(-np.log(fit + 1e-9).mean(axis=(1, 2)))
             for index, actions in zip(ranking, model.decode(drafts.tokens[ranking]), strict=True):
-                if (objection := self._objection(actions)) is None:
-                    streams = drafts.tokens[index], drafts.confidence[index]
-                    return Plan(actions, 0, 0, *streams, frame.pack())
+                actions[: start.cursor] = start.actions
+                if (objection := self._objection(actions, start.cursor)) is None:
+                    tokens, confidence = drafts.tokens[index], drafts.confidence[index]
+                    return replace(start, actions=actions, tokens=tokens, confidence=confidence)
                 objections.append(objection)
         raise _no_plan(objections)
 
-    def _objection(self, actions: Actions) -> str | None:
+    def _objection(self, actions: Actions, cursor: int) -> str | None:
         keys = self._keys(actions)
-        if order_of(keys) not in self._policy.info.orders:
+        first = next((key for key in keys if key.stop > cursor), None)
+        if first is None or order_of(keys) not in self._policy.info.orders:
             return screening.OUT_OF_ORDER
-        picks = screening.pick_positions(actions, keys[0], keys[0].arms)
+        picks = screening.pick_positions(actions, first, first.arms)
         if self._method.screen_picks and screening.off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
-        return screening.motion_problem(actions, self._observation.state, self._cell)
+        return screening.motion_problem(actions[cursor:], self._observation.state, self._cell)
 
     def refine(self, plan: Plan) -> Plan:
         """Sample the least likely unexecuted tokens again, and decode under the new observation.
@@ -83,13 +97,16 @@ class Generator:
         New tokens are dropped if they reorder the key actions, fail the motion checks, or move a
         grasp beyond `refine_reach`.
         """
-        prefix, keys = tokens_touched(plan.cursor), self._keys(plan.actions)
-        model, sampler = self._conditioned(GarmentFrame.unpack(plan.context), prefix)
-        ahead = np.broadcast_to(np.arange(plan.tokens.shape[1]) >= prefix, plan.tokens.shape)
+        frame, keys, ahead = (
+            GarmentFrame.unpack(plan.context),
+            self._keys(plan.actions),
+            _ahead(plan),
+        )
+        model = self._conditioned(frame, tokens_touched(plan.cursor), self._observation.state.hands)
         scores = held_probabilities(model, plan.tokens[None], ahead, hide=False)[0]
         mask = least_likely(scores, ahead, self._method.rho_base)
         drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 1)
-        sampler.fill(drafts, mask, pick_tokens(keys))
+        Sampler(model, self._method, self._rng).fill(drafts, mask, pick_tokens(keys))
         choices = replace(plan, tokens=drafts.tokens[0], confidence=drafts.confidence[0]), plan
         decoded = model.decode(np.stack([choice.tokens for choice in choices]))
         for actions in decoded:
@@ -115,6 +132,12 @@ class Generator:
             for p in plans
         )
         return float(np.linalg.norm(first - second, axis=1).max())
+
+
+def _ahead(plan: Plan) -> Array:
+    """(2, N) the tokens of which no step has been executed."""
+    ahead = np.arange(plan.tokens.shape[1]) >= tokens_touched(plan.cursor)
+    return np.broadcast_to(ahead, plan.tokens.shape)
 
 
 def _no_plan(objections: list[str]) -> FoldBackError:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from foldback_core.settings import IngestSettings
 from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
 from foldback_learn.manifest import Manifest
-from foldback_policy.familiarity import Ranges
+from foldback_policy.familiarity import Familiar
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.perception import CLOUD_POINTS, Sight
 from foldback_policy.tokenizer import Tokenizer, from_chunks, to_chunks
@@ -27,7 +27,7 @@ class PolicyInfo(Manifest):
     ingest: IngestSettings
     architecture: Architecture
     orders: tuple[Order, ...] = Field(description="The sequences of key actions in training")
-    familiar: Ranges = Field(description="The garments that the policy accepts")
+    familiar: Familiar
     provenance: dict[str, str | int | float] = Field(description="How it was trained")
 
 

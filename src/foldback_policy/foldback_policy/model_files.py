@@ -13,19 +13,24 @@ def shipped_garments() -> tuple[str, ...]:
     return tuple(sorted(path.parent.name for path in SHIPPED.glob(f"*/{PolicyInfo.FILE}")))
 
 
+def read_policy(folder: Path) -> Policy:
+    with reading_model(folder):
+        policy = Policy(PolicyInfo.read(folder))
+        load_weights(folder, policy.info, policy)
+    return policy
+
+
 def load_policy(garment: str, folder: Path | None = None) -> Policy:
     """The policy in `folder`, which must be for this garment, or else the shipped one."""
     if folder is None:
         if garment not in shipped_garments():
             raise FoldBackError(
                 ErrorCode.UNKNOWN_GARMENT,
-                f"unknown garment {garment!r}; there are policies for "
+                f"no shipped policy for the garment {garment[:100]!r}; there are policies for "
                 f"{', '.join(shipped_garments())}",
             )
         folder = SHIPPED / garment
-    with reading_model(folder):
-        policy = Policy(PolicyInfo.read(folder))
-        load_weights(folder, policy.info, policy)
+    policy = read_policy(folder)
     if policy.info.garment != garment:
         raise FoldBackError(
             ErrorCode.UNKNOWN_GARMENT,

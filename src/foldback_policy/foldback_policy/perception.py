@@ -12,9 +12,11 @@ from foldback_policy.frame import DESCRIPTORS
 CLOUD_POINTS = 2048
 _SUMMARY_POINTS = 128
 _MAP_CELLS, _MAP_REACH = 96, 0.36
-_LYING_HEIGHT = 0.045
+_LYING_HEIGHT = 0.06
 _PATCH = 7
-_PITCHES = (0.013, 0.04)
+_PITCHES = (0.013, 0.04, 0.025)
+_COARSE, _MARGIN = 4, 3
+_OVERVIEW = 2 * (_MAP_CELLS // _COARSE - 2 * _MARGIN) ** 2
 GLIMPSE = len(_PITCHES) * _PATCH**2
 
 
@@ -31,22 +33,27 @@ class Sight(NamedTuple):
 
 class Percept(NamedTuple):
     summary: Tensor
-    maps: tuple[Tensor, Tensor]
-    """(B, 1, H, W), fine and coarse: how much of each place is covered by lying cloth."""
+    maps: tuple[Tensor, Tensor, Tensor]
+    """(B, 1, H, W): how much of each place lying cloth covers, fine and coarse, and how high."""
 
 
-def _cover(cloud: Tensor) -> tuple[Tensor, Tensor]:
+def _maps(cloud: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     cells = ((cloud[..., :2] / _MAP_REACH + 1) * (_MAP_CELLS / 2)).long().clamp(0, _MAP_CELLS - 1)
     index = (cells[..., 1] * _MAP_CELLS + cells[..., 0]) * (cloud[..., 2] < _LYING_HEIGHT)
     hits = cloud.new_zeros(len(cloud), _MAP_CELLS**2).scatter_(1, index, 1.0)
     hits = functional.pad(hits.view(-1, 1, _MAP_CELLS, _MAP_CELLS), (1, 1, 1, 1))
     hits = hits[..., :-2] + hits[..., 1:-1] + hits[..., 2:]
     fine = (hits[..., :-2, :] + hits[..., 1:-1, :] + hits[..., 2:, :]).mul_(2.5 / 9).clamp_(max=1)
-    return fine, functional.avg_pool2d(fine, 4)
+    side, coarse = _MAP_CELLS // _COARSE, cells // _COARSE
+    index = coarse[..., 1] * side + coarse[..., 0]
+    zeros, heights = cloud.new_zeros(len(cloud), side**2), cloud[..., 2].clamp(0, _LYING_HEIGHT)
+    counts = zeros.scatter_add(1, index, torch.ones_like(heights))
+    relief = zeros.scatter_add(1, index, heights / _LYING_HEIGHT) / (counts + 0.5)
+    return fine, functional.avg_pool2d(fine, _COARSE), relief.view(-1, 1, side, side)
 
 
 def glimpse(percept: Percept, places: Tensor) -> Tensor:
-    """(B, ..., GLIMPSE): the cover around (B, ..., 2) places, which shows where the edge is."""
+    """(B, ..., GLIMPSE): the maps around (B, ..., 2) places, which show where the edge is."""
     ticks = torch.arange(_PATCH, device=places.device) - _PATCH // 2
     offsets = torch.cartesian_prod(ticks, ticks)
     centres = places.reshape(len(percept.summary), -1, 1, 2)
@@ -61,11 +68,19 @@ class Perception(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.cloud = PointNet(3, width // 2)
+        self.overview = nn.Sequential(nn.Linear(_OVERVIEW, width // 2), nn.GELU())
         self.fuse = nn.Sequential(
-            nn.Linear(width // 2 + DESCRIPTORS + 8, width), nn.GELU(), nn.Linear(width, width)
+            nn.Linear(width + DESCRIPTORS + 8, width), nn.GELU(), nn.Linear(width, width)
         )
 
     def forward(self, sight: Sight) -> Percept:
         shape = self.cloud(sight.cloud[:, :_SUMMARY_POINTS] / 0.15)
-        summary = self.fuse(torch.cat([shape, sight.descriptors, 2 * sight.hands.flatten(1)], 1))
-        return Percept(summary, _cover(sight.cloud))
+        maps = _maps(sight.cloud)
+        middle = torch.cat([maps[1] - 0.5, 2 * maps[2]], 1)[..., _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+        parts = (
+            shape,
+            self.overview(middle.flatten(1)),
+            sight.descriptors,
+            2 * sight.hands.flatten(1),
+        )
+        return Percept(self.fuse(torch.cat(parts, 1)), maps)

@@ -35,6 +35,9 @@ class MaskedPlanner:
     def plan(self, task: Task, observation: Observation) -> Plan:
         return self._generator(task, observation, 0).first_plan()
 
+    def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
+        return self._generator(task, observation, plan.cursor).resumed(plan, before)
+
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
         return self._generator(task, observation, plan.cursor).refine(plan)
 

@@ -21,6 +21,7 @@ from foldback_core.types import (
     Repair,
 )
 from foldback_policy import screening
+from foldback_policy.clearing import slid_clear
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model import Conditioned, Policy
 from foldback_policy.remasking import distance_guided_mask, reopened_stage, window_tokens
@@ -73,8 +74,8 @@ class Repairer:
         # Planning a reopened approach, the policy is told where the hands were when it began.
         began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
         hands = began if method.wider_repair else observation.state.hands
-        frame = GarmentFrame.unpack(plan.context)
-        self._model = Conditioned(policy, frame, observation, hands, self._prefix)
+        self._frame = GarmentFrame.unpack(plan.context)
+        self._model = Conditioned(policy, self._frame, observation, hands, self._prefix)
 
     def run(self, rng: np.random.Generator) -> Repair:
         options: list[_Option] = []
@@ -136,12 +137,33 @@ class Repairer:
         if order_of(keys) != order_of(self._keys):
             return _Option(plan, np.full((2, 3), np.nan), screening.OUT_OF_ORDER)
         key = keys[self._index]
+        if self._method.slide_retries:
+            plan = self._cleared(plan, keys)
         for arm in self._holding:
             plan = replace(plan, actions=splice(plan.actions, key, old.actions, failure.pick, arm))
         if not self._holding:
             plan = replace(plan, cursor=max(min(old.cursor, key.start), old.verified))
         picks = screening.pick_positions(plan.actions, key, failure.arms)
         return _Option(plan, picks, self._objection(plan, key, picks) or _VALID)
+
+    def _cleared(self, plan: Plan, keys: tuple[KeyAction, ...]) -> Plan:
+        """The plan, with any retry that is too close slid clear and its stage encoded again."""
+        arms, memory, radius = (
+            self._failure.arms,
+            self._failure.memory,
+            self._method.exclusion_radius,
+        )
+        picks = screening.pick_positions(plan.actions, keys[self._index], arms)
+        if not screening.too_close(picks, memory, radius):
+            return plan
+        failed = {arm: memory[arm] for arm in arms}
+        actions = self._with_past(
+            slid_clear(
+                plan.actions, keys, self._index, failed, radius, self._frame, self._observation
+            )
+        )
+        tokens = np.where(self._reopened, self._model.encode(actions), plan.tokens)
+        return replace(plan, actions=actions, tokens=tokens)
 
     def _objection(self, plan: Plan, key: KeyAction, picks: Array) -> str | None:
         method, state = self._method, self._observation.state

@@ -14,8 +14,8 @@ from foldback_core.types import POSITION
 from foldback_learn.dataset import Dataset
 from foldback_learn.model_files import best_device, save_model
 from foldback_learn.training import Schedule, fit
-from foldback_policy.examples import MOST_DELAY, Batches, Example, mirrored, retimed
-from foldback_policy.familiarity import ranges_of
+from foldback_policy.examples import MOST_DELAY, Batches, Example
+from foldback_policy.familiarity import Familiar
 from foldback_policy.frame import NEAR_TABLE
 from foldback_policy.model import Policy, PolicyInfo
 from foldback_policy.objective import similar_tokens, transformer_losses
@@ -34,14 +34,14 @@ class PolicyRecipe(Settings):
 
 def _info(dataset: Dataset, examples: list[Example], recipe: PolicyRecipe, seed: int) -> PolicyInfo:
     longest = max(len(e.features) + MOST_DELAY * len(e.approaches) for e in examples)
-    max_tokens = -(-longest // STEPS_PER_TOKEN)
+    max_tokens = max(-(-longest // STEPS_PER_TOKEN), recipe.architecture.max_tokens)
     return PolicyInfo.model_validate(
         {
             "garment": dataset.info.garment,
             "ingest": dataset.info.ingest,
             "architecture": recipe.architecture.model_copy(update={"max_tokens": max_tokens}),
             "orders": sorted({order_of(example.key_actions) for example in examples}),
-            "familiar": ranges_of([example.measures for example in examples]),
+            "familiar": Familiar.from_training([e.looks for e in examples], recipe.mirror),
             "provenance": {
                 "source": dataset.info.source,
                 "episodes": len(examples),
@@ -52,20 +52,37 @@ def _info(dataset: Dataset, examples: list[Example], recipe: PolicyRecipe, seed:
     )
 
 
-def _chunks(examples: list[Example], mirror: bool, seed: int) -> Tensor:
-    rng = np.random.default_rng(seed)
-    streams = [retimed(examples[i % len(examples)], rng)[0] for i in range(_TOKENIZER_EPISODES)]
-    streams = [mirrored(s) if mirror and rng.random() < 0.5 else s for s in streams]
-    chunks = to_chunks(torch.from_numpy(np.concatenate(streams))).flatten(0, 1)
+def _chunks(batches: Batches, seed: int) -> Tensor:
+    features = batches.features(_TOKENIZER_EPISODES, np.random.default_rng(seed))
+    chunks = to_chunks(torch.from_numpy(features)).flatten(0, 1)
     # Repeating the chunks that reach the table gives picks and places most of the codes.
     low = chunks[..., 2].amin(1) < NEAR_TABLE
     return torch.cat([chunks, *[chunks[low]] * 3]).to(best_device())
 
 
+def _start_from(base: Policy, policy: Policy) -> None:
+    if base.info.architecture != policy.info.architecture:
+        raise bad_input(
+            f"the model to start from has {base.info.architecture}, "
+            f"but this data and preset need {policy.info.architecture}"
+        )
+    policy.transformer.load_state_dict(base.transformer.state_dict())
+    policy.info.provenance["from"] = base.info.garment
+
+
 def train_policy(
-    dataset: Dataset, recipe: PolicyRecipe, out: Path, checkpoints: Path, seed: int
+    dataset: Dataset,
+    recipe: PolicyRecipe,
+    out: Path,
+    checkpoints: Path,
+    seed: int,
+    base: Policy | None = None,
 ) -> dict[str, float]:
-    """Train, or go on from `checkpoints`, and save in `out`. Returns figures of the result."""
+    """Train, or go on from `checkpoints`, and save in `out`. Returns figures of the result.
+
+    The transformer starts from that of `base`, which may be for another garment: it reads tokens
+    by what they decode to, so it suits a new tokenizer.
+    """
     examples = [Example.of(e) for e in tqdm(dataset, "reading", len(dataset.names()))]
     if idle := [
         name for name, e in zip(dataset.names(), examples, strict=True) if not e.approaches
@@ -73,8 +90,11 @@ def train_policy(
         raise bad_input(f"{len(idle)} episodes, such as {idle[0]}, have no pick and place")
     torch.manual_seed(seed)
     policy = Policy(_info(dataset, examples, recipe, seed)).to(best_device())
+    if base is not None:
+        _start_from(base, policy)
 
-    chunks = _chunks(examples, recipe.mirror, seed)
+    batches = Batches(examples, recipe.mirror)
+    chunks = _chunks(batches, seed)
     fit(
         policy.tokenizer,
         lambda rng: policy.tokenizer.losses(
@@ -88,7 +108,7 @@ def train_policy(
     sample = chunks[:20000]
     misses = (vocabulary[policy.tokenizer.encode(sample)] - sample)[..., POSITION].norm(dim=-1)
 
-    similar, batches = similar_tokens(vocabulary), Batches(examples, recipe.mirror)
+    similar = similar_tokens(vocabulary)
     fit(
         policy.transformer,
         lambda rng: transformer_losses(

@@ -25,7 +25,7 @@ class Architecture(Settings):
     width: int = Field(128, ge=16, le=1024, multiple_of=16)
     layers: int = Field(4, ge=1, le=24)
     heads: Literal[1, 2, 4, 8, 16] = 4
-    max_tokens: int = Field(32, ge=1, le=2048)
+    max_tokens: int = Field(64, ge=1, le=2048)
 
 
 class Reading(NamedTuple):

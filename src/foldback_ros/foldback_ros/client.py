@@ -42,6 +42,7 @@ class FoldClient:
         method: str = "",
         seed: int = 0,
         dry_run: bool = False,
+        resume: bool = False,
         on_event: Observer = lambda event: None,
         timeout: float = 1800.0,
     ) -> Outcome:
@@ -52,7 +53,7 @@ class FoldClient:
         """
         if not 0 <= seed < 2**64:
             raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
-        goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run)
+        goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run, resume=resume)
         finished = False
 
         def deliver() -> None:

@@ -11,11 +11,12 @@ from pydantic import Field
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.qos import QoSProfile
 
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Event, Observer, Outcome
 from foldback_core.fold_log import FoldLog
 from foldback_core.loop import fold
 from foldback_core.settings import Method, Settings, Task, method_named
+from foldback_core.types import Checkpoint
 from foldback_ros.conversions import event_to_msg, outcome_to_msg
 from foldback_ros.graph import EVENT_DEPTH, ROLES, SERVER
 from foldback_ros.liveness import Peer
@@ -67,6 +68,7 @@ class FoldServer(FoldBackNode):
         self._busy = self._watching = self._closing = False
         self._interruption: FoldBackError | None = None
         self._last_error = ""
+        self._checkpoint: Checkpoint | None = None
         self._events = self.create_publisher(msg.Event, "events", EVENT_DEPTH)
         self.create_wall_timer(_WATCH_SECONDS, self._watch)
         self._server = ActionServer(
@@ -140,11 +142,19 @@ class FoldServer(FoldBackNode):
         tell = self._teller(handle)
         try:
             task = self._task(handle.request)
+            if handle.request.resume and self._checkpoint is None:
+                raise bad_input("there is no unfinished fold to resume")
+            resume = self._checkpoint if handle.request.resume else None
             self._await_peers()
             log = FoldLog(self._log_path(), task)
             observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
             self._watching = True
-            return fold(task, self._camera, self._planner, self._monitor, self._arms, observers)
+            roles = self._camera, self._planner, self._monitor, self._arms
+            outcome = fold(task, *roles, observers, resume)
+            # A goal that was refused, or only drawn, has left the garment as it was.
+            if outcome.stages_planned and not task.dry_run:
+                self._checkpoint = outcome.checkpoint
+            return outcome
         except Exception as error:
             failure = self.explain(error)
             tell(Event("finished", self.now(), failure.message, 0, 0, 0, code=failure.code))

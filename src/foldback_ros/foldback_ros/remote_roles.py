@@ -40,6 +40,7 @@ class RemotePlanner:
             node, srv.GetIngestSettings, "policy/ingest_settings", timeout, check
         )
         self._plan = _Service(node, srv.MakePlan, "policy/plan", timeout, check)
+        self._resume = _Service(node, srv.ResumePlan, "policy/resume", timeout, check)
         self._refine = _Service(node, srv.RefinePlan, "policy/refine", timeout, check)
         self._repair = _Service(node, srv.RepairPlan, "policy/repair", timeout, check)
 
@@ -49,6 +50,14 @@ class RemotePlanner:
 
     def plan(self, task: Task, observation: Observation) -> Plan:
         return convert.plan_from_msg(self._plan(**_situation(task, observation)).plan)
+
+    def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
+        response = self._resume(
+            **_situation(task, observation),
+            plan=convert.plan_to_msg(plan),
+            before=convert.observation_to_msg(before),
+        )
+        return convert.plan_from_msg(response.plan)
 
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
         response = self._refine(**_situation(task, observation), plan=convert.plan_to_msg(plan))

@@ -12,10 +12,14 @@ from foldback_sim.mesh import make_fabric
 _FINGER_HALF_WIDTH = 0.008
 _FINGER_PAD = (-0.003, 0.04)
 """The heights, from the fingertip, at which the middle of a layer is between the fingers."""
+_WRINKLE_RESILIENCE = 0.6
+"""Until it is pulled flat, a wrinkle creases easily, or it would spring flat by itself."""
+_FLAT_HEIGHT = 0.018
 _SAME_LAYER = 0.045
 _ROUND = xpbd.SUBSTEP * xpbd.SUBSTEPS_PER_ROUND
 _STILL_SPEED = 0.01
 _STILL_SECONDS = 0.1
+_SETTLE_SECONDS, _SETTLE_TICK = 3.0, 0.02
 _PAIRS_PER_VERTEX = 300
 
 
@@ -32,12 +36,12 @@ class Cloth:
     def __init__(self, garment: Garment) -> None:
         self.flat, self.triangles = garment.mesh
         count = len(self.flat)
-        height = np.full(count, TABLE_Z + xpbd.THICKNESS / 2)
-        self.vertices = np.column_stack([garment.on_table(self.flat), height])
+        laid, heights = self.flat, np.full(count, xpbd.THICKNESS / 2)
+        if garment.wrinkle:
+            laid, heights = garment.wrinkle.shape(self.flat)
+        self.vertices = np.column_stack([garment.on_table(laid), TABLE_Z + heights])
         self._velocities = np.zeros((count, 3))
-        self._fabric = make_fabric(
-            self.flat, self.triangles, garment.bending_length, garment.friction, TABLE_Z
-        )
+        self._fabric = make_fabric(self.flat, self.triangles, garment.material, TABLE_Z)
         layers = (2, xpbd.MAX_LAYERS)
         self._pinches = xpbd.Pinches(
             np.zeros(2, np.int64),
@@ -52,10 +56,29 @@ class Cloth:
             np.zeros((room, 5), np.uint32),
             np.zeros((room, 4), np.uint32),
             np.zeros((room, 8)),
+            np.zeros((len(self._fabric.hinges), 3)),
         )
         self._targets, self._offsets = np.zeros((2, 3)), np.zeros((2, 3))
         self._owed, self._still_for = 0.0, _STILL_SECONDS
         self._still_at = self.vertices.copy()
+        self._limits = self._fabric.hinge_limits.copy()
+        self._wrinkled = np.zeros(len(self._limits), bool)
+        if garment.wrinkle:
+            self._wrinkled = garment.wrinkle.bends(self.flat[self._fabric.hinges].mean(axis=1))
+            self._fabric.hinge_limits[self._wrinkled] *= (
+                _WRINKLE_RESILIENCE / garment.material.resilience
+            )
+            self.lay(self.vertices)
+
+    def lay(self, vertices: Array) -> None:
+        """Put the cloth down in this shape, as a person would, and let it settle."""
+        self.vertices, self._still_for = vertices.copy(), 0.0
+        self._velocities[:] = 0
+        self.settle(np.zeros((2, 3)))
+
+    def settle(self, tips: Array) -> None:
+        for _ in range(round(_SETTLE_SECONDS / _SETTLE_TICK)):
+            self.advance(_SETTLE_TICK, tips)
 
     @property
     def at_rest(self) -> bool:
@@ -66,6 +89,10 @@ class Cloth:
 
     def pinch(self, hand: int, tip: Array, closing_axis: Array) -> Array:
         """Hold whatever lies between the fingers. Returns (L, 2) where, on the flat garment."""
+        if (self.vertices[self._fabric.hinges[self._wrinkled], 2] < TABLE_Z + _FLAT_HEIGHT).all():
+            self._fabric.hinge_limits[:] = self._limits
+            self._scratch.creases[self._wrinkled] = 0
+            self._wrinkled[:] = False
         triangles, weights = self._between_fingers(tip, closing_axis)
         count = len(triangles)
         if count:

@@ -9,12 +9,17 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.kinematics import reaching_orientation
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
 from foldback_sim.cloth import Cloth
+from foldback_sim.garment import Garment
 from foldback_sim.strategy import Fold, Strategy
 from foldback_sim.xpbd import THICKNESS
 
 _PRESS = 0.007
 """How far below the table a pick aims, as in real demonstrations."""
-_GRIP_ODDS = (0.45, 0.3, 0.25)
+_OVER_A_LAYER = 0.009
+"""A pinch at this height leaves one layer on the table."""
+_SLACK = 0.7
+"""A place stops short by this share of the stack's height, which its crease takes up."""
+_GRIP_ODDS = {2: (0.6, 0.4), 3: (0.88, 0.06, 0.06)}
 _HANDS_APART = 0.11
 _STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
 _UP = np.array([0.0, 0.0, 1.0])
@@ -33,9 +38,11 @@ def _line(start: Array, stop: Array, steps: int) -> Array:
 class Demonstrator:
     """Varies as people do when given `rng`: where it picks, its arc, its timing, its first hand."""
 
-    def __init__(self, cloth: Cloth, strategy: Strategy, rng: np.random.Generator | None) -> None:
+    def __init__(
+        self, garment: Garment, cloth: Cloth, strategy: Strategy, rng: np.random.Generator | None
+    ) -> None:
         self._cloth, self._strategy, self._rng = cloth, strategy, rng
-        self._ideal = cloth.vertices[:, :2].copy()
+        self._ideal = garment.on_table(cloth.flat)
 
     def stages(self, hands: Hands) -> Iterator[Actions]:
         """Each stage's actions. Execute one before asking for the next, which looks again."""
@@ -44,11 +51,6 @@ class Demonstrator:
             actions = self._stage(fold, tips)
             tips, self._ideal = actions[-1, :, POSITION], fold.apply(self._ideal)
             yield actions
-
-    def error(self, vertices: Array) -> float:
-        """The farthest that any of `vertices` lies from where perfect stages would have put it."""
-        drift = self._cloth.vertices[vertices, :2] - self._ideal[vertices]
-        return float(np.linalg.norm(drift, axis=1).max())
 
     def _vary(self, low: float, high: float) -> float:
         return (low + high) / 2 if self._rng is None else self._rng.uniform(low, high)
@@ -64,13 +66,22 @@ class Demonstrator:
         top = self._cloth.vertices[distances <= distances.min() + 0.015, 2].max()
         return np.array([*(ideal + drift), min(top, TABLE_Z + 0.04)])
 
+    def _locate_loose(self, ideal: Array) -> Array:
+        """Where to pinch a point of a corner that is out of place, and nothing beneath it."""
+        near = np.argsort(np.linalg.norm(self._ideal - ideal, axis=1))[:6]
+        design = np.column_stack([self._ideal[near] - ideal, np.ones(len(near))])
+        found = np.linalg.lstsq(design, self._cloth.vertices[near], rcond=None)[0][2]
+        height = found[2] - TABLE_Z
+        found[2] = TABLE_Z + (_OVER_A_LAYER if height > THICKNESS * 1.4 else -_PRESS)
+        return found
+
     def _grips(self, fold: Fold) -> dict[int, Array]:
         """Where along the edge each arm picks, with room between the hands."""
         if self._rng is None:
             return {arm: spots[0] for arm, spots in fold.grips.items()}
         for _ in range(20):
             chosen = {
-                arm: self._rng.choice(spots, p=_GRIP_ODDS)
+                arm: self._rng.choice(spots, p=_GRIP_ODDS[len(spots)])
                 + self._vary(-0.08, 0.08) * (spots[1] - spots[0])
                 for arm, spots in fold.grips.items()
             }
@@ -83,7 +94,12 @@ class Demonstrator:
         picks = _STANDBY + self._jitter(0.02)
         places = picks.copy()
         for arm, ideal in self._grips(fold).items():
+            if fold.flattens:
+                picks[arm] = self._locate_loose(ideal)
+                places[arm] = *ideal, TABLE_Z + 2 * THICKNESS
+                continue
             picks[arm], places[arm] = self._locate(ideal), self._locate(fold.apply(ideal))
+            places[arm, :2] += _SLACK * fold.side * (picks[arm, 2] - TABLE_Z)
             places[arm, 2] += (picks[arm, 2] - TABLE_Z) / 2 + 2 * THICKNESS
             picks[arm, 2] = TABLE_Z - _PRESS
         return picks, places
@@ -91,8 +107,8 @@ class Demonstrator:
     def _carry(self, picks: Array, places: Array, pace: float) -> Array:
         """A lift, then an arc that stays short of pulling the crease along."""
         span = float(np.linalg.norm(places - picks, axis=1).max())
-        lift = self._vary(0.088, 0.10)
-        peak = max(lift + 0.005, span * self._vary(0.29, 0.34))
+        lift = np.clip(0.38 * span, 0.066, 0.094) + self._vary(-0.004, 0.006)
+        peak = max(lift + 0.005, span * self._vary(0.26, 0.30))
         inward = span / 2 - np.sqrt(max((span / 2) ** 2 - lift**2, 0)) + 0.018
         lifted = min(inward / span, 0.4)
         steps = 4 + round(span / pace)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_sim.mesh import triangulate
+from foldback_sim.mesh import Material, triangulate
+from foldback_sim.wrinkles import Wrinkle
 
 
 def rotation_2d(angle: float) -> Array:
@@ -23,12 +24,14 @@ class Garment:
     """(L, 2) flat: the points by which the scorer judges a stage."""
     centre: Array
     yaw: float
-    bending_length: float
-    friction: float
+    material: Material
     colors: Array
-    """(2, 3) RGB 0..1: the ground and the stripes."""
+    """(3, 3) RGB 0..1: the ground, the stripes and the print."""
     stripes: Array
     """(2,) the stripes' flat wave vector in cycles per metre; zero for plain cloth."""
+    print_radius: float = 0.0
+    """Of a disc printed in the middle, whose colour may be the table's."""
+    wrinkle: Wrinkle | None = None
 
     @cached_property
     def mesh(self) -> tuple[Array, Array]:
@@ -44,4 +47,5 @@ class Garment:
         return flat @ rotation_2d(self.yaw).T + self.centre
 
     def color_at(self, flat: Array) -> Array:
-        return self.colors[(flat @ self.stripes % 1 > 0.7).astype(int)]
+        printed = np.linalg.norm(flat, axis=-1) < self.print_radius
+        return self.colors[np.where(printed, 2, flat @ self.stripes % 1 > 0.7)]

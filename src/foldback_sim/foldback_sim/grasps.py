@@ -1,5 +1,6 @@
 """Grasps, and the ways in which they fail."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,9 @@ from foldback_core.types import ARMS, Array
 from foldback_sim.cloth import Cloth
 from foldback_sim.garment import Garment
 from foldback_sim.scene import Scene
+
+_DROP_TRAVEL = (0.07, 0.11)
+"""How far over the table a hand has come when an injected drop happens, in metres."""
 
 
 class FaultRates(Settings):
@@ -55,6 +59,8 @@ class Grasps:
         self._bad_spots = shapely.get_coordinates(spots)
         victims = rng.permutation(2)[: ("none", "one", "two").index(scene.slip)]
         self._injections = {int(arm): rng.uniform(*rates.slip_height) for arm in victims}
+        victims = rng.permutation(2)[: ("none", "one", "two").index(scene.drop)]
+        self._drops = dict.fromkeys(map(int, victims), rng.uniform(*_DROP_TRAVEL))
 
     def close(self, arm: int, tip: Array, time: float) -> None:
         """The fingers have just met, at the (4, 4) pose `tip`."""
@@ -89,9 +95,13 @@ class Grasps:
         for arm, grasp in self._current.items():
             if grasp.ended is None:
                 lifted = tips[arm, 2] - grasp.position[2]
+                carried = math.dist(tips[arm, :2], grasp.position[:2])
                 if len(self._current) == 2 and lifted > self._injections.get(arm, np.inf):
                     grasp.failure = "injected"
                     del self._injections[arm]
+                elif len(self._current) == 2 and carried > self._drops.get(arm, np.inf):
+                    grasp.failure = "injected"
+                    del self._drops[arm]
                 elif lifted > grasp.slips_at:
                     grasp.failure = "slip"
                 if grasp.failure:

@@ -1,5 +1,7 @@
 """From a garment's outline to the mesh and constraints that the cloth engine steps."""
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 from scipy.spatial import Delaunay
@@ -8,6 +10,18 @@ from foldback_core.types import Array
 from foldback_sim.xpbd import Fabric
 
 SPACING = 0.025
+_OVERHANG = (0.75, 1.03, 2.0), (0.88, 0.93, 1.0)
+"""By resilience, the share of an elastic strip's overhang that one which creases can hold."""
+
+
+class Material(NamedTuple):
+    bending_length: float
+    """Peirce's, in metres."""
+    resilience: float
+    """The curvature at which the cloth starts to crease, times its bending length."""
+    give: float
+    """Its compliance in compression. Too little locks a crease; too much crumples a sleeve."""
+    friction: float
 
 
 def triangulate(outline: Array) -> tuple[Array, Array]:
@@ -46,17 +60,28 @@ def _hinge_weights(flat: Array, hinges: Array, rigidity: float) -> Array:
     return np.ascontiguousarray(weights * scale[:, None])
 
 
-def make_fabric(
-    flat: Array, triangles: Array, bending_length: float, friction: float, table_z: float
-) -> Fabric:
-    """The constraints of a flat mesh. `bending_length` is Peirce's, in metres."""
+def make_fabric(flat: Array, triangles: Array, material: Material, table_z: float) -> Fabric:
+    """The constraints of a flat mesh."""
     opposite: dict[tuple[int, int], list[int]] = {}
     for a, b, c in np.concatenate([np.roll(triangles, n, axis=1) for n in range(3)]).tolist():
         opposite.setdefault((min(a, b), max(a, b)), []).append(c)
     # Shuffled, so that solving the edges in turn pulls in no one direction.
     edges = np.random.default_rng(0).permutation(np.array(list(opposite)))
     hinges = np.array([(*edge, *rest) for edge, rest in opposite.items() if len(rest) == 2])
-    rigidity = 9.81 * bending_length**3 * len(flat) / _areas(flat, triangles).sum()
+    elastic_length = material.bending_length / np.interp(material.resilience, *_OVERHANG)
+    rigidity = 9.81 * elastic_length**3 * len(flat) / _areas(flat, triangles).sum()
     lengths = np.linalg.norm(flat[edges[:, 0]] - flat[edges[:, 1]], axis=1)
     weights = _hinge_weights(flat, hinges, rigidity)
-    return Fabric(triangles, edges, lengths, hinges, weights, friction, table_z)
+    areas = _areas(flat, hinges[:, :3]) + _areas(flat, hinges[:, [0, 1, 3]])
+    limits = material.resilience / material.bending_length * np.sqrt(rigidity * areas) / 2
+    return Fabric(
+        triangles,
+        edges,
+        lengths,
+        hinges,
+        weights,
+        limits,
+        material.give,
+        material.friction,
+        table_z,
+    )

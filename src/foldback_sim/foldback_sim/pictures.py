@@ -1,4 +1,4 @@
-"""An animation of a simulated fold, and its final mask over the reference's."""
+"""An animation and stills of a simulated fold, and its final mask over the reference's."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from foldback_sim.render import Snapshot, pinhole_rays, render
 from foldback_sim.scorer import score, top_down_mask, valid_strategies
 from foldback_sim.world import World
 
-ANIMATION, MASK = "fold.gif", "mask.png"
+ANIMATION, MASK, STILLS = "fold.gif", "mask.png", "stills.png"
 _SIZE = (480, 340)
 _FRAME_MS, _MAX_FRAMES = 100, 150
 _CAPTIONS = {
@@ -26,6 +26,7 @@ _CAPTIONS = {
     "rolled_back": "#b86a00",
     "repaired": "#b86a00",
     "stage_done": "#30343c",
+    "parking": "#b3261e",
     "finished": "#30343c",
 }
 
@@ -45,11 +46,32 @@ def _caption(image: Image.Image, text: str, color: str) -> None:
     draw.text((8, image.height - 23), text, fill="white", font=ImageFont.load_default(15))
 
 
+def _view(world: World, snapshot: Snapshot, rays: Array) -> Image.Image:
+    _, colors = render(snapshot, world.garment, draw_table_color(world.scene), rays)
+    return Image.fromarray((colors * 255).astype(np.uint8))
+
+
+def _png(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()
+
+
+def _stills(world: World) -> bytes:
+    highest = max(world.frames, key=lambda frame: frame.vertices[:, 2].max())
+    moments = {"before": world.frames[0], "during": highest, "after": world.frames[-1]}
+    strip, rays = Image.new("RGB", (len(moments) * _SIZE[0], _SIZE[1])), _spectator()
+    for index, (name, snapshot) in enumerate(moments.items()):
+        image = _view(world, snapshot, rays)
+        _caption(image, f"Simulated {world.scene.garment}, {name}", _CAPTIONS["planned"])
+        strip.paste(image, (index * _SIZE[0], 0))
+    return _png(strip.quantize(128, Image.Quantize.FASTOCTREE))
+
+
 def _frame(
     world: World, snapshot: Snapshot, rays: Array, events: Sequence[Mapping[str, Any]]
 ) -> Image.Image:
-    _, colors = render(snapshot, world.garment, draw_table_color(world.scene), rays)
-    image = Image.fromarray((colors * 255).astype(np.uint8))
+    image = _view(world, snapshot, rays)
     past = [e for e in events if e["kind"] in _CAPTIONS and e["time"] <= snapshot.time]
     text, color = "", _CAPTIONS["planned"]
     if past:
@@ -90,12 +112,11 @@ def _mask_picture(world: World) -> bytes:
         f"Simulated. IoU {result.iou:.2f}. Green: both; orange: result only; blue: reference only"
     )
     _caption(image, legend, _CAPTIONS["finished"])
-    file = io.BytesIO()
-    image.save(file, "PNG")
-    return file.getvalue()
+    return _png(image)
 
 
 def write_pictures(world: World, events: Sequence[Mapping[str, Any]], folder: Path) -> None:
-    """Write `ANIMATION` and `MASK` in `folder`. `events` are summaries, on the world's clock."""
+    """Write the three pictures in `folder`. `events` are summaries, on the world's clock."""
     write_atomically(folder / MASK, _mask_picture(world))
+    write_atomically(folder / STILLS, _stills(world))
     write_atomically(folder / ANIMATION, _animation(world, events))

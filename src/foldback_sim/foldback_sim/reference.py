@@ -1,6 +1,7 @@
 """The noise-free, unvaried demonstration that a fold is scored against."""
 
 import hashlib
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -18,23 +19,26 @@ from foldback_sim.garment import Garment
 from foldback_sim.strategy import Strategy
 
 _TICKS = 12
-_SETTLE_TICKS = 150
-_SOURCES = ("cloth", "contacts", "demonstrator", "mesh", "reference", "xpbd")
+_SOURCES = (
+    "cloth",
+    "contacts",
+    "demonstrator",
+    "mesh",
+    "reference",
+    "strategy",
+    "wrinkles",
+    "xpbd",
+)
 
 
 def _on_table(hands: Hands) -> Array:
     return np.maximum(hands[:, POSITION], [-np.inf, -np.inf, TABLE_Z])
 
 
-def _settle(cloth: Cloth, tips: Array) -> None:
-    for _ in range(_SETTLE_TICKS):
-        cloth.advance(STEP_SECONDS / _TICKS, tips)
-
-
 def demonstrate(garment: Garment, strategy: Strategy, rng: np.random.Generator | None) -> Array:
     """(stages, V, 3) the cloth after each stage, folded by perfect fingertips with no arms."""
     cloth, hands, results = Cloth(garment), hands_at(HOME, np.zeros(2)), []
-    for actions in Demonstrator(cloth, strategy, rng).stages(hands):
+    for actions in Demonstrator(garment, cloth, strategy, rng).stages(hands):
         for action in actions:
             for tips in np.linspace(_on_table(hands), _on_table(action), _TICKS + 1)[1:]:
                 cloth.advance(STEP_SECONDS / _TICKS, tips)
@@ -44,7 +48,7 @@ def demonstrate(garment: Garment, strategy: Strategy, rng: np.random.Generator |
                 elif action[arm, GRIPPER] < hands[arm, GRIPPER]:
                     cloth.release(arm)
             hands = action
-        _settle(cloth, tips)
+        cloth.settle(tips)
         results.append(cloth.vertices.copy())
     return np.stack(results)
 
@@ -58,9 +62,10 @@ def _cache_file(garment: Garment, strategy: Strategy) -> Path:
         garment.outline,
         garment.centre,
         garment.yaw,
-        garment.bending_length,
-        garment.friction,
+        garment.material,
     ]
+    if garment.wrinkle:
+        values += astuple(garment.wrinkle)
     for fold in strategy.folds:
         values += [fold.crease, fold.side, list(fold.grips), *fold.grips.values()]
     for value in values:

@@ -18,13 +18,19 @@ class Scene(Settings):
     slip: Literal["none", "one", "two"] = Field(
         "none", description="Corners made to slip in the first two-handed lift"
     )
+    drop: Literal["none", "one", "two"] = Field(
+        "none", description="Corners made to drop after that lift, early in the carry"
+    )
     size: tuple[_Metres, _Metres] | None = Field(
         None, description="Width and length of the flat outline, m"
     )
     rotate: float | None = Field(
         None, ge=-360, le=360, description="Turn from the category's usual pose, degrees"
     )
-    start: Literal["flat"] = Field("flat", description="How the cloth lies at first")
+    start: Literal["flat", "wrinkled"] = Field("flat", description="How the cloth lies at first")
+    cut: Literal["usual", "unusual"] = Field(
+        "usual", description="Proportions and fabric from within the training ranges, or beyond"
+    )
     physics: Literal["xpbd"] = Field("xpbd", description="The cloth engine")
     faults: bool = Field(True, description="Natural grasp failures")
 

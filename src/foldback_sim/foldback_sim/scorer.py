@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array
-from foldback_sim.categories import category_named
+from foldback_sim.categories import strategies_for
 from foldback_sim.garment import Garment
 from foldback_sim.reference import reference
 from foldback_sim.strategy import Strategy
@@ -59,7 +59,7 @@ def _stage_errors(layouts: Sequence[Array], goals: Array, moved: list[Array]) ->
         worst = np.linalg.norm(misses, axis=2).max(axis=1)
         errors.append(float(worst.min()))
         if errors[-1] <= LANDMARK_TOLERANCE:
-            first += int(worst.argmin())
+            first += int(np.argmax(worst <= LANDMARK_TOLERANCE))
     return tuple(errors)
 
 
@@ -74,14 +74,34 @@ def _against(world: World, strategy: Strategy, mask: shapely.Geometry) -> Score:
     return Score(success, completed, len(errors), iou, strategy.name, errors)
 
 
+def _unlikeness(world: World, strategy: Strategy) -> float:
+    """How far the stages ended from those of cloth with no thickness."""
+    ideal, goals = world.garment.on_table(world.cloth.flat), []
+    for fold in strategy.folds:
+        goals.append(ideal := fold.apply(ideal))
+    layouts = [layout[:, :2] for layout in (*world.layouts, world.cloth.vertices)]
+    misses = np.linalg.norm(np.array(layouts)[:, None] - goals, axis=3).mean(axis=2)
+    return float(misses.min(axis=0).sum())
+
+
 def valid_strategies(world: World) -> list[Strategy]:
-    return category_named(world.scene.garment).strategies(world.garment)
+    return strategies_for(world.scene.garment, world.garment)
 
 
-def score(world: World) -> Score:
-    """Let the cloth settle, then score it against the valid strategy that it matches best."""
+def score(world: World, strategies: Sequence[Strategy] = ()) -> Score:
+    """Let the cloth settle, then score it against the valid strategy that it matches best.
+
+    References are costly, so the likeliest goes first, and a success ends the search.
+    `strategies` narrows it.
+    """
     if not world.cloth.at_rest:
         world.advance(_SETTLE_SECONDS)
     mask = top_down_mask(world.cloth.vertices, world.cloth.triangles)
-    scores = [_against(world, strategy, mask) for strategy in valid_strategies(world)]
-    return max(scores, key=lambda s: (s.success, s.iou))
+    scores = []
+    for strategy in sorted(
+        strategies or valid_strategies(world), key=lambda s: _unlikeness(world, s)
+    ):
+        scores.append(_against(world, strategy, mask))
+        if scores[-1].success:
+            break
+    return max(scores, key=lambda s: (s.success, s.stages_completed - s.stages_required, s.iou))

@@ -20,8 +20,8 @@ _MAX_SPEED = 0.8
 _GRAVITY = 9.81
 _DRAG = 4.0
 _STRETCH_COMPLIANCE = 1e-7
-_COMPRESSION_COMPLIANCE = 1e-4
-"""Any stiffer, and a coarse mesh locks into a tent at a crease."""
+_SPRING = 0.15
+"""The share of the bending stiffness that outlasts a crease. The rest is friction between yarns."""
 
 
 class Fabric(NamedTuple):
@@ -34,6 +34,9 @@ class Fabric(NamedTuple):
     """(H, 4): an inner edge's two vertices, then the two opposite it."""
     hinge_weights: Array
     """(H, 4): their weighted sum is zero when flat; half its square is the bending energy."""
+    hinge_limits: Array
+    """(H,) how large that sum may grow before the hinge creases."""
+    give: float
     friction: float
     table_z: float
 
@@ -50,29 +53,42 @@ class Pinches(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Near pairs, kept until the cloth has moved too far from `anchor`."""
+    """Near pairs, kept until the cloth has moved too far from `anchor`, and its creases."""
 
     anchor: Array
     pair_count: Array
     pairs: Array
     touching: Array
     planes: Array
+    creases: Array
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _bend(x: Array, v: Array, hinges: Array, weights: Array) -> None:
+def _bend(x: Array, v: Array, fabric: Fabric, creases: Array) -> None:
+    """Bent beyond its limit, a hinge's rest shape in (H, 3) `creases` follows it."""
+    hinges, weights = fabric.hinges, fabric.hinge_weights
     for k in range(len(hinges)):
         w = (weights[k, 0], weights[k, 1], weights[k, 2], weights[k, 3])
         curvature = blend(x, hinges, k, w)
-        for i in range(4):
+        d = (
+            curvature[0] - creases[k, 0],
+            curvature[1] - creases[k, 1],
+            curvature[2] - creases[k, 2],
+        )
+        size = d[0] * d[0] + d[1] * d[1] + d[2] * d[2]
+        if size > fabric.hinge_limits[k] ** 2:
             for axis in range(3):
-                v[hinges[k, i], axis] -= SUBSTEP * w[i] * curvature[axis]
+                creases[k, axis] += d[axis] * (1 - fabric.hinge_limits[k] / np.sqrt(size))
+        for axis in range(3):
+            moment = SUBSTEP * (curvature[axis] - (1 - _SPRING) * creases[k, axis])
+            for i in range(4):
+                v[hinges[k, i], axis] -= w[i] * moment
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _stretch(x: Array, edges: Array, lengths: Array) -> None:
+def _stretch(x: Array, edges: Array, lengths: Array, give: float) -> None:
     taut = 1 / (2 + _STRETCH_COMPLIANCE / SUBSTEP**2)
-    slack = 1 / (2 + _COMPRESSION_COMPLIANCE / SUBSTEP**2)
+    slack = 1 / (2 + give / SUBSTEP**2)
     for k in range(len(edges)):
         a, b = edges[k, 0], edges[k, 1]
         d = (x[b, 0] - x[a, 0], x[b, 1] - x[a, 1], x[b, 2] - x[a, 2])
@@ -191,9 +207,9 @@ def step(
     for _ in range(rounds):
         touching = scratch.touching[: _update_contacts(x, fabric, scratch)]
         for _ in range(SUBSTEPS_PER_ROUND):
-            _bend(x, v, fabric.hinges, fabric.hinge_weights)
+            _bend(x, v, fabric, scratch.creases)
             _coast(x, v, old)
-            _stretch(x, fabric.edges, fabric.lengths)
+            _stretch(x, fabric.edges, fabric.lengths, fabric.give)
             targets += stride
             for hand in range(2):
                 if pinches.layers[hand]:

@@ -16,12 +16,10 @@ from foldback_learn.dataset import Dataset, DatasetInfo, Episode
 from foldback_sim.demonstrator import Demonstrator
 from foldback_sim.local_arms import LocalArms
 from foldback_sim.scene import Scene
-from foldback_sim.scorer import valid_strategies
+from foldback_sim.scorer import Score, score, valid_strategies
 from foldback_sim.world import World
 from foldback_tools.workers import run_all
 
-_TOLERANCE = 0.055
-"""From a fold of zero thickness. The crease of a six-layer stack alone takes up 3 to 4 cm."""
 _ATTEMPTS = 20
 """How many scenes an episode may try before the flags are judged impossible."""
 
@@ -33,14 +31,15 @@ def _stops(actions: Actions, rng: np.random.Generator) -> list[int]:
     return sorted(ends | {int(rng.integers(1, len(actions))), len(actions)})
 
 
-def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, list[float]]:
-    """One varied demonstration, and how far from a perfect fold each of its stages ended."""
+def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, Score]:
+    """One varied demonstration, and its score against the unvaried one."""
     rng = world.scene.random("demonstrator")
     strategies = [strategy for strategy in valid_strategies(world) if strategy.preferred]
-    demonstrator = Demonstrator(world.cloth, strategies[rng.integers(len(strategies))], rng)
+    strategy = strategies[rng.integers(len(strategies))]
+    demonstrator = Demonstrator(world.garment, world.cloth, strategy, rng)
     camera, executor = IngestCamera(world, world.cell), ArmExecutor(LocalArms(world), world.cell)
     state = executor.begin()
-    observations, errors = {0: camera.observe(settings, state)}, []
+    observations = {0: camera.observe(settings, state)}
     stages: list[Actions] = []
     for actions in demonstrator.stages(state.hands):
         done, start = sum(map(len, stages)), 0
@@ -48,8 +47,7 @@ def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, list[f
             state, start = executor.execute(actions[start:stop]), stop
             observations[done + stop] = camera.observe(settings, state)
         stages.append(actions)
-        errors.append(demonstrator.error(world.garment.landmark_vertices))
-    return Episode(np.concatenate(stages), observations), errors
+    return Episode(np.concatenate(stages), observations), score(world, [strategy])
 
 
 def _name(seed: int) -> str:
@@ -63,14 +61,14 @@ def _record(folder: Path, scene: Scene) -> int:
         seed = int(redraw.integers(2**40, 2**62)) if attempt else scene.seed
         try:
             world = World(scene.model_copy(update={"seed": seed}))
-            episode, errors = demonstrate(world, dataset.info.ingest)
+            episode, result = demonstrate(world, dataset.info.ingest)
         except FoldBackError as error:
             problem = error.message
             continue
-        if max(errors) <= _TOLERANCE:
+        if result.success:
             dataset.add(_name(scene.seed), episode)
             return attempt
-        problem = f"a landmark ended {max(errors):.3f} m from its place"
+        problem = f"IoU {result.iou:.2f}, and a landmark {max(result.landmark_errors):.3f} m off"
     raise FoldBackError(
         ErrorCode.NO_PLAN, f"the demonstrator failed {_ATTEMPTS} times running; last, {problem}"
     )
@@ -78,12 +76,17 @@ def _record(folder: Path, scene: Scene) -> int:
 
 def make_demonstrations(
     scene: Scene, count: int, folder: Path, workers: int | None = None
-) -> dict[str, int]:
+) -> dict[str, float | None]:
     """Fill a data set with the episodes of `count` seeds from `scene.seed`, keeping any it has."""
     dataset = Dataset.create(folder, DatasetInfo(garment=scene.garment, source="simulated"))
     have = set(dataset.names())
     seeds = [seed for seed in range(scene.seed, scene.seed + count) if _name(seed) not in have]
     scenes = [scene.model_copy(update={"seed": seed}) for seed in seeds]
     results = run_all(partial(_record, folder), scenes, workers)
-    dropped = sum(tqdm(results, "demonstrations", count, initial=count - len(seeds)))
-    return {"episodes": len(dataset.names()), "added": len(seeds), "dropped": dropped}
+    dropped = list(tqdm(results, "demonstrations", count, initial=count - len(seeds)))
+    return {
+        "episodes": len(dataset.names()),
+        "added": len(seeds),
+        "dropped": sum(dropped),
+        "demonstrator_fs": dropped.count(0) / len(seeds) if seeds else None,
+    }

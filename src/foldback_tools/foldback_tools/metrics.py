@@ -44,13 +44,14 @@ def _count_grasps(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
 def _count_preserved(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
     """One-arm failures, and those in which the other grasp held until recovery or the end."""
     counts: Counter[str] = Counter()
-    judged = [event for event in events if event.get("verdicts")]
+    judged = [event for event in events if event["kind"] == "judged"]
+    end = next((event for event in events if event["kind"] == "parking"), events[-1])
     for index, event in enumerate(judged):
         good = [verdict["arm"] for verdict in event["verdicts"] if verdict["verified"]]
         if len(event["verdicts"]) == 2 and len(good) == 1:
             later = (e for e in judged[index + 1 :] if all(v["verified"] for v in e["verdicts"]))
             grasp = _latest(grasps, ARM_NAMES.index(good[0]), event["time"])
-            held = grasp is not None and grasp.holds_at(next(later, events[-1])["time"])
+            held = grasp is not None and grasp.holds_at(next(later, end)["time"])
             counts.update(one_arm_failures=1, preserved=held)
     return counts
 

@@ -8,12 +8,19 @@ from typing import Annotated, Any
 import typer
 
 from foldback_core.errors import bad_input
+from foldback_core.types import GARMENTS
 from foldback_sim.scene import Scene
 
-Garment = Annotated[str, typer.Option(help="The garment's category.")]
+Garment = Annotated[str, typer.Option(help=f"One of {', '.join(GARMENTS)}.")]
 Seed = Annotated[int, typer.Option(help="Draws whatever the other flags leave open.")]
 Slip = Annotated[
     str, typer.Option(metavar="none|one|two", help="Corners to slip in the first two-handed lift.")
+]
+Drop = Annotated[
+    str, typer.Option(metavar="none|one|two", help="Corners to drop early in the carry after it.")
+]
+Cut = Annotated[
+    str, typer.Option(metavar="usual|unusual", help="Unusual: shape and cloth beyond training's.")
 ]
 Size = Annotated[
     str | None, typer.Option(metavar="WxL", help="The flat outline in metres, such as 0.35x0.55.")
@@ -21,7 +28,7 @@ Size = Annotated[
 Rotate = Annotated[
     float | None, typer.Option(metavar="DEG", help="Turn from the category's usual pose.")
 ]
-Start = Annotated[str, typer.Option(metavar="flat", help="How the cloth lies at first.")]
+Start = Annotated[str, typer.Option(metavar="flat|wrinkled", help="How the cloth lies at first.")]
 Physics = Annotated[str, typer.Option(metavar="xpbd", help="The cloth engine.")]
 Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failures.")]
 MethodName = Annotated[
@@ -47,16 +54,20 @@ def scene_from(
     start: str = "flat",
     physics: str = "xpbd",
     faults: str = "on",
+    drop: str = "none",
+    cut: str = "usual",
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
-    from foldback_sim.categories import category_named
+    from foldback_sim.categories import draw_garment
 
-    category_named(garment)
     sides = None if size is None else [side.strip() for side in re.split("[xX\u00d7]", size)]
     if sides is not None and len(sides) != 2:
         raise bad_input(f"--size {size!r} is not WxL in metres, such as 0.35x0.55")
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
-    return Scene.parse(values | {"start": start, "physics": physics, "faults": faults}, "bad flag")
+    values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
+    scene = Scene.parse(values, "bad flag")
+    draw_garment(scene)
+    return scene
 
 
 def overrides_from(assignments: list[str] | None) -> dict[str, str]:

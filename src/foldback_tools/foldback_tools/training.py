@@ -3,14 +3,18 @@
 import hashlib
 import shutil
 import time
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from foldback_core.errors import bad_input
 from foldback_core.settings import Settings
 from foldback_learn.dataset import Dataset
 from foldback_learn.training import Schedule
+from foldback_monitor.classifier import MonitorInfo
 from foldback_monitor.training import SCHEDULE, train_monitor
 from foldback_policy.model import PolicyInfo
+from foldback_policy.model_files import read_policy
 from foldback_policy.training import PolicyRecipe, train_policy
 from foldback_policy.transformer import Architecture
 
@@ -18,6 +22,13 @@ from foldback_policy.transformer import Architecture
 class Recipe(Settings):
     policy: PolicyRecipe = PolicyRecipe()
     monitor: Schedule = SCHEDULE
+
+    def with_steps(self, steps: int) -> "Recipe":
+        """This recipe, with the transformer trained for that long."""
+        schedule = self.policy.transformer.model_copy(update={"steps": steps})
+        return self.model_copy(
+            update={"policy": self.policy.model_copy(update={"transformer": schedule})}
+        )
 
 
 PRESETS = {
@@ -33,17 +44,37 @@ PRESETS = {
 }
 
 
-def train_model(data: Path, out: Path, recipe: Recipe, seed: int = 0) -> dict[str, float]:
+@dataclass(frozen=True)
+class Run:
+    """What to train, and on what."""
+
+    data: tuple[Path, ...]
+    recipe: Recipe = PRESETS["default"]
+    seed: int = 0
+    only: Literal["policy", "monitor"] | None = None
+    base: Path | None = None
+    """A model whose transformer is the start."""
+
+
+def train_model(run: Run, out: Path) -> dict[str, float]:
     """Train into `out`. The same call after a kill goes on from the last checkpoint."""
-    started, dataset = time.monotonic(), Dataset(data)
-    if not dataset.names():
-        raise bad_input(f"the data set {data} has no episodes")
-    if (out / PolicyInfo.FILE).exists():
+    started, datasets = time.monotonic(), [Dataset(folder) for folder in run.data]
+    if len(datasets) > 1 and run.only != "monitor":
+        raise bad_input("a policy learns from one data set; several need --only monitor")
+    for dataset in datasets:
+        if not dataset.names():
+            raise bad_input(f"the data set {dataset.folder} has no episodes")
+    if (out / (MonitorInfo if run.only == "monitor" else PolicyInfo).FILE).exists():
         raise bad_input(f"{out} already holds a trained model; choose another folder")
+    base = read_policy(run.base) if run.base else None
     # A checkpoint is resumed only by the run that it belongs to.
-    run = repr((dataset.info, dataset.names(), recipe, seed))
-    checkpoints = out / f"checkpoints-{hashlib.sha256(run.encode()).hexdigest()[:12]}"
-    train_monitor(dataset, recipe.monitor, out, checkpoints, seed)
-    figures = train_policy(dataset, recipe.policy, out, checkpoints, seed)
+    identity = repr(([(d.info, d.names()) for d in datasets], run.recipe, run.seed, run.base))
+    checkpoints = out / f"checkpoints-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+    figures = {}
+    if run.only != "policy":
+        train_monitor(datasets, run.recipe.monitor, out, checkpoints, run.seed)
+    if run.only != "monitor":
+        figures = train_policy(datasets[0], run.recipe.policy, out, checkpoints, run.seed, base)
     shutil.rmtree(checkpoints)
-    return {"episodes": len(dataset.names()), **figures, "seconds": time.monotonic() - started}
+    episodes = sum(len(dataset.names()) for dataset in datasets)
+    return {"episodes": episodes, **figures, "seconds": time.monotonic() - started}

@@ -9,6 +9,7 @@ from foldback_camera.ingest import IngestCamera
 from foldback_core.events import Event, Observer, Outcome
 from foldback_core.loop import fold
 from foldback_core.settings import Task
+from foldback_core.types import Checkpoint
 from foldback_executor.executor import ArmExecutor
 from foldback_monitor.monitor import GraspMonitor
 from foldback_policy.planner import MaskedPlanner
@@ -30,8 +31,17 @@ class Trial:
 def run_trial(
     scene: Scene, task: Task, model: Path | None = None, observers: Iterable[Observer] = ()
 ) -> Trial:
+    return fold_in(World(scene), task, model, observers)
+
+
+def fold_in(
+    world: World,
+    task: Task,
+    model: Path | None = None,
+    observers: Iterable[Observer] = (),
+    resume: Checkpoint | None = None,
+) -> Trial:
     """The planner and the monitor get only what the camera and the executor report."""
-    world = World(scene)
     events: list[dict[str, Any]] = []
 
     def note(event: Event) -> None:
@@ -44,5 +54,6 @@ def run_trial(
         GraspMonitor(model),
         ArmExecutor(LocalArms(world), world.cell),
         [note, *observers],
+        resume,
     )
     return Trial(world, outcome, score(world), events)

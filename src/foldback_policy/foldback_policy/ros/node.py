@@ -1,4 +1,4 @@
-"""The planner behind four services. It keeps nothing between calls."""
+"""The planner behind five services. It keeps nothing between calls."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -26,6 +26,7 @@ class PolicyNode(FoldBackNode):
             _ = self._planner  # A bad file is refused now; a missing one, by each goal.
         self.serve(srv.GetIngestSettings, "policy/ingest_settings", self._ingest_settings)
         self.serve(srv.MakePlan, "policy/plan", self._plan)
+        self.serve(srv.ResumePlan, "policy/resume", self._resume)
         self.serve(srv.RefinePlan, "policy/refine", self._refine)
         self.serve(srv.RepairPlan, "policy/repair", self._repair)
 
@@ -39,6 +40,14 @@ class PolicyNode(FoldBackNode):
 
     def _plan(self, request: Any, response: Any) -> None:
         response.plan = convert.plan_to_msg(self._planner.plan(*_situation(request)))
+
+    def _resume(self, request: Any, response: Any) -> None:
+        plan = self._planner.resume(
+            *_situation(request),
+            convert.plan_from_msg(request.plan),
+            convert.observation_from_msg(request.before),
+        )
+        response.plan = convert.plan_to_msg(plan)
 
     def _refine(self, request: Any, response: Any) -> None:
         plan = self._planner.refine(*_situation(request), convert.plan_from_msg(request.plan))

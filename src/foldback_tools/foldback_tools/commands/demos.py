@@ -19,11 +19,12 @@ def demos(
     start: options.Start = "flat",
     physics: options.Physics = "xpbd",
     faults: options.Faults = "on",
+    cut: options.Cut = "usual",
     workers: options.Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make simulated demonstrations. Only successes are kept, so no faults or slips apply."""
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, cut=cut)
 
     from foldback_tools.demonstrations import make_demonstrations
 

@@ -19,6 +19,8 @@ def eval(
     start: options.Start = "flat",
     physics: options.Physics = "xpbd",
     faults: options.Faults = "on",
+    drop: options.Drop = "none",
+    cut: options.Cut = "usual",
     method: options.MethodName = "foldback",
     overrides: options.Overrides = None,
     model: options.Model = None,
@@ -26,7 +28,7 @@ def eval(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, drop, cut)
     settings = method_named(method, options.overrides_from(overrides))
     use_one_thread()
 

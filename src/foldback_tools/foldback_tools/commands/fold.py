@@ -12,7 +12,7 @@ from foldback_tools import options
 from foldback_tools.fold_result import fold_result
 from foldback_tools.workers import use_one_thread
 
-_TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done")
+_TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done", "parking")
 
 
 def _tell(event: Event) -> None:
@@ -43,17 +43,19 @@ def fold(
     start: options.Start = "flat",
     physics: options.Physics = "xpbd",
     faults: options.Faults = "on",
+    drop: options.Drop = "none",
+    cut: options.Cut = "usual",
     method: options.MethodName = "foldback",
     overrides: options.Overrides = None,
     model: options.Model = None,
     ros: Annotated[bool, typer.Option("--ros", help="Fold across separate ROS 2 nodes.")] = False,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write an animation, the mask and the log.")
+        Path | None, typer.Option(metavar="DIR", help="Write an animation, pictures and the log.")
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, drop, cut)
     settings = method_named(method, options.overrides_from(overrides))
     task = Task(garment=scene.garment, method=settings, seed=scene.seed)
     use_one_thread()

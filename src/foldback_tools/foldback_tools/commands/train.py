@@ -1,7 +1,7 @@
 """`foldback train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,17 +10,29 @@ from foldback_tools import options
 
 
 def train(
-    data: Annotated[Path, typer.Argument(help="A data set, as `foldback demos` writes.")],
+    data: Annotated[list[Path], typer.Argument(help="A data set, as `foldback demos` writes.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model; resumed after a kill.")],
     preset: Annotated[
         str, typer.Option(metavar="default|tiny", help="`tiny` is a trial run that cannot fold.")
     ] = "default",
+    steps: Annotated[
+        int | None, typer.Option(min=1, max=10**8, help="The transformer's, if not the preset's.")
+    ] = None,
+    base: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Start from this model's policy.")
+    ] = None,
+    only: Annotated[
+        Literal["policy", "monitor"] | None,
+        typer.Option(help="Train just this. A monitor may learn from several data sets."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
     as_json: options.AsJson = False,
 ) -> None:
     """Train the tokenizer, the transformer and the monitor, on CUDA where there is one."""
-    from foldback_tools.training import PRESETS, train_model
+    from foldback_tools.training import PRESETS, Run, train_model
 
     if preset not in PRESETS:
         raise bad_input(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-    options.emit({"model": str(out), **train_model(data, out, PRESETS[preset], seed)}, as_json)
+    recipe = PRESETS[preset].with_steps(steps) if steps else PRESETS[preset]
+    figures = train_model(Run(tuple(data), recipe, seed, only, base), out)
+    options.emit({"model": str(out), **figures}, as_json)

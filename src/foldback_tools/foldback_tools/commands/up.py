@@ -33,6 +33,8 @@ def up(
     start: options.Start = "flat",
     physics: options.Physics = "xpbd",
     faults: options.Faults = "on",
+    drop: options.Drop = "none",
+    cut: options.Cut = "usual",
     method: options.MethodName = "foldback",
     model: options.Model = None,
     speed_scale: _SpeedScale = 1.0,
@@ -44,7 +46,7 @@ def up(
     from foldback_ros.processes import NodeProcesses
     from foldback_ros.workspace import activate
 
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults)
+    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, drop, cut)
     own: dict[str, dict[str, object]] = {
         SERVER: {"method.name": method_named(method).name},
         "executor": {"speed_scale": speed_scale},

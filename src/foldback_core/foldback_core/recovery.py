@@ -1,0 +1,155 @@
+"""Judging each grasp, and on a failure rolling back, repairing the plan and trying again."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.retry import attempt, back_out, is_raised, let_go, retrace
+from foldback_core.roles import Monitor
+from foldback_core.run import Run
+from foldback_core.transit import transit
+from foldback_core.types import ARM_NAMES, GRIPPER, Failure, KeyAction, Observation, Verdict
+
+_WATCH_STEPS = 4
+"""The most steps of a carry between two looks at the hands."""
+
+
+def _names(arms: Iterable[int]) -> str:
+    return " and ".join(ARM_NAMES[arm] for arm in arms)
+
+
+class Recovery:
+    """Sees Picks through. Key actions go by index, since each new plan may shift their steps."""
+
+    def __init__(self, run: Run, monitor: Monitor) -> None:
+        self._run, self._monitor = run, monitor
+        self._progress, self._method = run.progress, run.task.method
+        self._failed_picks = [np.zeros((0, 2)), np.zeros((0, 2))]
+        self._retries: Counter[int] = Counter()
+        self._before: dict[int, Observation] = {}
+
+    def grasp(self, index: int, failed: tuple[int, ...] = ()) -> None:
+        """Attempt a Pick until each grasp is verified. `failed` arms are trying it again."""
+        run, progress, pinned = self._run, self._progress, self._method.pin_cloth
+        while True:
+            key, plan = progress.key_actions[index], progress.plan
+            pending = failed or key.arms
+            actions = attempt(plan.actions, key, pending, pinned)
+            if failed:
+                run.execute(transit(run.state.hands, actions[max(plan.cursor - 1, 0)]))
+            run.advance(key.start, actions)
+            key = replace(key, start=progress.plan.cursor)
+            before = run.observe()
+            self._before |= dict.fromkeys(pending, before)
+            if pinned:
+                run.move(min(key.steps), actions)
+            run.move(key.stop, actions, record=True)
+            if not (failed := self._report(self._judge(before, pending), key, "failed")):
+                run.commit()
+                return
+            run.arrive(run.executor.roll_back(failed))
+            self._repair(self._back_out(key, failed))
+
+    def carry(self, index: int) -> None:
+        """Go on from a verified Pick to the next window. After a drop, go back and pick again."""
+        run, progress = self._run, self._progress
+        while dropped := self._watch(index):
+            key, plan = progress.key_actions[index], progress.plan
+            start = min(key.steps) if self._method.pin_cloth else max(key.start - 1, 0)
+            run.execute(retrace(plan.actions[start : plan.cursor], dropped, run.state))
+            self._repair(self._back_out(key, dropped))
+            self.grasp(index, dropped)
+            run.refine()
+
+    def _watch(self, index: int) -> tuple[int, ...]:
+        """Carry until the next window, or until some arms have dropped the cloth."""
+        run, progress = self._run, self._progress
+        key, following = progress.key_actions[index : index + 2]
+        for stop in range(following.start, progress.plan.cursor, -_WATCH_STEPS)[::-1]:
+            run.advance(stop)
+            view = run.observe()
+            verdicts = [v for arm in key.arms if is_raised(view, arm) for v in self._glance(arm)]
+            if all(verdict.verified for verdict in verdicts):
+                if verdicts:
+                    held = f"{_names(v.arm for v in verdicts)} still holding"
+                    progress.emit("watched", held, verdicts=tuple(verdicts), key_action=key)
+                continue
+            return self._report(tuple(verdicts), key, "dropped the cloth")
+        return ()
+
+    def _glance(self, arm: int) -> tuple[Verdict, ...]:
+        """A verdict during a carry, or none if the hand is hidden: the grasp was verified once."""
+        try:
+            return self._monitor.judge(self._before[arm], self._run.observe(), (arm,))
+        except FoldBackError as error:
+            if error.code != ErrorCode.VIEW_BLOCKED:
+                raise
+            return ()
+
+    def _judge(self, before: Observation, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
+        looks = 1
+        while True:
+            try:
+                return self._monitor.judge(before, self._run.observe(), arms)
+            except FoldBackError as error:
+                if error.code != ErrorCode.VIEW_BLOCKED or looks == self._method.looks:
+                    raise
+                looks += 1
+                self._run.arrive(self._run.executor.state())
+
+    def _report(self, verdicts: tuple[Verdict, ...], key: KeyAction, bad: str) -> tuple[int, ...]:
+        """Tell the observers, and return the arms that hold nothing."""
+        message = ", ".join(
+            f"{ARM_NAMES[v.arm]} grasp {'verified' if v.verified else bad}" for v in verdicts
+        )
+        self._progress.emit("judged", message, verdicts=verdicts, key_action=key)
+        return tuple(verdict.arm for verdict in verdicts if not verdict.verified)
+
+    def _back_out(self, key: KeyAction, failed: tuple[int, ...]) -> Failure:
+        """Finish a rollback, and remember the picks that failed."""
+        plan = self._progress.plan
+        for arm in failed:
+            pick = plan.actions[key.steps[key.arms.index(arm)], arm, :2]
+            self._failed_picks[arm] = np.vstack([self._failed_picks[arm], pick])
+        failure = Failure(key, failed, (self._failed_picks[0], self._failed_picks[1]))
+        if self._method.pin_cloth:
+            self._run.execute(back_out(plan.actions, key, failed, self._run.state))
+        self._progress.plan = replace(plan, cursor=max(key.start, plan.verified))
+        self._progress.emit(
+            "rolled_back", f"opened {_names(failed)} and rolled back", failure=failure
+        )
+        return failure
+
+    def _repair(self, failure: Failure) -> None:
+        run, progress, stage = self._run, self._progress, self._progress.stages_completed + 1
+        where, tried = f"the {_names(failure.arms)} grasp of stage {stage}", self._retries[stage]
+        if tried == self._method.retries:
+            self._give_up(ErrorCode.RETRIES_EXHAUSTED, f"{where} failed after {tried} retries")
+        repair = run.planner.repair(run.task, run.observe(), progress.plan, failure)
+        drawn = f"{len(repair.candidates)} candidates"
+        if repair.plan is None:
+            progress.emit("repaired", f"rejected all {drawn}", failure=failure, repair=repair)
+            reasons = np.unique([c.outcome for c in repair.candidates], return_counts=True)
+            counts = ", ".join(f"{n} {why}" for why, n in zip(*reasons, strict=True))
+            self._give_up(
+                ErrorCode.NO_RETRY_FOUND, f"found no retry for {where} among {drawn}: {counts}"
+            )
+        progress.plan = repair.plan
+        progress.retries += 1
+        self._retries[stage] += 1
+        progress.emit("repaired", f"chose a retry from {drawn}", failure=failure, repair=repair)
+
+    def _give_up(self, code: ErrorCode, why: str) -> NoReturn:
+        run, done = self._run, self._progress.stages_completed
+        if self._method.resumable:
+            self._progress.emit("parking", f"{why}; releasing and parking")
+            if run.state.hands[:, GRIPPER].any():
+                run.execute(let_go(run.state))
+            run.arrive(run.executor.home())
+            how = f"as it was after stage {done}" if done else "out again"
+            why += f". The arms are parked: lay the {run.task.garment} {how}, and resume"
+        raise FoldBackError(code, why)

@@ -1,0 +1,78 @@
+"""The moves of the fold loop: look, refine, and execute part of the plan."""
+
+from dataclasses import replace
+
+from foldback_core.progress import Progress
+from foldback_core.roles import Camera, Executor, Planner
+from foldback_core.settings import Task
+from foldback_core.transit import lead_in
+from foldback_core.types import Actions, Checkpoint, Observation, RobotState
+
+
+class Run:
+    """One fold under way. It keeps the plan, the robot's state and the latest view in step."""
+
+    def __init__(
+        self, task: Task, camera: Camera, planner: Planner, executor: Executor, progress: Progress
+    ) -> None:
+        self.task, self.planner, self.executor, self.progress = task, planner, executor, progress
+        self._camera, self._ingest = camera, planner.ingest_settings(task)
+        self._view: Observation | None = None
+        self._refined_at = 0
+        self.arrive(executor.begin())
+
+    def arrive(self, state: RobotState) -> None:
+        self.state, self._view = state, None
+        self.progress.stamp = state.stamp
+
+    def execute(self, actions: Actions, record: bool = False) -> None:
+        self.arrive(self.executor.execute(actions, record))
+
+    def observe(self) -> Observation:
+        """A view of the cell since the arms last moved."""
+        if self._view is None:
+            self._view = view = self._camera.observe(self._ingest, self.state)
+            self.progress.emit(
+                "observed", f"saw {view.garment.sum()} garment points", observation=view
+            )
+        return self._view
+
+    def refine(self) -> None:
+        plan = self.progress.plan
+        if self._refined_at != plan.cursor < len(plan.actions):
+            self.progress.plan = self.planner.refine(self.task, self.observe(), plan)
+            self._refined_at = plan.cursor
+            self.progress.emit("refined", f"refined the plan from step {plan.cursor}")
+
+    def move(self, stop: int, actions: Actions | None = None, record: bool = False) -> None:
+        """Execute from the cursor to `stop`: the plan's steps, or those of `actions`."""
+        plan = self.progress.plan
+        if stop > plan.cursor:
+            steps = (plan.actions if actions is None else actions)[plan.cursor : stop]
+            self.execute(lead_in(self.state.hands, steps), record)
+            self.progress.plan = replace(plan, cursor=stop)
+
+    def advance(self, stop: int, actions: Actions | None = None) -> None:
+        """Execute steps that need no verdict."""
+        if stop > self.progress.plan.cursor:
+            self.move(stop, actions)
+            self.commit()
+
+    def commit(self) -> None:
+        """Let what has been executed join the verified history, as far as the method allows."""
+        progress, plan = self.progress, self.progress.plan
+        ends = [end for end in progress.stage_ends if end <= plan.cursor]
+        verified = max([plan.verified, *ends]) if self.task.method.wider_repair else plan.cursor
+        progress.plan = replace(plan, verified=verified)
+        progress.emit("moved", f"reached step {plan.cursor} of {len(plan.actions)}")
+        while progress.stages_completed < len(ends):
+            progress.emit("stage_done", f"stage {progress.stages_completed + 1} done")
+            progress.stages_completed += 1
+            self.keep_checkpoint()
+
+    def keep_checkpoint(self) -> None:
+        """Remember where the fold could go on from. Call between stages."""
+        progress, done = self.progress, self.progress.stages_completed
+        progress.checkpoint = None
+        if self.task.method.resumable and done < len(progress.stage_ends):
+            progress.checkpoint = Checkpoint(self.task.garment, done, progress.plan, self.observe())
