@@ -82,13 +82,14 @@ class Recovery:
         return ()
 
     def _glance(self, arm: int) -> tuple[Verdict, ...]:
-        """A verdict during a carry, or none if the hand is hidden: the grasp was verified once."""
+        """A verdict during a carry, or none if in doubt: a false alarm undoes a good stage."""
         try:
-            return self._monitor.judge(self._before[arm], self._run.observe(), (arm,))
+            verdicts = self._monitor.judge(self._before[arm], self._run.observe(), (arm,))
         except FoldBackError as error:
             if error.code != ErrorCode.VIEW_BLOCKED:
                 raise
             return ()
+        return tuple(v for v in verdicts if v.verified or v.probability < self._method.drop_below)
 
     def _judge(self, before: Observation, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
         looks = 1

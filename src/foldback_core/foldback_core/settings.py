@@ -115,6 +115,9 @@ class Method(Settings):
     watch_carry: bool = Field(
         True, description="Judge the grasp during the carry too, and try again after a drop"
     )
+    drop_below: float = Field(
+        0.1, gt=0, le=1, description="In a carry, only a lower probability of holding is a drop"
+    )
     resumable: bool = Field(
         True, description="Release and park when retries run out, and let a later goal resume"
     )

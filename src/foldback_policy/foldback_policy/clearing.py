@@ -13,8 +13,9 @@ from foldback_core.types import POSITION, Actions, Array, KeyAction, Observation
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.sliding import find_carries
 
-_SLIDES = sorted(np.linspace(-0.05, 0.05, 41), key=abs)
+_SLIDES = sorted(np.linspace(-0.07, 0.07, 57), key=abs)
 _MARGIN = 0.003
+_ON_CLOTH = 0.008
 
 
 def slid_clear(
@@ -28,18 +29,22 @@ def slid_clear(
 ) -> Actions:
     """Each arm's pick in `keys[index]` moved, with its Place, `radius` from where it has `failed`.
 
-    It moves as little as will do along the edge that `observation` shows, or else not at all.
+    It moves as little as will do along the cloth's edge, or along the crease where the hand
+    hides that edge. If no such move stays on the cloth, it does not move.
     """
     key, features, actions = keys[index], frame.to_features(actions), actions.copy()
     cloud = frame.to_frame(observation.garment_points)
     for carry in find_carries(features, keys, {key.start: cloud}):
-        if carry.arm not in failed or not carry.ends.any():
+        if carry.arm not in failed or carry.share[key.start] < 1:
             continue
         step = key.steps[key.arms.index(carry.arm)]
-        for slide in filter(carry.allows, _SLIDES):
+        for slide in filter(carry.allows, _SLIDES) if carry.ends.any() else _SLIDES:
             moved = features[:, carry.arm, POSITION] + np.pad(carry.shifts(slide), ((0, 0), (0, 1)))
             path = frame.to_base(moved)
-            if cdist(path[[step], :2], failed[carry.arm]).min() >= radius + _MARGIN:
+            pick = path[[step], :2]
+            if cdist(pick, failed[carry.arm]).min() >= radius + _MARGIN and (
+                cdist(pick, observation.garment_points[:, :2]).min() < _ON_CLOTH
+            ):
                 actions[:, carry.arm, POSITION] = path
                 break
     return actions
