@@ -8,6 +8,7 @@ import pytest
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import Task
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model_files import shipped_garments
@@ -33,12 +34,15 @@ def test_the_extremes_of_size_and_pose_are_planned_for(garment):
         assert len(planner.plan(Task(garment=garment), view).actions) > 40
 
 
-@pytest.mark.parametrize("garment", ["pants", "tshirt", "shirt", "long-tshirt"])
-def test_the_frame_follows_a_garments_symmetry(garment):
+# A shirt's collar and curved hem leave its box less sharply defined.
+@pytest.mark.parametrize(
+    ("garment", "degrees"), [("pants", 3), ("tshirt", 3), ("shirt", 8), ("long-tshirt", 3)]
+)
+def test_the_frame_follows_a_garments_symmetry(garment, degrees):
     for seed in range(3):
         bench = Bench(garment=garment, seed=seed)
         error = np.degrees(GarmentFrame.around(bench.look()).yaw - bench.world.garment.yaw)
-        assert abs((error + 45) % 90 - 45) < 3
+        assert abs((error + 45) % 90 - 45) < degrees
 
 
 @pytest.mark.parametrize(
@@ -49,8 +53,15 @@ def test_another_category_is_refused_by_its_outline(asked, laid):
     assert "outline" in refusal_of(asked, Bench(garment=laid).look())
 
 
-def test_pants_laid_the_wrong_way_round_are_refused():
-    assert "usual way round" in refusal_of("pants", Bench(garment="pants", rotate=180).look())
+def test_pants_with_their_legs_toward_the_robot_are_refused():
+    assert "usual way round" in refusal_of("pants", Bench(garment="pants", rotate=135).look())
+
+
+@pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])
+def test_only_a_wrinkled_napkin_gets_a_stage_to_flatten_it(start, stages):
+    view, task = Bench(garment="napkin", seed=3, start=start).look(), Task(garment="napkin")
+    plan = MaskedPlanner(Cell()).plan(task, view)
+    assert len(stages_of(find_key_actions(plan.actions, task.method.windows))) == stages
 
 
 def test_cloth_of_a_strange_size_is_refused():

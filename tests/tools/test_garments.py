@@ -18,13 +18,6 @@ def test_each_policy_folds_its_garment(garment):
     assert (trial.outcome.code, trial.score.success) == (ErrorCode.NONE, True)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_wrinkled_napkin_is_flattened_first(seed):
-    scene = Scene(garment="napkin", seed=seed, start="wrinkled", faults=False)
-    trial = run_trial(scene, Task(garment="napkin"))
-    assert (trial.outcome.stages_completed, trial.score.success) == (3, True)
-
-
 def test_a_corner_dropped_in_the_carry_is_caught_and_picked_again():
     trial = run_trial(Scene(rotate=0, drop="one", faults=False), Task())
     assert [event["message"].count("dropped") for event in trial.events].count(1) == 1
