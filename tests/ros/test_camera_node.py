@@ -25,7 +25,7 @@ from foldback_core.settings import IngestSettings
 from foldback_core.types import RobotState
 from foldback_ros.conversions import observation_from_msg, state_to_msg
 from foldback_ros.graph import NodeSpec
-from foldback_ros.point_cloud import encode_cloud
+from foldback_ros.point_cloud import decode_cloud, encode_cloud
 from foldback_ros.waiting import call, wait_until
 from foldback_sim.scene import Scene
 from foldback_sim.world import World
@@ -77,9 +77,10 @@ def test_live_clouds_with_a_gap_a_silence_and_a_return(nodes, probe):
     wait_until(lambda: "OK" in reports, 120, "clouds to reach the node", nodes.check)
     live = observe(state := state_now())
     assert live.stamp >= state.stamp
-    np.testing.assert_allclose(
-        live.points, ingest(cloud, world.cell, SETTINGS, state).points, 0, 1e-6
-    )
+    # Sampling can turn on a rounding, so equal arrays need the axes that the wire carries.
+    as_sent = decode_cloud(encode_cloud(cloud))
+    assert np.array_equal(live.points, ingest(as_sent, world.cell, SETTINGS, state).points)
+    assert live.table == pytest.approx(ingest(cloud, world.cell, SETTINGS, state).table, abs=1e-5)
 
     feed.resumes = time.time() + 0.8
     assert observe(state_now()).stamp >= feed.resumes - 0.2
