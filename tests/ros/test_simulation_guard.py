@@ -24,8 +24,10 @@ def test_a_bridge_that_starts_later_ends_the_simulation_and_gets_no_command(node
     actions = rise(rig.arms.begin())
     with stand_in_bridge() as commands:
         assert nodes.running["simulator"].wait(60) == 2
-        assert "ros_bridge" in failure(rig.arms.execute, actions).message
-        assert failure(rig.arms.release).code == ErrorCode.ROBOT_NOT_READY
+        # The executor notices either the bridge or the simulator's silence first.
+        refusals = ErrorCode.ROBOT_NOT_READY, ErrorCode.STALE_STATE
+        assert failure(rig.arms.execute, actions).code in refusals
+        assert failure(rig.arms.release).code in refusals
     assert not commands
 
 

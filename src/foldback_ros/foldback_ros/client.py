@@ -31,8 +31,10 @@ class FoldClient:
         self._events: deque[msg.Event] = deque(maxlen=10 * EVENT_DEPTH)
         # Not the action's feedback: rclpy drops whatever of it the result overtakes.
         node.create_subscription(msg.Event, "events", self._on_event, EVENT_DEPTH)
-        self._server = Peer(node, SERVER, _ANSWER_SECONDS)
         self._action = ActionClient(node, Fold, "fold")
+        # Last: a server drops its answer to a client that it has not yet discovered, and it
+        # discovers endpoints in order, so a heartbeat then shows that answers can arrive.
+        self._server = Peer(node, SERVER, _ANSWER_SECONDS)
         self._handle: Any = None
 
     def fold(
@@ -93,7 +95,7 @@ class FoldClient:
         )
         self._events.clear()
         answer = self._action.send_goal_async(goal)
-        wait_until(answer.done, _ANSWER_SECONDS, f"{name} to accept the goal")
+        wait_until(answer.done, _ANSWER_SECONDS, f"{name} to accept the goal, which may be running")
         if not answer.result().accepted:
             raise FoldBackError(
                 ErrorCode.ROBOT_NOT_READY, "the goal was rejected: another fold is running"
