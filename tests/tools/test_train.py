@@ -1,3 +1,5 @@
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -32,9 +34,28 @@ def test_a_policy_starts_from_another_and_a_monitor_learns_from_several_data_set
     old, new = (load_policy("towel", folder).transformer for folder in (base, tmp_path))
     assert np.allclose(old.query.weight, new.query.weight, atol=0.01)
     both = "train", data, data, "--out", tmp_path, "--preset", "tiny"
-    assert "--only monitor" in run(capfd, *both).err
     assert run(capfd, *both, "--only", "monitor").status == 0
     GraspMonitor(tmp_path)
+
+
+def copy_of_data(folder, **changes):
+    manifest = shutil.copytree(FIXTURES / "dataset_v1", folder) / "dataset.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | changes))
+    return folder
+
+
+def test_a_policy_is_for_the_first_data_set_and_learns_from_all(capfd, tmp_path):
+    napkins = copy_of_data(tmp_path / "napkins", garment="napkin")
+    flags = "--out", tmp_path, "--only", "policy", "--preset", "tiny", "--steps", 1
+    assert run(capfd, "train", napkins, FIXTURES / "dataset_v1", *flags).status == 0
+    assert load_policy("napkin", tmp_path).info.provenance["episodes"] == 2
+
+
+def test_data_sets_that_were_ingested_differently_are_not_mixed(capfd, tmp_path):
+    sparse = copy_of_data(tmp_path / "sparse", ingest={"points": 512})
+    done = run(capfd, "train", sparse, FIXTURES / "dataset_v1", "--out", tmp_path / "model")
+    assert done.status == 2
+    assert "differ in their ingest settings" in done.err
 
 
 def test_training_needs_a_data_set(capfd, tmp_path):

@@ -28,8 +28,9 @@ def to_base(cloud: Cloud, cell: Cell) -> Cloud:
 
 
 def _select(cloud: Cloud, keep: Array) -> Cloud:
-    colors = None if cloud.colors is None else cloud.colors.reshape(-1, 3)[keep]
-    points = cloud.points.reshape(-1, 3)[keep].astype(np.float32, copy=False)
+    """The points at these indices. `take` is several times as fast as indexing."""
+    colors = None if cloud.colors is None else cloud.colors.reshape(-1, 3).take(keep, axis=0)
+    points = cloud.points.reshape(-1, 3).take(keep, axis=0).astype(np.float32, copy=False)
     return replace(cloud, points=points, colors=colors)
 
 
@@ -67,8 +68,8 @@ def _sample(points: Points, garment: Array, settings: IngestSettings) -> tuple[P
     if garment.all():
         count = settings.points
     parts = (
-        _spread_out(points[garment], count),
-        _spread_out(points[~garment], settings.points - count),
+        _spread_out(points.compress(garment, axis=0), count),
+        _spread_out(points.compress(~garment, axis=0), settings.points - count),
     )
     return np.concatenate(parts), np.arange(settings.points) < count
 

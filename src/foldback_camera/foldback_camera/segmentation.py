@@ -65,7 +65,8 @@ def _table_colors(points: Points, colors: Array, level: Array) -> tuple[Array, f
 
     It is read at the rim of the table's plane, since a garment may cover most of the middle.
     """
-    sample, sample_colors = _thinned(points[level]), _thinned(colors[level])
+    chosen = _thinned(np.flatnonzero(level))
+    sample, sample_colors = points[chosen], colors[chosen]
     low, high = np.quantile(sample[:, :2], [0.06, 0.94], axis=0)
     rim = ((sample[:, :2] <= low) | (sample[:, :2] >= high)).any(axis=1)
     fit = _robust_fit(sample[rim], sample_colors[rim], 0.01)
@@ -96,9 +97,10 @@ def _unlike_empty(cloud: Cloud, empty: Cloud, settings: IngestSettings) -> Array
 
 def _largest_patch(points: Points, unlike: Array, lying: Array) -> Array:
     """The points of the largest patch of `unlike` ones, with any print in the table's colour."""
-    low, extent = points[:, :2].min(axis=0), np.ptp(points[:, :2], axis=0)
+    xy = np.ascontiguousarray(points[:, :2].T)
+    low, extent = xy.min(axis=1, keepdims=True), np.ptp(xy, axis=1)
     pitch = max(0.008, 2 * float(np.sqrt(extent.prod() / len(points))))
-    cells = tuple(((points[:, :2] - low) / pitch).astype(int).T + 2)
+    cells = tuple(((xy - low) / pitch).astype(int) + 2)
     shape = tuple((extent / pitch).astype(int) + 5)
     votes = np.bincount(
         np.ravel_multi_index(cells, shape)[lying],
@@ -129,4 +131,5 @@ def segment(
     else:
         unlike = _unlike_empty(cloud, empty_table, settings)
     garment = _largest_patch(points, unlike, heights < _LYING_HEIGHT)
-    return garment, fit_table(points[~garment]) if (~garment).sum() > 50 else table
+    bare = points.compress(~garment, axis=0)
+    return garment, fit_table(bare) if len(bare) > 50 else table

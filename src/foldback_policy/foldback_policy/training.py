@@ -1,5 +1,6 @@
 """Training a policy: the tokenizer first, then the transformer on its frozen tokens."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,19 +33,32 @@ class PolicyRecipe(Settings):
     mirror: bool = True
 
 
-def _info(dataset: Dataset, examples: list[Example], recipe: PolicyRecipe, seed: int) -> PolicyInfo:
-    longest = max(len(e.features) + MOST_DELAY * len(e.approaches) for e in examples)
+def _read(dataset: Dataset) -> list[Example]:
+    names = dataset.names()
+    examples = [Example.of(episode) for episode in tqdm(dataset, "reading", len(names))]
+    if idle := [name for name, e in zip(names, examples, strict=True) if not e.approaches]:
+        raise bad_input(
+            f"{len(idle)} episodes of {dataset.folder}, such as {idle[0]}, have no pick and place"
+        )
+    return examples
+
+
+def _info(
+    dataset: Dataset, own: list[Example], others: list[Example], recipe: PolicyRecipe, seed: int
+) -> PolicyInfo:
+    """The policy accepts only the garments, and the orders of key actions, of its `own`."""
+    longest = max(len(e.features) + MOST_DELAY * len(e.approaches) for e in own + others)
     max_tokens = max(-(-longest // STEPS_PER_TOKEN), recipe.architecture.max_tokens)
     return PolicyInfo.model_validate(
         {
             "garment": dataset.info.garment,
             "ingest": dataset.info.ingest,
             "architecture": recipe.architecture.model_copy(update={"max_tokens": max_tokens}),
-            "orders": sorted({order_of(example.key_actions) for example in examples}),
-            "familiar": Familiar.from_training([e.looks for e in examples], recipe.mirror),
+            "orders": sorted({order_of(example.key_actions) for example in own}),
+            "familiar": Familiar.from_training([e.looks for e in own], recipe.mirror),
             "provenance": {
                 "source": dataset.info.source,
-                "episodes": len(examples),
+                "episodes": len(own + others),
                 "steps": recipe.transformer.steps,
                 "seed": seed,
             },
@@ -71,7 +85,7 @@ def _start_from(base: Policy, policy: Policy) -> None:
 
 
 def train_policy(
-    dataset: Dataset,
+    datasets: Sequence[Dataset],
     recipe: PolicyRecipe,
     out: Path,
     checkpoints: Path,
@@ -80,20 +94,20 @@ def train_policy(
 ) -> dict[str, float]:
     """Train, or go on from `checkpoints`, and save in `out`. Returns figures of the result.
 
-    The transformer starts from that of `base`, which may be for another garment: it reads tokens
-    by what they decode to, so it suits a new tokenizer.
+    The policy is for the first data set's garment, and learns from all. Its transformer starts
+    from that of `base`, which may be for another garment: it reads tokens by what they decode to,
+    so it suits a new tokenizer.
     """
-    examples = [Example.of(e) for e in tqdm(dataset, "reading", len(dataset.names()))]
-    if idle := [
-        name for name, e in zip(dataset.names(), examples, strict=True) if not e.approaches
-    ]:
-        raise bad_input(f"{len(idle)} episodes, such as {idle[0]}, have no pick and place")
+    own: list[Example] = []
+    others: list[Example] = []
+    for dataset in datasets:
+        (own if dataset.info.garment == datasets[0].info.garment else others).extend(_read(dataset))
     torch.manual_seed(seed)
-    policy = Policy(_info(dataset, examples, recipe, seed)).to(best_device())
+    policy = Policy(_info(datasets[0], own, others, recipe, seed)).to(best_device())
     if base is not None:
         _start_from(base, policy)
 
-    batches = Batches(examples, recipe.mirror)
+    batches = Batches(own + others, recipe.mirror)
     chunks = _chunks(batches, seed)
     fit(
         policy.tokenizer,

@@ -49,6 +49,7 @@ class Run:
     """What to train, and on what."""
 
     data: tuple[Path, ...]
+    """Data sets. The policy is for the garment of the first."""
     recipe: Recipe = PRESETS["default"]
     seed: int = 0
     only: Literal["policy", "monitor"] | None = None
@@ -59,11 +60,11 @@ class Run:
 def train_model(run: Run, out: Path) -> dict[str, float]:
     """Train into `out`. The same call after a kill goes on from the last checkpoint."""
     started, datasets = time.monotonic(), [Dataset(folder) for folder in run.data]
-    if len(datasets) > 1 and run.only != "monitor":
-        raise bad_input("a policy learns from one data set; several need --only monitor")
     for dataset in datasets:
         if not dataset.names():
             raise bad_input(f"the data set {dataset.folder} has no episodes")
+        if dataset.info.ingest != datasets[0].info.ingest:
+            raise bad_input(f"{dataset.folder} and {run.data[0]} differ in their ingest settings")
     if (out / (MonitorInfo if run.only == "monitor" else PolicyInfo).FILE).exists():
         raise bad_input(f"{out} already holds a trained model; choose another folder")
     base = read_policy(run.base) if run.base else None
@@ -74,7 +75,7 @@ def train_model(run: Run, out: Path) -> dict[str, float]:
     if run.only != "policy":
         train_monitor(datasets, run.recipe.monitor, out, checkpoints, run.seed)
     if run.only != "monitor":
-        figures = train_policy(datasets[0], run.recipe.policy, out, checkpoints, run.seed, base)
+        figures = train_policy(datasets, run.recipe.policy, out, checkpoints, run.seed, base)
     shutil.rmtree(checkpoints)
     episodes = sum(len(dataset.names()) for dataset in datasets)
     return {"episodes": episodes, **figures, "seconds": time.monotonic() - started}

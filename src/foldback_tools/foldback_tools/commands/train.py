@@ -10,7 +10,7 @@ from foldback_tools import options
 
 
 def train(
-    data: Annotated[list[Path], typer.Argument(help="A data set, as `foldback demos` writes.")],
+    data: Annotated[list[Path], typer.Argument(help="Data sets. The policy is for the garment of the first.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model; resumed after a kill.")],
     preset: Annotated[
         str, typer.Option(metavar="default|tiny", help="`tiny` is a trial run that cannot fold.")
@@ -23,7 +23,7 @@ def train(
     ] = None,
     only: Annotated[
         Literal["policy", "monitor"] | None,
-        typer.Option(help="Train just this. A monitor may learn from several data sets."),
+        typer.Option(help="Train just this."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
     as_json: options.AsJson = False,
