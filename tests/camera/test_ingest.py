@@ -5,9 +5,11 @@ import pytest
 import shapely
 
 from foldback_camera.ingest import ingest, to_base
+from foldback_camera.segmentation import segment
 from foldback_core.cell import TABLE_Z
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings
+from foldback_core.types import Cloud
 from foldback_sim.scene import Scene
 from foldback_sim.world import World
 from support.simulated_views import Bench
@@ -46,6 +48,19 @@ def test_a_recorded_empty_table_tells_its_marks_from_the_garment():
         )
     assert overlap(ingested(bench, clouds[0]), bench.world.garment) < 0.7
     assert overlap(ingested(bench, clouds[0], empty_table=clouds[1]), bench.world.garment) > 0.88
+
+
+@pytest.mark.parametrize("color", [(0.05, 0.05, 0.1), (0.9, 0.3, 0.3)])
+def test_glare_on_a_wooden_table_is_not_cloth(color):
+    rng = np.random.default_rng(0)
+    x, y = np.mgrid[-0.4:0.4:0.004, -0.5:0.5:0.004].reshape(2, -1)
+    planks = rng.normal(0, 0.025, 20)[(x // 0.05).astype(int)]
+    glare = 0.5 * np.exp(-(x**2 + (y - 0.1) ** 2) / 0.25**2)
+    cloth = (np.abs(x + 0.3 * y) < 0.08) & (np.abs(y) < 0.3)
+    colors = np.where(cloth[:, None], color, (glare + planks)[:, None] + (0.42, 0.38, 0.33))
+    points = np.column_stack([x, y, rng.normal(0, 0.002, len(x))])
+    cloud = Cloud(points, (255 * colors.clip(0, 1)).astype(np.uint8), "base", 0.0)
+    assert (segment(cloud, IngestSettings())[0] != cloth).sum() < 0.02 * cloth.sum()
 
 
 def test_a_bare_table_has_no_garment():

@@ -8,12 +8,10 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_camera.table import fit_table, height_noise, heights_above, unlike_in_color
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Array, Cloud, Points
 
-_FIT_POINTS = 4000
-_MAX_SLOPE = 0.2
 _LYING_HEIGHT = 0.08
 """Only points below this shape the patch: higher ones may be lifted cloth, or an arm."""
 _GAP = 0.02
@@ -21,67 +19,14 @@ _GAP = 0.02
 _LEAST_AREA = 0.003
 
 
-def _xy1(points: Points) -> Array:
-    return np.column_stack([points[:, :2], np.ones(len(points))])
-
-
-def _thinned(values: Array) -> Array:
-    return values[:: 1 + len(values) // _FIT_POINTS]
-
-
-def _spread(residuals: Array) -> float:
-    """The standard deviation that the median size of the residuals implies."""
-    return 1.4826 * float(np.median(np.abs(residuals)))
-
-
-def _robust_fit(points: Points, values: Array, least_spread: float) -> Array:
-    """(3, C) affine map from x and y to the (N, C) values of the majority of the points."""
-    design = _xy1(points)
-    residuals = values - np.median(values, axis=0)
-    for _ in range(6):
-        sizes = np.linalg.norm(residuals, axis=1)
-        inliers = sizes <= 2 * max(_spread(sizes), least_spread)
-        fit = np.linalg.lstsq(design[inliers], values[inliers], rcond=None)[0]
-        residuals = values - design @ fit
-    return fit
-
-
-def fit_table(points: Points) -> Array:
-    """(3,) the plane z = table @ (x, y, 1) in which most of the points lie."""
-    sample = _thinned(points)
-    table = _robust_fit(sample, sample[:, 2:], 0.001)[:, 0]
-    slope = float(np.hypot(*table[:2]))
-    if slope > _MAX_SLOPE:
-        raise FoldBackError(
-            ErrorCode.EMPTY_CLOUD,
-            f"found no level table in {len(points)} points: their main plane is tilted by "
-            f"{np.degrees(np.arctan(slope)):.0f} degrees; check the cloud's frame and calibration",
-        )
-    return table
-
-
-def _table_colors(points: Points, colors: Array, level: Array) -> tuple[Array, float]:
-    """The table's colour under each point, allowing for uneven light, and its spread.
-
-    It is read at the rim of the table's plane, since a garment may cover most of the middle.
-    """
-    chosen = _thinned(np.flatnonzero(level))
-    sample, sample_colors = points[chosen], colors[chosen]
-    low, high = np.quantile(sample[:, :2], [0.06, 0.94], axis=0)
-    rim = ((sample[:, :2] <= low) | (sample[:, :2] >= high)).any(axis=1)
-    fit = _robust_fit(sample[rim], sample_colors[rim], 0.01)
-    residuals = np.linalg.norm(sample_colors[rim] - _xy1(sample[rim]) @ fit, axis=1)
-    return _xy1(points) @ fit, _spread(residuals)
-
-
 def _unlike_table(cloud: Cloud, heights: Array, settings: IngestSettings) -> Array:
-    clear = max(settings.height_contrast, 4 * _spread(_thinned(heights)))
+    clear = max(settings.height_contrast, 4 * height_noise(heights))
     unlike = heights > clear
     if cloud.colors is not None:
         colors = cloud.colors / np.float32(255)
-        expected, spread = _table_colors(cloud.points, colors, np.abs(heights) <= clear)
-        contrast = max(settings.color_contrast, 2.2 * spread)
-        unlike |= (np.linalg.norm(colors - expected, axis=1) > contrast) & (heights > -clear)
+        level = np.abs(heights) <= clear
+        colored = unlike_in_color(cloud.points, colors, level, settings.color_contrast)
+        unlike |= colored & (heights > -clear)
     return unlike
 
 
@@ -125,7 +70,7 @@ def segment(
     """(N,) which points of a cropped cloud in `base` are garment, and the table's plane."""
     points = cloud.points
     table = fit_table(points)
-    heights = points[:, 2] - _xy1(points) @ table
+    heights = heights_above(table, points)
     if empty_table is None:
         unlike = _unlike_table(cloud, heights, settings)
     else:

@@ -10,7 +10,9 @@ from foldback_tools import options
 
 
 def train(
-    data: Annotated[list[Path], typer.Argument(help="Data sets. The policy is for the garment of the first.")],
+    data: Annotated[
+        list[Path], typer.Argument(help="Data sets. The policy is for the garment of the first.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model; resumed after a kill.")],
     preset: Annotated[
         str, typer.Option(metavar="default|tiny", help="`tiny` is a trial run that cannot fold.")
