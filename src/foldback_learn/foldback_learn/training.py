@@ -17,60 +17,42 @@ from foldback_learn.model_files import best_device
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 """Draws a batch and returns its named losses, which are summed."""
-Optimizers = dict[str, torch.optim.Optimizer]
 
 _SAVE_SECONDS = 20
 
 
 class Schedule(Settings):
-    """A short warm-up, then cosine decay."""
+    """AdamW, with a short warm-up and cosine decay."""
 
     steps: int = Field(ge=1)
     batch: int = Field(ge=1)
     learning_rate: float = Field(2e-3, gt=0)
     weight_decay: float = Field(0.02, ge=0)
-    muon: bool = Field(False, description="Muon for linear layers' weights, instead of AdamW")
 
     def rate_at(self, step: int) -> float:
         warm_up = min(1.0, (step + 1) / (0.03 * self.steps))
         return self.learning_rate * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
-def _optimizers(module: nn.Module, schedule: Schedule) -> Optimizers:
-    linear = [layer.weight for layer in module.modules() if isinstance(layer, nn.Linear)]
-    rest = [p for p in module.parameters() if not (schedule.muon and any(p is w for w in linear))]
-    decay = schedule.weight_decay
-    optimizers: Optimizers = {
-        "optimizer": torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=decay, fused=True)
-    }
-    if schedule.muon:
-        optimizers["muon"] = torch.optim.Muon(
-            linear, weight_decay=decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-        )
-    return optimizers
-
-
-def _save(path: Path, module: nn.Module, optimizers: Optimizers, step: int) -> None:
+def _save(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer, step: int) -> None:
     tensors = {f"model/{name}": value for name, value in module.state_dict().items()}
-    for owner, optimizer in optimizers.items():
-        for index, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"{owner}/{index}/{name}": value for name, value in state.items()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
     write_arrays(path, {k: v.cpu().numpy() for k, v in tensors.items()} | {"step": np.array(step)})
 
 
-def _restore(path: Path, module: nn.Module, optimizers: Optimizers) -> int:
+def _restore(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer) -> int:
     arrays = read_arrays(path, "checkpoint")
     step = int(arrays.pop("step"))
-    weights, states = {}, {owner: each.state_dict() for owner, each in optimizers.items()}
+    weights, state = {}, optimizer.state_dict()
     for key, value in arrays.items():
         owner, *index, name = key.split("/")
         if owner == "model":
             weights[name] = torch.tensor(value)
         else:
-            states[owner]["state"].setdefault(int(index[0]), {})[name] = torch.tensor(value)
+            state["state"].setdefault(int(index[0]), {})[name] = torch.tensor(value)
     module.load_state_dict(weights)
-    for owner, optimizer in optimizers.items():
-        optimizer.load_state_dict(states[owner])
+    optimizer.load_state_dict(state)
     return step
 
 
@@ -84,8 +66,10 @@ def fit(module: nn.Module, losses: Losses, schedule: Schedule, checkpoint: Path,
     """Train `module`, going on from `checkpoint` if that exists."""
     device = best_device()
     module.to(device).train()
-    optimizers = _optimizers(module, schedule)
-    first = _restore(checkpoint, module, optimizers) if checkpoint.exists() else 0
+    optimizer = torch.optim.AdamW(
+        module.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
+    )
+    first = _restore(checkpoint, module, optimizer) if checkpoint.exists() else 0
     averages: dict[str, float] = {}
     saved = time.monotonic()
     steps = range(first, schedule.steps)
@@ -94,16 +78,15 @@ def fit(module: nn.Module, losses: Losses, schedule: Schedule, checkpoint: Path,
         torch.manual_seed(int(rng.integers(2**62)))
         with torch.autocast(device.type, torch.bfloat16, _fast_bfloat16(device)):
             parts = losses(rng)
-        module.zero_grad()
+        optimizer.zero_grad()
         torch.stack([part.float() for part in parts.values()]).sum().backward()
         nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
-        for optimizer in optimizers.values():
-            optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
-            optimizer.step()
+        optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
+        optimizer.step()
         for name, part in parts.items():
             averages[name] = 0.98 * averages.get(name, part.item()) + 0.02 * part.item()
         bar.set_postfix(averages, refresh=False)
         if time.monotonic() - saved > _SAVE_SECONDS or step + 1 == schedule.steps:
-            _save(checkpoint, module, optimizers, step + 1)
+            _save(checkpoint, module, optimizer, step + 1)
             saved = time.monotonic()
     module.eval()
