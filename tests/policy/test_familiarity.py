@@ -1,7 +1,7 @@
 """What the shipped policies accept, and what they refuse before any motion."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -45,16 +45,13 @@ def test_the_frame_follows_a_garments_symmetry(garment, degrees):
         assert abs((error + 45) % 90 - 45) < degrees
 
 
-@pytest.mark.parametrize(
-    ("asked", "laid"),
-    [("towel", "pants"), ("towel", "tshirt"), ("pants", "towel"), ("pants", "tshirt")],
-)
+@pytest.mark.parametrize(("asked", "laid"), list(permutations(["towel", "pants", "tshirt"], 2)))
 def test_another_category_is_refused_by_its_outline(asked, laid):
     assert "outline" in refusal_of(asked, Bench(garment=laid).look())
 
 
-def test_pants_with_their_legs_toward_the_robot_are_refused():
-    assert "usual way round" in refusal_of("pants", Bench(garment="pants", rotate=135).look())
+def test_a_tshirt_with_its_neck_toward_the_robot_is_refused():
+    assert "usual way round" in refusal_of("tshirt", Bench(garment="tshirt", rotate=180).look())
 
 
 @pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])

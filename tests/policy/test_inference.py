@@ -18,6 +18,7 @@ from foldback_policy.model_files import load_policy
 from foldback_policy.planner import MaskedPlanner
 from foldback_policy.repair import Repairer
 from foldback_policy.sampling import Drafts, Sampler
+from foldback_policy.screening import off_cloth
 from support.simulated_views import Bench
 
 quick = settings(max_examples=8, derandomize=True, deadline=None, database=None)
@@ -122,3 +123,12 @@ def test_an_unreachable_plan_is_refused_with_counts(view):
     with pytest.raises(FoldBackError, match=r"none of 24 plans.*outside the workspace") as refusal:
         MaskedPlanner(small).plan(Task(), view)
     assert refusal.value.code == ErrorCode.MOTION_REFUSED
+
+
+def test_a_pick_beside_the_seen_cloth_is_allowed_only_where_the_table_is_hidden(view):
+    tip = view.garment_points[view.garment_points[:, 1].argmax()]
+    near, far = (np.array([np.add(tip, [0, apart, 0]), [np.nan] * 3]) for apart in (0.04, 0.08))
+    hidden = replace(view, dense=view.dense[view.dense[:, 1] <= tip[1]])
+    assert off_cloth(near, view)
+    assert not off_cloth(near, hidden)
+    assert off_cloth(far, hidden)

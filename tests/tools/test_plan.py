@@ -2,6 +2,7 @@ import numpy as np
 import open3d as o3d
 import pytest
 import shapely
+from shapely import affinity
 
 from support.command import run
 from support.real_frame import write_real_frame
@@ -20,6 +21,15 @@ def top_down(path, outline, pitch):
     return path
 
 
+def assert_picks_on_edge(keys, outline):
+    assert [key["kind"] for key in keys] == ["pick"] * 2 + ["place"] * 2 + ["pick", "place"]
+    for key in keys[:2]:
+        pick = shapely.Point(key["position"][:2])
+        assert outline.contains(pick)
+        assert outline.exterior.distance(pick) < 0.03
+        assert key["position"][2] == pytest.approx(-0.152, abs=0.006)
+
+
 @pytest.mark.parametrize("pitch", [0.003, 0.012])
 def test_the_first_picks_are_on_the_edge_of_an_uneven_towel(capfd, tmp_path, pitch):
     towel = shapely.Polygon(
@@ -27,12 +37,18 @@ def test_the_first_picks_are_on_the_edge_of_an_uneven_towel(capfd, tmp_path, pit
     )
     done = run(capfd, "plan", top_down(tmp_path / "towel.ply", towel, pitch), "--json")
     keys = done.json["key_actions"]
-    assert [key["kind"] for key in keys] == ["pick"] * 2 + ["place"] * 2 + ["pick", "place"]
-    for key in keys[:2]:
-        pick = shapely.Point(key["position"][:2])
-        assert towel.contains(pick)
-        assert towel.exterior.distance(pick) < 0.03
-        assert key["position"][2] == pytest.approx(-0.152, abs=0.006)
+    assert_picks_on_edge(keys, towel)
+
+
+@pytest.mark.parametrize("degrees", [25, 60, 115, -50])
+def test_the_first_picks_are_on_the_edge_of_slim_pants_with_a_crooked_leg(capfd, tmp_path, degrees):
+    along = -0.3, -0.31, -0.1, 0.29, 0.32, -0.09, 0.3, 0.27, -0.1
+    across = -0.11, 0.11, 0.135, 0.21, 0.135, 0.0, -0.11, -0.185, -0.13
+    turned = affinity.rotate(shapely.Polygon(np.column_stack([along, across])), degrees, (0, 0))
+    pants = affinity.translate(turned, 0.68)
+    cloud = top_down(tmp_path / "pants.ply", pants, 0.004)
+    keys = run(capfd, "plan", cloud, "--garment", "pants", "--json").json["key_actions"]
+    assert_picks_on_edge(keys, pants)
 
 
 def test_a_bare_table_is_refused(capfd, tmp_path):

@@ -92,7 +92,7 @@ def _mirrored(features: Array) -> Array:
 
 def _draw(example: Example, rng: np.random.Generator, mirror: bool) -> tuple[Array, ...]:
     features, times = _retimed(example, rng)
-    seen = 0 if rng.random() < 0.2 else rng.integers(len(example.steps))
+    seen = 0 if rng.random() < 0.25 else rng.integers(len(example.steps))
     cloud, descriptors, step = example.clouds[seen], example.descriptors, example.steps[seen]
     for approach in example.approaches:
         # The cloth lies still through an approach. A repair plans from its start, seeing its end.
@@ -110,14 +110,22 @@ def _bump(points: Tensor, centres: Tensor, radius: float) -> Tensor:
     return (-squared / radius**2).exp()
 
 
+def _next_pick(features: Tensor, done: Tensor) -> Tensor:
+    """(B, 3) where a gripper next closes in (B, T, 2, F) features, or the start if none does."""
+    closes = features[..., CLOSED].diff(dim=1, prepend=features[:, :1, :, CLOSED]) > 0.5
+    closes &= torch.arange(features.shape[1])[:, None] >= done[:, None, None]
+    first = closes.flatten(1).byte().argmax(1)
+    return features.flatten(1, 2)[torch.arange(len(features)), first, POSITION]
+
+
 def _disturb(
-    cloud: Tensor, positions: Tensor, ahead: Tensor, begun: Tensor
+    cloud: Tensor, positions: Tensor, ahead: Tensor, begun: Tensor, pick: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Shift, drag, lift and hide parts of the cloth, as failed grasps and arms do.
 
     The (B, P, 3) positions move with the cloth where they are `ahead`, and the tokens will not,
-    which teaches the offset head to believe the cloud over the plan. A fold that has not `begun`
-    is disturbed less, or a hidden or lifted corner would pass for a wrinkle.
+    which teaches the offset head to believe the cloud over the plan, above all at the next `pick`.
+    A fold that has not `begun` is disturbed less, or a lifted corner would pass for a wrinkle.
     """
     count = len(cloud)
     level = torch.tensor([1.0, 1.0, 0.0])
@@ -126,6 +134,9 @@ def _disturb(
     size = torch.rand(count, 1, 1) * strength.sqrt()
     shift, drag = (s * size * torch.randn(count, 1, 3) * level for s in (0.009, 0.025))
     positions = positions + ahead * (shift + drag * _bump(positions, spots[0], 0.16))
+    tug = 0.025 * torch.rand(count, 1, 1) * torch.randn(count, 1, 3) * level
+    positions = positions + ahead * tug * _bump(positions, pick, 0.1)
+    cloud = cloud + tug * _bump(cloud, pick, 0.1)
     lift = 0.09 * strength * torch.rand(count, 1, 1) * (torch.rand(count, 1, 1) < 0.3) * (1 - level)
     cloud = cloud + shift + drag * _bump(cloud, spots[0], 0.16) + lift * _bump(cloud, spots[1], 0.1)
     hidden = _bump(cloud, spots[2], 0.04) > 2 * torch.rand(count, 1, 1) + 0.3 / strength
@@ -172,6 +183,7 @@ def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch
         features[..., POSITION].flatten(1, 2),
         ahead.repeat_interleave(2, dim=1)[..., None],
         done > 0,
+        _next_pick(features, done),
     )
     noise = rng.standard_normal((size, len(_DESCRIPTOR_NOISE)), np.float32) * _DESCRIPTOR_NOISE
     return Batch(

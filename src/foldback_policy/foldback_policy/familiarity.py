@@ -15,8 +15,9 @@ from foldback_policy.frame import GarmentFrame
 
 _PLACE_SLACK = {"centre x, m": 0.10, "centre y, m": 0.10}
 _SLACK = _PLACE_SLACK | {"short side, m": 0.06, "long side, m": 0.08, "height, m": 0.02}
-_MISMATCH_SLACK = 0.08
-_KEPT_SILHOUETTES = 32
+_MISMATCH_SLACK = 0.09
+_KEPT_SILHOUETTES = 128
+_TURNS = np.radians([0, -2, 2, -4, 4])
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +25,17 @@ class Looks:
     """What is compared of a garment's first view."""
 
     measures: dict[str, float]
-    silhouette: Array
+    silhouettes: Array
+    """In its frame, then in frames turned a little: a hand-laid garment has no exact axis."""
 
     @classmethod
     def of(cls, observation: Observation, frame: GarmentFrame) -> "Looks":
         points = observation.garment_points
         values = *frame.centre, *sorted(frame.size), np.quantile(frame.to_frame(points)[:, 2], 0.9)
         measures = dict(zip(_SLACK, map(float, values), strict=True))
-        return cls(measures, Box(points[:, :2], frame.yaw).silhouette)
+        return cls(
+            measures, np.array([Box(points[:, :2], frame.yaw + turn).silhouette for turn in _TURNS])
+        )
 
 
 class Familiar(Settings):
@@ -49,7 +53,7 @@ class Familiar(Settings):
         for name, slack in _SLACK.items():
             values = [each.measures[name] for each in looks]
             ranges[name] = round(min(values) - slack, 3), round(max(values) + slack, 3)
-        shapes = np.array([each.silhouette for each in looks])
+        shapes = np.array([each.silhouettes[0] for each in looks])
         shapes = np.concatenate([shapes, shapes[..., ::-1]]) if mirror else shapes
         kept, apart = [], np.ones(len(shapes))
         for _ in range(min(_KEPT_SILHOUETTES, len(shapes))):
@@ -61,7 +65,7 @@ class Familiar(Settings):
 
     def mismatch(self, looks: Looks) -> float:
         known = np.array([list(digits) for digits in self.silhouettes], float) / 9
-        return float(mismatch(known.reshape(-1, CELLS, CELLS), looks.silhouette).min())
+        return float(mismatch(known.reshape(-1, 1, CELLS, CELLS), looks.silhouettes).min())
 
     def require(self, looks: Looks, garment: str) -> None:
         """Raise `UNFAMILIAR_GARMENT`, with every reason."""

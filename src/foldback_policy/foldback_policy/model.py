@@ -15,7 +15,7 @@ from foldback_policy.familiarity import Familiar
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.perception import CLOUD_POINTS, Sight
 from foldback_policy.tokenizer import Tokenizer, from_chunks, to_chunks
-from foldback_policy.transformer import Architecture, MaskedTransformer, Reading
+from foldback_policy.transformer import Architecture, MaskedTransformer, Reading, lowest_places
 
 Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
 
@@ -62,7 +62,7 @@ class Conditioned:
         self._percept = self._net.perception(
             Sight(*(self._on_device(p)[None].float() for p in parts))
         )
-        self._keys = self._net.code_keys()
+        self._keys = self._net.code_keys(self._percept)[0]
 
     def _on_device(self, values: Array) -> Tensor:
         return torch.tensor(values, device=self._net.vocabulary.device)
@@ -75,9 +75,8 @@ class Conditioned:
     @cached_property
     def code_places(self) -> Array:
         """(codes, 2) x and y in `base` of each token's lowest step, where it would pick."""
-        positions = self._net.vocabulary[..., POSITION].cpu().numpy()
-        lowest = positions[np.arange(len(positions)), positions[..., 2].argmin(axis=1)]
-        return self._frame.to_base(lowest)[:, :2]
+        places = lowest_places(self._net.vocabulary).cpu().numpy()
+        return self._frame.to_base(np.pad(places, ((0, 0), (0, 1))))[:, :2]
 
     def length(self) -> int:
         """The likeliest number of tokens in a plan."""

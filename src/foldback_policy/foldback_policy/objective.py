@@ -6,14 +6,16 @@ from torch.nn import functional
 
 from foldback_core.types import POSITION
 from foldback_policy.examples import Batch
-from foldback_policy.frame import NEAR_TABLE
+from foldback_policy.frame import CLOSED, NEAR_TABLE
 from foldback_policy.model import Policy
-from foldback_policy.perception import Sight
-from foldback_policy.transformer import MASK
+from foldback_policy.perception import Sight, sample_map
+from foldback_policy.transformer import MASK, lowest_places
 
 _REPLACED = 0.06
 _NEIGHBOURS = 8
 _OFFSET_WEIGHT = 150.0
+_APPEAL_WEIGHT = 0.3
+_GRADED = 28
 
 
 def similar_tokens(vocabulary: Tensor) -> Tensor:
@@ -22,10 +24,12 @@ def similar_tokens(vocabulary: Tensor) -> Tensor:
     return torch.cdist(flat, flat).topk(min(_NEIGHBOURS, len(flat)), largest=False).indices
 
 
-def _masks(count: int, length: int) -> Tensor:
+def _masks(prefix: Tensor, length: int) -> Tensor:
     """Every pattern that inference uses: everything, scattered tokens, spans of one arm, none."""
+    count = len(prefix)
     kind = torch.rand(count, 1, 1)
-    share = torch.where(kind < 0.15, 1.0, torch.where(kind > 0.7, 0.0, torch.rand(count, 1, 1)))
+    everything = kind < torch.where(prefix == 0, 0.45, 0.15)[:, None, None]
+    share = torch.where(everything, 1.0, torch.where(kind > 0.7, 0.0, torch.rand(count, 1, 1)))
     start = torch.randint(-length // 2, length, (count, 2, 1))
     index = torch.arange(length) - start
     spans = (index >= 0) & (index < torch.randint(length, (count, 2, 1)))
@@ -40,6 +44,22 @@ def _replacements(tokens: Tensor, similar: Tensor) -> Tensor:
     return torch.where(luck < 1.5, wild, tokens)
 
 
+def _next_picks(chunks: Tensor, future: Tensor) -> Tensor:
+    """(B, 2, N) the first `future` token in which a gripper closes, and any that joins it."""
+    closed = chunks[..., -1, CLOSED] > 0.5
+    closes = future & closed & ~closed.roll(1, dims=2)
+    since = closes.any(1, keepdim=True).cumsum(2).bool().cumsum(2)
+    return closes & (since <= 2)
+
+
+def _graded(future: Tensor, changed: Tensor, deciding: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """An index of each sample's tokens that teach most. Logits for all would be slow."""
+    count, _, length = future.shape
+    worth = 2 * future + 2 * deciding + 0.6 * changed + torch.rand_like(future, dtype=torch.float)
+    chosen = worth.flatten(1).topk(min(_GRADED, 2 * length)).indices
+    return torch.arange(count, device=future.device)[:, None], chosen // length, chosen % length
+
+
 def transformer_losses(policy: Policy, batch: Batch, similar: Tensor) -> dict[str, Tensor]:
     net, device = policy.transformer, similar.device
     chunks, targets, lengths, prefix = (part.to(device) for part in batch[:4])
@@ -49,17 +69,28 @@ def transformer_losses(policy: Policy, batch: Batch, similar: Tensor) -> dict[st
     real = index < lengths[:, None, None]
     future = real & (index >= prefix[:, None, None])
     inputs = torch.where(future, _replacements(tokens, similar), tokens)
-    inputs[future & _masks(len(tokens), tokens.shape[2]).to(device)] = MASK
+    inputs[future & _masks(batch.prefix, tokens.shape[2]).to(device)] = MASK
 
     percept = net.perception(Sight(*(part.to(device) for part in batch.sight)))
     reading = net(inputs, lengths, prefix, percept)
-    logits = net.queries(reading)[future] @ net.code_keys().T
+    # One token in a hundred decides the next grasp, and it is drawn with the others hidden.
+    picks = _next_picks(chunks, future)
+    deciding = picks & ((inputs == MASK) | ~future).flatten(1).all(1)[:, None, None]
+    graded = _graded(future, inputs != tokens, deciding)
+    logits = net.queries(reading)[graded] @ net.code_keys(percept).mT
+    surprises = functional.cross_entropy(
+        logits.flatten(0, 1), tokens[graded].flatten(), reduction="none"
+    ).view(len(tokens), -1)
+    empty_handed = (batch.sight.hands[..., -1] < 0.5).all(1).to(device)[:, None, None]
+    appeal = sample_map(percept.appeal, lowest_places(targets))[..., 0]
     misses = (net.vocabulary[inputs][..., POSITION] + net.offsets(reading) - targets).abs()
     weights = (real & (index + 1 >= prefix[:, None, None]) & (inputs != MASK))[..., None] * (
-        0.25 + (targets[..., 2] < NEAR_TABLE)
+        0.25 + (targets[..., 2] < NEAR_TABLE) * (1 + 2 * picks[..., None])
     )
     return {
-        "tokens": functional.cross_entropy(logits.float(), tokens[future]),
+        "tokens": surprises[future[graded]].mean(),
+        "picks": surprises[deciding[graded]].sum() / len(tokens),
+        "appeal": -_APPEAL_WEIGHT * appeal[picks & empty_handed].sum() / len(tokens),
         "offsets": _OFFSET_WEIGHT * (misses.mean(-1) * weights).sum() / (weights.sum() + 1e-6),
         "length": 0.1 * functional.cross_entropy(net.length(percept.summary).float(), lengths),
     }

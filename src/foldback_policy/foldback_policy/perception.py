@@ -1,4 +1,4 @@
-"""What the transformer knows of an observation: one summary, and a map to look into."""
+"""What the transformer knows of an observation: one summary, and maps to look into."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ _PITCHES = (0.013, 0.04, 0.025)
 _COARSE, _MARGIN = 4, 3
 _OVERVIEW = 2 * (_MAP_CELLS // _COARSE - 2 * _MARGIN) ** 2
 GLIMPSE = len(_PITCHES) * _PATCH**2
+TRAITS = 32
 
 
 class Sight(NamedTuple):
@@ -35,6 +36,10 @@ class Percept(NamedTuple):
     summary: Tensor
     maps: tuple[Tensor, Tensor, Tensor]
     """(B, 1, H, W): how much of each place lying cloth covers, fine and coarse, and how high."""
+    traits: Tensor
+    """(B, TRAITS, H, W): what each place is, such as a corner or a flap's tip, as learned."""
+    appeal: Tensor
+    """(B, 1, H, W): the log-probability, by its looks alone, that a place is picked next."""
 
 
 def _maps(cloud: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -64,11 +69,44 @@ def glimpse(percept: Percept, places: Tensor) -> Tensor:
     return 2 * torch.cat(patches, dim=-1).reshape(*places.shape[:-1], GLIMPSE) - 1
 
 
+def sample_map(values: Tensor, places: Tensor) -> Tensor:
+    """(B, ..., C) from a (B, C, H, W) map, at (B, ..., 2) places."""
+    grid = places.reshape(len(values), -1, 1, 2) / _MAP_REACH
+    found = functional.grid_sample(values, grid, padding_mode="border", align_corners=False)
+    return found.movedim(1, -1).reshape(*places.shape[:-1], -1)
+
+
+def pull(percept: Percept, places: Tensor) -> Tensor:
+    """(B, ..., 2) from (B, ..., 2) places toward the appealing ones nearby, in cells."""
+    ticks = torch.arange(-2.0, 3.0, device=places.device)
+    steps = torch.cartesian_prod(ticks, ticks)
+    around = places[..., None, :] + steps * (2 * _MAP_REACH / percept.appeal.shape[-1])
+    odds = sample_map(percept.appeal.detach().exp(), around)
+    return (odds * steps).sum(-2) / (odds.sum(-2) + 0.02)
+
+
+def _focus(traits: Tensor, odds: Tensor) -> Tensor:
+    """(B, TRAITS + 2): the mean traits, x and y of the places, weighted by their (B, H, W) odds."""
+    ticks = torch.linspace(-3, 3, odds.shape[-1], device=odds.device)
+    place = torch.stack([(odds * ticks).sum((1, 2)), (odds * ticks[:, None]).sum((1, 2))], 1)
+    return torch.cat([(traits * odds[:, None]).sum((2, 3)), place], 1)
+
+
 class Perception(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.cloud = PointNet(3, width // 2)
         self.overview = nn.Sequential(nn.Linear(_OVERVIEW, width // 2), nn.GELU())
+        self.traits = nn.Sequential(
+            nn.Conv2d(2, TRAITS, 5, padding=2),
+            nn.GELU(),
+            nn.Conv2d(TRAITS, TRAITS, 3, padding=2, dilation=2),
+            nn.GELU(),
+            nn.Conv2d(TRAITS, TRAITS, 3, padding=3, dilation=3),
+            nn.GELU(),
+        )
+        self.appeal = nn.Conv2d(TRAITS, 1, 1)
+        self.focus = nn.Linear(TRAITS + 2, width, bias=False)
         self.fuse = nn.Sequential(
             nn.Linear(width + DESCRIPTORS + 8, width), nn.GELU(), nn.Linear(width, width)
         )
@@ -83,4 +121,9 @@ class Perception(nn.Module):
             sight.descriptors,
             2 * sight.hands.flatten(1),
         )
-        return Percept(self.fuse(torch.cat(parts, 1)), maps)
+        lie = torch.cat([2 * maps[1], 3 * (5 * maps[2]).tanh()], 1)
+        traits = self.traits(lie.contiguous(memory_format=torch.channels_last))
+        logits = self.appeal(traits).float()
+        appeal = logits - logits.logsumexp((2, 3), keepdim=True)
+        summary = self.fuse(torch.cat(parts, 1)) + self.focus(_focus(traits, appeal[:, 0].exp()))
+        return Percept(summary, maps, traits, appeal)

@@ -13,6 +13,8 @@ TOO_CLOSE = "too close to a failed pick"
 OFF_CLOTH = "picking off the cloth"
 UNSAFE = "failing the motion checks"
 _CLOTH_REACH = 0.02
+_HIDDEN_REACH = 0.06
+_SEEN = 0.012
 
 
 def pick_positions(actions: Actions, key: KeyAction, arms: tuple[int, ...]) -> Array:
@@ -32,9 +34,17 @@ def too_close(picks: Array, memory: tuple[Array, Array], radius: float) -> bool:
     )
 
 
+def _distance(pick: Array, points: Array) -> float:
+    return float(np.linalg.norm(points[:, :2] - pick[:2], axis=1).min(initial=1.0))
+
+
 def off_cloth(picks: Array, observation: Observation) -> bool:
-    offsets = observation.garment_points[:, None, :2] - picks[~np.isnan(picks[:, 0]), :2]
-    return bool((np.linalg.norm(offsets, axis=2).min(axis=0, initial=1.0) > _CLOTH_REACH).any())
+    """A place that the camera cannot see, such as behind a ridge, may be farther from cloth."""
+    return any(
+        (apart := _distance(pick, observation.garment_points)) > _CLOTH_REACH
+        and (apart > _HIDDEN_REACH or _distance(pick, observation.dense) < _SEEN)
+        for pick in picks[~np.isnan(picks[:, 0])]
+    )
 
 
 def motion_problem(actions: Actions, state: RobotState, cell: Cell) -> str | None:

@@ -9,7 +9,15 @@ from torch.nn import functional
 
 from foldback_core.settings import Settings
 from foldback_policy.frame import FEATURES
-from foldback_policy.perception import GLIMPSE, Percept, Perception, glimpse
+from foldback_policy.perception import (
+    GLIMPSE,
+    TRAITS,
+    Percept,
+    Perception,
+    glimpse,
+    pull,
+    sample_map,
+)
 from foldback_policy.tokenizer import CHUNK, STEPS_PER_TOKEN, UNITS
 
 MASK = -1
@@ -35,6 +43,8 @@ class Reading(NamedTuple):
     """(B, N, width)"""
     details: Tensor
     """(B, 2, N, D): each token's own motion and glimpse."""
+    pulls: Tensor
+    """(B, 2, N, 2): the way from each token's place to a likely pick."""
 
 
 class _Block(nn.Module):
@@ -56,6 +66,12 @@ class _Block(nn.Module):
 
 def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+
+
+def lowest_places(chunks: Tensor) -> Tensor:
+    """(..., 2) x and y of the lowest step of (..., STEPS_PER_TOKEN, F) chunks: where they pick."""
+    lowest = chunks[..., 2:3].argmin(-2, keepdim=True)
+    return chunks[..., :2].take_along_dim(lowest, -2)[..., 0, :]
 
 
 class MaskedTransformer(nn.Module):
@@ -81,13 +97,17 @@ class MaskedTransformer(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.query = nn.Linear(width, 2 * _KEY_SIZE)
         self.keys = _mlp(CHUNK, 2 * width, _KEY_SIZE)
+        self.trait_details = nn.Linear(TRAITS, _GLIMPSE_SIZE, bias=False)
+        self.trait_keys = nn.Linear(TRAITS, _KEY_SIZE, bias=False)
         self.arm_state = nn.Linear(width, 2 * width)
         self.offset = _mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
+        self.follow = _mlp(width + details, _GLIMPSE_SIZE, STEPS_PER_TOKEN)
 
     def _details(self, tokens: Tensor, percept: Percept) -> Tensor:
         chunks = self.vocabulary[tokens]
-        lowest = chunks[..., 2].argmin(-1)[..., None, None].expand(-1, -1, -1, 1, 2)
-        seen = self.look(glimpse(percept, chunks[..., :2].gather(3, lowest)[..., 0, :]))
+        places = lowest_places(chunks)
+        traits = self.trait_details(sample_map(percept.traits, places))
+        seen = self.look(glimpse(percept, places)) + traits
         shown = (tokens != MASK)[..., None]
         return torch.cat([(chunks / self.units).flatten(-2) * shown, seen * shown, ~shown], -1)
 
@@ -107,18 +127,25 @@ class MaskedTransformer(nn.Module):
         bias = bias - 1e4 * (left < 0)[:, None, None]
         for block in self.blocks:
             x = block(x, bias)
-        return Reading(self.norm(x), details)
+        return Reading(self.norm(x), details, pull(percept, lowest_places(self.vocabulary[tokens])))
 
     def queries(self, reading: Reading) -> Tensor:
         """(B, 2, N, K), to multiply with `code_keys`."""
         return self.query(reading.hidden).unflatten(-1, (2, -1)).transpose(1, 2)
 
-    def code_keys(self) -> Tensor:
-        """(codes, K): the product of a query and these is its logits."""
-        return self.keys((self.vocabulary / self.units).flatten(1))
+    def code_keys(self, percept: Percept) -> Tensor:
+        """(B, codes, K): the product of a query and these is its logits.
+
+        A key includes what lies at the token's place, so that a query can ask for a corner.
+        """
+        places = lowest_places(self.vocabulary).expand(len(percept.summary), -1, -1)
+        motions = self.keys((self.vocabulary / self.units).flatten(1))
+        return motions + self.trait_keys(sample_map(percept.traits, places))
 
     def offsets(self, reading: Reading) -> Tensor:
         """(B, 2, N, STEPS_PER_TOKEN, 3) to add to the positions that shown tokens decode to."""
         state = self.arm_state(reading.hidden).unflatten(-1, (2, -1)).transpose(1, 2)
-        offsets = self.offset(torch.cat([functional.gelu(state), reading.details], -1))
-        return _OFFSET_UNIT * offsets.float().unflatten(-1, (STEPS_PER_TOKEN, 3))
+        known = torch.cat([functional.gelu(state), reading.details], -1)
+        offsets = self.offset(known).float().unflatten(-1, (STEPS_PER_TOKEN, 3))
+        pulled = self.follow(known)[..., None] * functional.pad(reading.pulls, (0, 1))[..., None, :]
+        return _OFFSET_UNIT * (offsets + pulled)

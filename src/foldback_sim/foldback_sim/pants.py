@@ -15,9 +15,11 @@ _WAIST, _CUFF_OUT, _CUFF_IN = 0, 2, 3
 def pants(width: float, length: float, cut: Cut) -> tuple[Array, Array]:
     """The outline. Landmarks: per leg the waist's corner, the hip and the cuff's two corners."""
     half = width / 2
-    waist, rise = half * cut.between(0.66, 0.80), length * cut.between(0.33, 0.42)
-    hip = np.array([waist + (half - waist) * cut.between(0.45, 0.7), rise])
-    cuff = half * cut.between(0.52, 0.66)
+    # The waist follows the length, so a wide box holds slim legs that are spread apart.
+    waist = min(length * cut.between(0.16, 0.26), half * cut.between(0.70, 0.80))
+    rise = length * cut.between(0.32, 0.42)
+    hip = np.array([waist + (half - waist) * cut.between(0.3, 0.65), rise])
+    cuff = waist * cut.between(0.66, 0.86)
     outer = np.array([half, length - cuff * (half - hip[0]) / (length - rise)])
     leg = np.array([[waist, 0], hip, outer, [half - cuff, length]])
     corners = with_left(np.vstack([leg, [0.014, rise + 0.02], [0, rise]]))
