@@ -27,8 +27,8 @@ class Roles:
         self.lifted, self.homed = False, 0
         self.motions, self.refined_at, self.failures, self.events = [], [], [], []
 
-    def run(self, method="foldback", resume=None, **task):
-        task = Task(method=method_named(method), **task)
+    def run(self, method="foldback", resume=None, overrides=None, **task):
+        task = Task(method=method_named(method, overrides), **task)
         return fold(task, *[self] * 4, [self.events.append], resume)
 
     def observe(self, settings, state, image=False):
@@ -98,6 +98,25 @@ def test_mgp_long_refines_every_twelve_steps_and_judges_nothing():
     assert len(roles.luck) == 9
 
 
+def test_the_uniform_schedule_refines_as_often_as_the_key_aligned_but_evenly():
+    aligned, uniform = Roles(), Roles()
+    aligned.run("no-recovery")
+    uniform.run("no-recovery", overrides={"schedule": "uniform"})
+    assert len(uniform.refined_at) == len(aligned.refined_at)
+    assert np.ptp(np.diff([0, *uniform.refined_at, len(two_stages())])) <= 1
+
+
+def test_without_rollback_repair_starts_where_the_grasp_failed():
+    roles = Roles([True, False])
+    roles.roll_back = None
+    assert roles.run("no-rollback").retries == 1
+    judged = next(i for i, event in enumerate(roles.events) if event.kind == "judged")
+    lift = [motion for at, motion in roles.motions if at <= judged][-1]
+    seen = next(e.observation for e in roles.events[judged:] if e.kind == "observed").state.hands
+    assert np.array_equal(seen[:, :GRIPPER], lift[-1, :, :GRIPPER])
+    assert seen[:, GRIPPER].tolist() == [1, 0]
+
+
 def test_a_dry_run_does_not_move():
     roles = Roles()
     assert roles.run(dry_run=True).code == ErrorCode.NONE
@@ -125,7 +144,7 @@ def test_a_blocked_view_means_looking_again_and_then_an_error_never_a_verdict():
     assert "judged" not in [event.kind for event in roles.events]
 
 
-@pytest.mark.parametrize("method", ["foldback", "foldback-paper"])
+@pytest.mark.parametrize("method", ["foldback", "foldback-paper", "no-rollback"])
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(luck=st.lists(st.booleans(), max_size=10))
 def test_whatever_fails_history_stays_clean_and_a_good_grasp_stays_closed(method, luck):

@@ -5,7 +5,12 @@ import pytest
 
 from foldback_core.settings import Method
 from foldback_core.types import KeyAction
-from foldback_policy.remasking import distance_guided_mask, segment_share, window_tokens
+from foldback_policy.remasking import (
+    distance_guided_mask,
+    repair_mask,
+    segment_share,
+    window_tokens,
+)
 from foldback_policy.splice import candidate_score, rescored, splice
 from support.hand_made_plans import two_stages
 
@@ -29,6 +34,21 @@ def test_eq_2_masks_the_window_and_the_least_confident_of_each_segment():
     mask = distance_guided_mask(confidence, key(8), [key(28), key(48)], Method())
     assert np.flatnonzero(mask[0]).tolist() == [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13]
     assert np.flatnonzero(mask[1]).tolist() == [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12]
+
+
+@pytest.mark.parametrize(
+    ("remasking", "tokens"),
+    [
+        ("future", range(1, 11)),
+        ("window", [1, 2]),
+        ("confidence", [1, 2, 3]),
+        ("after-window", [3, 4]),
+    ],
+)
+def test_the_ablations_mask_what_they_name(remasking, tokens):
+    confidence = np.arange(22).reshape(11, 2).T / 22
+    mask = repair_mask(confidence, key(8), [key(28)], Method(remasking=remasking))
+    assert np.flatnonzero(mask[1]).tolist() == list(tokens)
 
 
 def test_eq_3_and_4():

@@ -16,6 +16,7 @@ from foldback_policy.frame import GarmentFrame
 from foldback_policy.model import Conditioned
 from foldback_policy.model_files import load_policy
 from foldback_policy.planner import MaskedPlanner
+from foldback_policy.remasking import window_tokens
 from foldback_policy.repair import Repairer
 from foldback_policy.sampling import Drafts, Sampler
 from foldback_policy.screening import off_cloth
@@ -112,6 +113,15 @@ def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
     assert scores["chosen"] >= scores.get("valid", 0)
 
 
+def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
+    method = method_named("fixed-window")
+    broken, failure = failing(plan, (0,), method)
+    repair = MaskedPlanner(Cell()).repair(Task(method=method), view, broken, failure)
+    window = window_tokens(failure.pick)
+    assert np.array_equal(repair.plan.tokens[:, window], plan.tokens[:, window])
+    assert len(repair.candidates) == repair.batches
+
+
 def test_repair_gives_up_after_three_batches_of_eight(view, plan):
     method = method_named("foldback", {"exclusion_radius": 0.3})
     repair = MaskedPlanner(Cell()).repair(Task(method=method), view, *failing(plan, (0,), method))
@@ -126,9 +136,9 @@ def test_an_unreachable_plan_is_refused_with_counts(view):
 
 
 def test_a_pick_beside_the_seen_cloth_is_allowed_only_where_the_table_is_hidden(view):
-    tip = view.garment_points[view.garment_points[:, 1].argmax()]
-    near, far = (np.array([np.add(tip, [0, apart, 0]), [np.nan] * 3]) for apart in (0.04, 0.08))
-    hidden = replace(view, dense=view.dense[view.dense[:, 1] <= tip[1]])
+    tip = view.garment_points[view.garment_points[:, 1].argmin()]
+    near, far = (np.array([np.add(tip, [0, -apart, 0]), [np.nan] * 3]) for apart in (0.04, 0.08))
+    hidden = replace(view, dense=view.dense[view.dense[:, 1] >= tip[1]])
     assert off_cloth(near, view)
     assert not off_cloth(near, hidden)
     assert off_cloth(far, hidden)

@@ -1,6 +1,6 @@
 """The one fold loop: plan, execute, verify each grasp, and roll back and repair on failure."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
@@ -8,7 +8,7 @@ from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
 from foldback_core.roles import Camera, Executor, Monitor, Planner
 from foldback_core.run import Run
-from foldback_core.settings import Task
+from foldback_core.settings import Method, Task
 from foldback_core.transit import lead_in
 from foldback_core.types import Checkpoint
 
@@ -61,14 +61,24 @@ def _plan(run: Run, resume: Checkpoint | None) -> None:
 def _follow(run: Run, monitor: Monitor) -> None:
     progress, method = run.progress, run.task.method
     run.keep_checkpoint()
-    if method.schedule == "periodic":
-        while (step := progress.plan.cursor + method.period) < len(progress.plan.actions):
+    if method.schedule == "key-aligned":
+        _follow_key_actions(run, Recovery(run, monitor))
+    else:
+        for step in _fixed_schedule(progress, method):
             run.advance(step)
             run.refine()
-    else:
-        _follow_key_actions(run, Recovery(run, monitor))
     run.advance(len(progress.plan.actions))
     run.arrive(run.executor.home())
+
+
+def _fixed_schedule(progress: Progress, method: Method) -> Sequence[int]:
+    """The steps to refine at, for the schedules that pay no heed to where the windows are."""
+    start, stop = progress.plan.cursor, len(progress.plan.actions)
+    if method.schedule == "periodic":
+        return range(start + method.period, stop, method.period)
+    ends = {step for key in progress.key_actions for step in (key.start, key.stop)}
+    gaps = 1 + sum(start < step < stop for step in ends)
+    return [start + (stop - start) * gap // gaps for gap in range(1, gaps)]
 
 
 def _follow_key_actions(run: Run, recovery: Recovery) -> None:

@@ -51,7 +51,10 @@ class Recovery:
             if not (failed := self._report(self._judge(before, pending), key, "failed")):
                 run.commit()
                 return
-            run.arrive(run.executor.roll_back(failed))
+            if self._method.rollback:
+                run.arrive(run.executor.roll_back(failed))
+            else:
+                run.execute(let_go(run.state, failed))
             self._repair(self._back_out(key, failed))
 
     def carry(self, index: int) -> None:
@@ -120,9 +123,8 @@ class Recovery:
         if self._method.pin_cloth:
             self._run.execute(back_out(plan.actions, key, failed, self._run.state))
         self._progress.plan = replace(plan, cursor=max(key.start, plan.verified))
-        self._progress.emit(
-            "rolled_back", f"opened {_names(failed)} and rolled back", failure=failure
-        )
+        then = "rolled back" if self._method.rollback else "stayed there"
+        self._progress.emit("rolled_back", f"opened {_names(failed)} and {then}", failure=failure)
         return failure
 
     def _repair(self, failure: Failure) -> None:

@@ -6,7 +6,16 @@ Pinned, it waits on the table where it closed, and the garment stays where the p
 
 import numpy as np
 
-from foldback_core.types import GRIPPER, POSE, POSITION, Actions, KeyAction, Observation, RobotState
+from foldback_core.types import (
+    ARMS,
+    GRIPPER,
+    POSE,
+    POSITION,
+    Actions,
+    KeyAction,
+    Observation,
+    RobotState,
+)
 
 _RAISED = 0.06
 
@@ -46,8 +55,8 @@ def retrace(carried: Actions, dropped: tuple[int, ...], state: RobotState) -> Ac
     return motion
 
 
-def let_go(state: RobotState) -> Actions:
-    """Open both grippers where they are."""
+def let_go(state: RobotState, arms: tuple[int, ...] = ARMS) -> Actions:
+    """Open these grippers where they are."""
     motion = state.hands[None].copy()
-    motion[:, :, GRIPPER] = 0.0
+    motion[:, list(arms), GRIPPER] = 0.0
     return motion

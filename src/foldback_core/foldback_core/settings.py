@@ -73,8 +73,9 @@ class Method(Settings):
 
     name: str = Field("foldback", description="The method that these settings started from")
     windows: KeyActionSettings = KeyActionSettings()
-    schedule: Literal["key-aligned", "periodic"] = Field(
-        "key-aligned", description="Refine around each window, or every `period` steps"
+    schedule: Literal["key-aligned", "periodic", "uniform"] = Field(
+        "key-aligned",
+        description="Refine around each window, every `period` steps, or as often but evenly",
     )
     period: int = Field(12, ge=1, le=1000, description="Steps between periodic refinements")
     iterations: int = Field(2, ge=1, le=16, description="Sampling iterations")
@@ -84,6 +85,11 @@ class Method(Settings):
         0.02, gt=0, le=2, description="Farthest that resampling in a refinement may move a grasp, m"
     )
     recovery: bool = Field(True, description="Judge grasps, roll back and repair")
+    rollback: bool = Field(True, description="Reverse a failed grasp's motion before repairing")
+    remasking: Literal["distance-guided", "future", "window", "confidence", "after-window"] = Field(
+        "distance-guided", description="Which tokens a repair generates again"
+    )
+    splice: bool = Field(True, description="A hand that kept its grip replays its stored motion")
     rho_near: float = Field(0.80, ge=0, le=1, description="Share remasked next to a failure")
     alpha: float = Field(0.50, ge=0, le=1, description="Decay of that share per key action")
     candidates: int = Field(8, ge=1, le=256, description="Candidates in a batch")
@@ -128,10 +134,12 @@ class Method(Settings):
             raise ValueError("recovery needs the key-aligned schedule")
         if self.recovery and (self.watch_carry or self.slide_retries) and not self.wider_repair:
             raise ValueError("watch_carry and slide_retries need wider_repair: turn them off too")
+        if self.recovery and (self.watch_carry or self.pin_cloth) and not self.rollback:
+            raise ValueError("watch_carry and pin_cloth need rollback: turn them off too")
         return self
 
 
-_ADDITIONS = (
+ADDITIONS = (
     "pick_first",
     "steer_picks",
     "best_plan",
@@ -141,12 +149,18 @@ _ADDITIONS = (
     "slide_retries",
     "watch_carry",
     "resumable",
+    "refine_reach",
 )
-_PAPER: dict[str, Any] = {**dict.fromkeys(_ADDITIONS, False), "refine_reach": 2.0}
+"""The settings in which `foldback` differs from the paper."""
+_PAPER: dict[str, Any] = {**dict.fromkeys(ADDITIONS, False), "refine_reach": 2.0}
+_UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},
     "foldback-paper": _PAPER,
     "no-recovery": _PAPER | {"recovery": False},
+    "no-structured-repair": _UNSTRUCTURED | {"remasking": "confidence"},
+    "fixed-window": _UNSTRUCTURED | {"remasking": "after-window"},
+    "no-rollback": _PAPER | {"rollback": False},
     "mgp-long": _PAPER | {"recovery": False, "schedule": "periodic"},
 }
 

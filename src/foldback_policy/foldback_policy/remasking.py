@@ -49,6 +49,23 @@ def distance_guided_mask(
     return mask
 
 
+def repair_mask(
+    confidence: Array, failed: KeyAction, later: Sequence[KeyAction], method: Method
+) -> Array:
+    """M, by the method's `remasking`."""
+    if method.remasking == "distance-guided":
+        return distance_guided_mask(confidence, failed, later, method)
+    index = np.broadcast_to(np.arange(confidence.shape[1]), confidence.shape)
+    window = window_tokens(failed)
+    onward, after = index >= window.start, index >= window.stop
+    return {
+        "future": onward,
+        "window": onward & ~after,
+        "confidence": least_likely(confidence, onward, method.rho_base),
+        "after-window": least_likely(confidence, after, method.rho_base),
+    }[method.remasking]
+
+
 def reopened_stage(plan: Plan, keys: tuple[KeyAction, ...], index: int, failure: Failure) -> Array:
     """The failed arms' tokens from the start of the stage through the move away from its Place.
 

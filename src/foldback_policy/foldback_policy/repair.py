@@ -24,7 +24,7 @@ from foldback_policy import screening
 from foldback_policy.clearing import slid_clear
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model import Conditioned, Policy
-from foldback_policy.remasking import distance_guided_mask, reopened_stage, window_tokens
+from foldback_policy.remasking import reopened_stage, repair_mask, window_tokens
 from foldback_policy.sampling import Drafts, Sampler, held_probabilities, pick_tokens
 from foldback_policy.splice import candidate_score, rescored, splice
 from foldback_policy.steering import Retry
@@ -57,20 +57,21 @@ class Repairer:
         self._plan, self._failure = plan, failure
         self._keys = keys = find_key_actions(plan.actions, method.windows)
         self._index = index = [key.steps for key in keys].index(failure.pick.steps)
-        self._holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
+        holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
+        self._spliced = holding if method.splice else []
         self._window = np.zeros(plan.tokens.shape, bool)
         self._window[:, window_tokens(failure.pick)] = True
-        self.mask = distance_guided_mask(plan.confidence, failure.pick, keys[index + 1 :], method)
+        self.mask = repair_mask(plan.confidence, failure.pick, keys[index + 1 :], method)
         """M, the only tokens that may change."""
         self._reopened = np.zeros_like(self.mask)
         if method.wider_repair:
             self._reopened = reopened_stage(plan, keys, index, failure)
             stage = next(stage for stage in stages_of(keys) if index in stage)
-            self.mask[self._holding, : window_tokens(keys[stage[-1]]).stop] = False
+            self.mask[holding, : window_tokens(keys[stage[-1]]).stop] = False
             self.mask |= self._reopened
         self._drawn = self.mask.copy()
-        self.mask |= self._window & bool(self._holding)
-        self._prefix = int(self.mask.any(axis=0).argmax())
+        self.mask |= self._window & bool(self._spliced)
+        self._prefix = int((self.mask | self._window).any(axis=0).argmax())
         # Planning a reopened approach, the policy is told where the hands were when it began.
         began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
         hands = began if method.wider_repair else observation.state.hands
@@ -89,7 +90,7 @@ class Repairer:
             options += [self._screen(*draft) for draft in decoded]
             valid = [option for option in options if option.outcome == _VALID]
             batches += 1
-        if valid and self._holding:
+        if valid and self._spliced:
             self._encode_again(valid)
         best = max(valid, key=self._score, default=None)
         candidates = tuple(
@@ -139,9 +140,9 @@ class Repairer:
         key = keys[self._index]
         if self._method.slide_retries:
             plan = self._cleared(plan, keys)
-        for arm in self._holding:
+        for arm in self._spliced:
             plan = replace(plan, actions=splice(plan.actions, key, old.actions, failure.pick, arm))
-        if not self._holding:
+        if not self._spliced:
             plan = replace(plan, cursor=max(min(old.cursor, key.start), old.verified))
         picks = screening.pick_positions(plan.actions, key, failure.arms)
         return _Option(plan, picks, self._objection(plan, key, picks) or _VALID)

@@ -24,7 +24,7 @@ def splice(new: Actions, new_key: KeyAction, old: Actions, old_key: KeyAction, a
 
 def candidate_score(confidence: Array, mask: Array) -> float:
     """Eq. 3: the mean confidence over the masked set M."""
-    return float(confidence[mask].mean())
+    return float(confidence[mask].mean()) if mask.any() else 0.0
 
 
 def rescored(confidence: Array, window: Array, probabilities: Array) -> Array:

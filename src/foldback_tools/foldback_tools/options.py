@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from foldback_core.errors import bad_input
+from foldback_core.settings import METHODS
 from foldback_core.types import GARMENTS
 from foldback_sim.scene import Scene
 
@@ -31,9 +32,7 @@ Rotate = Annotated[
 Start = Annotated[str, typer.Option(metavar="flat|wrinkled", help="How the cloth lies at first.")]
 Physics = Annotated[str, typer.Option(metavar="xpbd", help="The cloth engine.")]
 Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failures.")]
-MethodName = Annotated[
-    str, typer.Option("--method", help="foldback, foldback-paper, no-recovery or mgp-long.")
-]
+MethodName = Annotated[str, typer.Option("--method", help=f"One of {', '.join(METHODS)}.")]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a setting of the method."),
