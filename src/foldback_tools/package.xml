@@ -15,6 +15,7 @@
   <exec_depend>foldback_ros</exec_depend>
   <exec_depend>foldback_sim</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

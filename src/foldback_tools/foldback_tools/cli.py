@@ -11,6 +11,7 @@ from foldback_tools.exit_status import exit_status
 COMMANDS: tuple[str, ...] = (
     "fold",
     "eval",
+    "reproduce",
     "plan",
     "demos",
     "train",

@@ -15,7 +15,8 @@ from foldback_tools.trial import run_trial
 from foldback_tools.workers import run_all
 
 
-def _result(method: Method, model: Path | None, scene: Scene) -> dict[str, Any]:
+def trial_result(method: Method, model: Path | None, scene: Scene) -> dict[str, Any]:
+    """One fold's score, and its counts for the metrics."""
     trial = run_trial(scene, Task(garment=scene.garment, method=method, seed=scene.seed), model)
     stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
     return {
@@ -32,6 +33,6 @@ def evaluate(
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
     scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
     results = list(
-        tqdm(run_all(partial(_result, method, model), scenes, workers), "trials", trials)
+        tqdm(run_all(partial(trial_result, method, model), scenes, workers), "trials", trials)
     )
     return {"simulated": True, "method": method.name, **summarize(results), "results": results}

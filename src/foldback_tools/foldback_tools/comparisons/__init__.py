@@ -1,0 +1,1 @@
+"""The paper's comparisons, and ours, as resumable runs of paired trials."""

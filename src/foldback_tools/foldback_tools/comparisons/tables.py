@@ -1,0 +1,155 @@
+"""Which methods are compared on which scenes, and what the paper measured on its real robot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from foldback_core.settings import ADDITIONS, METHODS, Method, method_named
+from foldback_core.types import GARMENTS
+from foldback_sim.scene import Scene
+
+
+@dataclass(frozen=True)
+class Row:
+    """One method on one case."""
+
+    case: str
+    scenes: tuple[Scene, ...]
+    """The seeds take them in turn."""
+    label: str
+    method: Method
+    paper_fs: float | None = None
+
+    def scene(self, seed: int) -> Scene:
+        return self.scenes[seed % len(self.scenes)].model_copy(update={"seed": seed})
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    metrics: tuple[str, ...]
+    """Shown beside FS."""
+    rows: tuple[Row, ...]
+    mean: str | None = None
+    """The name of its cases' equally weighted mean, if that means something."""
+
+
+def _grid(
+    cases: Mapping[str, Sequence[Scene]], paper: Mapping[str, Sequence[float] | None]
+) -> tuple[Row, ...]:
+    """Each method on each case. `paper` has its FS per case, in percent."""
+    return tuple(
+        Row(case, tuple(scenes), name, method_named(name), fs[index] / 100 if fs else None)
+        for index, (case, scenes) in enumerate(cases.items())
+        for name, fs in paper.items()
+    )
+
+
+def _turned_pants(*degrees: float) -> list[Scene]:
+    return [Scene(garment="pants", rotate=sign * turn) for turn in degrees for sign in (1, -1)]
+
+
+def _ablation(case: str, label: str, name: str, paper_fs: float, **overrides: Any) -> Row:
+    return Row(case, (Scene(),), label, method_named(name, overrides), paper_fs / 100)
+
+
+def _without(addition: str) -> Row:
+    off = [addition, *(["slide_retries", "watch_carry"] if addition == "wider_repair" else [])]
+    method = method_named("foldback", dict.fromkeys(off, METHODS["foldback-paper"][addition]))
+    return Row("one corner slips", (Scene(slip="one"),), f"without {addition}", method)
+
+
+_FOLDBACK = (90.0, 93.3, 80.0, 60.0, 53.3, 60.0)
+
+TABLES = {
+    "garments": Table(
+        "Six garments",
+        ("SC", "IoU", "RS"),
+        _grid(
+            {garment: [Scene(garment=garment)] for garment in GARMENTS},
+            {
+                "foldback": _FOLDBACK,
+                "foldback-paper": _FOLDBACK,
+                "no-structured-repair": (83.3, 80.0, 73.3, 46.7, 33.3, 40.0),
+                "no-recovery": (73.3, 73.3, 66.7, 33.3, 26.7, 26.7),
+                "mgp-long": (70.0, 66.7, 66.7, 20.0, 13.3, 13.3),
+            },
+        ),
+        mean="all six",
+    ),
+    "slips": Table(
+        "A slip in a towel's two-handed lift",
+        ("Det", "Pres", "RS"),
+        _grid(
+            {"one corner": [Scene(slip="one")], "both corners": [Scene(slip="two")]},
+            {
+                "foldback": (73.3, 66.7),
+                "foldback-paper": (73.3, 66.7),
+                "no-structured-repair": (53.3, 33.3),
+                "fixed-window": (26.7, 20.0),
+                "no-rollback": (40.0, 13.3),
+                "no-recovery": None,
+                "mgp-long": (13.3, 6.7),
+            },
+        ),
+    ),
+    "generalisation": Table(
+        "Poses, garments and wrinkles",
+        ("SC", "IoU", "RS"),
+        _grid(
+            {
+                "pants, not turned": _turned_pants(0),
+                "pants, turned 5 to 20°": _turned_pants(5, 10, 15, 20),
+                "pants, turned 20 to 30°": _turned_pants(20, 25, 30),
+                "unusual cuts of all six": [Scene(garment=g, cut="unusual") for g in GARMENTS],
+                "wrinkled napkin": [Scene(garment="napkin", start="wrinkled")],
+                "wrinkled towel": [Scene(start="wrinkled")],
+            },
+            {
+                "foldback": (80.0, 73.3, 60.0, 66.7, 80.0, 73.3),
+                "mgp-long": (66.7, 60.0, 40.0, 36.7, 53.3, 46.7),
+            },
+        ),
+    ),
+    "ablations": Table(
+        "The paper's ablations, on towels",
+        ("IoU", "RS", "FRS"),
+        (
+            _ablation("schedule", "every 12", "mgp-long", 66.7),
+            _ablation("schedule", "uniform", "no-recovery", 66.7, schedule="uniform"),
+            _ablation("schedule", "key-aligned", "no-recovery", 73.3),
+            _ablation("remasking", "whole future", "foldback-paper", 80.0, remasking="future"),
+            _ablation("remasking", "failed window", "foldback-paper", 80.0, remasking="window"),
+            _ablation("remasking", "distance-guided", "foldback-paper", 93.3),
+            _ablation(
+                "resampling", "single", "foldback-paper", 80.0, candidates=1, exclusion_radius=0
+            ),
+            _ablation("resampling", "best of 8", "foldback-paper", 86.7, exclusion_radius=0),
+            _ablation("resampling", "with exclusion", "foldback-paper", 93.3),
+        ),
+    ),
+    "no-faults": Table(
+        "Six garments, without faults",
+        ("SC", "IoU"),
+        _grid(
+            {garment: [Scene(garment=garment, faults=False)] for garment in GARMENTS},
+            dict.fromkeys(("foldback", "no-recovery", "mgp-long")),
+        ),
+        mean="all six",
+    ),
+    "additions": Table(
+        "Our additions, on towels",
+        ("IoU", "Det", "RS"),
+        (
+            *_grid({"one corner slips": [Scene(slip="one")]}, {"foldback": None}),
+            *(_without(name) for name in ADDITIONS if name not in ("watch_carry", "resumable")),
+            *_grid({"one corner drops": [Scene(drop="one")]}, {"foldback": None}),
+            Row(
+                "one corner drops",
+                (Scene(drop="one"),),
+                "without watch_carry",
+                Method(watch_carry=False),
+            ),
+        ),
+    ),
+}
