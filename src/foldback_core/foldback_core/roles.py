@@ -3,8 +3,11 @@
 Every call returns within a deadline or raises `FoldBackError`.
 """
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol
 
+from foldback_core.cell import Cell
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import (
     Actions,
@@ -49,6 +52,10 @@ class Planner(Protocol):
 
     def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
         """Find another way to make a failed Pick. The cursor is at the start of its window."""
+
+
+MakePlanner = Callable[[Cell, Path | None], Planner]
+"""From the cell, and the folder of a model if one was given."""
 
 
 class Monitor(Protocol):

@@ -6,7 +6,9 @@ from typing import Any
 
 from tqdm import tqdm
 
+from foldback_core.roles import MakePlanner
 from foldback_core.settings import Method, Task
+from foldback_policy.planner import MaskedPlanner
 from foldback_sim.scene import Scene
 from foldback_sim.scorer import LANDMARK_TOLERANCE
 from foldback_tools.fold_result import fold_result
@@ -15,9 +17,12 @@ from foldback_tools.trial import run_trial
 from foldback_tools.workers import run_all
 
 
-def trial_result(method: Method, model: Path | None, scene: Scene) -> dict[str, Any]:
+def trial_result(
+    method: Method, model: Path | None, scene: Scene, planner: MakePlanner = MaskedPlanner
+) -> dict[str, Any]:
     """One fold's score, and its counts for the metrics."""
-    trial = run_trial(scene, Task(garment=scene.garment, method=method, seed=scene.seed), model)
+    task = Task(garment=scene.garment, method=method, seed=scene.seed)
+    trial = run_trial(scene, task, model, planner=planner)
     stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
     return {
         "seed": scene.seed,
@@ -28,11 +33,15 @@ def trial_result(method: Method, model: Path | None, scene: Scene) -> dict[str, 
 
 
 def evaluate(
-    scene: Scene, method: Method, trials: int, model: Path | None = None, workers: int | None = None
+    scene: Scene,
+    method: Method,
+    trials: int,
+    model: Path | None = None,
+    workers: int | None = None,
+    planner: MakePlanner = MaskedPlanner,
 ) -> dict[str, Any]:
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
     scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
-    results = list(
-        tqdm(run_all(partial(trial_result, method, model), scenes, workers), "trials", trials)
-    )
+    work = partial(trial_result, method, model, planner=planner)
+    results = list(tqdm(run_all(work, scenes, workers), "trials", trials))
     return {"simulated": True, "method": method.name, **summarize(results), "results": results}

@@ -8,6 +8,7 @@ from typing import Any
 from foldback_camera.ingest import IngestCamera
 from foldback_core.events import Event, Observer, Outcome
 from foldback_core.loop import fold
+from foldback_core.roles import MakePlanner
 from foldback_core.settings import Task
 from foldback_core.types import Checkpoint
 from foldback_executor.executor import ArmExecutor
@@ -29,9 +30,13 @@ class Trial:
 
 
 def run_trial(
-    scene: Scene, task: Task, model: Path | None = None, observers: Iterable[Observer] = ()
+    scene: Scene,
+    task: Task,
+    model: Path | None = None,
+    observers: Iterable[Observer] = (),
+    planner: MakePlanner = MaskedPlanner,
 ) -> Trial:
-    return fold_in(World(scene), task, model, observers)
+    return fold_in(World(scene), task, model, observers, planner=planner)
 
 
 def fold_in(
@@ -40,6 +45,7 @@ def fold_in(
     model: Path | None = None,
     observers: Iterable[Observer] = (),
     resume: Checkpoint | None = None,
+    planner: MakePlanner = MaskedPlanner,
 ) -> Trial:
     """The planner and the monitor get only what the camera and the executor report."""
     events: list[dict[str, Any]] = []
@@ -50,7 +56,7 @@ def fold_in(
     outcome = fold(
         task,
         IngestCamera(world, world.cell),
-        MaskedPlanner(world.cell, model),
+        planner(world.cell, model),
         GraspMonitor(model),
         ArmExecutor(LocalArms(world), world.cell),
         [note, *observers],

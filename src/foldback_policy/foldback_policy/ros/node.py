@@ -1,14 +1,11 @@
 """The planner behind five services. It keeps nothing between calls."""
 
-from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from foldback_msgs import srv
 
-from foldback_core.cell import Cell
-from foldback_core.roles import Planner
+from foldback_core.roles import MakePlanner, Planner
 from foldback_core.settings import Task
 from foldback_core.types import Observation
 from foldback_ros import conversions as convert
@@ -18,7 +15,7 @@ from foldback_ros.running import run_node
 
 
 class PolicyNode(FoldBackNode):
-    def __init__(self, make_planner: Callable[[Cell, Path | None], Planner]) -> None:
+    def __init__(self, make_planner: MakePlanner) -> None:
         super().__init__("policy")
         self._make_planner = make_planner
         self._model = self.settings(ModelSettings).folder

@@ -56,9 +56,10 @@ def reproduce(selection: Selection, out: Path, workers: int | None = None) -> di
     wanted, records = selection.trials(), Records(out / "trials.jsonl")
     missing = [trial for trial in wanted if trial not in records.results]
     out.mkdir(parents=True, exist_ok=True)
-    results = zip(missing, run_all(_result, missing, workers), strict=True)
-    for trial, result in tqdm(results, "trials", len(wanted), initial=len(wanted) - len(missing)):
-        records.add(*trial, result)
+    done = len(wanted) - len(missing)
+    results = tqdm(run_all(_result, missing, workers), "trials", len(wanted), initial=done)
+    for (scene, method), result in zip(missing, results, strict=True):
+        records.add(scene, method, result)
 
     tables = {name: table_figures(table, records) for name, table in TABLES.items()}
     for name, rows in tables.items():
