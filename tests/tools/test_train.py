@@ -30,9 +30,9 @@ def test_a_policy_starts_from_another_and_a_monitor_learns_from_several_data_set
     data, base = FIXTURES / "dataset_v1", FIXTURES / "model_v1"
     policy = "train", data, "--out", tmp_path, "--only", "policy", "--from", base, "--steps", 1
     assert "but this data and preset need" in run(capfd, *policy).err
-    assert run(capfd, *policy, "--preset", "tiny").status == 0
+    assert run(capfd, *policy, "--preset", "tiny", "--learning-rate", 1e-5).status == 0
     old, new = (load_policy("towel", folder).transformer for folder in (base, tmp_path))
-    assert np.allclose(old.query.weight, new.query.weight, atol=0.01)
+    assert np.allclose(old.query.weight, new.query.weight, atol=1e-4)
     both = "train", data, data, "--out", tmp_path, "--preset", "tiny"
     assert run(capfd, *both, "--only", "monitor").status == 0
     GraspMonitor(tmp_path)

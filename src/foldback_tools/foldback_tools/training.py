@@ -23,9 +23,12 @@ class Recipe(Settings):
     policy: PolicyRecipe = PolicyRecipe()
     monitor: Schedule = SCHEDULE
 
-    def with_steps(self, steps: int) -> "Recipe":
-        """This recipe, with the transformer trained for that long."""
-        schedule = self.policy.transformer.model_copy(update={"steps": steps})
+    def with_transformer(self, steps: int | None, learning_rate: float | None) -> "Recipe":
+        """This recipe, with those of the transformer's settings that are given."""
+        values = self.policy.transformer.model_dump()
+        given = {"steps": steps, "learning_rate": learning_rate}
+        values |= {name: value for name, value in given.items() if value is not None}
+        schedule = Schedule.parse(values, "bad flag")
         return self.model_copy(
             update={"policy": self.policy.model_copy(update={"transformer": schedule})}
         )

@@ -20,6 +20,9 @@ def train(
     steps: Annotated[
         int | None, typer.Option(min=1, max=10**8, help="The transformer's, if not the preset's.")
     ] = None,
+    learning_rate: Annotated[
+        float | None, typer.Option(max=1, help="The transformer's highest, if not the preset's.")
+    ] = None,
     base: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Start from this model's policy.")
     ] = None,
@@ -35,6 +38,6 @@ def train(
 
     if preset not in PRESETS:
         raise bad_input(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-    recipe = PRESETS[preset].with_steps(steps) if steps else PRESETS[preset]
+    recipe = PRESETS[preset].with_transformer(steps, learning_rate)
     figures = train_model(Run(tuple(data), recipe, seed, only, base), out)
     options.emit({"model": str(out), **figures}, as_json)
