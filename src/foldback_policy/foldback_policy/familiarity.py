@@ -56,7 +56,8 @@ class Familiar(Settings):
         shapes = np.array([each.silhouettes[0] for each in looks])
         shapes = np.concatenate([shapes, shapes[..., ::-1]]) if mirror else shapes
         kept, apart = [], np.ones(len(shapes))
-        for _ in range(min(_KEPT_SILHOUETTES, len(shapes))):
+        # Those that are left out show how far an unseen garment may be from the ones kept.
+        for _ in range(min(_KEPT_SILHOUETTES, (len(shapes) + 1) // 2)):
             kept.append(shapes[apart.argmax()])
             apart = np.minimum(apart, mismatch(shapes, kept[-1]))
         digits = tuple("".join(f"{9 * cover:.0f}" for cover in shape.flat) for shape in kept)
