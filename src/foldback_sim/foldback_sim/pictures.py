@@ -32,7 +32,7 @@ _CAPTIONS = {
 
 
 def _spectator() -> Array:
-    eye, target = np.array([1.42, -0.38, 0.52]), np.array([0.62, 0.0, -0.04])
+    eye, target = np.array([1.36, -0.30, 0.86]), np.array([0.68, 0.0, -0.12])
     forward = (target - eye) / np.linalg.norm(target - eye)
     right = np.cross(forward, [0, 0, 1])
     right /= np.linalg.norm(right)
