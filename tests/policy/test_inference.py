@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from foldback_core.cell import Cell, Limits
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.motion import solve_motion
 from foldback_core.settings import Box, Task, method_named
 from foldback_core.types import ARMS, Failure
 from foldback_policy.frame import GarmentFrame
@@ -111,6 +112,19 @@ def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
             assert np.array_equal(new.actions[: new.cursor, arm], plan.actions[: new.cursor, arm])
     scores = {c.outcome: c.score for c in sorted(repair.candidates, key=lambda c: c.score)}
     assert scores["chosen"] >= scores.get("valid", 0)
+
+
+def test_a_refinement_may_not_pull_held_cloth_wider_than_it_was_grasped(view, plan):
+    pick, actions = keys(plan)[0], plan.actions.copy()
+    actions[: max(pick.steps) + 1, 0, 1] -= 0.08
+    held = replace(plan, actions=actions, cursor=pick.stop)
+    hands = actions[pick.stop - 1]
+    joints = solve_motion(plan.actions[: pick.stop], view.state, Cell()).joints[-1]
+    carrying = replace(view, state=replace(view.state, joints=joints, hands=hands))
+    planner = MaskedPlanner(Cell())
+    assert planner.refine(Task(), carrying, held) is held
+    unstretched = replace(plan, cursor=pick.stop)
+    assert planner.refine(Task(), carrying, unstretched) is not unstretched
 
 
 def test_a_fixed_window_is_tried_again_as_it_was(view, plan):

@@ -111,13 +111,12 @@ class Generator:
         decoded = model.decode(np.stack([choice.tokens for choice in choices]))
         for actions in decoded:
             actions[: plan.cursor] = plan.actions[: plan.cursor]
+        state, span = self._observation.state, screening.grasp_span(plan.actions[: plan.cursor])
         sound = [
             replace(choice, actions=actions)
             for choice, actions in zip(choices, decoded, strict=True)
             if order_of(self._keys(actions)) == order_of(keys)
-            and not screening.motion_problem(
-                actions[plan.cursor :], self._observation.state, self._cell
-            )
+            and not screening.motion_problem(actions[plan.cursor :], state, self._cell, span)
         ]
         if len(sound) == 2 and self._apart(*sound) > self._method.refine_reach:
             return sound[1]

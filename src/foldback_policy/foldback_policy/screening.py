@@ -4,9 +4,9 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.motion import check_motion
+from foldback_core.motion import check_motion, hand_span
 from foldback_core.transit import lead_in
-from foldback_core.types import Actions, Array, KeyAction, Observation, RobotState
+from foldback_core.types import GRIPPER, Actions, Array, KeyAction, Observation, RobotState
 
 OUT_OF_ORDER = "with key actions out of order"
 TOO_CLOSE = "too close to a failed pick"
@@ -47,10 +47,18 @@ def off_cloth(picks: Array, observation: Observation) -> bool:
     )
 
 
-def motion_problem(actions: Actions, state: RobotState, cell: Cell) -> str | None:
+def grasp_span(past: Actions) -> float | None:
+    """How far apart the hands were when a gripper last changed."""
+    changes = np.flatnonzero(np.diff(past[..., GRIPPER], axis=0).any(axis=1))
+    return float(hand_span(past[changes[-1] + 1])) if len(changes) else None
+
+
+def motion_problem(
+    actions: Actions, state: RobotState, cell: Cell, span: float | None = None
+) -> str | None:
     """Why the executor would refuse these actions: IK, joint limits, clearance and the rest."""
     try:
-        check_motion(lead_in(state.hands, actions), state, cell)
+        check_motion(lead_in(state.hands, actions), state, cell, span)
     except FoldBackError as error:
         return error.message
     return None
