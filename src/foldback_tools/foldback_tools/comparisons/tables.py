@@ -99,7 +99,7 @@ TABLES = {
         _grid(
             {
                 "pants, not turned": _turned_pants(0),
-                "pants, turned 5 to 20°": _turned_pants(5, 10, 15, 20),
+                "pants, turned 5 to 20°": _turned_pants(5, 10, 14, 19),
                 "pants, turned 20 to 30°": _turned_pants(20, 25, 30),
                 "unusual cuts of all six": [Scene(garment=g, cut="unusual") for g in GARMENTS],
                 "wrinkled napkin": [Scene(garment="napkin", start="wrinkled")],
