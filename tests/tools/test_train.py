@@ -33,6 +33,8 @@ def test_a_policy_starts_from_another_and_a_monitor_learns_from_several_data_set
     assert run(capfd, *policy, "--preset", "tiny", "--learning-rate", 1e-5).status == 0
     old, new = (load_policy("towel", folder).transformer for folder in (base, tmp_path))
     assert np.allclose(old.query.weight, new.query.weight, atol=1e-4)
+    last_picks = [order[-2] for order in load_policy("towel", tmp_path).info.orders]
+    assert last_picks == [("pick", (0,)), ("pick", (1,))], "one episode, and its mirror image"
     both = "train", data, data, "--out", tmp_path, "--preset", "tiny"
     assert run(capfd, *both, "--only", "monitor").status == 0
     GraspMonitor(tmp_path)

@@ -49,12 +49,18 @@ def _info(
     """The policy accepts only the garments, and the orders of key actions, of its `own`."""
     longest = max(len(e.features) + MOST_DELAY * len(e.approaches) for e in own + others)
     max_tokens = max(-(-longest // STEPS_PER_TOKEN), recipe.architecture.max_tokens)
+    orders = {order_of(example.key_actions) for example in own}
+    if recipe.mirror:
+        orders |= {
+            tuple((kind, tuple(sorted(1 - arm for arm in arms))) for kind, arms in order)
+            for order in orders
+        }
     return PolicyInfo.model_validate(
         {
             "garment": dataset.info.garment,
             "ingest": dataset.info.ingest,
             "architecture": recipe.architecture.model_copy(update={"max_tokens": max_tokens}),
-            "orders": sorted({order_of(example.key_actions) for example in own}),
+            "orders": sorted(orders),
             "familiar": Familiar.from_training([e.looks for e in own], recipe.mirror),
             "provenance": {
                 "source": dataset.info.source,
