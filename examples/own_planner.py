@@ -11,7 +11,18 @@ from foldback_core.cell import Cell
 from foldback_core.errors import bad_input
 from foldback_core.kinematics import reaching_orientation
 from foldback_core.settings import IngestSettings, Method, Task
-from foldback_core.types import ARMS, Actions, Array, Failure, Observation, Plan, Repair
+from foldback_core.types import (
+    ARMS,
+    GRIPPER,
+    POSITION,
+    QUATERNION,
+    Actions,
+    Array,
+    Failure,
+    Observation,
+    Plan,
+    Repair,
+)
 from foldback_sim.scene import Scene
 from foldback_tools.evaluation import evaluate
 
@@ -27,10 +38,10 @@ def stage(start: Array, picks: Array, places: Array) -> Actions:
     reach = [*np.linspace(start, picks + 0.08 * up, 10), *np.linspace(picks + 0.06 * up, picks, 3)]
     tips = np.array([*reach, *carry, *np.linspace(places, places + 0.1 * up, 5)])
     actions = np.zeros((len(tips), 2, 8))
-    actions[..., :3] = tips
+    actions[..., POSITION] = tips
     for arm in ARMS:
-        actions[:, arm, 3:7] = reaching_orientation(arm, tips[:, arm]).as_quat()
-    actions[len(reach) : -5, working, 7] = 1
+        actions[:, arm, QUATERNION] = reaching_orientation(arm, tips[:, arm]).as_quat()
+    actions[len(reach) : -5, working, GRIPPER] = 1
     return actions
 
 
@@ -46,11 +57,11 @@ class BoxPlanner:
         (near, right), (far, left), z = low + 0.015, high - 0.015, self._floor
         corners = np.array([[far, left, z], [far, right, z]])
         first = stage(
-            observation.state.hands[:, :3], corners, corners + np.array([near - far, 0, 0.02])
+            observation.state.hands[:, POSITION], corners, corners + np.array([near - far, 0, 0.02])
         )
         end, aside = np.array([(3 * near + far) / 4, left, z]), [0.5, -0.42, 0.12]
         other_end = end + np.array([0, right - left + 0.01, 0.03])
-        second = stage(first[-1, :, :3], np.array([end, aside]), np.array([other_end, aside]))
+        second = stage(first[-1, :, POSITION], np.array([end, aside]), np.array([other_end, aside]))
         return Plan(np.concatenate([first, second]))
 
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:

@@ -103,9 +103,8 @@ class MaskedTransformer(nn.Module):
         self.offset = _mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
         self.follow = _mlp(width + details, _GLIMPSE_SIZE, STEPS_PER_TOKEN)
 
-    def _details(self, tokens: Tensor, percept: Percept) -> Tensor:
+    def _details(self, tokens: Tensor, places: Tensor, percept: Percept) -> Tensor:
         chunks = self.vocabulary[tokens]
-        places = lowest_places(chunks)
         traits = self.trait_details(sample_map(percept.traits, places))
         seen = self.look(glimpse(percept, places)) + traits
         shown = (tokens != MASK)[..., None]
@@ -116,7 +115,8 @@ class MaskedTransformer(nn.Module):
 
         `percept` is of the whole batch, or of one observation shared by all of it.
         """
-        details = self._details(tokens, percept)
+        places = lowest_places(self.vocabulary[tokens])
+        details = self._details(tokens, places, percept)
         index = torch.arange(tokens.shape[2], device=tokens.device)
         left = lengths[:, None] - 1 - index
         half = self.marks.num_embeddings // 2
@@ -127,7 +127,7 @@ class MaskedTransformer(nn.Module):
         bias = bias - 1e4 * (left < 0)[:, None, None]
         for block in self.blocks:
             x = block(x, bias)
-        return Reading(self.norm(x), details, pull(percept, lowest_places(self.vocabulary[tokens])))
+        return Reading(self.norm(x), details, pull(percept, places))
 
     def queries(self, reading: Reading) -> Tensor:
         """(B, 2, N, K), to multiply with `code_keys`."""

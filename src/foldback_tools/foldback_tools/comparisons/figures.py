@@ -1,5 +1,6 @@
 """A table's figures, from whichever trials are on file."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,13 +57,12 @@ def table_figures(table: Table, records: Records) -> list[Figures]:
 
 def monitor_figures(records: Records) -> dict[str, Any]:
     """Its verdicts against the simulator's truth, over every trial on file."""
-    totals = summarize(list(records.results.values()))
-    figures = {}
-    for name, among in ("monitor_caught", "judged_failed"), ("monitor_false_alarms", "judged_good"):
-        count = round((totals[name] or 0) * totals[among])
-        figures[name] = {
-            "count": count,
-            "of": totals[among],
-            "interval": interval(count, totals[among]),
-        }
-    return figures
+    totals = sum((Counter(result["counts"]) for result in records.results.values()), Counter[str]())
+    shares = {
+        "monitor_caught": (totals["caught"], totals["judged_failed"]),
+        "monitor_false_alarms": (totals["false_alarms"], totals["judged_good"]),
+    }
+    return {
+        name: {"count": count, "of": among, "interval": interval(count, among)}
+        for name, (count, among) in shares.items()
+    }

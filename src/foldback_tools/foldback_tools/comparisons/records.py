@@ -1,7 +1,6 @@
 """The file of finished trials: a line of JSON each, added as each one ends."""
 
 import hashlib
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -38,7 +37,6 @@ class Record(Settings):
     result: Result
 
 
-@cache
 def shipped_weights(garment: str) -> str:
     """A digest of the policy and monitor that would fold this garment."""
     files = POLICIES / garment / "policy.safetensors", MONITOR / "monitor.safetensors"
@@ -50,6 +48,7 @@ class Records:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._weights = {garment: shipped_weights(garment) for garment in shipped_garments()}
         self.results: dict[tuple[Scene, Method], dict[str, Any]] = {}
         self.damaged_lines = self.outdated = 0
         stored = path.exists() and path.stat().st_size
@@ -68,14 +67,13 @@ class Records:
                 raise bad_input(f"{self._path} is not a version 1 file of trials") from None
             self.damaged_lines += 1
             return
-        garment = record.scene.garment
-        if garment in shipped_garments() and record.weights == shipped_weights(garment):
+        if record.weights == self._weights.get(record.scene.garment):
             self.results[record.scene, record.method] = record.result.model_dump()
         else:
             self.outdated += 1
 
     def add(self, scene: Scene, method: Method, result: dict[str, Any]) -> None:
-        weights = shipped_weights(scene.garment)
+        weights = self._weights[scene.garment]
         record = Record(
             version=1, weights=weights, scene=scene, method=method, result=Result(**result)
         )
