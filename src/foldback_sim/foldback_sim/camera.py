@@ -25,6 +25,18 @@ _CALIBRATION_SHIFT, _CALIBRATION_TURN = 0.0009, 0.0009
 """Per axis, in metres and radians: together about 2 mm at the table."""
 
 
+def _moved(pose: CameraPose) -> CameraPose:
+    """Swung 25 degrees around the middle of the table, and raised by 8 cm."""
+    swing, middle = Rotation.from_euler("z", 25, degrees=True), np.array([0.68, 0.0, 0.0])
+    return CameraPose(
+        position=tuple(swing.apply(pose.position - middle) + middle + (0, 0, 0.08)),
+        quaternion=tuple((swing * Rotation.from_quat(pose.quaternion)).as_quat()),
+    )
+
+
+CAMERA_POSES = {"usual": CameraPose(), "moved": _moved(CameraPose())}
+
+
 class StereoCamera:
     def __init__(self, scene: Scene, garment: Garment | None, pose: CameraPose) -> None:
         self._garment, self._table_color = garment, draw_table_color(scene)

@@ -51,6 +51,7 @@ class Grasps:
     def __init__(self, scene: Scene, garment: Garment, cloth: Cloth, rates: FaultRates) -> None:
         self.log: list[Grasp] = []
         self._cloth, self._rates, self._natural = cloth, rates, scene.faults
+        self._spotted = scene.bad_spots
         self._current: dict[int, Grasp] = {}
         self._luck = [scene.random(f"grasps {arm}") for arm in ARMS]
         rng = scene.random("faults")
@@ -76,8 +77,11 @@ class Grasps:
         elif not self._natural:
             return
         elif (
-            np.linalg.norm(self._bad_spots - held[-1], axis=1) < self._rates.bad_spot_radius
-        ).any():
+            self._spotted
+            and (
+                np.linalg.norm(self._bad_spots - held[-1], axis=1) < self._rates.bad_spot_radius
+            ).any()
+        ):
             grasp.failure = "bad-spot"
         elif luck < self._rates.miss:
             grasp.failure = "miss"

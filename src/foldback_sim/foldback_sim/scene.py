@@ -33,6 +33,10 @@ class Scene(Settings):
     )
     physics: Literal["xpbd"] = Field("xpbd", description="The cloth engine")
     faults: bool = Field(True, description="Natural grasp failures")
+    bad_spots: bool = Field(True, description="Among those, hidden spots that always fail")
+    camera: Literal["usual", "moved"] = Field(
+        "usual", description="Where Flat'n'Fold's stands, or 40 cm from there"
+    )
 
     def random(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that one's draws never shift another's."""
