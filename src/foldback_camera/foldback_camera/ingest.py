@@ -5,6 +5,7 @@ from dataclasses import replace
 import fpsample
 import numpy as np
 
+from foldback_camera.close_up import close_up
 from foldback_camera.segmentation import segment
 from foldback_camera.self_filter import robot_mask
 from foldback_core.camera_frames import camera_in_base
@@ -87,7 +88,8 @@ def ingest(
     `empty_table` is a cloud of the bare table from the same camera. Raises `EMPTY_CLOUD` if the
     crop holds no table. A table with no garment on it is no error here.
     """
-    cropped = _crop(to_base(cloud, cell), settings.crop)
+    cloud = to_base(cloud, cell)
+    cropped = _crop(cloud, settings.crop)
     robot = robot_mask(cropped.points, state, settings.robot_margin, cell.fingertip_offset)
     scene = _crop(_select(cropped, np.flatnonzero(~robot)), settings.crop, "cloud, less the arms,")
     if empty_table is not None:
@@ -104,6 +106,9 @@ def ingest(
         robot=cropped.points[robot],
         viewpoint=np.array(cell.camera.position),
         image=cloud.colors if image and cloud.points.ndim == 3 else None,
+        close_up=close_up(cloud, points[sampled_garment], settings.close_up)
+        if settings.close_up
+        else None,
     )
 
 

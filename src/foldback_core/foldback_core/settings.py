@@ -56,6 +56,9 @@ class IngestSettings(Settings):
     height_contrast: float = Field(
         0.010, gt=0, le=0.1, description="Least height at which a point is garment regardless, m"
     )
+    close_up: int = Field(
+        0, ge=0, le=1024, description="Pixels across an image of the garment; 0 for none"
+    )
 
 
 class KeyActionSettings(Settings):

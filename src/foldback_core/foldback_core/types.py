@@ -74,6 +74,11 @@ class Observation:
     """(3,) where the camera is."""
     image: Array | None = None
     """(H, W, 3) RGB bytes, when asked for and the cloud is organised."""
+    close_up: Array | None = None
+    """(S, S, 6) a square of the image around the garment, if the ingest settings ask for one.
+
+    Each pixel has its position, NaN off the garment, then its colour from 0 to 1.
+    """
 
     @property
     def garment_points(self) -> Points:

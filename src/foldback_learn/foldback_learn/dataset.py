@@ -38,7 +38,7 @@ def _observation_arrays(observation: Observation) -> dict[str, Array]:
     near = np.zeros(len(observation.dense), bool)
     for tip in tips:
         near |= ((observation.dense - tip) ** 2).sum(axis=1) < NEAR_HANDS**2
-    return {
+    arrays = {
         "stamps": np.array([observation.stamp, observation.state.stamp]),
         "joints": observation.state.joints,
         "hands": observation.state.hands,
@@ -48,6 +48,9 @@ def _observation_arrays(observation: Observation) -> dict[str, Array]:
         "dense": observation.dense[near],
         "viewpoint": observation.viewpoint,
     }
+    if observation.close_up is not None:
+        arrays["close_up"] = observation.close_up.astype(np.float16)
+    return arrays
 
 
 def _observation(arrays: dict[str, Array], step: int) -> Observation:
@@ -56,7 +59,10 @@ def _observation(arrays: dict[str, Array], step: int) -> Observation:
     points, garment, table, dense, viewpoint = (
         arrays[f"{step}.{name}"] for name in ("points", "garment", "table", "dense", "viewpoint")
     )
-    return Observation(stamp, state, points, garment, table, dense, np.zeros((0, 3)), viewpoint)
+    robot, close_up = np.zeros((0, 3)), arrays.get(f"{step}.close_up")
+    return Observation(
+        stamp, state, points, garment, table, dense, robot, viewpoint, close_up=close_up
+    )
 
 
 class Dataset:

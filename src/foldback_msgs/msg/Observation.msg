@@ -9,3 +9,4 @@ float32[] robot       # Every point of the crop that is the robot
 float64[3] viewpoint  # Where the camera is
 uint32 image_width    # 0 without an image
 uint8[] image         # RGB, row by row
+float32[] close_up    # A square image of the garment, x y z r g b a pixel, or empty

@@ -1,6 +1,7 @@
 """Core's values to messages and back. Clouds cross as float32, all else exactly."""
 
 import json
+import math
 from array import array
 from typing import Any, TypeVar
 
@@ -92,11 +93,13 @@ def observation_to_msg(observation: Observation) -> msg.Observation:
     if observation.image is not None:
         message.image_width = observation.image.shape[1]
         message.image = _flat(observation.image, "B")
+    if observation.close_up is not None:
+        message.close_up = _flat(observation.close_up, "f")
     return message
 
 
 def observation_from_msg(message: msg.Observation) -> Observation:
-    width = message.image_width
+    width, side = message.image_width, math.isqrt(len(message.close_up) // 6)
     return Observation(
         stamp=time_from_msg(message.stamp),
         state=state_from_msg(message.state),
@@ -107,6 +110,7 @@ def observation_from_msg(message: msg.Observation) -> Observation:
         robot=_shaped(message.robot, "robot", 3),
         viewpoint=message.viewpoint,
         image=_shaped(message.image, "image", width, 3) if width else None,
+        close_up=_shaped(message.close_up, "close_up", side, 6) if side else None,
     )
 
 

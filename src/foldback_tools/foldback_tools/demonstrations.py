@@ -54,20 +54,19 @@ def _name(seed: int) -> str:
     return f"{seed:08d}"
 
 
-def _record(folder: Path, scene: Scene) -> int:
-    """Store the episode of `scene.seed`. Returns how many failed demonstrations were dropped."""
-    dataset, redraw, problem = Dataset(folder), scene.random("redraw"), ""
+def _succeed(settings: IngestSettings, scene: Scene) -> tuple[Episode, int]:
+    """The episode of `scene.seed`, and how many failed demonstrations were dropped before it."""
+    redraw, problem = scene.random("redraw"), ""
     for attempt in range(_ATTEMPTS):
         seed = int(redraw.integers(2**40, 2**62)) if attempt else scene.seed
         try:
             world = World(scene.model_copy(update={"seed": seed}))
-            episode, result = demonstrate(world, dataset.info.ingest)
+            episode, result = demonstrate(world, settings)
         except FoldBackError as error:
             problem = error.message
             continue
         if result.success:
-            dataset.add(_name(scene.seed), episode)
-            return attempt
+            return episode, attempt
         problem = f"IoU {result.iou:.2f}, and a landmark {max(result.landmark_errors):.3f} m off"
     raise FoldBackError(
         ErrorCode.NO_PLAN, f"the demonstrator failed {_ATTEMPTS} times running; last, {problem}"
@@ -75,15 +74,26 @@ def _record(folder: Path, scene: Scene) -> int:
 
 
 def make_demonstrations(
-    scene: Scene, count: int, folder: Path, workers: int | None = None
+    scene: Scene,
+    count: int,
+    folder: Path,
+    workers: int | None = None,
+    ray: str | None = None,
+    ingest: IngestSettings | None = None,
 ) -> dict[str, float | None]:
     """Fill a data set with the episodes of `count` seeds from `scene.seed`, keeping any it has."""
-    dataset = Dataset.create(folder, DatasetInfo(garment=scene.garment, source="simulated"))
+    ingest = ingest or IngestSettings()
+    info = DatasetInfo(garment=scene.garment, ingest=ingest, source="simulated")
+    dataset = Dataset.create(folder, info)
     have = set(dataset.names())
     seeds = [seed for seed in range(scene.seed, scene.seed + count) if _name(seed) not in have]
     scenes = [scene.model_copy(update={"seed": seed}) for seed in seeds]
-    results = run_all(partial(_record, folder), scenes, workers)
-    dropped = list(tqdm(results, "demonstrations", count, initial=count - len(seeds)))
+    results = run_all(partial(_succeed, ingest), scenes, workers, ray)
+    progress = tqdm(results, "demonstrations", count, initial=count - len(seeds))
+    dropped = []
+    for seed, (episode, failures) in zip(seeds, progress, strict=True):
+        dataset.add(_name(seed), episode)
+        dropped.append(failures)
     return {
         "episodes": len(dataset.names()),
         "added": len(seeds),

@@ -39,9 +39,10 @@ def evaluate(
     model: Path | None = None,
     workers: int | None = None,
     planner: MakePlanner = MaskedPlanner,
+    ray: str | None = None,
 ) -> dict[str, Any]:
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
     scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
-    work = partial(trial_result, method, model, planner=planner)
-    results = list(tqdm(run_all(work, scenes, workers), "trials", trials))
+    work = partial(trial_result, method, model and model.absolute(), planner=planner)
+    results = list(tqdm(run_all(work, scenes, workers, ray), "trials", trials))
     return {"simulated": True, "method": method.name, **summarize(results), "results": results}

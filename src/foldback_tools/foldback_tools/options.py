@@ -30,8 +30,12 @@ Rotate = Annotated[
     float | None, typer.Option(metavar="DEG", help="Turn from the category's usual pose.")
 ]
 Start = Annotated[str, typer.Option(metavar="flat|wrinkled", help="How the cloth lies at first.")]
-Physics = Annotated[str, typer.Option(metavar="xpbd", help="The cloth engine.")]
+Physics = Annotated[str, typer.Option(metavar="xpbd|mujoco", help="The cloth engine.")]
 Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failures.")]
+BadSpots = Annotated[
+    str, typer.Option(metavar="on|off", help="Among those, hidden spots that always fail.")
+]
+Camera = Annotated[str, typer.Option(metavar="usual|moved", help="Where the camera stands.")]
 MethodName = Annotated[str, typer.Option("--method", help=f"One of {', '.join(METHODS)}.")]
 Overrides = Annotated[
     list[str] | None,
@@ -41,6 +45,9 @@ Model = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A trained model, instead of the shipped one.")
 ]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; one per core.")]
+Ray = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="Run on this Ray cluster instead.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -55,6 +62,8 @@ def scene_from(
     faults: str = "on",
     drop: str = "none",
     cut: str = "usual",
+    camera: str = "usual",
+    bad_spots: str = "on",
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_sim.categories import draw_garment
@@ -64,7 +73,7 @@ def scene_from(
         raise bad_input(f"--size {size!r} is not WxL in metres, such as 0.35x0.55")
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
     values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
-    scene = Scene.parse(values, "bad flag")
+    scene = Scene.parse(values | {"camera": camera, "bad_spots": bad_spots}, "bad flag")
     draw_garment(scene)
     return scene
 

@@ -5,7 +5,10 @@ from typing import Annotated
 
 import typer
 
+from foldback_core.settings import IngestSettings
 from foldback_tools import options
+
+_CLOSE_UP = 112
 
 
 def demos(
@@ -20,13 +23,21 @@ def demos(
     physics: options.Physics = "xpbd",
     faults: options.Faults = "on",
     cut: options.Cut = "usual",
+    camera: options.Camera = "usual",
+    images: Annotated[
+        bool, typer.Option("--images", help="Keep a close-up of each view, which SKIL needs.")
+    ] = False,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make simulated demonstrations. Only successes are kept, so no faults or slips apply."""
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, cut=cut)
+    scene = options.scene_from(
+        garment, seed, slip, size, rotate, start, physics, faults, cut=cut, camera=camera
+    )
 
     from foldback_tools.demonstrations import make_demonstrations
 
     faultless = scene.model_copy(update={"faults": False, "slip": "none"})
-    options.emit(make_demonstrations(faultless, count, out, workers), as_json)
+    ingest = IngestSettings(close_up=_CLOSE_UP if images else 0)
+    options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest), as_json)

@@ -21,20 +21,25 @@ def eval(
     faults: options.Faults = "on",
     drop: options.Drop = "none",
     cut: options.Cut = "usual",
+    camera: options.Camera = "usual",
+    bad_spots: options.BadSpots = "on",
     method: options.MethodName = "foldback",
     overrides: options.Overrides = None,
     model: options.Model = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, drop, cut)
+    scene = options.scene_from(
+        garment, seed, slip, size, rotate, start, physics, faults, drop, cut, camera, bad_spots
+    )
     settings = method_named(method, options.overrides_from(overrides))
     use_one_thread()
 
     from foldback_tools.evaluation import evaluate
 
-    result = evaluate(scene, settings, trials, model, workers)
+    result = evaluate(scene, settings, trials, model, workers, ray=ray)
     if not as_json:
         del result["results"]
     options.emit(result, as_json)

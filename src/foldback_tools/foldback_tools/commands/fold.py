@@ -45,6 +45,8 @@ def fold(
     faults: options.Faults = "on",
     drop: options.Drop = "none",
     cut: options.Cut = "usual",
+    camera: options.Camera = "usual",
+    bad_spots: options.BadSpots = "on",
     method: options.MethodName = "foldback",
     overrides: options.Overrides = None,
     model: options.Model = None,
@@ -55,7 +57,9 @@ def fold(
     as_json: options.AsJson = False,
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, drop, cut)
+    scene = options.scene_from(
+        garment, seed, slip, size, rotate, start, physics, faults, drop, cut, camera, bad_spots
+    )
     settings = method_named(method, options.overrides_from(overrides))
     task = Task(garment=scene.garment, method=settings, seed=scene.seed)
     use_one_thread()

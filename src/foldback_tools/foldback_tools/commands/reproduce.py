@@ -25,6 +25,7 @@ def reproduce(
     method: Annotated[list[str] | None, typer.Option(help="Run only these methods.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="The first trial's.")] = 11000,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Compare the methods as the paper does, in simulation, on paired seeds."""
@@ -36,7 +37,7 @@ def reproduce(
     if preset == "quick" and not (table or case):
         table, case = ["garments"], ["towel"]
     selection = run.Selection(range(seed, seed + trials), table or (), case or (), method or ())
-    result = run.reproduce(selection, out, workers)
+    result = run.reproduce(selection, out, workers, ray)
     if not as_json:
         del result["tables"], result["monitor"]
     options.emit(result, as_json)

@@ -35,6 +35,8 @@ def up(
     faults: options.Faults = "on",
     drop: options.Drop = "none",
     cut: options.Cut = "usual",
+    camera: options.Camera = "usual",
+    bad_spots: options.BadSpots = "on",
     method: options.MethodName = "foldback",
     model: options.Model = None,
     speed_scale: _SpeedScale = 1.0,
@@ -46,7 +48,9 @@ def up(
     from foldback_ros.processes import NodeProcesses
     from foldback_ros.workspace import activate
 
-    scene = options.scene_from(garment, seed, slip, size, rotate, start, physics, faults, drop, cut)
+    scene = options.scene_from(
+        garment, seed, slip, size, rotate, start, physics, faults, drop, cut, camera, bad_spots
+    )
     own: dict[str, dict[str, object]] = {
         SERVER: {"method.name": method_named(method).name},
         "executor": {"speed_scale": speed_scale},

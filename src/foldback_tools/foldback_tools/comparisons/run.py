@@ -51,13 +51,15 @@ def _result(trial: tuple[Scene, Method]) -> dict[str, Any]:
     return trial_result(method, None, scene)
 
 
-def reproduce(selection: Selection, out: Path, workers: int | None = None) -> dict[str, Any]:
+def reproduce(
+    selection: Selection, out: Path, workers: int | None = None, ray: str | None = None
+) -> dict[str, Any]:
     """Add to `trials.jsonl` in `out`, then write `tables.md` and plots of all that it holds."""
     wanted, records = selection.trials(), Records(out / "trials.jsonl")
     missing = [trial for trial in wanted if trial not in records.results]
     out.mkdir(parents=True, exist_ok=True)
     done = len(wanted) - len(missing)
-    results = tqdm(run_all(_result, missing, workers), "trials", len(wanted), initial=done)
+    results = tqdm(run_all(_result, missing, workers, ray), "trials", len(wanted), initial=done)
     for (scene, method), result in zip(missing, results, strict=True):
         records.add(scene, method, result)
 
