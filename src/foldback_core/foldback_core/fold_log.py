@@ -12,6 +12,7 @@ from foldback_core.events import Event
 from foldback_core.files import read_limited
 from foldback_core.fold_log_records import VERSION, Entry, Header, entry_of
 from foldback_core.settings import Task
+from foldback_core.types import Observation
 
 MAX_BYTES = 64 * 1024**2
 MAX_LINES = 5000
@@ -24,6 +25,7 @@ class FoldLog:
         """Start `path` afresh. A log that cannot be written is refused here, before any motion."""
         self.path = path
         self._failed = False
+        self._last_view: Observation | None = None
         header = Header(
             format="foldback-log",
             version=VERSION,
@@ -38,7 +40,8 @@ class FoldLog:
             raise bad_input(f"cannot write the log {path}: {error.strerror}") from None
 
     def __call__(self, event: Event) -> None:
-        line = entry_of(event).model_dump_json(exclude_defaults=True) + "\n"
+        self._last_view = event.observation or self._last_view
+        line = entry_of(event, self._last_view).model_dump_json(exclude_defaults=True) + "\n"
         try:
             with self.path.open("a", encoding="utf-8") as file:
                 # A failed write may have left half a line.

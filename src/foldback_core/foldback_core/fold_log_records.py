@@ -30,6 +30,7 @@ COLORS = {
 _Arm: TypeAlias = Literal[0, 1]
 _Point: TypeAlias = tuple[float, float, float]
 _KEPT_POINTS = 700
+_SCORED_POINTS = 4096
 
 
 class _Record(BaseModel):
@@ -116,6 +117,7 @@ class Entry(_Record):
     verdicts: list[Judged] = []
     failed_picks: list[tuple[float, float]] = []
     candidates: list[Tried] = []
+    last_garment: list[_Point] = []
 
 
 def _listed(rows: Array, limit: int | None = None) -> Any:
@@ -158,8 +160,9 @@ def _tried(candidate: Candidate) -> Tried:
     return Tried(picks=_listed(candidate.picks), score=score, outcome=candidate.outcome)
 
 
-def entry_of(event: Event) -> Entry:
-    """What the log keeps of an event."""
+def entry_of(event: Event, last_view: Observation | None = None) -> Entry:
+    """What the log keeps of an event. The last one has the garment of `last_view`, for scoring."""
+    scored = last_view.garment_points if last_view and event.kind == "finished" else None
     return Entry(
         kind=event.kind,
         time=round(event.stamp, 3),
@@ -172,4 +175,5 @@ def entry_of(event: Event) -> Entry:
         verdicts=[_judged(verdict) for verdict in event.verdicts],
         failed_picks=_listed(np.vstack(event.failure.memory)) if event.failure else [],
         candidates=[_tried(each) for each in event.repair.candidates] if event.repair else [],
+        last_garment=[] if scored is None else _listed(scored, _SCORED_POINTS),
     )
