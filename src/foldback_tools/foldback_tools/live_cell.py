@@ -1,6 +1,5 @@
-"""A real cell as `calibrate` and `doctor` see it: read only. Import it after `activate`."""
+"""A real cell as the commands that only listen see it. Import it after `activate`."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,12 +12,15 @@ from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
 from foldback_camera.zed import ZedSource
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.types import ARMS, Cloud, Joints
+from foldback_core.types import ARMS, Array, Cloud, Joints
+from foldback_executor.ros.gripper import fingers_closed
 from foldback_executor.ros.hazards import silence
 from foldback_executor.ros.listener import BaxterListener
 from foldback_executor.settings import DriverSettings
+from foldback_ros.baxter_topics import FINGER_JOINTS, JOINTS
 from foldback_ros.running import background_node
-from foldback_ros.waiting import holds_within
+from foldback_ros.sim_time import follow_clock_topic
+from foldback_ros.waiting import holds_within, wait_until
 
 _STALE_SECONDS = 1.0
 
@@ -41,8 +43,22 @@ class LiveCell:
             raise error
         return self.listener.joints()
 
+    def await_fingers(self) -> None:
+        """Raises `TIMEOUT` unless the robot says where its fingers are."""
+        what = f"{' and '.join(FINGER_JOINTS)} on {JOINTS.name}"
+        wait_until(
+            lambda: np.isfinite([*map(self.listener.finger, ARMS)]).all(), self._timeout, what
+        )
+
+    def closed(self, before: Array) -> Array:
+        """(2,) whether each gripper is closed, given whether it was a moment ago."""
+        return np.array([fingers_closed(self.listener, arm, before[arm]) for arm in ARMS])
+
+    def now(self) -> float:
+        return self.node.get_clock().now().nanoseconds / 1e9
+
     def cloud(self) -> Cloud:
-        return self.source.grab(time.time())
+        return self.source.grab(self.now())
 
     def fingertip_offset(self) -> float:
         """The length of the fingers that the robot has been told it wears, from the hand, m."""
@@ -63,7 +79,11 @@ class LiveCell:
 
 
 @contextmanager
-def connect(name: str, camera: SourceSettings, timeout: float) -> Iterator[LiveCell]:
+def connect(
+    name: str, camera: SourceSettings, timeout: float, use_sim_time: bool = False
+) -> Iterator[LiveCell]:
     """Join the caller's ROS domain as the node `name`. `timeout` bounds each wait for the robot."""
     with background_node(name) as node:
+        if use_sim_time:
+            follow_clock_topic(node, timeout)
         yield LiveCell(node, camera, timeout)

@@ -1,4 +1,4 @@
-"""The ZED wrapper's topic. Frames are used only while the arms wait, so only those are sent."""
+"""The ZED wrapper's topic. Only frames that someone will use are rendered."""
 
 import math
 
@@ -32,6 +32,7 @@ class CloudPublisher:
         self._world: World | None = None
         self._pose = np.zeros(16)
         self._changed_at = self._sent_at = self._captured_at = -math.inf
+        self._asked_at, self._has_audience = -math.inf, False
 
     def close(self) -> None:
         self._node.destroy_node()
@@ -44,8 +45,9 @@ class CloudPublisher:
         if moved or world is not self._world or not world.cloth.at_rest:
             self._world, self._pose, self._changed_at = world, pose, world.time
         period = _PERIOD if self._captured_at < self._changed_at else _IDLE_PERIOD
-        due = world.time >= max(self._sent_at + period, commanded_at + _PERIOD)
-        if not (due and self._publisher.get_subscription_count()):
+        if world.time < self._sent_at + period or not self._publisher.get_subscription_count():
+            return
+        if world.time < commanded_at + _PERIOD and not self._watched(world.time):
             return
         if self._captured_at < self._changed_at:
             cloud = world.capture()
@@ -53,3 +55,10 @@ class CloudPublisher:
         self._sent_at = world.time
         self._message.header.stamp = time_to_msg(world.time)
         self._publisher.publish(self._message)
+
+    def _watched(self, now: float) -> bool:
+        """Whether anyone wants frames of moving arms. The camera node looks only when they wait."""
+        if now >= self._asked_at + _PERIOD:
+            ends = self._node.get_subscriptions_info_by_topic(CLOUD_TOPIC)
+            self._asked_at, self._has_audience = now, any(e.node_name != "camera" for e in ends)
+        return self._has_audience
