@@ -1,11 +1,13 @@
 """The flags of the commands that listen to a real cell."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from foldback_camera.settings import SourceSettings
 from foldback_tools.options import overrides_from
+
+if TYPE_CHECKING:
+    from foldback_camera.settings import SourceSettings
 
 Camera = Annotated[
     str, typer.Option(metavar="topic|zed", help="Read the ZED wrapper's topic, or use the SDK.")
@@ -16,5 +18,7 @@ CameraOverrides = Annotated[
 ]
 
 
-def camera_from(camera: str, assignments: list[str] | None) -> SourceSettings:
+def camera_from(camera: str, assignments: list[str] | None) -> "SourceSettings":
+    from foldback_camera.settings import SourceSettings  # Brings SciPy, which would slow --help.
+
     return SourceSettings.parse({"source": camera} | overrides_from(assignments), "camera")
