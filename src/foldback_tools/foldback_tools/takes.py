@@ -28,6 +28,8 @@ from foldback_core.types import (
 )
 from foldback_learn.dataset import Episode
 
+BEYOND_REACH = 2.0
+"""No coordinate of a hand in metres is larger."""
 _LONGEST_SILENCE = 3.0
 """Seconds without a pose. Across more, a straight line would be an invention."""
 _FARTHEST_CLOUD = 0.5
@@ -59,10 +61,10 @@ def episode_of(
     Raises `BAD_INPUT` for a take that cannot be used, and `EMPTY_CLOUD` if its first cloud is.
     """
     _check(take)
-    rows = step_rows(take.times, take.hands[:, :, GRIPPER])
+    rows = _step_rows(take.times, take.hands[:, :, GRIPPER])
     hands = hands_between(take.hands, rows)
     times = _between(take.times, rows)
-    joints = solve_joints(hands, cell) if take.joints is None else _between(take.joints, rows)
+    joints = _solve_joints(hands, cell) if take.joints is None else _between(take.joints, rows)
     observations = {}
     for step, index in _clouds_to_read(take, hands[1:], times).items():
         state = _state_at(take, take.cloud_times[index], cell, joints[step])
@@ -76,7 +78,7 @@ def episode_of(
     return Episode(hands[1:], observations)
 
 
-def step_rows(times: Array, grippers: Array) -> Array:
+def _step_rows(times: Array, grippers: Array) -> Array:
     """(T + 1,) the fractional row of the start and of each step, given (N, 2) gripper values.
 
     A row at which a gripper changes replaces the nearest step, so a pick keeps its exact pose.
@@ -107,7 +109,7 @@ def hands_between(hands: Array, rows: Array) -> Array:
     return found
 
 
-def solve_joints(hands: Array, cell: Cell) -> Array:
+def _solve_joints(hands: Array, cell: Cell) -> Array:
     """(N, 2, 7) angles that follow (N, 2, 8) hands from home, as nearly as the arms can."""
     paths = [solve_path(a, hands[:, a], HOME[a], cell.fingertip_offset)[0] for a in ARMS]
     return np.stack(paths, axis=1)
@@ -126,20 +128,29 @@ def check_hands(hands: Array) -> None:
         )
 
 
+def check_times(times: Array, what: str = "pose") -> None:
+    """Refuse the times of two or more poses if they run backward or fall silent."""
+    gaps = np.diff(times)
+    if not (gaps >= 0).all():
+        raise bad_input(f"its time runs backward at pose {np.argmin(gaps >= 0) + 1}")
+    if gaps.max() > _LONGEST_SILENCE:
+        raise bad_input(
+            f"it has no {what} for {gaps.max():.1f} s, from {gaps[: gaps.argmax()].sum():.1f} s "
+            f"on; the most is {_LONGEST_SILENCE} s"
+        )
+
+
 def _check(take: Take) -> None:
     if len(take.times) < 2:
         raise bad_input(f"it has {len(take.times)} poses of both hands; at least 2 are needed")
     if not len(take.cloud_times):
         raise bad_input("it has no cloud")
     check_hands(take.hands)
-    gaps = np.diff(take.times)
-    if not (gaps >= 0).all():
-        raise bad_input(f"its time runs backward at pose {np.argmin(gaps >= 0) + 1}")
-    if gaps.max() > _LONGEST_SILENCE:
+    if (reach := np.abs(take.hands[..., POSITION]).max()) > BEYOND_REACH:
         raise bad_input(
-            f"it has no pose for {gaps.max():.1f} s, from {gaps[: gaps.argmax()].sum():.1f} s on; "
-            f"the most is {_LONGEST_SILENCE} s"
+            f"a hand is {reach:,.1f} from the robot's base: the poses are not in metres"
         )
+    check_times(take.times)
 
 
 def _between(values: Array, rows: Array) -> Array:

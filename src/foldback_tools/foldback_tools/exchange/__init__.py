@@ -1,0 +1,1 @@
+"""Demonstrations in other formats: reading them in, and writing ours out."""
