@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.extras import require
 from foldback_core.types import Array
 from foldback_sim.garment import Garment, rotation_2d
 from foldback_sim.mesh import Material
@@ -109,6 +110,8 @@ def draw_table_color(scene: Scene) -> Array:
 
 def draw_garment(scene: Scene) -> Garment:
     """The scene's garment. Giving its size or turn leaves every other draw as it was."""
+    if scene.physics == "mujoco":
+        require("mujoco", "mujoco")
     category, rng = category_named(scene.garment), scene.random("garment")
     cut, width = Cut(rng, scene.cut == "unusual"), rng.uniform(*category.width)
     length = rng.uniform(*(category.length or width * _NEARLY_SQUARE))
@@ -129,6 +132,7 @@ def draw_garment(scene: Scene) -> Garment:
         colors=np.vstack([colors[contrast > _LEAST_CONTRAST][:2], colors[-1]]),
         stripes=np.eye(3)[rng.integers(3), :2] * rng.uniform(8, 25),
         print_radius=rng.uniform(-0.07, 0.07),
+        physics=scene.physics,
     )
     if scene.start == "flat":
         return garment

@@ -6,8 +6,10 @@ from foldback_core.baxter import FINGER_TRAVEL
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array
 from foldback_sim import xpbd
+from foldback_sim.engine import Engine
 from foldback_sim.garment import Garment
 from foldback_sim.mesh import make_fabric
+from foldback_sim.xpbd_engine import XpbdEngine
 
 _FINGER_HALF_WIDTH = 0.008
 _FINGER_PAD = (-0.003, 0.04)
@@ -16,11 +18,9 @@ _WRINKLE_RESILIENCE = 0.6
 """Until it is pulled flat, a wrinkle creases easily, or it would spring flat by itself."""
 _FLAT_HEIGHT = 0.018
 _SAME_LAYER = 0.045
-_ROUND = xpbd.SUBSTEP * xpbd.SUBSTEPS_PER_ROUND
 _STILL_SPEED = 0.01
 _STILL_SECONDS = 0.1
 _SETTLE_SECONDS, _SETTLE_TICK = 3.0, 0.02
-_PAIRS_PER_VERTEX = 300
 
 
 def _probes() -> Array:
@@ -30,18 +30,25 @@ def _probes() -> Array:
     return probes[np.argsort(np.linalg.norm(probes, axis=1), kind="stable")]
 
 
+def _make_engine(garment: Garment, fabric: xpbd.Fabric) -> Engine:
+    if garment.physics == "xpbd":
+        return XpbdEngine(garment, fabric)
+    from foldback_sim.mujoco_engine import MujocoEngine
+
+    return MujocoEngine(garment)
+
+
 class Cloth:
     """The cloth's true state. Only the cell, the demonstrator and the scorer may read it."""
 
-    def __init__(self, garment: Garment) -> None:
+    def __init__(self, garment: Garment, engine: Engine | None = None) -> None:
         self.flat, self.triangles = garment.mesh
         count = len(self.flat)
         laid, heights = self.flat, np.full(count, xpbd.THICKNESS / 2)
         if garment.wrinkle:
             laid, heights = garment.wrinkle.shape(self.flat)
         self.vertices = np.column_stack([garment.on_table(laid), TABLE_Z + heights])
-        self._velocities = np.zeros((count, 3))
-        self._fabric = make_fabric(self.flat, self.triangles, garment.material, TABLE_Z)
+        fabric = make_fabric(self.flat, self.triangles, garment.material, TABLE_Z)
         layers = (2, xpbd.MAX_LAYERS)
         self._pinches = xpbd.Pinches(
             np.zeros(2, np.int64),
@@ -49,31 +56,22 @@ class Cloth:
             np.zeros((*layers, 3)),
             np.zeros(layers),
         )
-        room = _PAIRS_PER_VERTEX * count
-        self._scratch = xpbd.Scratch(
-            np.full((count, 3), 1e3),
-            np.zeros(1, np.int64),
-            np.zeros((room, 5), np.uint32),
-            np.zeros((room, 4), np.uint32),
-            np.zeros((room, 8)),
-            np.zeros((len(self._fabric.hinges), 3)),
-        )
+        self._engine = engine or _make_engine(garment, fabric)
         self._targets, self._offsets = np.zeros((2, 3)), np.zeros((2, 3))
         self._owed, self._still_for = 0.0, _STILL_SECONDS
         self._still_at = self.vertices.copy()
-        self._limits = self._fabric.hinge_limits.copy()
-        self._wrinkled = np.zeros(len(self._limits), bool)
+        self._wrinkled = np.zeros(0, np.int64)
+        """The vertices of a wrinkle's hinges, until it has been pulled flat."""
         if garment.wrinkle:
-            self._wrinkled = garment.wrinkle.bends(self.flat[self._fabric.hinges].mean(axis=1))
-            self._fabric.hinge_limits[self._wrinkled] *= (
-                _WRINKLE_RESILIENCE / garment.material.resilience
-            )
+            bent = garment.wrinkle.bends(self.flat[fabric.hinges].mean(axis=1))
+            self._wrinkled = fabric.hinges[bent].ravel()
+            self._engine.soften(bent, _WRINKLE_RESILIENCE)
             self.lay(self.vertices)
 
     def lay(self, vertices: Array) -> None:
         """Put the cloth down in this shape, as a person would, and let it settle."""
         self.vertices, self._still_for = vertices.copy(), 0.0
-        self._velocities[:] = 0
+        self._engine.halt()
         self.settle(np.zeros((2, 3)))
 
     def settle(self, tips: Array) -> None:
@@ -89,10 +87,10 @@ class Cloth:
 
     def pinch(self, hand: int, tip: Array, closing_axis: Array) -> Array:
         """Hold whatever lies between the fingers. Returns (L, 2) where, on the flat garment."""
-        if (self.vertices[self._fabric.hinges[self._wrinkled], 2] < TABLE_Z + _FLAT_HEIGHT).all():
-            self._fabric.hinge_limits[:] = self._limits
-            self._scratch.creases[self._wrinkled] = 0
-            self._wrinkled[:] = False
+        heights = self.vertices[self._wrinkled, 2]
+        if len(heights) and (heights < TABLE_Z + _FLAT_HEIGHT).all():
+            self._engine.iron()
+            self._wrinkled = self._wrinkled[:0]
         triangles, weights = self._between_fingers(tip, closing_axis)
         count = len(triangles)
         if count:
@@ -119,13 +117,12 @@ class Cloth:
             self._still_for = 0.0
         elif self.at_rest:
             return
-        rounds, self._owed = divmod(self._owed + seconds + 1e-9, _ROUND)
+        rounds, self._owed = divmod(self._owed + seconds + 1e-9, self._engine.round_seconds)
         if rounds:
             path = np.stack([self._targets, targets])
-            state = self.vertices, self._velocities
-            xpbd.step(*state, self._fabric, self._pinches, path, int(rounds), self._scratch)
+            self._engine.step(self.vertices, self._pinches, path, int(rounds))
             self._targets = targets
-            self._note_stillness(rounds * _ROUND)
+            self._note_stillness(rounds * self._engine.round_seconds)
 
     def _note_stillness(self, seconds: float) -> None:
         self._still_for += seconds

@@ -7,6 +7,7 @@ import numpy as np
 
 from foldback_core.types import Array
 from foldback_sim.mesh import Material, triangulate
+from foldback_sim.scene import Physics
 from foldback_sim.wrinkles import Wrinkle
 
 
@@ -32,6 +33,8 @@ class Garment:
     print_radius: float = 0.0
     """Of a disc printed in the middle, whose colour may be the table's."""
     wrinkle: Wrinkle | None = None
+    physics: Physics = "xpbd"
+    """The engine that moves it, in the cell and in its reference alike."""
 
     @cached_property
     def mesh(self) -> tuple[Array, Array]:

@@ -10,34 +10,33 @@ import safetensors.numpy
 
 from foldback_core.baxter import HOME
 from foldback_core.cell import TABLE_Z
+from foldback_core.extras import require
 from foldback_core.files import write_atomically
 from foldback_core.kinematics import hands_at
 from foldback_core.types import ARMS, GRIPPER, POSITION, STEP_SECONDS, Array, Hands
 from foldback_sim.cloth import Cloth
 from foldback_sim.demonstrator import Demonstrator
+from foldback_sim.engine import Engine
 from foldback_sim.garment import Garment
 from foldback_sim.strategy import Strategy
 
 _TICKS = 12
-_SOURCES = (
-    "cloth",
-    "contacts",
-    "demonstrator",
-    "mesh",
-    "reference",
-    "strategy",
-    "wrinkles",
-    "xpbd",
-)
+_SOURCES = ("cloth", "demonstrator", "mesh", "reference", "strategy", "wrinkles", "xpbd")
+_ENGINES = {"xpbd": ("contacts", "xpbd_engine"), "mujoco": ("mujoco_engine", "mujoco_model")}
 
 
 def _on_table(hands: Hands) -> Array:
     return np.maximum(hands[:, POSITION], [-np.inf, -np.inf, TABLE_Z])
 
 
-def demonstrate(garment: Garment, strategy: Strategy, rng: np.random.Generator | None) -> Array:
+def demonstrate(
+    garment: Garment,
+    strategy: Strategy,
+    rng: np.random.Generator | None,
+    engine: Engine | None = None,
+) -> Array:
     """(stages, V, 3) the cloth after each stage, folded by perfect fingertips with no arms."""
-    cloth, hands, results = Cloth(garment), hands_at(HOME, np.zeros(2)), []
+    cloth, hands, results = Cloth(garment, engine), hands_at(HOME, np.zeros(2)), []
     for actions in Demonstrator(garment, cloth, strategy, rng).stages(hands):
         for action in actions:
             for tips in np.linspace(_on_table(hands), _on_table(action), _TICKS + 1)[1:]:
@@ -56,7 +55,9 @@ def demonstrate(garment: Garment, strategy: Strategy, rng: np.random.Generator |
 def _cache_file(garment: Garment, strategy: Strategy) -> Path:
     """Named by all that the result depends on, the code included."""
     digest = hashlib.sha256()
-    for name in _SOURCES:
+    if garment.physics == "mujoco":
+        digest.update(require("mujoco", "mujoco").__version__.encode())
+    for name in (*_SOURCES, *_ENGINES[garment.physics]):
         digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
     values = [
         garment.outline,

@@ -8,6 +8,7 @@ from pydantic import Field
 from foldback_core.settings import Settings
 
 _Metres = Annotated[float, Field(ge=0.1, le=1.0)]
+Physics = Literal["xpbd", "mujoco"]
 
 
 class Scene(Settings):
@@ -31,7 +32,7 @@ class Scene(Settings):
     cut: Literal["usual", "unusual"] = Field(
         "usual", description="Proportions and fabric from within the training ranges, or beyond"
     )
-    physics: Literal["xpbd"] = Field("xpbd", description="The cloth engine")
+    physics: Physics = Field("xpbd", description="The cloth engine")
     faults: bool = Field(True, description="Natural grasp failures")
     bad_spots: bool = Field(True, description="Among those, hidden spots that always fail")
     camera: Literal["usual", "moved"] = Field(
