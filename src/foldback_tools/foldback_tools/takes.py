@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
@@ -12,7 +12,7 @@ from foldback_core.baxter import HOME
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.key_actions import find_key_actions
-from foldback_core.kinematics import solve_path
+from foldback_core.kinematics import link_frames, solve_path
 from foldback_core.motion import MAX_STEPS
 from foldback_core.settings import IngestSettings, KeyActionSettings
 from foldback_core.types import (
@@ -185,5 +185,22 @@ def _state_at(take: Take, time: float, cell: Cell, seed: Array) -> RobotState:
     hands = hands_between(take.hands, row)
     if take.joints is not None:
         return RobotState(float(time), _between(take.joints, row)[0], hands[0])
-    joints = [solve_path(a, hands[:, a], seed[a], cell.fingertip_offset)[0][0] for a in ARMS]
+    joints = [_guess_angles(arm, hands[0, arm], seed[arm], cell.fingertip_offset) for arm in ARMS]
     return RobotState(float(time), np.stack(joints), hands[0])
+
+
+def _guess_angles(arm: int, hand: Array, seed: Array, offset: float) -> Array:
+    """(7,) angles that put the arm where ingest must remove it.
+
+    People turn the wrist farther than a solver follows, but the gripper looks the same half a turn
+    round. Where no attempt reaches the hand, the nearest does.
+    """
+    turned = Rotation.from_quat(hand[QUATERNION]) * Rotation.from_euler("z", np.pi)
+    poses, attempts = (hand, np.concatenate([hand[POSITION], turned.as_quat()])), []
+    for start, pose in product((seed, HOME[arm]), poses):
+        (angles,), (reached,) = solve_path(arm, pose[None], start, offset)
+        if reached:
+            return angles
+        attempts.append(angles)
+    tips = np.array([link_frames(arm, angles, offset)[8, :3, 3] for angles in attempts])
+    return attempts[np.linalg.norm(tips - hand[POSITION], axis=1).argmin()]
