@@ -214,3 +214,30 @@ def test_a_resume_that_does_not_fit_moves_nothing_and_can_be_sent_again(wrong):
     outcome = roles.run(resume=checkpoint, **wrong)
     assert (outcome.code, roles.motions) == (ErrorCode.BAD_INPUT, [])
     assert outcome.checkpoint is checkpoint
+
+
+class Chunks(Roles):
+    """Plans 16 steps ahead."""
+
+    def plan(self, task, observation):
+        return Plan(two_stages()[:16])
+
+    def refine(self, task, observation, plan):
+        self.refined_at.append(plan.cursor)
+        ahead = two_stages()[plan.cursor : plan.cursor + 16]
+        return replace(plan, actions=np.concatenate([plan.actions[: plan.cursor], ahead]))
+
+
+def test_a_chunking_policy_is_asked_every_12_steps_until_it_adds_nothing():
+    outcome = (roles := Chunks()).run("dp3")
+    steps = len(two_stages())
+    assert roles.refined_at == [*range(12, steps, 12), steps]
+    assert (outcome.code, outcome.stages_completed) == (ErrorCode.NONE, 2)
+
+
+@pytest.mark.parametrize(("luck", "stage"), [([False, True], 1), ([True, True, False], 2)])
+def test_a_chunking_policy_gets_each_grasp_judged_and_rolled_back(luck, stage):
+    outcome = (roles := Chunks(luck)).run("dp3-rollback")
+    assert (outcome.code, outcome.stages_completed, outcome.retries) == (ErrorCode.NONE, 2, 1)
+    assert [event.stage for event in roles.events if event.kind == "rolled_back"] == [stage]
+    assert sum(event.kind == "judged" for event in roles.events) == 3

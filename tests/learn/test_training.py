@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 import torch
 
 from foldback_learn import training
+from foldback_learn.shelf import Shelf
 from foldback_learn.training import Schedule, fit
 
 
@@ -27,3 +29,25 @@ def test_training_resumes_to_the_weights_of_an_unbroken_run(tmp_path, monkeypatc
     weights, steps = train(tmp_path / "broken")
     assert steps == 18
     assert torch.equal(weights, train(tmp_path / "unbroken")[0])
+
+
+def test_the_curve_measures_held_out_data_without_learning_from_it(tmp_path):
+    module = torch.nn.Linear(1, 1, bias=False)
+    torch.nn.init.zeros_(module.weight)
+
+    def toward(goal):
+        return lambda rng: {"error": (module.weight.sum() - goal).abs()}
+
+    schedule = Schedule(steps=200, batch=1, learning_rate=0.05)
+    curve = fit(module, toward(1), schedule, tmp_path / "checkpoint", 0, toward(-1))
+    assert curve[-1] == pytest.approx([200, 0, 2], abs=0.02)
+    assert np.array_equal(fit(module, toward(1), schedule, tmp_path / "checkpoint", 0), curve)
+
+
+def test_a_shelf_gives_each_array_back():
+    shelf, arrays = Shelf(), [np.eye(3)[::-1], np.zeros((0, 3)), np.arange(5, dtype=np.float16)]
+    shelved = [shelf.put(array) for array in arrays]
+    del shelf
+    for array, read in zip(arrays, shelved, strict=True):
+        assert np.array_equal(read(), array)
+        assert read().dtype == array.dtype

@@ -20,12 +20,12 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 @pytest.fixture
 def ran(monkeypatch):
-    """The trials that were run. Towels fail on odd seeds, and all else succeeds."""
+    """The trials that were run. Towels fail on odd seeds, and `no-recovery` on all."""
     trials = []
 
     def made_up(method, model, scene):
         trials.append((scene, method))
-        success = scene.garment != "towel" or scene.seed % 2 == 0
+        success = method.name != "no-recovery" and (scene.garment != "towel" or scene.seed % 2 == 0)
         counts = {"judged_failed": 2, "caught": 1}
         stages = {"stages_completed": 1 + success, "stages_required": 2}
         return {"success": success, "iou": 0.9, "counts": counts, **stages}
@@ -52,9 +52,26 @@ def test_methods_meet_the_same_scenes_and_rows_that_are_alike_share_trials(ran, 
     assert row(result, "ablations", "schedule", "every 12")["fs"] == 0.5
     assert result["monitor"]["monitor_caught"]["count"] == 8
     page = (tmp_path / "tables.md").read_text()
-    assert "| towel | foldback | 4 | 0.50 (0.15 to 0.85) | 0.75 | 0.90 |  | 0.93 |" in page
+    assert "| towel | foldback | 4 | 0.50 (0.15 to 0.85) |  | 0.75 | 0.90 |  | 0.93 |" in page
     assert "| napkin | foldback | 0 | not run |" in page
-    assert sorted(path.stem for path in tmp_path.glob("*.png")) == ["ablations", "garments"]
+    assert sorted(path.stem for path in tmp_path.glob("*.png")) == [
+        "ablations",
+        "garments",
+        "physics",
+    ]
+
+
+def test_a_method_is_compared_with_the_first_on_the_seeds_that_both_met(ran, tmp_path):
+    reproduce(towels(20), tmp_path, 1)
+    result = reproduce(towels(10, "no-recovery"), tmp_path, 1)
+    paired = row(result, "garments", "towel", "no-recovery")["paired"]
+    assert paired == {"pairs": 10, "won": 0, "lost": 5, "p": pytest.approx(2 / 2**5)}
+
+
+def test_a_baseline_that_is_not_shipped_for_a_garment_is_marked_not_run(ran, tmp_path):
+    result = reproduce(Selection(range(2), ["garments"], ["long-tshirt"], ["skil"]), tmp_path, 1)
+    assert (ran, result["without_a_model"]) == ([], 2)
+    assert "| long-tshirt | skil | 0 | not run |" in (tmp_path / "tables.md").read_text()
 
 
 def test_the_mean_weighs_the_garments_equally(ran, tmp_path):

@@ -63,6 +63,8 @@ def _follow(run: Run, monitor: Monitor) -> None:
     run.keep_checkpoint()
     if method.schedule == "key-aligned":
         _follow_key_actions(run, Recovery(run, monitor))
+    elif method.schedule == "chunks":
+        _follow_chunks(run, Recovery(run, monitor))
     else:
         for step in _fixed_schedule(progress, method):
             run.advance(step)
@@ -79,6 +81,25 @@ def _fixed_schedule(progress: Progress, method: Method) -> Sequence[int]:
     ends = {step for key in progress.key_actions for step in (key.start, key.stop)}
     gaps = 1 + sum(start < step < stop for step in ends)
     return [start + (stop - start) * gap // gaps for gap in range(1, gaps)]
+
+
+def _follow_chunks(run: Run, recovery: Recovery) -> None:
+    """Each refinement adds to the plan. A Pick that is to be judged is not cut in two."""
+    progress, method = run.progress, run.task.method
+    while (cursor := progress.plan.cursor) < (end := len(progress.plan.actions)):
+        stop, keys = min(cursor + method.period, end), progress.key_actions
+        due = [
+            index
+            for index, key in enumerate(keys)
+            if key.kind == "pick" and key.start < stop and min(key.steps) >= cursor
+        ]
+        if not (method.recovery and due):
+            run.advance(stop)
+        elif keys[due[0]].stop == end and keys[due[0]].start > cursor:
+            run.advance(keys[due[0]].start)
+        else:
+            recovery.grasp(due[0])
+        run.refine()
 
 
 def _follow_key_actions(run: Run, recovery: Recovery) -> None:

@@ -40,7 +40,9 @@ class Progress:
         return [self.key_actions[stage[-1]].stop for stage in stages_of(self.key_actions)]
 
     def emit(self, kind: EventKind, message: str, **details: Any) -> None:
-        stages = len(self.stage_ends)
+        whole = stages_of(self.key_actions)
+        # A plan that grows as it goes may end within a stage.
+        stages = len(whole) + (sum(map(len, whole)) < len(self.key_actions))
         ahead = (key for key in self.key_actions if key.stop > self.plan.cursor)
         details.setdefault("key_action", next(ahead, None))
         event = Event(

@@ -39,7 +39,8 @@ class Run:
 
     def refine(self) -> None:
         plan = self.progress.plan
-        if self._refined_at != plan.cursor < len(plan.actions):
+        growing = self.task.method.schedule == "chunks"
+        if self._refined_at != plan.cursor and (growing or plan.cursor < len(plan.actions)):
             self.progress.plan = self.planner.refine(self.task, self.observe(), plan)
             self._refined_at = plan.cursor
             self.progress.emit("refined", f"refined the plan from step {plan.cursor}")

@@ -1,7 +1,7 @@
 """The base of every group of settings, and the groups that cross between nodes."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -71,14 +71,20 @@ class KeyActionSettings(Settings):
     )
 
 
+PolicyKind: TypeAlias = Literal["masked", "joint", "dp3", "skil"]
+"""Ours, the paper's backbone, and two diffusion policies."""
+
+
 class Method(Settings):
     """How a fold is planned and recovered. The defaults are `foldback`."""
 
     name: str = Field("foldback", description="The method that these settings started from")
+    policy: PolicyKind = Field("masked", description="The kind of trained model that plans")
     windows: KeyActionSettings = KeyActionSettings()
-    schedule: Literal["key-aligned", "periodic", "uniform"] = Field(
+    schedule: Literal["key-aligned", "periodic", "uniform", "chunks"] = Field(
         "key-aligned",
-        description="Refine around each window, every `period` steps, or as often but evenly",
+        description="Refine around each window, every `period` steps, or as often but evenly; "
+        "or `chunks`: every `period` steps of a plan that grows as it goes",
     )
     period: int = Field(12, ge=1, le=1000, description="Steps between periodic refinements")
     iterations: int = Field(2, ge=1, le=16, description="Sampling iterations")
@@ -131,10 +137,23 @@ class Method(Settings):
         True, description="Release and park when retries run out, and let a later goal resume"
     )
 
+    @property
+    def chunked(self) -> bool:
+        """Whether the policy plans only a few steps ahead."""
+        return self.policy in ("dp3", "skil")
+
+    @model_validator(mode="after")
+    def _suits_the_policy(self) -> Self:
+        if self.chunked and self.schedule != "chunks":
+            raise ValueError(f"the policy {self.policy} needs the schedule chunks")
+        if self.policy == "joint" and (self.pick_first or self.wider_repair):
+            raise ValueError("pick_first and wider_repair need a stream of tokens for each arm")
+        return self
+
     @model_validator(mode="after")
     def _recovery_needs_windows(self) -> Self:
-        if self.recovery and self.schedule != "key-aligned":
-            raise ValueError("recovery needs the key-aligned schedule")
+        if self.recovery and self.schedule not in ("key-aligned", "chunks"):
+            raise ValueError("recovery needs the key-aligned schedule, or chunks")
         if self.recovery and (self.watch_carry or self.slide_retries) and not self.wider_repair:
             raise ValueError("watch_carry and slide_retries need wider_repair: turn them off too")
         if self.recovery and (self.watch_carry or self.pin_cloth) and not self.rollback:
@@ -157,6 +176,8 @@ ADDITIONS = (
 """The settings in which `foldback` differs from the paper."""
 _PAPER: dict[str, Any] = {**dict.fromkeys(ADDITIONS, False), "refine_reach": 2.0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
+_CHUNKS = _PAPER | {"schedule": "chunks", "recovery": False}
+
 METHODS: dict[str, dict[str, Any]] = {
     "foldback": {},
     "foldback-paper": _PAPER,
@@ -165,6 +186,10 @@ METHODS: dict[str, dict[str, Any]] = {
     "fixed-window": _UNSTRUCTURED | {"remasking": "after-window"},
     "no-rollback": _PAPER | {"rollback": False},
     "mgp-long": _PAPER | {"recovery": False, "schedule": "periodic"},
+    "paper-backbone": _PAPER | {"policy": "joint"},
+    "dp3": _CHUNKS | {"policy": "dp3"},
+    "dp3-rollback": _CHUNKS | {"policy": "dp3", "recovery": True, "pin_cloth": True},
+    "skil": _CHUNKS | {"policy": "skil"},
 }
 
 

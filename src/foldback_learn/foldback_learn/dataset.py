@@ -1,6 +1,6 @@
 """Demonstrations on disk: a manifest, and one file an episode. They hold no simulator truth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,8 +68,8 @@ def _observation(arrays: dict[str, Array], step: int) -> Observation:
 class Dataset:
     """A folder of episodes. Each is written whole or not at all."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.info = folder, DatasetInfo.read(folder)
+    def __init__(self, folder: Path, only: Sequence[str] | None = None) -> None:
+        self.folder, self.info, self._only = folder, DatasetInfo.read(folder), only
 
     @classmethod
     def create(cls, folder: Path, info: DatasetInfo) -> "Dataset":
@@ -85,7 +85,17 @@ class Dataset:
         return dataset
 
     def names(self) -> list[str]:
+        if self._only is not None:
+            return sorted(self._only)
         return sorted(path.stem for path in (self.folder / "episodes").glob("*.safetensors"))
+
+    def split(self, share: float) -> tuple["Dataset", "Dataset"]:
+        """The episodes to learn from, and `share` of them, rounded down, to hold out."""
+        if not 0 <= share <= 0.5:
+            raise bad_input(f"the held-out share must be from 0 to 0.5, not {share}")
+        names = np.random.default_rng(0).permutation(self.names()).tolist()
+        count = int(share * len(names))
+        return Dataset(self.folder, names[count:]), Dataset(self.folder, names[:count])
 
     def _path(self, name: str) -> Path:
         return self.folder / "episodes" / f"{name}.safetensors"

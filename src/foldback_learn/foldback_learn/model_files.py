@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_learn.distributed import rank
 from foldback_learn.manifest import Manifest, read_arrays, write_arrays
 
 
@@ -22,6 +23,8 @@ def _weights_file(folder: Path, manifest: Manifest) -> Path:
 
 def save_model(folder: Path, manifest: Manifest, module: nn.Module) -> None:
     """The manifest goes last, so a folder that has one has its weights too."""
+    if rank() > 0:
+        return
     weights = {name: value.cpu().numpy() for name, value in module.state_dict().items()}
     write_arrays(_weights_file(folder, manifest), weights)
     manifest.write(folder)

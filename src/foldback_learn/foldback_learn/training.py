@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from foldback_core.settings import Settings
+from foldback_core.types import Array
+from foldback_learn.distributed import averaging_gradients, rank, share_buffers
 from foldback_learn.manifest import read_arrays, write_arrays
 from foldback_learn.model_files import best_device
 
@@ -19,6 +21,7 @@ Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 """Draws a batch and returns its named losses, which are summed."""
 
 _SAVE_SECONDS = 20
+_CURVE_POINTS, _HELD_OUT_BATCHES = 20, 3
 
 
 class Schedule(Settings):
@@ -34,16 +37,19 @@ class Schedule(Settings):
         return self.learning_rate * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
-def _save(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer, step: int) -> None:
+def _save(
+    path: Path, module: nn.Module, optimizer: torch.optim.Optimizer, step: int, curve: Array
+) -> None:
     tensors = {f"model/{name}": value for name, value in module.state_dict().items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
-    write_arrays(path, {k: v.cpu().numpy() for k, v in tensors.items()} | {"step": np.array(step)})
+    arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+    write_arrays(path, arrays | {"step": np.array(step), "curve": curve})
 
 
-def _restore(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def _restore(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[int, Array]:
     arrays = read_arrays(path, "checkpoint")
-    step = int(arrays.pop("step"))
+    step, curve = int(arrays.pop("step")), arrays.pop("curve")
     weights, state = {}, optimizer.state_dict()
     for key, value in arrays.items():
         owner, *index, name = key.split("/")
@@ -53,7 +59,7 @@ def _restore(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer) ->
             state["state"].setdefault(int(index[0]), {})[name] = torch.tensor(value)
     module.load_state_dict(weights)
     optimizer.load_state_dict(state)
-    return step
+    return step, curve
 
 
 def _fast_bfloat16(device: torch.device) -> bool:
@@ -62,31 +68,74 @@ def _fast_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def fit(module: nn.Module, losses: Losses, schedule: Schedule, checkpoint: Path, seed: int) -> None:
-    """Train `module`, going on from `checkpoint` if that exists."""
-    device = best_device()
-    module.to(device).train()
+class _Objective(nn.Module):
+    """The losses of one seeded batch, as a module whose gradients can be averaged."""
+
+    def __init__(self, module: nn.Module, losses: Losses) -> None:
+        super().__init__()
+        self.module, self._losses = module, losses
+
+    def forward(self, *seeds: int) -> dict[str, Tensor]:
+        rng, device = np.random.default_rng(seeds), best_device()
+        torch.manual_seed(int(rng.integers(2**62)))
+        with torch.autocast(device.type, torch.bfloat16, _fast_bfloat16(device)):
+            return {name: loss.float() for name, loss in self._losses(rng).items()}
+
+
+def _held_out_loss(module: nn.Module, losses: Losses | None) -> float:
+    """On the same batches every time."""
+    if losses is None:
+        return math.nan
+    objective = _Objective(module, losses).eval()
+    totals = [
+        sum(x.item() for x in objective(batch).values()) for batch in range(_HELD_OUT_BATCHES)
+    ]
+    module.train()
+    return float(np.mean(totals))
+
+
+def fit(
+    module: nn.Module,
+    losses: Losses,
+    schedule: Schedule,
+    checkpoint: Path,
+    seed: int,
+    held_out: Losses | None = None,
+) -> Array:
+    """Train `module`, going on from `checkpoint` if that exists.
+
+    Returns its curve: rows of step, recent loss and held-out loss. Under `torchrun`, every process
+    draws a batch of its own.
+    """
+    module.to(best_device()).train()
     optimizer = torch.optim.AdamW(
         module.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
     )
-    first = _restore(checkpoint, module, optimizer) if checkpoint.exists() else 0
+    fresh = 0, np.zeros((0, 3))
+    first, curve = _restore(checkpoint, module, optimizer) if checkpoint.exists() else fresh
+    objective = averaging_gradients(_Objective(module, losses))
     averages: dict[str, float] = {}
-    saved = time.monotonic()
-    steps = range(first, schedule.steps)
-    for step in (bar := tqdm(steps, checkpoint.stem, schedule.steps, initial=first, mininterval=2)):
-        rng = np.random.default_rng([seed, step])
-        torch.manual_seed(int(rng.integers(2**62)))
-        with torch.autocast(device.type, torch.bfloat16, _fast_bfloat16(device)):
-            parts = losses(rng)
+    saved, leading = time.monotonic(), rank() == 0
+    steps, between_points = range(first, schedule.steps), max(schedule.steps // _CURVE_POINTS, 25)
+    bar = tqdm(
+        steps, checkpoint.stem, schedule.steps, initial=first, mininterval=2, disable=not leading
+    )
+    for step in bar:
+        parts = objective(seed, step, rank())
         optimizer.zero_grad()
-        torch.stack([part.float() for part in parts.values()]).sum().backward()
+        torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
         optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
         optimizer.step()
         for name, part in parts.items():
-            averages[name] = 0.98 * averages.get(name, part.item()) + 0.02 * part.item()
+            averages[name] = 0.95 * averages.get(name, part.item()) + 0.05 * part.item()
         bar.set_postfix(averages, refresh=False)
-        if time.monotonic() - saved > _SAVE_SECONDS or step + 1 == schedule.steps:
-            _save(checkpoint, module, optimizer, step + 1)
+        last = step + 1 == schedule.steps
+        if leading and (last or (step + 1) % between_points == 0):
+            point = step + 1, sum(averages.values()), _held_out_loss(module, held_out)
+            curve = np.vstack([curve, point])
+        if leading and (last or time.monotonic() - saved > _SAVE_SECONDS):
+            _save(checkpoint, module, optimizer, step + 1, curve)
             saved = time.monotonic()
-    module.eval()
+    share_buffers(module.eval())
+    return curve

@@ -13,15 +13,18 @@ from foldback_monitor.crops import as_input, crop, in_gripper_frame, require_vie
 SHIPPED = Path(__file__).with_name("model")
 
 
+def read_monitor(folder: Path) -> tuple[MonitorInfo, GraspClassifier]:
+    with reading_model(folder):
+        info = MonitorInfo.read(folder)
+        load_weights(folder, info, classifier := GraspClassifier(info))
+    return info, classifier
+
+
 class GraspMonitor:
     """Judges with the monitor in the folder `model`, or with the shipped one."""
 
     def __init__(self, model: Path | None = None) -> None:
-        folder = model or SHIPPED
-        with reading_model(folder):
-            self._info = MonitorInfo.read(folder)
-            self._classifier = GraspClassifier(self._info)
-            load_weights(folder, self._info, self._classifier)
+        self._info, self._classifier = read_monitor(model or SHIPPED)
 
     def judge(
         self, before: Observation, after: Observation, arms: tuple[int, ...]

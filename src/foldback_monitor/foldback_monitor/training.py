@@ -1,122 +1,72 @@
-"""Training the monitor on successful demonstrations alone.
+"""Training the monitor, and choosing its threshold on held-out grasps."""
 
-A positive is a real pair of crops, the second after the lift or during the carry. A negative swaps
-the second for the same place in the frame before the pick, when the cloth still lay on the table,
-or for a place beside the lifted cloth.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise, product
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.spatial.transform import Rotation
 from torch import Tensor
 from torch.nn import functional
 
 from foldback_core.errors import bad_input
-from foldback_core.key_actions import find_key_actions
-from foldback_core.retry import is_raised
-from foldback_core.settings import KeyActionSettings
-from foldback_core.types import QUATERNION, Array, Points
-from foldback_learn.dataset import Dataset, Episode
-from foldback_learn.model_files import best_device, save_model
-from foldback_learn.training import Schedule, fit
+from foldback_core.types import Array
+from foldback_learn.job import Job
+from foldback_learn.model_files import save_model
+from foldback_learn.training import Schedule
 from foldback_monitor.classifier import GraspClassifier, MonitorInfo
-from foldback_monitor.crops import as_input, in_gripper_frame
+from foldback_monitor.monitor import read_monitor
+from foldback_monitor.pairs import Pairs
 
 SCHEDULE = Schedule(steps=3000, batch=64)
-_KEPT_RADIUS, _KEPT_POINTS = 0.13, 1200
-_POSE_NOISE = 0.006
-_CLEAR = 0.035
-"""No cloth comes this near the fingertips in a negative."""
-_STRAY_POINTS = 3
+_VALIDATION_PAIRS = 2000
+_THRESHOLDS = np.array(sorted(np.arange(3, 18) / 20, key=lambda threshold: abs(threshold - 0.5)))
 
 
-@dataclass(frozen=True, eq=False)
-class _Grasp:
-    """The surroundings of one real grasp, in the gripper's frame."""
-
-    before: Points
-    after: Points
-    unlifted: Points
-    """The frame before the pick, seen from the lifted gripper."""
-    up: Array
+def choose_threshold(probabilities: Array, held: Array) -> float:
+    """Of those from 0.15 to 0.85 that make the fewest mistakes, the nearest to the paper's 0.5."""
+    mistakes = ((probabilities >= _THRESHOLDS[:, None]) != held).sum(axis=1)
+    return float(_THRESHOLDS[mistakes.argmin()])
 
 
-def _nearby(points: Points, pose: Array) -> Points:
-    local = in_gripper_frame(points, pose)
-    near = local[np.linalg.norm(local, axis=1) < _KEPT_RADIUS]
-    return np.random.default_rng(0).permutation(near)[:_KEPT_POINTS].astype(np.float32)
-
-
-def _grasps(episode: Episode) -> Iterator[_Grasp]:
-    views = episode.observations
-    keys = find_key_actions(episode.actions, KeyActionSettings())
-    for key, following in pairwise(keys):
-        if key.kind != "pick" or key.start not in views:
-            continue
-        before = views[key.start]
-        for step, arm in product(views, key.arms):
-            after = views[step]
-            carried = key.stop < step <= following.start and is_raised(after, arm)
-            if step == key.stop or carried:
-                lifted = after.state.hands[arm]
-                yield _Grasp(
-                    _nearby(before.dense, before.state.hands[arm]),
-                    _nearby(after.dense, lifted),
-                    _nearby(before.dense, lifted),
-                    Rotation.from_quat(lifted[QUATERNION]).as_matrix()[2],
-                )
-
-
-def _negative(grasp: _Grasp, rng: np.random.Generator) -> Points:
-    """The swap of the module's docstring, at any height of lift or any distance beside."""
-    if rng.random() < 0.5:
-        points = grasp.unlifted + rng.uniform(0, 0.05) * grasp.up
-    else:
-        away = grasp.up + rng.normal(0, 0.7, 3)
-        points = grasp.after - rng.uniform(0.04, 0.08) * away / np.linalg.norm(away)
-    if (np.linalg.norm(points, axis=1) < _CLEAR).sum() > _STRAY_POINTS:
-        return grasp.unlifted
-    return points
-
-
-def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Array:
-    """A crop as another camera might give it: offset, sparser, and with a few stray points."""
-    points = points[: int(len(points) * rng.uniform(0.3, 1.5))] + rng.normal(0, _POSE_NOISE, 3)
-    inside = points[((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)]
-    strays = rng.uniform(
-        info.crop.low, info.crop.high, (max(0, int(rng.integers(-3, _STRAY_POINTS + 1))), 3)
-    )
-    return as_input(np.concatenate([inside, strays]), info.points, rng)
+def _validate(classifier: GraspClassifier, info: MonitorInfo, pairs: Pairs) -> dict[str, float]:
+    inputs, held = pairs.draw(_VALIDATION_PAIRS, info, np.random.default_rng(0))
+    probabilities = classifier(inputs).detach().sigmoid().cpu().numpy()
+    threshold = choose_threshold(probabilities, held)
+    return {
+        "threshold": threshold,
+        "caught": float((probabilities[~held] < threshold).mean()),
+        "false_alarms": float((probabilities[held] < threshold).mean()),
+    }
 
 
 def train_monitor(
-    datasets: Sequence[Dataset], schedule: Schedule, out: Path, checkpoints: Path, seed: int
-) -> None:
-    """Train, or go on from `checkpoints`, and save in `out`."""
-    grasps = [grasp for dataset in datasets for episode in dataset for grasp in _grasps(episode)]
-    if not grasps:
-        raise bad_input(f"no pick in {datasets[0].folder} has a cloud at both ends of its window")
-    sources = ", ".join(f"{d.info.source} {d.info.garment}" for d in datasets)
-    provenance = {"source": sources, "grasps": len(grasps), "seed": seed}
-    info = MonitorInfo.model_validate({"provenance": provenance})
-    torch.manual_seed(seed)
-    classifier = GraspClassifier(info)
+    job: Job, schedule: Schedule, base: Path | None = None
+) -> dict[str, float | None]:
+    """Train, from the monitor in `base` if given, and save. Returns the held-out figures."""
+    pairs, held_out = Pairs(job.datasets), Pairs(job.held_out)
+    if not pairs:
+        folder = job.datasets[0].folder
+        raise bad_input(f"no pick in {folder} has a cloud at both ends of its window")
+    torch.manual_seed(job.seed)
+    fresh = MonitorInfo(provenance={})
+    info, classifier = read_monitor(base) if base else (fresh, GraspClassifier(fresh))
 
-    def losses(rng: np.random.Generator) -> dict[str, Tensor]:
-        labels, pairs = np.arange(schedule.batch) % 2, []
-        for label in labels:
-            grasp = grasps[rng.integers(len(grasps))]
-            after = grasp.after if label else _negative(grasp, rng)
-            pairs.append([_sampled(points, info, rng) for points in (grasp.before, after)])
-        logits = classifier(torch.tensor(np.array(pairs), device=best_device()))
+    def losses(source: Pairs, rng: np.random.Generator) -> dict[str, Tensor]:
+        inputs, held = source.draw(schedule.batch, info, rng)
+        logits = classifier(inputs)
         return {
-            "grasp": functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(labels))
+            "grasp": functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(held))
         }
 
-    fit(classifier, losses, schedule, checkpoints / "monitor.safetensors", seed)
-    save_model(out, info, classifier)
+    held_losses = partial(losses, held_out) if held_out else None
+    job.fit("monitor", classifier.requires_grad_(), schedule, partial(losses, pairs), held_losses)
+    figures = _validate(classifier, info, held_out) if held_out else {"threshold": info.threshold}
+    sources = ", ".join(f"{d.info.source} {d.info.garment}" for d in job.datasets)
+    provenance = {"source": sources, "grasps": len(pairs), "seed": job.seed}
+    if base:
+        provenance["from"] = info.provenance.get("source", "")
+    update = {"threshold": figures["threshold"], "provenance": provenance}
+    save_model(job.out, info.model_copy(update=update), classifier)
+    return {
+        f"monitor_{name}": figures.get(name) for name in ("threshold", "caught", "false_alarms")
+    }

@@ -11,6 +11,7 @@ from foldback_core.key_actions import find_key_actions, order_of, stages_of
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import POSITION, Array, KeyAction
 from foldback_learn.dataset import Episode
+from foldback_learn.shelf import Shelf, Shelved
 from foldback_policy.familiarity import Looks
 from foldback_policy.frame import CLOSED, FEATURES, SIZE, GarmentFrame
 from foldback_policy.model import cloud_in_frame
@@ -21,14 +22,17 @@ from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
 MOST_DELAY = STEPS_PER_TOKEN - 1
 """Steps added to each approach, so that key actions fall at every place within a token."""
 _MIRROR_FEATURES = np.array([1, -1, 1, -1, 1, -1, 1], np.float32)
-_MIRROR_DESCRIPTORS = np.array([1, -1, -1, 1, 1, 1], np.float32)
-_DESCRIPTOR_NOISE = np.array([0.3, 0.3, 0.08, 0.08, 0.08, 0.05], np.float32)
+MIRROR_DESCRIPTORS = np.array([1, -1, -1, 1, 1, 1], np.float32)
+DESCRIPTOR_NOISE = np.array([0.3, 0.3, 0.08, 0.08, 0.08, 0.05], np.float32)
 _STATE_NOISE = 0.04
 """Large, or a retry would follow the hand back to the pick that failed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    frame: GarmentFrame
+    start: Array
+    """The features of the hands before the first action."""
     features: Array
     key_actions: tuple[KeyAction, ...]
     approaches: tuple[range, ...]
@@ -37,10 +41,10 @@ class Example:
     looks: Looks
     carries: list[Carry]
     steps: Array
-    clouds: Array
+    clouds: list[Shelved]
 
     @classmethod
-    def of(cls, episode: Episode) -> "Example":
+    def of(cls, episode: Episode, shelf: Shelf) -> "Example":
         frame = GarmentFrame.around(episode.observations[0])
         keys = find_key_actions(episode.actions, KeyActionSettings())
         ends = [0, *(keys[stage[-1]].stop for stage in stages_of(keys))]
@@ -48,6 +52,8 @@ class Example:
         features = frame.to_features(episode.actions)
         clouds = {s: frame.to_frame(episode.observations[s].garment_points) for s in steps}
         return cls(
+            frame,
+            frame.to_features(episode.observations[0].state.hands[None])[0],
             features,
             keys,
             tuple(
@@ -57,7 +63,10 @@ class Example:
             Looks.of(episode.observations[0], frame),
             find_carries(features, keys, clouds),
             np.array(steps),
-            np.array([cloud_in_frame(episode.observations[s], frame) for s in steps], np.float16),
+            [
+                shelf.put(cloud_in_frame(episode.observations[s], frame).astype(np.float16))
+                for s in steps
+            ],
         )
 
 
@@ -86,21 +95,21 @@ def _retimed(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
     return features + share * (example.features[np.minimum(before + 1, last)] - features), times
 
 
-def _mirrored(features: Array) -> Array:
+def mirrored(features: Array) -> Array:
     return features[:, ::-1] * _MIRROR_FEATURES
 
 
 def _draw(example: Example, rng: np.random.Generator, mirror: bool) -> tuple[Array, ...]:
     features, times = _retimed(example, rng)
     seen = 0 if rng.random() < 0.25 else rng.integers(len(example.steps))
-    cloud, descriptors, step = example.clouds[seen], example.descriptors, example.steps[seen]
+    cloud, descriptors, step = example.clouds[seen](), example.descriptors, example.steps[seen]
     for approach in example.approaches:
         # The cloth lies still through an approach. A repair plans from its start, seeing its end.
         if approach.start <= step <= approach.stop and rng.random() < 0.4:
             step = approach.start
     if mirror and rng.random() < 0.5:
-        features, cloud = _mirrored(features), cloud * _MIRROR_FEATURES[POSITION]
-        descriptors = descriptors * _MIRROR_DESCRIPTORS
+        features, cloud = mirrored(features), cloud * _MIRROR_FEATURES[POSITION]
+        descriptors = descriptors * MIRROR_DESCRIPTORS
     return features, cloud, descriptors, np.searchsorted(times, step)
 
 
@@ -153,18 +162,20 @@ class Batches:
             [e.carries for e in examples], sizes, [order_of(e.key_actions) for e in examples]
         )
 
-    def _varied(self, rng: np.random.Generator) -> tuple[Array, ...]:
+    def varied(self, rng: np.random.Generator) -> tuple[Array, ...]:
+        """An episode's features, one of its clouds, its descriptors, and that cloud's step."""
         index = rng.integers(len(self._examples))
         example = self._examples[index]
         features = slid(example.features, example.carries, self._slides[index], rng)
         return _draw(replace(example, features=features), rng, self._mirror)
 
-    def features(self, count: int, rng: np.random.Generator) -> Array:
-        """(T, 2, F) varied episodes, end to end, for the tokenizer."""
-        return np.concatenate([self._varied(rng)[0] for _ in range(count)])
+    def features(self, steps: int, rng: np.random.Generator) -> Array:
+        """(T, 2, F) varied episodes, end to end, for the tokenizer: about `steps` of them."""
+        count = steps / np.mean([len(example.features) for example in self._examples])
+        return np.concatenate([self.varied(rng)[0] for _ in range(1 + int(count))])
 
     def draw(self, size: int, rng: np.random.Generator) -> Batch:
-        return _collate([self._varied(rng) for _ in range(size)], rng)
+        return _collate([self.varied(rng) for _ in range(size)], rng)
 
 
 def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch:
@@ -185,7 +196,7 @@ def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch
         done > 0,
         _next_pick(features, done),
     )
-    noise = rng.standard_normal((size, len(_DESCRIPTOR_NOISE)), np.float32) * _DESCRIPTOR_NOISE
+    noise = rng.standard_normal((size, len(DESCRIPTOR_NOISE)), np.float32) * DESCRIPTOR_NOISE
     return Batch(
         to_chunks(features),
         to_chunks(positions.unflatten(1, (-1, 2))),

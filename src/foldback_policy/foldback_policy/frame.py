@@ -23,6 +23,7 @@ TURN, CLOSED = slice(3, 6), 6
 DESCRIPTORS, SIZE = 6, slice(3, 5)
 """How many numbers `describe` gives, and which of them are the size."""
 _LEAST_POINTS = 50
+_MIDDLE = np.array([0.68, 0.0])
 
 
 def garment_xy(observation: Observation) -> Array:
@@ -53,13 +54,19 @@ class GarmentFrame:
     def unpack(cls, values: Array) -> "GarmentFrame":
         return cls(values[:2], float(values[2]), values[3:5], values[5:8])
 
+    @classmethod
+    def described(cls, descriptors: Array, table: Array) -> "GarmentFrame":
+        """The inverse of `describe`."""
+        centre, size = _MIDDLE + 0.1 * descriptors[:2], NOMINAL_SIZE + 0.1 * descriptors[SIZE]
+        return cls(centre, float(descriptors[2]) / 2, size, table)
+
     def pack(self) -> Array:
         return np.concatenate([self.centre, [self.yaw], self.size, self.table])
 
     def describe(self) -> Array:
         """The pose and size, on which reach and strategy depend, as numbers of about unit size."""
         aspect = np.log(self.size[0] / self.size[1])
-        place, size = (self.centre - (0.68, 0.0)) / 0.1, (self.size - NOMINAL_SIZE) / 0.1
+        place, size = (self.centre - _MIDDLE) / 0.1, (self.size - NOMINAL_SIZE) / 0.1
         return np.array([*place, self.yaw * 2, *size, np.tanh(8 * aspect)])
 
     def to_frame(self, points: Array) -> Array:

@@ -13,10 +13,10 @@ from foldback_core.types import POSITION, Actions, Array, Hands, KeyAction, Obse
 from foldback_policy import screening
 from foldback_policy.familiarity import Looks
 from foldback_policy.frame import GarmentFrame
-from foldback_policy.model import Conditioned, Policy
 from foldback_policy.remasking import least_likely, tokens_touched
 from foldback_policy.resuming import moved_frame
 from foldback_policy.sampling import Drafts, Sampler, held_probabilities, pick_tokens
+from foldback_policy.token_roles import Backbone, TokenModel
 
 
 class Generator:
@@ -24,7 +24,7 @@ class Generator:
 
     def __init__(
         self,
-        policy: Policy,
+        policy: Backbone,
         cell: Cell,
         method: Method,
         observation: Observation,
@@ -33,8 +33,8 @@ class Generator:
         self._policy, self._cell, self._method = policy, cell, method
         self._observation, self._rng = observation, rng
 
-    def _conditioned(self, frame: GarmentFrame, prefix: int, hands: Hands) -> Conditioned:
-        return Conditioned(self._policy, frame, self._observation, hands, prefix)
+    def _conditioned(self, frame: GarmentFrame, prefix: int, hands: Hands) -> TokenModel:
+        return self._policy.conditioned(frame, self._observation, hands, prefix)
 
     def _keys(self, actions: Actions) -> tuple[KeyAction, ...]:
         return find_key_actions(actions, self._method.windows)
@@ -44,7 +44,7 @@ class Generator:
         info, frame = self._policy.info, GarmentFrame.around(self._observation)
         info.familiar.require(Looks.of(self._observation, frame), info.garment)
         model = self._conditioned(frame, 0, self._observation.state.hands)
-        shape = 2, model.length()
+        shape = self._policy.STREAMS, model.length()
         blank = np.zeros(shape, np.int64), np.zeros(shape)
         return self._generate(model, Plan(np.zeros((0, 2, 8)), 0, 0, *blank, frame.pack()))
 
@@ -56,7 +56,7 @@ class Generator:
         model = self._conditioned(frame, tokens_touched(plan.cursor), history[-1])
         return self._generate(model, replace(plan, actions=history, context=frame.pack()))
 
-    def _generate(self, model: Conditioned, start: Plan) -> Plan:
+    def _generate(self, model: TokenModel, start: Plan) -> Plan:
         """Draw every token after the cursor, until a plan passes the executor's checks."""
         method, sampler = self._method, Sampler(model, self._method, self._rng)
         mask = _ahead(start)

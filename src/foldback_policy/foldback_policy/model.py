@@ -1,42 +1,40 @@
 """A trained policy, and its answers about one observation."""
 
 from functools import cached_property
-from typing import Literal
+from typing import ClassVar
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
-from foldback_core.settings import IngestSettings
 from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
-from foldback_learn.manifest import Manifest
-from foldback_policy.familiarity import Familiar
 from foldback_policy.frame import GarmentFrame
+from foldback_policy.manifests import TrainedInfo
 from foldback_policy.perception import CLOUD_POINTS, Sight
 from foldback_policy.tokenizer import Tokenizer, from_chunks, to_chunks
 from foldback_policy.transformer import Architecture, MaskedTransformer, Reading, lowest_places
 
-Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
 
-
-class PolicyInfo(Manifest):
+class PolicyInfo(TrainedInfo):
     FILE = "policy.json"
 
-    garment: str
-    ingest: IngestSettings
     architecture: Architecture
-    orders: tuple[Order, ...] = Field(description="The sequences of key actions in training")
-    familiar: Familiar
-    provenance: dict[str, str | int | float] = Field(description="How it was trained")
 
 
 class Policy(nn.Module):
+    INFO = PolicyInfo
+    STREAMS: ClassVar[int] = 2
+
     def __init__(self, info: PolicyInfo) -> None:
         super().__init__()
         self.info = info
         self.tokenizer = Tokenizer(info.architecture.codes)
         self.transformer = MaskedTransformer(info.architecture)
+
+    def conditioned(
+        self, frame: GarmentFrame, observation: Observation, hands: Hands, prefix: int
+    ) -> "Conditioned":
+        return Conditioned(self, frame, observation, hands, prefix)
 
 
 def cloud_in_frame(observation: Observation, frame: GarmentFrame) -> Array:
@@ -45,7 +43,7 @@ def cloud_in_frame(observation: Observation, frame: GarmentFrame) -> Array:
 
 
 class Conditioned:
-    """The policy, given one observation and how many tokens are already executed."""
+    """A `TokenModel`."""
 
     def __init__(
         self,
@@ -74,16 +72,13 @@ class Conditioned:
 
     @cached_property
     def code_places(self) -> Array:
-        """(codes, 2) x and y in `base` of each token's lowest step, where it would pick."""
         places = lowest_places(self._net.vocabulary).cpu().numpy()
         return self._frame.to_base(np.pad(places, ((0, 0), (0, 1))))[:, :2]
 
     def length(self) -> int:
-        """The likeliest number of tokens in a plan."""
         return max(1, int(self._net.length(self._percept.summary).argmax()))
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
-        """(K, codes) for the K places of `where`, in (B, 2, N) tokens of which some are masked."""
         queries = self._net.queries(self._read(tokens))[self._on_device(where)]
         return (queries @ self._keys.T).log_softmax(-1).cpu().numpy()
 
@@ -93,6 +88,5 @@ class Conditioned:
         return [self._frame.to_actions(features) for features in from_chunks(chunks).cpu().numpy()]
 
     def encode(self, actions: Actions) -> Array:
-        """(2, N) tokens."""
         chunks = to_chunks(self._on_device(self._frame.to_features(actions)))
         return self._policy.tokenizer.encode(chunks).cpu().numpy()

@@ -1,16 +1,14 @@
-"""The masked generative policy in the planner's role."""
+"""The planner that folds with whichever kind of trained policy a task's method names."""
 
 from pathlib import Path
 
-import numpy as np
-
 from foldback_core.cell import Cell
+from foldback_core.roles import Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
-from foldback_policy.generation import Generator
-from foldback_policy.model import Policy
+from foldback_policy.baselines.chunk_planner import ChunkPlanner
 from foldback_policy.model_files import load_policy
-from foldback_policy.repair import Repairer
+from foldback_policy.token_planner import TokenPlanner
 
 
 class MaskedPlanner:
@@ -18,29 +16,26 @@ class MaskedPlanner:
 
     def __init__(self, cell: Cell, model: Path | None = None) -> None:
         self._cell, self._folder = cell, model
-        self._policies: dict[str, Policy] = {}
+        self._planners: dict[tuple[str, str], Planner] = {}
 
-    def _policy(self, task: Task) -> Policy:
-        if task.garment not in self._policies:
-            self._policies[task.garment] = load_policy(task.garment, self._folder)
-        return self._policies[task.garment]
-
-    def _generator(self, task: Task, observation: Observation, step: int) -> Generator:
-        rng = np.random.default_rng([task.seed, 0, step])
-        return Generator(self._policy(task), self._cell, task.method, observation, rng)
+    def _for(self, task: Task) -> Planner:
+        if (key := (task.garment, task.method.policy)) not in self._planners:
+            policy = load_policy(task.garment, self._folder, task.method.policy)
+            planner = ChunkPlanner if task.method.chunked else TokenPlanner
+            self._planners[key] = planner(self._cell, policy)
+        return self._planners[key]
 
     def ingest_settings(self, task: Task) -> IngestSettings:
-        return self._policy(task).info.ingest
+        return self._for(task).ingest_settings(task)
 
     def plan(self, task: Task, observation: Observation) -> Plan:
-        return self._generator(task, observation, 0).first_plan()
+        return self._for(task).plan(task, observation)
 
     def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
-        return self._generator(task, observation, plan.cursor).resumed(plan, before)
+        return self._for(task).resume(task, observation, plan, before)
 
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
-        return self._generator(task, observation, plan.cursor).refine(plan)
+        return self._for(task).refine(task, observation, plan)
 
     def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
-        repairer = Repairer(self._policy(task), self._cell, task.method, observation, plan, failure)
-        return repairer.run(np.random.default_rng([task.seed, sum(map(len, failure.memory))]))
+        return self._for(task).repair(task, observation, plan, failure)

@@ -1,6 +1,7 @@
 """Structured repair: remask around a failed Pick, resample away from it, and choose."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
@@ -23,11 +24,11 @@ from foldback_core.types import (
 from foldback_policy import screening
 from foldback_policy.clearing import slid_clear
 from foldback_policy.frame import GarmentFrame
-from foldback_policy.model import Conditioned, Policy
 from foldback_policy.remasking import reopened_stage, repair_mask, window_tokens
 from foldback_policy.sampling import Drafts, Sampler, held_probabilities, pick_tokens
 from foldback_policy.splice import candidate_score, rescored, splice
 from foldback_policy.steering import Retry
+from foldback_policy.token_roles import Backbone
 from foldback_policy.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.transformer import MASK
 
@@ -46,7 +47,7 @@ class Repairer:
 
     def __init__(
         self,
-        policy: Policy,
+        policy: Backbone,
         cell: Cell,
         method: Method,
         observation: Observation,
@@ -76,7 +77,7 @@ class Repairer:
         began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
         hands = began if method.wider_repair else observation.state.hands
         self._frame = GarmentFrame.unpack(plan.context)
-        self._model = Conditioned(policy, self._frame, observation, hands, self._prefix)
+        self._model = policy.conditioned(self._frame, observation, hands, self._prefix)
 
     def run(self, rng: np.random.Generator) -> Repair:
         options: list[_Option] = []
@@ -125,8 +126,8 @@ class Repairer:
     def _with_past(self, decoded: Actions) -> Actions:
         """The decoded actions, but for the executed steps that were not reopened."""
         actions, plan = decoded.copy(), self._plan
-        for arm in ARMS:
-            reopened = np.flatnonzero(self._reopened[arm]) * STEPS_PER_TOKEN
+        for arm, stream in zip(ARMS, cycle(self._reopened)):
+            reopened = np.flatnonzero(stream) * STEPS_PER_TOKEN
             fixed = max(min([plan.cursor, *reopened]), plan.verified)
             actions[:fixed, arm] = plan.actions[:fixed, arm]
         return actions

@@ -7,8 +7,8 @@ import numpy as np
 
 from foldback_core.settings import Method
 from foldback_core.types import Array, KeyAction
-from foldback_policy.model import Conditioned
 from foldback_policy.steering import Retry, toward_likeliest
+from foldback_policy.token_roles import TokenModel
 from foldback_policy.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.transformer import MASK
 
@@ -39,7 +39,7 @@ def pick_tokens(keys: Sequence[KeyAction]) -> list[tuple[int, int]]:
 
 
 class Sampler:
-    def __init__(self, model: Conditioned, method: Method, rng: np.random.Generator) -> None:
+    def __init__(self, model: TokenModel, method: Method, rng: np.random.Generator) -> None:
         self._model, self._method, self._rng = model, method, rng
 
     def fill(
@@ -89,7 +89,7 @@ class Sampler:
             drafts.confidence[open_tokens] = confidence
 
 
-def held_probabilities(model: Conditioned, tokens: Array, where: Array, hide: bool) -> Array:
+def held_probabilities(model: TokenModel, tokens: Array, where: Array, hide: bool) -> Array:
     """(B, 2, N) the probability of each token of `where`, with those hidden or in view; else 1."""
     where = np.broadcast_to(where, tokens.shape)
     log_p = model.log_probabilities(np.where(where & hide, MASK, tokens), where)

@@ -1,29 +1,28 @@
 """Training a policy: the tokenizer first, then the transformer on its frozen tokens."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
-from foldback_core.errors import bad_input
-from foldback_core.key_actions import order_of
 from foldback_core.settings import Settings
 from foldback_core.types import POSITION
-from foldback_learn.dataset import Dataset
+from foldback_learn.job import Job
 from foldback_learn.model_files import best_device, save_model
-from foldback_learn.training import Schedule, fit
-from foldback_policy.examples import MOST_DELAY, Batches, Example
-from foldback_policy.familiarity import Familiar
+from foldback_learn.training import Schedule
+from foldback_policy.curriculum import Curriculum
+from foldback_policy.examples import Batches, Example
 from foldback_policy.frame import NEAR_TABLE
 from foldback_policy.model import Policy, PolicyInfo
 from foldback_policy.objective import similar_tokens, transformer_losses
-from foldback_policy.tokenizer import STEPS_PER_TOKEN, to_chunks
+from foldback_policy.remasking import tokens_touched
+from foldback_policy.tokenizer import STEPS_PER_TOKEN, Tokenizer, from_chunks, to_chunks
 from foldback_policy.transformer import Architecture
 
-_TOKENIZER_EPISODES = 4000
+_CHUNKS_PER_STEP = 35
+"""How many chunks are drawn for the tokenizer, for each of its steps."""
+_MEASURED_EPISODES = 100
 
 
 class PolicyRecipe(Settings):
@@ -33,110 +32,74 @@ class PolicyRecipe(Settings):
     mirror: bool = True
 
 
-def _read(dataset: Dataset) -> list[Example]:
-    names = dataset.names()
-    examples = [Example.of(episode) for episode in tqdm(dataset, "reading", len(names))]
-    if idle := [name for name, e in zip(names, examples, strict=True) if not e.approaches]:
-        raise bad_input(
-            f"{len(idle)} episodes of {dataset.folder}, such as {idle[0]}, have no pick and place"
-        )
-    return examples
+def fitted(architecture: Architecture, curriculum: Curriculum) -> Architecture:
+    """With room for the longest episode."""
+    max_tokens = max(tokens_touched(curriculum.most_steps), architecture.max_tokens)
+    return Architecture.parse(architecture.model_dump() | {"max_tokens": max_tokens}, "episodes")
 
 
-def _info(
-    dataset: Dataset, own: list[Example], others: list[Example], recipe: PolicyRecipe, seed: int
-) -> PolicyInfo:
-    """The policy accepts only the garments, and the orders of key actions, of its `own`."""
-    longest = max(len(e.features) + MOST_DELAY * len(e.approaches) for e in own + others)
-    max_tokens = max(-(-longest // STEPS_PER_TOKEN), recipe.architecture.max_tokens)
-    orders = {order_of(example.key_actions) for example in own}
-    if recipe.mirror:
-        orders |= {
-            tuple((kind, tuple(sorted(1 - arm for arm in arms))) for kind, arms in order)
-            for order in orders
-        }
-    return PolicyInfo.model_validate(
-        {
-            "garment": dataset.info.garment,
-            "ingest": dataset.info.ingest,
-            "architecture": recipe.architecture.model_copy(update={"max_tokens": max_tokens}),
-            "orders": sorted(orders),
-            "familiar": Familiar.from_training([e.looks for e in own], recipe.mirror),
-            "provenance": {
-                "source": dataset.info.source,
-                "episodes": len(own + others),
-                "steps": recipe.transformer.steps,
-                "seed": seed,
-            },
-        }
-    )
-
-
-def _chunks(batches: Batches, seed: int) -> Tensor:
-    features = batches.features(_TOKENIZER_EPISODES, np.random.default_rng(seed))
+def _chunks(batches: Batches, count: int, seed: int) -> Tensor:
+    features = batches.features(count * STEPS_PER_TOKEN, np.random.default_rng(seed))
     chunks = to_chunks(torch.from_numpy(features)).flatten(0, 1)
     # Repeating the chunks that reach the table gives picks and places most of the codes.
     low = chunks[..., 2].amin(1) < NEAR_TABLE
     return torch.cat([chunks, *[chunks[low]] * 3]).to(best_device())
 
 
-def _start_from(base: Policy, policy: Policy) -> None:
-    if base.info.architecture != policy.info.architecture:
-        raise bad_input(
-            f"the model to start from has {base.info.architecture}, "
-            f"but this data and preset need {policy.info.architecture}"
-        )
-    policy.transformer.load_state_dict(base.transformer.state_dict())
-    policy.info.provenance["from"] = base.info.garment
+def _tokenizer_error(tokenizer: Tokenizer, examples: list[Example]) -> float:
+    """The median distance between a fingertip and where its token puts it, in metres."""
+    vocabulary, misses = tokenizer.vocabulary(), []
+    for example in examples[:_MEASURED_EPISODES]:
+        features = example.features[: len(example.features) // STEPS_PER_TOKEN * STEPS_PER_TOKEN]
+        tokens = tokenizer.encode(to_chunks(torch.tensor(features, device=best_device())))
+        decoded = from_chunks(vocabulary[tokens]).cpu().numpy()
+        true, found = (example.frame.to_base(each[..., POSITION]) for each in (features, decoded))
+        misses.append(np.linalg.norm(found - true, axis=2))
+    return float(np.median(np.concatenate(misses)))
 
 
-def train_policy(
-    datasets: Sequence[Dataset],
-    recipe: PolicyRecipe,
-    out: Path,
-    checkpoints: Path,
-    seed: int,
-    base: Policy | None = None,
-) -> dict[str, float]:
-    """Train, or go on from `checkpoints`, and save in `out`. Returns figures of the result.
+def train_policy(job: Job, recipe: PolicyRecipe, base: Policy | None = None) -> dict[str, float]:
+    """Train, or go on from the job's checkpoints, and save. Returns figures of the result.
 
-    The policy is for the first data set's garment, and learns from all. Its transformer starts
-    from that of `base`, which may be for another garment: it reads tokens by what they decode to,
-    so it suits a new tokenizer.
+    The transformer starts from that of `base`, which may be for another garment: it reads tokens
+    by what they decode to, so it suits a new tokenizer.
     """
-    own: list[Example] = []
-    others: list[Example] = []
-    for dataset in datasets:
-        (own if dataset.info.garment == datasets[0].info.garment else others).extend(_read(dataset))
-    torch.manual_seed(seed)
-    policy = Policy(_info(datasets[0], own, others, recipe, seed)).to(best_device())
-    if base is not None:
-        _start_from(base, policy)
+    curriculum = Curriculum.of(job, recipe.mirror, recipe.transformer.steps)
+    architecture = fitted(base.info.architecture if base else recipe.architecture, curriculum)
+    torch.manual_seed(job.seed)
+    policy = Policy(PolicyInfo(architecture=architecture, **curriculum.manifest)).to(best_device())
+    if base:
+        policy.transformer.start_from(base.transformer)
+        policy.info.provenance["from"] = f"{base.info.provenance.get('source')} {base.info.garment}"
+    batches = Batches(curriculum.examples, recipe.mirror)
+    held = Batches(curriculum.held_out, recipe.mirror) if curriculum.held_out else None
 
-    batches = Batches(own + others, recipe.mirror)
-    chunks = _chunks(batches, seed)
-    fit(
-        policy.tokenizer,
-        lambda rng: policy.tokenizer.losses(
+    def tokenizer_losses(chunks: Tensor, rng: np.random.Generator) -> dict[str, Tensor]:
+        return policy.tokenizer.losses(
             chunks[rng.integers(len(chunks), size=recipe.tokenizer.batch)]
-        ),
+        )
+
+    count = _CHUNKS_PER_STEP * recipe.tokenizer.steps
+    job.fit(
+        "tokenizer",
+        policy.tokenizer,
         recipe.tokenizer,
-        checkpoints / "tokenizer.safetensors",
-        seed,
+        partial(tokenizer_losses, _chunks(batches, count, job.seed)),
+        partial(tokenizer_losses, _chunks(held, count // 20, job.seed)) if held else None,
     )
     vocabulary = policy.transformer.vocabulary = policy.tokenizer.requires_grad_(False).vocabulary()
-    sample = chunks[:20000]
-    misses = (vocabulary[policy.tokenizer.encode(sample)] - sample)[..., POSITION].norm(dim=-1)
-
     similar = similar_tokens(vocabulary)
-    fit(
+
+    def losses(source: Batches, rng: np.random.Generator) -> dict[str, Tensor]:
+        return transformer_losses(policy, source.draw(recipe.transformer.batch, rng), similar)
+
+    job.fit(
+        "transformer",
         policy.transformer,
-        lambda rng: transformer_losses(
-            policy, batches.draw(recipe.transformer.batch, rng), similar
-        ),
         recipe.transformer,
-        checkpoints / "transformer.safetensors",
-        seed,
+        partial(losses, batches),
+        partial(losses, held) if held else None,
     )
-    save_model(out, policy.info, policy)
-    return {"tokenizer_error_mm": 1000 * float(misses.median())}
+    save_model(job.out, policy.info, policy)
+    error = _tokenizer_error(policy.tokenizer, curriculum.held_out or curriculum.examples)
+    return {"tokenizer_error_mm": 1000 * error}

@@ -103,6 +103,18 @@ class MaskedTransformer(nn.Module):
         self.offset = _mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
         self.follow = _mlp(width + details, _GLIMPSE_SIZE, STEPS_PER_TOKEN)
 
+    def start_from(self, base: "MaskedTransformer") -> None:
+        """Take the weights of one that may have room for fewer tokens."""
+        weights = base.state_dict()
+        index = torch.arange(self.marks.num_embeddings // 2, device=self.vocabulary.device)
+        last = base.marks.num_embeddings // 2 - 1
+        # Marks are two flags, each place from the start, then each place from the end.
+        from_start, from_end = (index[:-1].clamp(max=last - 1) + first for first in (2, last + 2))
+        weights["marks.weight"] = base.marks.weight[torch.cat([index[:2], from_start, from_end])]
+        for name in ("length.2.weight", "length.2.bias"):
+            weights[name] = weights[name][index.clamp(max=last)]
+        self.load_state_dict(weights)
+
     def _details(self, tokens: Tensor, places: Tensor, percept: Percept) -> Tensor:
         chunks = self.vocabulary[tokens]
         traits = self.trait_details(sample_map(percept.traits, places))

@@ -5,46 +5,22 @@ import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from foldback_core.errors import bad_input
-from foldback_core.settings import Settings
+from foldback_core.settings import PolicyKind
 from foldback_learn.dataset import Dataset
-from foldback_learn.training import Schedule
+from foldback_learn.distributed import rank, wait_for_all
+from foldback_learn.job import Job
 from foldback_monitor.classifier import MonitorInfo
-from foldback_monitor.training import SCHEDULE, train_monitor
-from foldback_policy.model import PolicyInfo
-from foldback_policy.model_files import read_policy
-from foldback_policy.training import PolicyRecipe, train_policy
-from foldback_policy.transformer import Architecture
-
-
-class Recipe(Settings):
-    policy: PolicyRecipe = PolicyRecipe()
-    monitor: Schedule = SCHEDULE
-
-    def with_transformer(self, steps: int | None, learning_rate: float | None) -> "Recipe":
-        """This recipe, with those of the transformer's settings that are given."""
-        values = self.policy.transformer.model_dump()
-        given = {"steps": steps, "learning_rate": learning_rate}
-        values |= {name: value for name, value in given.items() if value is not None}
-        schedule = Schedule.parse(values, "bad flag")
-        return self.model_copy(
-            update={"policy": self.policy.model_copy(update={"transformer": schedule})}
-        )
-
-
-PRESETS = {
-    "default": Recipe(),
-    "tiny": Recipe(
-        policy=PolicyRecipe(
-            architecture=Architecture(codes=128, width=32, layers=1, heads=2),
-            tokenizer=Schedule(steps=200, batch=256),
-            transformer=Schedule(steps=100, batch=16),
-        ),
-        monitor=Schedule(steps=100, batch=16),
-    ),
-}
+from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
+from foldback_monitor.training import train_monitor
+from foldback_policy.baselines.diffusion_training import train_diffusion
+from foldback_policy.baselines.joint_training import train_joint
+from foldback_policy.model_files import KINDS, SHIPPED, read_policy, shipped_garments
+from foldback_policy.training import train_policy
+from foldback_tools.curves import write_curves
+from foldback_tools.recipes import PRESETS, Recipe
 
 
 @dataclass(frozen=True)
@@ -57,28 +33,74 @@ class Run:
     seed: int = 0
     only: Literal["policy", "monitor"] | None = None
     base: Path | None = None
-    """A model whose transformer is the start."""
+    """The model to start from: a folder, or the name of a shipped garment."""
+    kind: PolicyKind = "masked"
+    held_out: float = 0.1
+    """The share of each data set's episodes that is only measured."""
 
 
-def train_model(run: Run, out: Path) -> dict[str, float]:
-    """Train into `out`. The same call after a kill goes on from the last checkpoint."""
-    started, datasets = time.monotonic(), [Dataset(folder) for folder in run.data]
+def _datasets(run: Run) -> list[Dataset]:
+    datasets = [Dataset(folder) for folder in run.data]
     for dataset in datasets:
         if not dataset.names():
             raise bad_input(f"the data set {dataset.folder} has no episodes")
         if dataset.info.ingest != datasets[0].info.ingest:
             raise bad_input(f"{dataset.folder} and {run.data[0]} differ in their ingest settings")
-    if (out / (MonitorInfo if run.only == "monitor" else PolicyInfo).FILE).exists():
+    if run.kind == "skil" and not datasets[0].info.ingest.close_up:
+        raise bad_input(f"SKIL needs images, and {run.data[0]} has none: see `demos --images`")
+    return datasets
+
+
+def _bases(run: Run) -> tuple[Any, Path | None]:
+    """The policy to start from, and the folder of the monitor: the shipped one if it has none."""
+    if (folder := run.base) is None:
+        return None, None
+    if run.kind == "joint":
+        raise bad_input("the joint backbone's tokens are its own: it cannot start --from another")
+    if not folder.exists() and str(folder) in shipped_garments():
+        folder = SHIPPED / folder
+    monitor = folder if (folder / MonitorInfo.FILE).exists() else SHIPPED_MONITOR
+    return read_policy(folder, run.kind), monitor
+
+
+def _train_policy(job: Job, run: Run, base: Any) -> dict[str, float]:
+    if run.kind == "masked":
+        return train_policy(job, run.recipe.policy, base)
+    if run.kind == "joint":
+        train_joint(job, run.recipe.policy)
+    else:
+        train_diffusion(job, run.recipe.diffusion, run.kind == "skil", base)
+    return {}
+
+
+def train_model(run: Run, out: Path) -> dict[str, float | None]:
+    """Train into `out`. The same call after a kill goes on from the last checkpoint."""
+    started, datasets = time.monotonic(), _datasets(run)
+    if (out / (MonitorInfo if run.only == "monitor" else KINDS[run.kind].INFO).FILE).exists():
         raise bad_input(f"{out} already holds a trained model; choose another folder")
-    base = read_policy(run.base) if run.base else None
+    policy, monitor = _bases(run)
     # A checkpoint is resumed only by the run that it belongs to.
-    identity = repr(([(d.info, d.names()) for d in datasets], run.recipe, run.seed, run.base))
+    contents = [(dataset.info, dataset.names()) for dataset in datasets]
+    identity = repr((contents, run.recipe, run.seed, run.base, run.kind, run.held_out))
     checkpoints = out / f"checkpoints-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
-    figures = {}
+    if run.only is None and (out / MonitorInfo.FILE).exists() and not checkpoints.exists():
+        raise bad_input(
+            f"{out} already holds a monitor; add --only policy, or choose another folder"
+        )
+    learned, held_out = zip(*(dataset.split(run.held_out) for dataset in datasets), strict=True)
+    job = Job(learned, held_out, out, checkpoints, run.seed)
+    wait_for_all()
+
+    figures: dict[str, float | None] = {
+        "episodes": sum(len(dataset.names()) for dataset in datasets),
+        "held_out": sum(len(dataset.names()) for dataset in held_out),
+    }
     if run.only != "policy":
-        train_monitor(datasets, run.recipe.monitor, out, checkpoints, run.seed)
+        figures |= train_monitor(job, run.recipe.monitor, monitor)
     if run.only != "monitor":
-        figures = train_policy(datasets, run.recipe.policy, out, checkpoints, run.seed, base)
-    shutil.rmtree(checkpoints)
-    episodes = sum(len(dataset.names()) for dataset in datasets)
-    return {"episodes": episodes, **figures, "seconds": time.monotonic() - started}
+        figures |= _train_policy(job, run, policy)
+    wait_for_all()
+    if rank() == 0:
+        write_curves(job.curves, out)
+        shutil.rmtree(checkpoints)
+    return figures | {"seconds": time.monotonic() - started}

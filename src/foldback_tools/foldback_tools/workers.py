@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -23,9 +24,8 @@ def use_one_thread() -> None:
 
 def _on_one_thread(work: Callable[[Job], Result], job: Job) -> Result:
     """Sums split over threads round differently, and a trial would not repeat exactly."""
-    import torch
-
-    torch.set_num_threads(1)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
     with threadpool_limits(1):
         return work(job)
 

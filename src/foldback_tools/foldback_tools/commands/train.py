@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from foldback_core.errors import bad_input
+from foldback_core.settings import PolicyKind
 from foldback_tools import options
 
 
@@ -15,29 +16,43 @@ def train(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model; resumed after a kill.")],
     preset: Annotated[
-        str, typer.Option(metavar="default|tiny", help="`tiny` is a trial run that cannot fold.")
-    ] = "default",
+        str | None,
+        typer.Option(
+            metavar="default|fine-tune|tiny",
+            help="`fine-tune` is the default with --from. `tiny` is a trial run that cannot fold.",
+        ),
+    ] = None,
     steps: Annotated[
-        int | None, typer.Option(min=1, max=10**8, help="The transformer's, if not the preset's.")
+        int | None, typer.Option(min=1, max=10**8, help="The policy's, if not the preset's.")
     ] = None,
     learning_rate: Annotated[
-        float | None, typer.Option(max=1, help="The transformer's highest, if not the preset's.")
+        float | None, typer.Option(max=1, help="The policy's highest, if not the preset's.")
     ] = None,
     base: Annotated[
-        Path | None, typer.Option("--from", metavar="DIR", help="Start from this model's policy.")
+        Path | None,
+        typer.Option("--from", metavar="MODEL", help="Start from a folder, or a shipped garment."),
     ] = None,
     only: Annotated[
         Literal["policy", "monitor"] | None,
         typer.Option(help="Train just this."),
     ] = None,
+    policy: Annotated[PolicyKind, typer.Option(help="Ours, or a baseline.")] = "masked",
+    held_out: Annotated[
+        float, typer.Option(help="The share of the episodes that is only measured, up to 0.5.")
+    ] = 0.1,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
     as_json: options.AsJson = False,
 ) -> None:
-    """Train the tokenizer, the transformer and the monitor, on CUDA where there is one."""
-    from foldback_tools.training import PRESETS, Run, train_model
+    """Train a policy and the monitor, on CUDA where there is one. It also runs under torchrun."""
+    from foldback_learn.distributed import process_group, rank
+    from foldback_tools.recipes import PRESETS
+    from foldback_tools.training import Run, train_model
 
+    preset = preset or ("fine-tune" if base else "default")
     if preset not in PRESETS:
         raise bad_input(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-    recipe = PRESETS[preset].with_transformer(steps, learning_rate)
-    figures = train_model(Run(tuple(data), recipe, seed, only, base), out)
-    options.emit({"model": str(out), **figures}, as_json)
+    recipe = PRESETS[preset].with_policy(steps, learning_rate)
+    with process_group():
+        figures = train_model(Run(tuple(data), recipe, seed, only, base, policy, held_out), out)
+        if rank() == 0:
+            options.emit({"model": str(out), **figures}, as_json)

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from foldback_core.errors import bad_input
 from foldback_core.files import read_limited
-from foldback_core.settings import Method, Settings
+from foldback_core.settings import Method, PolicyKind, Settings
 from foldback_monitor.monitor import SHIPPED as MONITOR
+from foldback_policy.model_files import KINDS, shipped_garments
 from foldback_policy.model_files import SHIPPED as POLICIES
-from foldback_policy.model_files import shipped_garments
 from foldback_sim.scene import Scene
 
 MAX_BYTES = 256 * 1024**2
@@ -37,9 +37,10 @@ class Record(Settings):
     result: Result
 
 
-def shipped_weights(garment: str) -> str:
+def shipped_weights(garment: str, kind: PolicyKind = "masked") -> str:
     """A digest of the policy and monitor that would fold this garment."""
-    files = POLICIES / garment / "policy.safetensors", MONITOR / "monitor.safetensors"
+    policy = (POLICIES / garment / KINDS[kind].INFO.FILE).with_suffix(".safetensors")
+    files = policy, MONITOR / "monitor.safetensors"
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
@@ -48,7 +49,11 @@ class Records:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._weights = {garment: shipped_weights(garment) for garment in shipped_garments()}
+        self._weights = {
+            (garment, kind): shipped_weights(garment, kind)
+            for kind in KINDS
+            for garment in shipped_garments(kind)
+        }
         self.results: dict[tuple[Scene, Method], dict[str, Any]] = {}
         self.damaged_lines = self.outdated = 0
         stored = path.exists() and path.stat().st_size
@@ -67,13 +72,16 @@ class Records:
                 raise bad_input(f"{self._path} is not a version 1 file of trials") from None
             self.damaged_lines += 1
             return
-        if record.weights == self._weights.get(record.scene.garment):
+        if record.weights == self._weights.get((record.scene.garment, record.method.policy)):
             self.results[record.scene, record.method] = record.result.model_dump()
         else:
             self.outdated += 1
 
+    def has_model(self, scene: Scene, method: Method) -> bool:
+        return (scene.garment, method.policy) in self._weights
+
     def add(self, scene: Scene, method: Method, result: dict[str, Any]) -> None:
-        weights = self._weights[scene.garment]
+        weights = self._weights[scene.garment, method.policy]
         record = Record(
             version=1, weights=weights, scene=scene, method=method, result=Result(**result)
         )

@@ -55,7 +55,8 @@ def reproduce(
     selection: Selection, out: Path, workers: int | None = None, ray: str | None = None
 ) -> dict[str, Any]:
     """Add to `trials.jsonl` in `out`, then write `tables.md` and plots of all that it holds."""
-    wanted, records = selection.trials(), Records(out / "trials.jsonl")
+    chosen, records = selection.trials(), Records(out / "trials.jsonl")
+    wanted = [trial for trial in chosen if records.has_model(*trial)]
     missing = [trial for trial in wanted if trial not in records.results]
     out.mkdir(parents=True, exist_ok=True)
     done = len(wanted) - len(missing)
@@ -74,6 +75,7 @@ def reproduce(
         "page": str(out / "tables.md"),
         "trials": len(records.results),
         "added": len(missing),
+        "without_a_model": len(chosen) - len(wanted),
         "outdated": records.outdated,
         "damaged_lines": records.damaged_lines,
         "tables": tables,

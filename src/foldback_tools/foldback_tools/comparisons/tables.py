@@ -30,6 +30,7 @@ class Table:
     metrics: tuple[str, ...]
     """Shown beside FS."""
     rows: tuple[Row, ...]
+    """The first of each case is the one that the others are compared with."""
     mean: str | None = None
     """The name of its cases' equally weighted mean, if that means something."""
 
@@ -59,6 +60,7 @@ def _without(addition: str) -> Row:
     return Row("one corner slips", (Scene(slip="one"),), f"without {addition}", method)
 
 
+_NO_SPOTS = (Scene(bad_spots=False),)
 _FOLDBACK = (90.0, 93.3, 80.0, 60.0, 53.3, 60.0)
 
 TABLES = {
@@ -73,6 +75,9 @@ TABLES = {
                 "no-structured-repair": (83.3, 80.0, 73.3, 46.7, 33.3, 40.0),
                 "no-recovery": (73.3, 73.3, 66.7, 33.3, 26.7, 26.7),
                 "mgp-long": (70.0, 66.7, 66.7, 20.0, 13.3, 13.3),
+                "dp3-rollback": (76.7, 73.3, 66.7, 26.7, 20.0, 20.0),
+                "dp3": (56.7, 53.3, 60.0, 6.7, 6.7, 6.7),
+                "skil": (63.3, 60.0, 53.3, 13.3, 13.3, 6.7),
             },
         ),
         mean="all six",
@@ -90,6 +95,8 @@ TABLES = {
                 "no-rollback": (40.0, 13.3),
                 "no-recovery": None,
                 "mgp-long": (13.3, 6.7),
+                "dp3-rollback": (33.3, 20.0),
+                "dp3": (6.7, 0.0),
             },
         ),
     ),
@@ -108,6 +115,7 @@ TABLES = {
             {
                 "foldback": (80.0, 73.3, 60.0, 66.7, 80.0, 73.3),
                 "mgp-long": (66.7, 60.0, 40.0, 36.7, 53.3, 46.7),
+                "dp3": (60.0, 46.7, 33.3, 28.3, 40.0, 33.3),
             },
         ),
     ),
@@ -115,17 +123,17 @@ TABLES = {
         "The paper's ablations, on towels",
         ("IoU", "RS", "FRS"),
         (
-            _ablation("schedule", "every 12", "mgp-long", 66.7),
-            _ablation("schedule", "uniform", "no-recovery", 66.7, schedule="uniform"),
             _ablation("schedule", "key-aligned", "no-recovery", 73.3),
-            _ablation("remasking", "whole future", "foldback-paper", 80.0, remasking="future"),
-            _ablation("remasking", "failed window", "foldback-paper", 80.0, remasking="window"),
+            _ablation("schedule", "uniform", "no-recovery", 66.7, schedule="uniform"),
+            _ablation("schedule", "every 12", "mgp-long", 66.7),
             _ablation("remasking", "distance-guided", "foldback-paper", 93.3),
+            _ablation("remasking", "failed window", "foldback-paper", 80.0, remasking="window"),
+            _ablation("remasking", "whole future", "foldback-paper", 80.0, remasking="future"),
+            _ablation("resampling", "with exclusion", "foldback-paper", 93.3),
+            _ablation("resampling", "best of 8", "foldback-paper", 86.7, exclusion_radius=0),
             _ablation(
                 "resampling", "single", "foldback-paper", 80.0, candidates=1, exclusion_radius=0
             ),
-            _ablation("resampling", "best of 8", "foldback-paper", 86.7, exclusion_radius=0),
-            _ablation("resampling", "with exclusion", "foldback-paper", 93.3),
         ),
     ),
     "no-faults": Table(
@@ -133,7 +141,7 @@ TABLES = {
         ("SC", "IoU"),
         _grid(
             {garment: [Scene(garment=garment, faults=False)] for garment in GARMENTS},
-            dict.fromkeys(("foldback", "no-recovery", "mgp-long")),
+            dict.fromkeys(("foldback", "no-recovery", "mgp-long", "dp3", "skil")),
         ),
         mean="all six",
     ),
@@ -151,5 +159,28 @@ TABLES = {
                 Method(watch_carry=False),
             ),
         ),
+    ),
+    "no-spots": Table(
+        "Towels, without hidden bad spots",
+        ("IoU", "RS", "FRS"),
+        (
+            *_grid(
+                {"no spots": _NO_SPOTS}, dict.fromkeys(("foldback", "foldback-paper", "mgp-long"))
+            ),
+            Row("no spots", _NO_SPOTS, "without exclusion", Method(exclusion_radius=0)),
+        ),
+    ),
+    "backbones": Table(
+        "The paper's inference on our backbone and on its own, on towels",
+        ("SC", "IoU", "RS"),
+        _grid(
+            {"faults on": [Scene()], "faults off": [Scene(faults=False)]},
+            dict.fromkeys(("foldback-paper", "paper-backbone")),
+        ),
+    ),
+    "physics": Table(
+        "Towels, on cloth that no model was trained on",
+        ("SC", "IoU", "RS"),
+        _grid({"xpbd": [Scene()], "mujoco": [Scene(physics="mujoco")]}, {"foldback": None}),
     ),
 }

@@ -1,0 +1,110 @@
+"""The monitor's examples, from successful demonstrations alone.
+
+A positive is a real pair of crops, the second after the lift or during the carry. A negative swaps
+the second for the same place in the frame before the pick, when the cloth still lay on the table,
+or for a place beside the lifted cloth.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+from torch import Tensor
+
+from foldback_core.key_actions import find_key_actions
+from foldback_core.retry import is_raised
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import QUATERNION, Array, Points
+from foldback_learn.dataset import Dataset, Episode
+from foldback_learn.model_files import best_device
+from foldback_learn.shelf import Shelf, Shelved
+from foldback_monitor.classifier import MonitorInfo
+from foldback_monitor.crops import as_input, in_gripper_frame
+
+_KEPT_RADIUS, _KEPT_POINTS = 0.13, 1200
+_POSE_NOISE = 0.006
+_CLEAR = 0.035
+"""No cloth comes this near the fingertips in a negative."""
+_STRAY_POINTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Grasp:
+    """The surroundings of one real grasp, in the gripper's frame."""
+
+    before: Shelved
+    after: Shelved
+    unlifted: Shelved
+    """The frame before the pick, seen from the lifted gripper."""
+    up: Array
+
+
+def _nearby(points: Points, pose: Array) -> Points:
+    local = in_gripper_frame(points, pose)
+    near = local[np.linalg.norm(local, axis=1) < _KEPT_RADIUS]
+    return np.random.default_rng(0).permutation(near)[:_KEPT_POINTS].astype(np.float32)
+
+
+def _grasps(episode: Episode, shelf: Shelf) -> Iterator[_Grasp]:
+    views = episode.observations
+    keys = find_key_actions(episode.actions, KeyActionSettings())
+    for key, following in pairwise(keys):
+        if key.kind != "pick" or key.start not in views:
+            continue
+        before = views[key.start]
+        for step, arm in product(views, key.arms):
+            after = views[step]
+            carried = key.stop < step <= following.start and is_raised(after, arm)
+            if step == key.stop or carried:
+                lifted = after.state.hands[arm]
+                yield _Grasp(
+                    shelf.put(_nearby(before.dense, before.state.hands[arm])),
+                    shelf.put(_nearby(after.dense, lifted)),
+                    shelf.put(_nearby(before.dense, lifted)),
+                    Rotation.from_quat(lifted[QUATERNION]).as_matrix()[2],
+                )
+
+
+def _negative(grasp: _Grasp, rng: np.random.Generator) -> Points:
+    """The swap of the module's docstring, at any height of lift or any distance beside."""
+    if rng.random() < 0.5:
+        points = grasp.unlifted() + rng.uniform(0, 0.05) * grasp.up
+    else:
+        away = grasp.up + rng.normal(0, 0.7, 3)
+        points = grasp.after() - rng.uniform(0.04, 0.08) * away / np.linalg.norm(away)
+    if (np.linalg.norm(points, axis=1) < _CLEAR).sum() > _STRAY_POINTS:
+        return grasp.unlifted()
+    return points
+
+
+def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Array:
+    """A crop as another camera might give it: offset, sparser, and with a few stray points."""
+    points = points[: int(len(points) * rng.uniform(0.3, 1.5))] + rng.normal(0, _POSE_NOISE, 3)
+    inside = points[((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)]
+    strays = rng.uniform(
+        info.crop.low, info.crop.high, (max(0, int(rng.integers(-3, _STRAY_POINTS + 1))), 3)
+    )
+    return as_input(np.concatenate([inside, strays]), info.points, rng)
+
+
+class Pairs:
+    """Draws varied pairs of crops from the grasps of some data sets."""
+
+    def __init__(self, datasets: Sequence[Dataset]) -> None:
+        shelf, episodes = Shelf(), (episode for dataset in datasets for episode in dataset)
+        self._grasps = [grasp for episode in episodes for grasp in _grasps(episode, shelf)]
+
+    def __len__(self) -> int:
+        return len(self._grasps)
+
+    def draw(self, size: int, info: MonitorInfo, rng: np.random.Generator) -> tuple[Tensor, Array]:
+        """The classifier's input, and whether each pair is a positive: every second one."""
+        labels, pairs = np.arange(size) % 2 == 1, []
+        for label in labels:
+            grasp = self._grasps[rng.integers(len(self._grasps))]
+            after = grasp.after() if label else _negative(grasp, rng)
+            pairs.append([_sampled(points, info, rng) for points in (grasp.before(), after)])
+        return torch.tensor(np.array(pairs), device=best_device()), labels

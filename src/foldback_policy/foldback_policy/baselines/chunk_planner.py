@@ -1,0 +1,87 @@
+"""A diffusion policy in the planner's role. Its plan is the history, and one chunk more."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.retry import attempt
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.types import Candidate, Failure, Observation, Plan, Repair
+from foldback_policy import screening
+from foldback_policy.baselines.chunks import features_of, state_of
+from foldback_policy.baselines.diffusion import Diffusion
+from foldback_policy.familiarity import Looks
+from foldback_policy.frame import GarmentFrame
+
+_HANDS = 16
+"""A plan's context is the garment's frame, then the hands as the fold began."""
+
+
+class ChunkPlanner:
+    """Like ours, it draws again when the executor would refuse what it has drawn."""
+
+    def __init__(self, cell: Cell, policy: Diffusion) -> None:
+        self._cell, self._policy = cell, policy
+
+    def ingest_settings(self, task: Task) -> IngestSettings:
+        return self._policy.info.ingest
+
+    def plan(self, task: Task, observation: Observation) -> Plan:
+        info, frame = self._policy.info, GarmentFrame.around(observation)
+        info.familiar.require(Looks.of(observation, frame), info.garment)
+        context = np.append(frame.pack(), observation.state.hands)
+        plan = self.refine(task, observation, Plan(np.zeros((0, 2, 8)), context=context))
+        if not len(plan.actions):
+            raise FoldBackError(ErrorCode.NO_PLAN, "the policy sees nothing left to fold")
+        return plan
+
+    def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
+        raise bad_input(f"the method {task.method.name} does not resume")
+
+    def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
+        if plan.cursor >= (most := self._policy.info.most_steps):
+            raise FoldBackError(ErrorCode.TIMEOUT, f"the policy had not finished in {most} steps")
+        span = screening.grasp_span(plan.actions[: plan.cursor])
+        for drawn in self._draws(task, observation, plan, 0):
+            ahead = drawn.actions[plan.cursor :]
+            if not len(ahead):
+                return drawn
+            if not (
+                problem := screening.motion_problem(ahead, observation.state, self._cell, span)
+            ):
+                return drawn
+        raise FoldBackError(ErrorCode.MOTION_REFUSED, f"no chunk can be run; last, {problem}")
+
+    def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
+        """Drop the chunk, and take the first new one that makes this Pick again."""
+        windows, candidates = task.method.windows, []
+        keys = find_key_actions(plan.actions, windows)
+        count = [key.steps for key in keys].index(failure.pick.steps) + 1
+        for drawn in self._draws(task, observation, plan, sum(map(len, failure.memory))):
+            new = find_key_actions(drawn.actions, windows)[:count]
+            if order_of(new) != order_of(keys[:count]) or min(new[-1].steps) <= plan.cursor:
+                candidates.append(Candidate(np.full((2, 3), np.nan), 0, screening.OUT_OF_ORDER))
+                continue
+            picks = screening.pick_positions(drawn.actions, new[-1], failure.arms)
+            ahead = attempt(drawn.actions, new[-1], failure.arms, task.method.pin_cloth)
+            if not screening.motion_problem(ahead[plan.cursor :], observation.state, self._cell):
+                return Repair(drawn, (*candidates, Candidate(picks, 0, "chosen")), 1)
+            candidates.append(Candidate(picks, 0, screening.UNSAFE))
+        return Repair(None, tuple(candidates), 1)
+
+    def _draws(
+        self, task: Task, observation: Observation, plan: Plan, failures: int
+    ) -> Iterator[Plan]:
+        frame, history = GarmentFrame.unpack(plan.context), plan.actions[: plan.cursor]
+        past = np.concatenate([plan.context[-_HANDS:].reshape(1, 2, 8), history])
+        seen = self._policy.see(observation, frame)
+        state = state_of(frame.to_features(past), frame.describe())
+        rng = np.random.default_rng([task.seed, failures, plan.cursor])
+        for _ in range(task.method.candidates * task.method.batches):
+            features = features_of(self._policy.sample(seen, state, rng))
+            ahead = frame.to_actions(features) if len(features) else history[:0]
+            yield replace(plan, actions=np.concatenate([history, ahead]))

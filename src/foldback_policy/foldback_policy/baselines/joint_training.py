@@ -1,0 +1,88 @@
+"""Training the paper's backbone, on the varied demonstrations that ours learns from."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from foldback_core.types import POSITION, Array
+from foldback_learn.job import Job
+from foldback_learn.model_files import best_device, save_model
+from foldback_policy.baselines.joint import POINTS, JointInfo, JointPolicy
+from foldback_policy.curriculum import Curriculum
+from foldback_policy.examples import Batches
+from foldback_policy.frame import GarmentFrame
+from foldback_policy.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.training import PolicyRecipe, fitted
+from foldback_policy.transformer import MASK
+
+_MOVE = np.array([0.25, 0.25, 0.15, 0.12, 0.12, 0])
+"""The spread of a garment's pose and size around a demonstration's, in its descriptors' units."""
+_CHUNKS_PER_EPISODE = 32
+_REPLACED, _STATE_NOISE = 0.1, 0.02
+
+
+def _in_base(batches: Batches, table: Array, rng: np.random.Generator) -> tuple[Array, Array, int]:
+    """A varied episode's actions, and a cloud with the step at which it was seen."""
+    features, cloud, descriptors, step = batches.varied(rng)
+    frame = GarmentFrame.described(rng.normal(descriptors, _MOVE), table)
+    return frame.to_actions(features), frame.to_base(cloud[:POINTS].astype(float)), int(step)
+
+
+def _draw(batches: Batches, table: Array, size: int, rng: np.random.Generator) -> list[Tensor]:
+    """Actions, padded with their last step; clouds; the steps of those; and lengths in tokens."""
+    episodes, clouds, steps = zip(
+        *(_in_base(batches, table, rng) for _ in range(size)), strict=True
+    )
+    lengths = np.array([len(actions) for actions in episodes])
+    padded = [actions.take(range(lengths.max()), axis=0, mode="clip") for actions in episodes]
+    parts = *(np.array(p, np.float32) for p in (padded, clouds)), steps, lengths // STEPS_PER_TOKEN
+    return [torch.tensor(part, device=best_device()) for part in parts]
+
+
+def _losses(policy: JointPolicy, batch: list[Tensor]) -> dict[str, Tensor]:
+    """The executed prefix stays clean. Of the rest some is replaced, then half or more masked."""
+    (actions, clouds, steps, lengths), net = batch, policy.transformer
+    tokens, codebook = policy.tokenizer.encode(actions), policy.tokenizer.codebook
+    index = torch.arange(tokens.shape[1], device=tokens.device)
+    future = (index * STEPS_PER_TOKEN >= steps[:, None]) & (index < lengths[:, None])
+    luck = torch.rand(2, *tokens.shape, device=tokens.device)
+    other = torch.randint_like(tokens, len(codebook))
+    inputs = torch.where(future & (luck[0] < _REPLACED), other, tokens)
+    inputs[future & (luck[1] < torch.empty_like(luck[1, :, :1]).uniform_(0.5, 1))] = MASK
+    hands = actions[torch.arange(len(actions)), (steps - 1).clamp(min=0)]
+    hands[..., POSITION] += _STATE_NOISE * torch.randn_like(hands[..., POSITION])
+    percept = net.perceive(clouds, hands)
+    logits = net.logits(net(inputs, lengths, percept, codebook)[future])
+    return {
+        "tokens": functional.cross_entropy(logits.float(), tokens[future]),
+        "length": 0.1 * functional.cross_entropy(net.length(percept[:, 0]).float(), lengths),
+    }
+
+
+def train_joint(job: Job, recipe: PolicyRecipe) -> None:
+    """Train, or go on from the job's checkpoints, and save."""
+    curriculum = Curriculum.of(job, recipe.mirror, recipe.transformer.steps)
+    info = JointInfo(architecture=fitted(recipe.architecture, curriculum), **curriculum.manifest)
+    torch.manual_seed(job.seed)
+    policy, table = JointPolicy(info).to(best_device()), curriculum.examples[0].frame.table
+    batches = Batches(curriculum.examples, recipe.mirror)
+    held = Batches(curriculum.held_out, recipe.mirror) if curriculum.held_out else None
+
+    def tokenizer_losses(source: Batches, rng: np.random.Generator) -> dict[str, Tensor]:
+        size = -(-recipe.tokenizer.batch // _CHUNKS_PER_EPISODE)
+        return policy.tokenizer.losses(_draw(source, table, size, rng)[0])
+
+    def losses(source: Batches, rng: np.random.Generator) -> dict[str, Tensor]:
+        return _losses(policy, _draw(source, table, recipe.transformer.batch, rng))
+
+    for name, schedule, of in (
+        ("tokenizer", recipe.tokenizer, tokenizer_losses),
+        ("transformer", recipe.transformer, losses),
+    ):
+        module = policy.get_submodule(name)
+        job.fit(name, module, schedule, partial(of, batches), partial(of, held) if held else None)
+        module.requires_grad_(False)
+    save_model(job.out, info, policy.half())

@@ -1,0 +1,19 @@
+"""What the manifest of every kind of policy says."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from foldback_core.settings import IngestSettings
+from foldback_learn.manifest import Manifest
+from foldback_policy.familiarity import Familiar
+
+Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
+
+
+class TrainedInfo(Manifest):
+    garment: str
+    ingest: IngestSettings
+    orders: tuple[Order, ...] = Field(description="The sequences of key actions in training")
+    familiar: Familiar
+    provenance: dict[str, str | int | float] = Field(description="How it was trained")
