@@ -68,6 +68,19 @@ def _descend(chain: Array, target: Array, angles: Array, rest: Array, offset: fl
     return bool(distance < POSITION_TOLERANCE and angle < ANGLE_TOLERANCE)
 
 
+@njit(cache=True)
+def _frames_along(chains: Array, path: Array, offset: float) -> Array:
+    frames = np.empty((len(path), 2, 9, 4, 4))
+    for step, arm in np.ndindex(len(path), 2):
+        frames[step, arm] = _frames(chains[arm], path[step, arm], offset)
+    return frames
+
+
+def path_frames(path: Array, offset: float) -> Array:
+    """(N, 2, 9, 4, 4) both arms' `link_frames` along (N, 2, 7) angles."""
+    return _frames_along(CHAINS, np.ascontiguousarray(path, float), offset)
+
+
 def link_frames(arm: int, angles: Array, offset: float = FINGERTIP_OFFSET) -> Array:
     """(9, 4, 4) in `base`: the seven moving links, the hand and the fingertips."""
     return _frames(CHAINS[arm], np.ascontiguousarray(angles, float), offset)
@@ -110,7 +123,9 @@ def reaching_orientation(arm: int, positions: Array) -> Rotation:
     tilt = np.radians(np.interp(reach, [0.2, 0.4, 0.7, 0.9, 1.05], [-28, -2, 21, 42, 62]))
     z = np.column_stack([np.sin(tilt) * outward / np.maximum(reach, 1e-6), -np.cos(tilt)])
     z[:, 1] -= np.sign(CHAINS[arm, 0, 1, 3]) * np.interp(reach[:, 0], [0.6, 1.0], [0.22, 0.0])
-    z /= np.linalg.norm(z, axis=1, keepdims=True)
-    x = np.cross([0.0, 1.0, 0.0], z)
-    x /= np.linalg.norm(x, axis=1, keepdims=True)
-    return Rotation.from_matrix(np.stack([x, np.cross(z, x), z], axis=2))
+    # Pitch about `base`'s y, then roll about the hand's x, so that the hand's z lies along `z`.
+    pitch = np.arctan2(z[:, 0], z[:, 2]) % (2 * np.pi)
+    roll = np.arctan2(-z[:, 1], np.hypot(z[:, 0], z[:, 2]))
+    halves = np.stack([pitch, roll]) / 2
+    (cp, cr), (sp, sr) = np.cos(halves), np.sin(halves)
+    return Rotation.from_quat(np.column_stack([cp * sr, sp * cr, -sp * sr, cp * cr]))

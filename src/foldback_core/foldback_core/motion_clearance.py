@@ -7,8 +7,8 @@ from numba import njit
 
 from foldback_core.baxter import HOME
 from foldback_core.body import RADII, arm_axes
-from foldback_core.kinematics import link_frames
-from foldback_core.types import ARMS, LEFT, Array
+from foldback_core.kinematics import link_frames, path_frames
+from foldback_core.types import LEFT, Array
 
 _FRAME_OF = np.minimum(np.arange(len(RADII)), 7)
 """The palm and the fingers move with the hand."""
@@ -52,7 +52,7 @@ def clearances(path: Array, offset: float) -> tuple[Array, Array]:
 
     The gap treats links as capsules. The height is of the links' rims and the fingertips' centre.
     """
-    frames = np.array([[link_frames(arm, row[arm], offset) for arm in ARMS] for row in path])
+    frames = path_frames(path, offset)
     links = frames[:, :, _FRAME_OF, :3]
     axes = np.ascontiguousarray((links @ _local_axes(offset)).swapaxes(-1, -2))
     rims = axes[..., 2].min(axis=-1) - RADII * np.hypot(links[..., 0, 2], links[..., 1, 2])

@@ -58,13 +58,21 @@ class Sampler:
                 self._draw_pick(drafts, pick, (retries or {}).get(pick))
         self.fill_greedily(drafts, mask)
 
+    def _log_probabilities(self, tokens: Array, where: Array) -> Array:
+        """Drafts start out alike and often draw alike, so each distinct one is read only once."""
+        firsts: dict[bytes, int] = {}
+        twins = [firsts.setdefault(draft.tobytes(), index) for index, draft in enumerate(tokens)]
+        distinct, rows = np.unique(twins, return_inverse=True)
+        log_p = self._model.log_probabilities(tokens[distinct], where[distinct])
+        return log_p.reshape(len(distinct), -1, log_p.shape[1])[rows].reshape(-1, log_p.shape[1])
+
     def _draw(self, logits: Array) -> Array:
         return (logits / self._method.temperature + self._rng.gumbel(size=logits.shape)).argmax(1)
 
     def _draw_pick(self, drafts: Drafts, pick: tuple[int, int], retry: Retry | None) -> None:
         where = np.zeros(drafts.tokens.shape, bool)
         where[:, *pick] = True
-        logits = log_p = self._model.log_probabilities(drafts.tokens, where)
+        logits = log_p = self._log_probabilities(drafts.tokens, where)
         if self._method.steer_picks and retry:
             logits = retry.steer(log_p, self._model.code_places, self._method.exclusion_radius)
         elif self._method.steer_picks:
@@ -81,7 +89,7 @@ class Sampler:
         quotas = total * np.cos(np.linspace(0, np.pi / 2, passes + 1)[1:])
         for remaining in sorted({int(quota) for quota in quotas} - {total}, reverse=True):
             open_tokens = mask & (drafts.tokens == MASK)
-            log_p = self._model.log_probabilities(drafts.tokens, open_tokens)
+            log_p = self._log_probabilities(drafts.tokens, open_tokens)
             drawn = log_p.argmax(axis=1) if greedy else self._draw(log_p)
             confidence = np.exp(log_p[np.arange(len(drawn)), drawn])
             ranks = confidence.reshape(len(open_tokens), -1).argsort(axis=1).argsort(axis=1)
