@@ -60,7 +60,8 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
     hand, actions, data = Teleoperator(probe), pick_and_place(), tmp_path / "data"
     wait_until((nodes.folder / "cell.yaml").exists, 60, "the cell file")
     hand.sim.inject(Fault.BLANK_GRIPPER)
-    pinch = actions[[-2, -1]]
+    stray = actions[[-2, -1]]
+    stray[-1, 0, 1] = 0.58
 
     def only_listens():
         ends = [end for topic in COMMANDS for end in probe.get_publishers_info_by_topic(topic.name)]
@@ -72,7 +73,7 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
 
     keyboard = Keyboard(
         *("", lambda: hand.perform(actions), only_listens, "", "", "K"),
-        *("", lambda: hand.perform(pinch), "", "d"),
+        *("", lambda: hand.perform(stray), "", "d"),
         *("", lambda: hand.sim.wait(0.3), ""),
         *("", crash),
     )
@@ -80,6 +81,7 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
     flags = ("--out", data, "--cell", nodes.folder / "cell.yaml", "--use-sim-time", *PATIENT)
     done = run(capfd, "record", "--garment", "apron", *flags, "--json")
     assert done.json == {"episodes": 1, "kept": 1, "discarded": 1, "failed": 1}, done.err
+    assert done.err.count("Warning") == done.err.count("outside the workspace") == 1
     assert "Not recorded: the arms did not move" in done.err
 
     [episode] = dataset = Dataset(data)

@@ -11,7 +11,10 @@ import numpy as np
 from foldback_camera.ingest import ingest
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.key_actions import find_key_actions
 from foldback_core.kinematics import hands_at
+from foldback_core.motion import check_motion
+from foldback_core.settings import KeyActionSettings
 from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud, RobotState
 from foldback_executor.settings import DriverSettings
 from foldback_learn.dataset import Dataset, Episode
@@ -59,6 +62,17 @@ class Recorder:
             if not take.hands[..., GRIPPER].any():
                 raise bad_input("no gripper closed; is something running that works them?")
             return episode_of(take, self._cell, self._dataset.info.ingest, self._empty_table)
+
+    def review(self, episode: Episode) -> str:
+        """What the operator needs to know, to keep or discard it."""
+        keys = find_key_actions(episode.actions, KeyActionSettings())
+        moves = (f"{key.kind} {' and '.join(ARM_NAMES[arm] for arm in key.arms)}" for key in keys)
+        text = f"{len(episode.actions)} steps: {', '.join(moves)}."
+        try:
+            check_motion(episode.actions, episode.observations[0].state, self._cell)
+        except FoldBackError as error:
+            return f"{text}\nWarning: the executor would not repeat this ({error})."
+        return text
 
     def _first_cloud(self) -> Cloud:
         """Refuses now a start that would waste the demonstration."""

@@ -10,9 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.key_actions import find_key_actions
-from foldback_core.settings import KeyActionSettings
-from foldback_core.types import ARM_NAMES
 from foldback_tools import live_options
 from foldback_tools.options import AsJson, emit
 from foldback_tools.prompts import ask
@@ -72,15 +69,13 @@ def _session(recorder: "Recorder", dataset: "Dataset") -> Counter[str]:
                 _say(f"Not recorded: {error}")
                 counts["failed"] += 1
             else:
+                _say(recorder.review(episode))
                 counts["kept" if _keep(episode, dataset) else "discarded"] += 1
     return counts
 
 
 def _keep(episode: "Episode", dataset: "Dataset") -> bool:
     """Asks again if the episode cannot be written, so that a full disk does not cost it."""
-    keys = find_key_actions(episode.actions, KeyActionSettings())
-    moves = (f"{key.kind} {' and '.join(ARM_NAMES[arm] for arm in key.arms)}" for key in keys)
-    _say(f"{len(episode.actions)} steps: {', '.join(moves)}.")
     while ask("k keeps it, d discards it:", "keep", "discard") == "keep":
         name = f"{datetime.now():%Y%m%d-%H%M%S-%f}"
         try:
