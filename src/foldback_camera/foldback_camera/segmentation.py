@@ -5,9 +5,11 @@ table's or it stands clear of the table, and it lies in the largest patch of suc
 """
 
 import numpy as np
+from numba import njit
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from foldback_camera.grid import Grid
 from foldback_camera.table import fit_table, height_noise, heights_above, unlike_in_color
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Array, Cloud, Points
@@ -23,9 +25,8 @@ def _unlike_table(cloud: Cloud, heights: Array, settings: IngestSettings) -> Arr
     clear = max(settings.height_contrast, 4 * height_noise(heights))
     unlike = heights > clear
     if cloud.colors is not None:
-        colors = cloud.colors / np.float32(255)
-        level = np.abs(heights) <= clear
-        colored = unlike_in_color(cloud.points, colors, level, settings.color_contrast)
+        level = ~unlike & (heights >= -clear)
+        colored = unlike_in_color(cloud.points, cloud.colors, level, settings.color_contrast)
         unlike |= colored & (heights > -clear)
     return unlike
 
@@ -40,18 +41,26 @@ def _unlike_empty(cloud: Cloud, empty: Cloud, settings: IngestSettings) -> Array
     return unlike
 
 
+@njit(cache=True)
+def _vote(cells: Array, unlike: Array, lying: Array, votes: Array) -> None:
+    for i in range(len(cells)):
+        if lying[i]:
+            votes[cells[i]] += 1.0 if unlike[i] else -0.99
+
+
+@njit(cache=True)
+def _members(cells: Array, unlike: Array, lying: Array, around: Array, within: Array) -> Array:
+    members = np.empty(len(cells), np.bool_)
+    for i, cell in enumerate(cells):
+        members[i] = (unlike[i] & around[cell]) | (lying[i] & within[cell])
+    return members
+
+
 def _largest_patch(points: Points, unlike: Array, lying: Array) -> Array:
     """The points of the largest patch of `unlike` ones, with any print in the table's colour."""
-    xy = np.ascontiguousarray(points[:, :2].T)
-    low, extent = xy.min(axis=1, keepdims=True), np.ptp(xy, axis=1)
-    pitch = max(0.008, 2 * float(np.sqrt(extent.prod() / len(points))))
-    cells = tuple(((xy - low) / pitch).astype(int) + 2)
-    shape = tuple((extent / pitch).astype(int) + 5)
-    votes = np.bincount(
-        np.ravel_multi_index(cells, shape)[lying],
-        np.where(unlike[lying], 1, -0.99),
-        minlength=int(np.prod(shape)),
-    ).reshape(shape)
+    cells, shape, pitch = Grid.over(points, 0.008, 2, border=2)
+    votes = np.zeros(shape)
+    _vote(cells, unlike, lying, votes.ravel())
     square = np.ones((3, 3), bool)
     patches = ndimage.binary_opening(ndimage.binary_closing(votes > 0, square), square)
     labels, _ = ndimage.label(ndimage.binary_dilation(patches, iterations=1 + int(_GAP / pitch)))
@@ -59,9 +68,11 @@ def _largest_patch(points: Points, unlike: Array, lying: Array) -> Array:
     if areas.max() < _LEAST_AREA:
         return np.zeros(len(points), bool)
     patch = patches & (labels == areas.argmax())
-    filled = ndimage.binary_fill_holes(patch)
+    outside, _ = ndimage.label(~patch)
+    filled = outside != outside[0, 0]
     around = ndimage.binary_dilation(filled, square, iterations=2)
-    return (unlike & around[cells]) | (lying & ndimage.binary_erosion(filled, square)[cells])
+    within = ndimage.binary_erosion(filled, square)
+    return _members(cells, unlike, lying, around.ravel(), within.ravel())
 
 
 def segment(
@@ -76,5 +87,5 @@ def segment(
     else:
         unlike = _unlike_empty(cloud, empty_table, settings)
     garment = _largest_patch(points, unlike, heights < _LYING_HEIGHT)
-    bare = points.compress(~garment, axis=0)
-    return garment, fit_table(bare) if len(bare) > 50 else table
+    bare = np.flatnonzero(~garment)
+    return garment, fit_table(points, bare) if len(bare) > 50 else table

@@ -6,25 +6,58 @@ from numba import njit
 from foldback_core.body import RADII, arm_axes
 from foldback_core.types import ARMS, GRIPPER, Array, Points, RobotState
 
+_BLOCK = 128
+
+
+@njit(cache=True, error_model="numpy")
+def _mark(
+    points: Points, start: Array, end: Array, radius: float, margin: float, inside: Array
+) -> None:
+    (x0, y0, z0), xyz = start, points.ravel()
+    dx, dy, dz = end[0] - x0, end[1] - y0, end[2] - z0
+    length = np.sqrt(dx * dx + dy * dy + dz * dz)
+    ux, uy, uz = dx / length, dy / length, dz / length
+    for i in range(len(points)):
+        x, y, z = xyz[3 * i] - x0, xyz[3 * i + 1] - y0, xyz[3 * i + 2] - z0
+        along = x * ux + y * uy + z * uz
+        across = x * x + y * y + z * z - along**2
+        inside[i] |= (
+            (along > -margin) & (along < length + margin) & (across < (radius + margin) ** 2)
+        )
+
+
+@njit(cache=True, fastmath=True)
+def _touches(points: Points, boxes: Array, touched: Array) -> None:
+    """Whether the box around the points meets each of the (K, 2, 3) boxes."""
+    touched[:], xyz = True, points.ravel()
+    for axis in range(3):
+        low = high = xyz[axis]
+        for i in range(len(points)):
+            low, high = np.fmin(low, xyz[3 * i + axis]), np.fmax(high, xyz[3 * i + axis])
+        for k in range(len(boxes)):
+            touched[k] &= (boxes[k, 0, axis] <= high) & (low <= boxes[k, 1, axis])
+
 
 @njit(cache=True)
-def _mark(points: Points, axes: Array, radii: Array, margin: float, inside: Array) -> None:
-    for link in range(len(radii)):
-        start = axes[link, 0]
-        length = np.linalg.norm(axes[link, 1] - start)
-        u = (axes[link, 1] - start) / length
-        reach = (radii[link] + margin) ** 2
-        for i in range(len(points)):
-            x, y, z = points[i, 0] - start[0], points[i, 1] - start[1], points[i, 2] - start[2]
-            along = x * u[0] + y * u[1] + z * u[2]
-            if -margin < along < length + margin and x * x + y * y + z * z - along**2 < reach:
-                inside[i] = True
+def _near(points: Points, axes: Array, radii: Array, boxes: Array, margin: float) -> Array:
+    """Neighbours in a frame are near in space, so most blocks of them are near no link."""
+    inside, touched = np.zeros(len(points), np.bool_), np.empty(len(radii), np.bool_)
+    for first in range(0, len(points), _BLOCK):
+        block, marks = points[first : first + _BLOCK], inside[first : first + _BLOCK]
+        _touches(block, boxes, touched)
+        for k in range(len(radii)):
+            if touched[k]:
+                _mark(block, axes[k, 0], axes[k, 1], radii[k], margin, marks)
+    return inside
 
 
 def robot_mask(points: Points, state: RobotState, margin: float, fingertip_offset: float) -> Array:
     """(N,) whether each point is within `margin` of an arm's links or fingers."""
-    inside = np.zeros(len(points), bool)
-    for arm in ARMS:
-        axes = arm_axes(arm, state.joints[arm], 1 - state.hands[arm, GRIPPER], fingertip_offset)
-        _mark(points, axes, RADII, margin, inside)
-    return inside
+    openings = 1 - state.hands[:, GRIPPER]
+    axes = np.concatenate(
+        [arm_axes(a, state.joints[a], openings[a], fingertip_offset) for a in ARMS]
+    )
+    radii = np.tile(RADII, len(ARMS))
+    reach = (radii + 2 * margin)[:, None]
+    boxes = np.stack([axes.min(axis=1) - reach, axes.max(axis=1) + reach], axis=1)
+    return _near(points, axes, radii, boxes, margin)

@@ -1,0 +1,56 @@
+"""The compiled steps of ingest, against the same done plainly."""
+
+import numpy as np
+import pytest
+
+from foldback_camera.cropping import crop
+from foldback_camera.grid import Grid
+from foldback_camera.self_filter import robot_mask
+from foldback_core.baxter import FINGERTIP_OFFSET, HOME
+from foldback_core.body import RADII, arm_axes
+from foldback_core.camera_frames import camera_in_base
+from foldback_core.cell import Cell
+from foldback_core.kinematics import hands_at
+from foldback_core.settings import IngestSettings
+from foldback_core.types import ARMS, Cloud, RobotState
+
+
+@pytest.mark.parametrize("frame", ["optical", "body", "base"])
+def test_a_crop_keeps_the_points_in_the_box_with_their_colours(frame):
+    rng, box = np.random.default_rng(0), IngestSettings().crop
+    points = rng.uniform(-1.5, 1.5, (60, 80, 4)).astype(np.float32)[..., :3]
+    points[::7, ::3, 1], points[::5, ::4, 2] = np.nan, np.inf
+    cloud = Cloud(points, rng.integers(256, size=points.shape, dtype=np.uint8), frame)
+    transform = camera_in_base(Cell().camera, frame)
+    with np.errstate(invalid="ignore"):
+        moved = points @ transform[:3, :3].T + transform[:3, 3]
+    inside = ((moved >= box.low) & (moved <= box.high)).all(axis=2)
+    cropped = crop(cloud, Cell(), box)
+    assert inside.sum() > 50
+    assert cropped.points == pytest.approx(moved[inside], abs=1e-6)
+    assert np.array_equal(cropped.colors, cloud.colors[inside])
+
+
+def test_skipping_distant_blocks_misses_no_point_of_the_arms():
+    state, margin = RobotState(0, HOME, hands_at(HOME, np.zeros(2))), 0.014
+    axes = np.concatenate([arm_axes(arm, HOME[arm], 1.0) for arm in ARMS])
+    # Tight clusters, so that a block's own box is small.
+    rng = np.random.default_rng(0)
+    centres = np.repeat(axes.reshape(-1, 3), 20, axis=0) + rng.normal(0, 0.05, (880, 3))
+    points = (np.repeat(centres, 128, axis=0) + rng.normal(0, 0.002, (880 * 128, 3))).astype("f4")
+    expected = np.zeros(len(points), bool)
+    for (start, end), radius in zip(axes, np.tile(RADII, 2), strict=True):
+        length = np.linalg.norm(end - start)
+        along = (points - start) @ (end - start) / length
+        across = np.linalg.norm(np.cross(points - start, end - start), axis=1) / length
+        expected |= (along > -margin) & (along < length + margin) & (across < radius + margin)
+    assert 0.2 < expected.mean() < 0.8
+    assert np.array_equal(robot_mask(points, state, margin, FINGERTIP_OFFSET), expected)
+
+
+def test_every_point_has_a_cell_inside_the_border():
+    points = np.random.default_rng(0).uniform(-0.5, 0.3, (5000, 3)).astype(np.float32)
+    cells, shape, pitch = Grid.over(points, 0.008, 2, border=2)
+    found = np.column_stack(np.unravel_index(cells, shape))
+    assert np.array_equal(found - 2, (points[:, :2] - points[:, :2].min(axis=0)) / pitch // 1)
+    assert tuple(found.max(axis=0) + 3) == shape
