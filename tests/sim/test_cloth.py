@@ -4,25 +4,12 @@ import pytest
 from foldback_core.cell import TABLE_Z
 from foldback_sim.categories import draw_garment
 from foldback_sim.cloth import Cloth
+from foldback_sim.crossings import crossings
 from foldback_sim.grasps import FaultRates, Grasps
 from foldback_sim.rectangles import towel_strategies
 from foldback_sim.reference import demonstrate
 from foldback_sim.scene import Scene
 from foldback_sim.scorer import top_down_mask
-
-
-def crossings(vertices, triangles):
-    """How many edges pass through a triangle that they do not touch."""
-    edges = np.unique(np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0)
-    count = 0
-    for edge in edges:
-        a, b, c = vertices[triangles[~np.isin(triangles, edge).any(axis=1)]].transpose(1, 0, 2)
-        start, end = vertices[edge]
-        systems = np.stack([np.broadcast_to(start - end, a.shape), b - a, c - a], axis=2)
-        sound = np.abs(np.linalg.det(systems)) > 1e-12
-        t, u, v = np.linalg.solve(systems[sound], (start - a)[sound, :, None])[..., 0].T
-        count += int(((t > 0) & (t < 1) & (u > 0) & (v > 0) & (u + v < 1)).sum())
-    return count
 
 
 @pytest.mark.parametrize(("rotate", "layers"), [(0, 4), (90, 6)])

@@ -13,8 +13,9 @@ from foldback_sim.render import Snapshot, pinhole_rays, render
 from foldback_sim.scene import Scene
 
 FRAME_SECONDS = 1 / 15
-_WIDTH, _HEIGHT = 640, 360
-_INTRINSICS = np.array([1070.10, 1070.43, 939.81, 549.65]) * _WIDTH / 1920
+WIDTH = 640
+_INTRINSICS = np.array([1070.10, 1070.43, 939.81, 549.65])
+"""At 1920 by 1080."""
 _DEPTH_NOISE = 0.0025
 """The standard deviation at 1 m. It grows with the square of the range."""
 _NOISE_BLOTCH = 8
@@ -38,7 +39,10 @@ CAMERA_POSES = {"usual": CameraPose(), "moved": _moved(CameraPose())}
 
 
 class StereoCamera:
-    def __init__(self, scene: Scene, garment: Garment | None, pose: CameraPose) -> None:
+    def __init__(
+        self, scene: Scene, garment: Garment | None, pose: CameraPose, width: int = WIDTH
+    ) -> None:
+        self._size = width, width * 9 // 16
         self._garment, self._table_color = garment, draw_table_color(scene)
         self._rng = rng = scene.random("camera")
         turn = Rotation.from_rotvec(rng.normal(0, _CALIBRATION_TURN, 3))
@@ -47,7 +51,7 @@ class StereoCamera:
             quaternion=tuple((turn * Rotation.from_quat(pose.quaternion)).as_quat()),
         )
         self._directions, self._rays = pinhole_rays(
-            camera_in_base(pose, "optical"), _WIDTH, _HEIGHT, _INTRINSICS
+            camera_in_base(pose, "optical"), *self._size, _INTRINSICS * width / 1920
         )
         slope = rng.uniform(-0.12, 0.12, 2).astype(np.float32)
         self._lighting = (1 + self._directions[..., :2] @ slope)[..., None]
@@ -66,13 +70,12 @@ class StereoCamera:
 
     def _noise(self) -> Array:
         """Unit noise, part of it in blotches, as stereo matching gives."""
+        width, height = self._size
         coarse = self._rng.standard_normal(
-            (_HEIGHT // _NOISE_BLOTCH, _WIDTH // _NOISE_BLOTCH), np.float32
+            (height // _NOISE_BLOTCH, width // _NOISE_BLOTCH), np.float32
         )
-        blotches = Image.fromarray(coarse).resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR)
-        return np.asarray(blotches) + 0.75 * self._rng.standard_normal(
-            (_HEIGHT, _WIDTH), np.float32
-        )
+        blotches = Image.fromarray(coarse).resize(self._size, Image.Resampling.BILINEAR)
+        return np.asarray(blotches) + 0.75 * self._rng.standard_normal((height, width), np.float32)
 
     def _holes(self, depth: Array) -> Array:
         edges = np.zeros(depth.shape, bool)

@@ -7,7 +7,7 @@ import numpy as np
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.types import ARMS, Array, Cloud, Joints
 from foldback_sim.arms import GRIP_SECONDS, SimulatedArms
-from foldback_sim.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
+from foldback_sim.camera import CAMERA_POSES, FRAME_SECONDS, WIDTH, StereoCamera
 from foldback_sim.categories import draw_garment
 from foldback_sim.cloth import Cloth
 from foldback_sim.grasps import FaultRates, Grasps
@@ -33,13 +33,16 @@ class World:
         rates: FaultRates | None = None,
         camera_pose: CameraPose | None = None,
         bare: bool = False,
+        camera_width: int = WIDTH,
     ) -> None:
         self.scene, self.time = scene, 0.0
         self.garment = draw_garment(scene)
         self.cloth = Cloth(self.garment)
         self.grasps = Grasps(scene, self.garment, self.cloth, rates or FaultRates())
         self.camera_pose = camera_pose or CAMERA_POSES[scene.camera]
-        self._camera = StereoCamera(scene, None if bare else self.garment, self.camera_pose)
+        self._camera = StereoCamera(
+            scene, None if bare else self.garment, self.camera_pose, camera_width
+        )
         self._arms = SimulatedArms(scene.random("arms"))
         floor = TABLE_Z - self._arms.error[:, 2]
         self.cell = Cell(camera=self._camera.calibration, floor_z=tuple(floor))

@@ -1,0 +1,1 @@
+"""What `foldback bench` measures."""
