@@ -27,6 +27,7 @@ SAVED = {
     "header again": CLEAN + HEADER,
     "sorted backward": csv_text(pose_rows()[::-1]),
     "true and false": CLEAN.replace(",1.0", ",TRUE").replace(",0.0", ",FALSE"),
+    "grouped digits": re.sub(r",(\d{19}),", lambda time: f',"{int(time[1]):,}",', CLEAN),
     "text times": re.sub(r",(\d{19}),", r",'\1,", CLEAN),
 }
 

@@ -94,7 +94,7 @@ def test_anothers_dp3_set_imports_and_its_cut_episode_is_named(tmp_path, capfd, 
 def test_flags_give_a_dp3_sets_rate_and_the_sense_of_its_grippers(tmp_path, capfd):
     hands = made.hands(np.arange(2 * made.STEPS + 1) * STEP_SECONDS / 2)
     hands[..., 7] = 1 - hands[..., 7]
-    arrays = {"state": hands.reshape(-1, 16), "point_cloud": outside.colored_clouds(len(hands))}
+    arrays = {"state": hands, "point_cloud": outside.colored_clouds(len(hands))}
     source, rate = outside.write_dp3(tmp_path / "in", [len(hands)], **arrays), 2 / STEP_SECONDS
     assert "add --invert-grippers" in imported(capfd, source, tmp_path / "out").err
     outcome = imported(capfd, source, tmp_path / "out", "--invert-grippers", "--fps", rate)
@@ -105,6 +105,7 @@ def test_flags_give_a_dp3_sets_rate_and_the_sense_of_its_grippers(tmp_path, capf
     ("change", "cause"),
     [
         ({"state": STATE[:, :7]}, "lacks both of Baxter's arms"),
+        ({"state": STATE * 0.5}, "its state is not x, y, z, qx"),
         ({"point_cloud": CLOUDS[:, :, :2]}, "lacks a point cloud"),
         ({"state": STATE * ([1] * 7 + [100] + [1] * 8)}, "not 0 to 1"),
         ({"point_cloud": CLOUDS * 1000}, "check the units"),

@@ -80,12 +80,6 @@ def verdicts(arm, tool=FINGERTIP_OFFSET, every=1, path=EVENTS):
 
 
 if __name__ == "__main__":
-    for arm, tool in (
-        (1, FINGERTIP_OFFSET),
-        (0, FINGERTIP_OFFSET),
-        (0, 0.17),
-        (1, 0.12),
-        (0, 0.12),
-    ):
+    for arm, tool in ((1, FINGERTIP_OFFSET), (0, FINGERTIP_OFFSET), (0, 0.17)):
         found = verdicts(arm, tool, path=sys.argv[1])
         print(f"{ARM_NAMES[arm]}, tool {tool:.4f} m: {found.sum(axis=0)} of {len(found)}")

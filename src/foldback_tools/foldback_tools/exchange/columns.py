@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from foldback_core.baxter import JOINT_NAMES
-from foldback_core.errors import bad_input
+from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.kinematics import hands_at
 from foldback_core.settings import IngestSettings
 from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud
 from foldback_learn.dataset import DatasetInfo, Episode
 from foldback_tools.exchange.frames import OWN_COLUMNS, POSE_NAMES, check_episode_size, from_frames
 from foldback_tools.exchange.source import Request
-from foldback_tools.takes import Take
+from foldback_tools.takes import Take, check_hands
 
 _ANGLE_NAMES = tuple(
     name
@@ -26,6 +26,7 @@ _ANGLE_NAMES = tuple(
 )
 _OWN = ("action", "point_cloud", *OWN_COLUMNS)
 _FEWEST_POINTS = 64
+_POSES = "x, y, z, qx, qy, qz, qw and gripper of the left hand, then of the right"
 
 
 class Column(NamedTuple):
@@ -87,7 +88,10 @@ class Layout:
         if self.is_own:
             points = self.columns["point_cloud"].shape[0]
             return from_frames({name: read(name) for name in names}, points)
-        values = read(self.arms)[:, list(self.order)].astype(float).reshape(-1, 2, 8)
+        values = read(self.arms).reshape(frames, -1)[:, list(self.order)].astype(float)
+        values = values.reshape(-1, 2, 8)
+        if not self.angles:
+            _check_poses(values, self.arms)
         values[..., GRIPPER] = _closed(values[..., GRIPPER], request.invert_grippers)
         joints = values[..., :7] if self.angles else None
         if joints is not None:
@@ -111,8 +115,8 @@ def find_layout(columns: dict[str, Column], path: Path) -> Layout:
     lacks = [] if clouds else ["a point cloud, of shape (N, 3) or (N, 6)"]
     if not arms:
         lacks.append(
-            "both of Baxter's arms in its state or action: 16 values that are x, y, z, qx, qy, qz, "
-            "qw and gripper of the left then the right, or values named left_s0 to right_gripper"
+            f"both of Baxter's arms in its state or action: {_POSES}, or joint angles and "
+            "grippers named left_s0 to right_gripper"
         )
     has = ", ".join(f"{name} {column.shape}" for name, column in list(columns.items())[:20])
     raise bad_input(f"{path} lacks {'; and '.join(lacks)}. It has {has or 'no columns'}")
@@ -125,9 +129,16 @@ def _find_arms(columns: dict[str, Column]) -> tuple[str, Sequence[int], bool] | 
             for wanted in (POSE_NAMES, _ANGLE_NAMES):
                 if order := _order(column, wanted):
                     return name, order, wanted is _ANGLE_NAMES
-            if column.shape == (16,):
+            if column.shape in ((16,), (2, 8)):
                 return name, range(16), False
     return None
+
+
+def _check_poses(values: Array, column: str) -> None:
+    try:
+        check_hands(values)
+    except FoldBackError as error:
+        raise bad_input(f"its {column} is not {_POSES}: {error}") from None
 
 
 def _closed(values: Array, inverted: bool) -> Array:

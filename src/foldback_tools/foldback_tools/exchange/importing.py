@@ -13,7 +13,7 @@ from foldback_core.settings import IngestSettings
 from foldback_learn.dataset import Dataset, DatasetInfo
 from foldback_tools.exchange import bags, dp3, flatnfold, lerobot_reading
 from foldback_tools.exchange.discovery import discover
-from foldback_tools.exchange.source import Request, Source
+from foldback_tools.exchange.source import Request, Source, reading
 
 _READERS: dict[str, Callable[[list[Path], Request], Source]] = {
     "flatnfold": flatnfold.open_source,
@@ -54,7 +54,8 @@ def import_source(request: Request, out: Path) -> dict[str, Any]:
         if name in had:
             continue
         try:
-            episode = read()
+            with reading("it"):
+                episode = read()
         except FoldBackError as error:
             skipped.append({"episode": name, "cause": error.message})
             continue

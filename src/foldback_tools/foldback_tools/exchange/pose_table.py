@@ -22,8 +22,8 @@ MAX_BYTES = 16 * 1024**2
 _HEADER_ROWS = 50
 _LONGEST_CELL = 1000
 _EMPTY = ("", "nan", "na", "n/a", "#n/a", "none", "null")
-_TIME_DIGITS = 13
-"""Of a time since 1970, these reach the millisecond."""
+_TIME_DIGITS = 11
+"""A time since 1970 that was rounded to fewer digits cannot tell two frames apart."""
 
 
 def _plain(cell: str) -> str:
@@ -52,9 +52,9 @@ def _gripper(cell: str) -> list[float]:
 def _nanoseconds(cell: str) -> int | None:
     if (text := _plain(cell)) in _EMPTY:
         return None
-    value = Decimal(text)
-    # Dropped trailing zeros can shorten a precise time too, but seldom by four digits.
-    rounded = "e" in text and len(value.as_tuple().digits) < _TIME_DIGITS - 2
+    grouped = re.fullmatch(r"\d{1,3}(\W\d{3}){2,}", text)
+    value = Decimal(re.sub(r"\W", "", text) if grouped else text.removeprefix("'"))
+    rounded = "e" in text and len(value.as_tuple().digits) < _TIME_DIGITS
     if rounded or not 0 <= value < 2**63:
         raise ValueError("rounded or out of range")
     return int(value)

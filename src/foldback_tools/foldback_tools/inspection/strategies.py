@@ -92,6 +92,6 @@ class Strategies:
                 yield (
                     strategy.names[0],
                     "spread",
-                    f"too little spread in the {len(strategy.names)} episodes of its strategy "
+                    f"too little spread in its strategy, {len(strategy.names)} of {total} episodes "
                     f"({', '.join(narrow)}): a retry must be {radius} m from a failed pick",
                 )
