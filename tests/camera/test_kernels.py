@@ -37,7 +37,7 @@ def test_skipping_distant_blocks_misses_no_point_of_the_arms():
     # Tight clusters, so that a block's own box is small.
     rng = np.random.default_rng(0)
     centres = np.repeat(axes.reshape(-1, 3), 20, axis=0) + rng.normal(0, 0.05, (880, 3))
-    points = (np.repeat(centres, 128, axis=0) + rng.normal(0, 0.002, (880 * 128, 3))).astype("f4")
+    points = (np.repeat(centres, 512, axis=0) + rng.normal(0, 0.002, (880 * 512, 3))).astype("f4")
     expected = np.zeros(len(points), bool)
     for (start, end), radius in zip(axes, np.tile(RADII, 2), strict=True):
         length = np.linalg.norm(end - start)

@@ -7,15 +7,23 @@ from numba import njit
 
 from foldback_core.types import Array, Points
 
+_LANES = 96
+"""So many coordinates, a whole number of points, are compared side by side."""
 
-@njit(cache=True, fastmath=True)
-def _bounds(points: Points) -> Array:
+
+@njit(cache=True, fastmath={"nnan", "nsz"})
+def bounds(points: Points) -> Array:
+    """(2, 3) the least and greatest coordinates of finite points."""
     xyz = points.ravel()
-    x0, y0 = x1, y1 = xyz[0], xyz[1]
-    for i in range(len(points)):
-        x0, x1 = np.fmin(x0, xyz[3 * i]), np.fmax(x1, xyz[3 * i])
-        y0, y1 = np.fmin(y0, xyz[3 * i + 1]), np.fmax(y1, xyz[3 * i + 1])
-    return np.array([[x0, y0], [x1, y1]])
+    low, high = np.full(_LANES, np.inf, xyz.dtype), np.full(_LANES, -np.inf, xyz.dtype)
+    for first in range(0, len(xyz), _LANES):
+        part = xyz[first : first + _LANES]
+        for lane in range(len(part)):
+            low[lane], high[lane] = min(low[lane], part[lane]), max(high[lane], part[lane])
+    box = np.empty((2, 3), xyz.dtype)
+    for axis in range(3):
+        box[0, axis], box[1, axis] = low[axis::3].min(), high[axis::3].max()
+    return box
 
 
 @njit(cache=True, error_model="numpy")
@@ -36,7 +44,7 @@ class Grid(NamedTuple):
     @classmethod
     def over(cls, points: Points, least_pitch: float, spacings: float, border: int = 0) -> "Grid":
         """Cells are `spacings` times the finite points' mean spacing across, or `least_pitch`."""
-        low, high = _bounds(points)
+        low, high = bounds(points)[:, :2]
         pitch = max(least_pitch, spacings * float(np.sqrt((high - low).prod() / len(points))))
         rows, columns = (((high - low) / pitch).astype(int) + 1 + 2 * border).tolist()
         cells = _cells(points, low, low.dtype.type(pitch), columns, border)

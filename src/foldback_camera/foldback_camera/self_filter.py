@@ -3,10 +3,11 @@
 import numpy as np
 from numba import njit
 
+from foldback_camera.grid import bounds
 from foldback_core.body import RADII, arm_axes
 from foldback_core.types import ARMS, GRIPPER, Array, Points, RobotState
 
-_BLOCK = 128
+_BLOCK = 512
 
 
 @njit(cache=True, error_model="numpy")
@@ -26,27 +27,18 @@ def _mark(
         )
 
 
-@njit(cache=True, fastmath=True)
-def _touches(points: Points, boxes: Array, touched: Array) -> None:
-    """Whether the box around the points meets each of the (K, 2, 3) boxes."""
-    touched[:], xyz = True, points.ravel()
-    for axis in range(3):
-        low = high = xyz[axis]
-        for i in range(len(points)):
-            low, high = np.fmin(low, xyz[3 * i + axis]), np.fmax(high, xyz[3 * i + axis])
-        for k in range(len(boxes)):
-            touched[k] &= (boxes[k, 0, axis] <= high) & (low <= boxes[k, 1, axis])
-
-
 @njit(cache=True)
 def _near(points: Points, axes: Array, radii: Array, boxes: Array, margin: float) -> Array:
-    """Neighbours in a frame are near in space, so most blocks of them are near no link."""
-    inside, touched = np.zeros(len(points), np.bool_), np.empty(len(radii), np.bool_)
+    """Neighbours in a frame are near in space, so most blocks of them meet no link's box."""
+    inside = np.zeros(len(points), np.bool_)
     for first in range(0, len(points), _BLOCK):
         block, marks = points[first : first + _BLOCK], inside[first : first + _BLOCK]
-        _touches(block, boxes, touched)
+        box = bounds(block)
         for k in range(len(radii)):
-            if touched[k]:
+            meets = True
+            for axis in range(3):
+                meets &= (boxes[k, 0, axis] <= box[1, axis]) & (box[0, axis] <= boxes[k, 1, axis])
+            if meets:
                 _mark(block, axes[k, 0], axes[k, 1], radii[k], margin, marks)
     return inside
 
