@@ -7,6 +7,7 @@ import typer
 
 from foldback_core.errors import FoldBackError
 from foldback_tools.exit_status import exit_status
+from foldback_tools.missing import remedy
 
 COMMANDS: tuple[str, ...] = (
     "fold",
@@ -14,7 +15,13 @@ COMMANDS: tuple[str, ...] = (
     "reproduce",
     "plan",
     "demos",
+    "record",
+    "import_",
+    "export",
+    "inspect",
     "train",
+    "score",
+    "bench",
     "up",
     "enable",
     "home",
@@ -35,15 +42,16 @@ def _about() -> None:
 
 
 for _name in COMMANDS:
-    app.command(_name)(getattr(import_module(f"foldback_tools.commands.{_name}"), _name))
+    _module = import_module(f"foldback_tools.commands.{_name}")
+    app.command(_name.rstrip("_"))(getattr(_module, _name))
 
 
 def main() -> None:
     try:
         app()
     except FoldBackError as error:
-        typer.echo(f"foldback: {error}", err=True)
+        typer.echo(f"foldback: {error}{remedy(error.message)}", err=True)
         sys.exit(exit_status(error.code))
-    except OSError as error:
-        typer.echo(f"foldback: {error}", err=True)
+    except (OSError, ImportError) as error:
+        typer.echo(f"foldback: {error}{remedy(str(error))}", err=True)
         sys.exit(2)
