@@ -1,23 +1,35 @@
 """`foldback record`, over the topics of the simulator's node."""
 
 import io
+import threading
+from contextlib import closing
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from baxter_core_msgs.msg import EndEffectorState
+from sensor_msgs.msg import PointCloud2
 
 from foldback_core.baxter import FINGER_TRAVEL, HOME
+from foldback_core.camera_frames import CLOUD_TOPIC
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.cell_file import save_cell
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.kinematics import hands_at
 from foldback_core.settings import KeyActionSettings
+from foldback_core.types import Cloud
 from foldback_executor.ros.gripper import fingers_closed
-from foldback_learn.dataset import Dataset
+from foldback_learn.dataset import Dataset, DatasetInfo
 from foldback_ros import baxter_topics as topics
+from foldback_ros.running import background_node
 from foldback_ros.waiting import wait_until
+from foldback_sim.ros.clouds import CloudPublisher
 from foldback_sim.ros.faults import Fault
+from foldback_sim.scene import Scene
+from foldback_sim.world import World
+from foldback_tools.recorder import Recorder
 from support.command import run
 from support.robot_rig import simulator_spec
 from support.teleoperator import Teleoperator
@@ -94,6 +106,41 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
     lifted = episode.observations[pick.stop]
     assert pick.start in episode.observations
     assert (lifted.garment_points[:, 2] > TABLE_Z + 0.03).any()
+
+
+def test_the_operator_hears_of_a_lost_camera_before_finishing(tmp_path):
+    def grab(after):
+        raise FoldBackError(ErrorCode.NO_CLOUD, "no fresh cloud")
+
+    world, warned, heard_in_time = World(Scene()), threading.Event(), []
+    live = Mock(cloud=world.capture, joints=lambda: HOME, closed=lambda before: before)
+    live.source.grab, live.fingertip_offset = grab, lambda: world.cell.fingertip_offset
+    dataset = Dataset.create(tmp_path, DatasetInfo(garment="apron", source="recorded"))
+    recorder = Recorder(live, world.cell, None, dataset)
+    with pytest.raises(FoldBackError, match="no fresh cloud"):
+        recorder.record(lambda: heard_in_time.append(warned.wait(60)), lambda cause: warned.set())
+    assert heard_in_time == [True]
+    with pytest.raises(FoldBackError, match="run `foldback calibrate`"):
+        Recorder(live, Cell(fingertip_offset=0.12), None, dataset)
+
+
+def test_the_simulator_renders_no_moving_arms_for_the_camera_node_alone(domain):
+    world, clouds = World(Scene()), CloudPublisher()
+
+    def renders():
+        world.time, world.capture = world.time + 1, Mock(return_value=cloud)
+        world.push(0, HOME[0] + 0.01 * (world.time % 2))
+        clouds.update(world, commanded_at=world.time)
+        return world.capture.called
+
+    cloud = Cloud(np.ones((2, 2, 3), np.float32), None, "optical")
+    with closing(clouds), background_node("camera") as camera:
+        camera.create_subscription(PointCloud2, CLOUD_TOPIC, lambda message: None, 1)
+        with background_node("record") as recorder:
+            end = recorder.create_subscription(PointCloud2, CLOUD_TOPIC, lambda message: None, 1)
+            wait_until(lambda: camera.count_publishers(CLOUD_TOPIC) and renders(), 60, "a frame")
+            recorder.destroy_subscription(end)
+            wait_until(lambda: not renders(), 60, "the frames to stop")
 
 
 def test_a_trembling_trigger_is_one_pick_and_thick_cloth_is_held():
