@@ -1,4 +1,5 @@
 BIN := .venv/bin
+PYTEST := scripts/with-ros $(BIN)/python -m pytest
 INSTALLED := .venv/.installed
 BUILT := install/.built
 PACKAGES := $(patsubst %/__init__.py,%,$(wildcard src/*/*/__init__.py))
@@ -13,8 +14,10 @@ demo: setup
 	@echo "Starting the nodes and folding a simulated towel: a minute or two"
 	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
 
+# The ROS tests start several processes each, and have the machine to themselves.
 test: lint
-	scripts/with-ros $(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(PYTEST) --ignore tests/ros --numprocesses 2 --dist loadfile
+	$(PYTEST) tests/ros
 
 lint: setup
 	$(BIN)/ruff check .

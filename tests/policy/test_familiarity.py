@@ -12,21 +12,21 @@ from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import Task
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model_files import shipped_garments
-from foldback_policy.planner import MaskedPlanner
+from foldback_policy.planner import LearnedPlanner
 from foldback_sim.categories import CATEGORIES
 from support.simulated_views import Bench
 
 
 def refusal_of(garment, view):
     with pytest.raises(FoldBackError) as refusal:
-        MaskedPlanner(Cell()).plan(Task(garment=garment), view)
+        LearnedPlanner(Cell()).plan(Task(garment=garment), view)
     assert refusal.value.code == ErrorCode.UNFAMILIAR_GARMENT
     return refusal.value.message
 
 
 @pytest.mark.parametrize("garment", shipped_garments())
 def test_the_extremes_of_size_and_pose_are_planned_for(garment):
-    category, planner = CATEGORIES[garment], MaskedPlanner(Cell())
+    category, planner = CATEGORIES[garment], LearnedPlanner(Cell())
     sizes = product(category.width, category.length) if category.length else None
     for seed, size in enumerate(sizes or zip(category.width, category.width, strict=True)):
         turn = min(category.turn, 44) * (-1) ** seed
@@ -57,7 +57,7 @@ def test_a_tshirt_with_its_neck_toward_the_robot_is_refused():
 @pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])
 def test_only_a_wrinkled_napkin_gets_a_stage_to_flatten_it(start, stages):
     view, task = Bench(garment="napkin", seed=3, start=start).look(), Task(garment="napkin")
-    plan = MaskedPlanner(Cell()).plan(task, view)
+    plan = LearnedPlanner(Cell()).plan(task, view)
     assert len(stages_of(find_key_actions(plan.actions, task.method.windows))) == stages
 
 

@@ -16,7 +16,7 @@ from foldback_core.types import ARMS, Failure
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model import Conditioned
 from foldback_policy.model_files import load_policy
-from foldback_policy.planner import MaskedPlanner
+from foldback_policy.planner import LearnedPlanner
 from foldback_policy.remasking import window_tokens
 from foldback_policy.repair import Repairer
 from foldback_policy.sampling import Drafts, Sampler
@@ -40,7 +40,7 @@ def view():
 
 @pytest.fixture(scope="module")
 def plan(view):
-    return MaskedPlanner(Cell()).plan(Task(), view)
+    return LearnedPlanner(Cell()).plan(Task(), view)
 
 
 def keys(plan):
@@ -81,7 +81,7 @@ def test_sampling_fills_the_mask_and_touches_nothing_else(policy, view, plan, me
 @given(method=methods, seed=seeds, cursor=st.integers(1, 6))
 def test_refinement_keeps_the_past_and_the_order(view, plan, method, seed, cursor):
     task = Task(method=method, seed=seed)
-    refined = MaskedPlanner(Cell()).refine(task, view, replace(plan, cursor=cursor))
+    refined = LearnedPlanner(Cell()).refine(task, view, replace(plan, cursor=cursor))
     assert np.array_equal(refined.actions[:cursor], plan.actions[:cursor])
     assert np.array_equal(refined.tokens[:, 0], plan.tokens[:, 0])
     assert np.mean(refined.tokens != plan.tokens) <= method.rho_base
@@ -121,7 +121,7 @@ def test_a_refinement_may_not_pull_held_cloth_wider_than_it_was_grasped(view, pl
     hands = actions[pick.stop - 1]
     joints = solve_motion(plan.actions[: pick.stop], view.state, Cell()).joints[-1]
     carrying = replace(view, state=replace(view.state, joints=joints, hands=hands))
-    planner = MaskedPlanner(Cell())
+    planner = LearnedPlanner(Cell())
     assert planner.refine(Task(), carrying, held) is held
     unstretched = replace(plan, cursor=pick.stop)
     assert planner.refine(Task(), carrying, unstretched) is not unstretched
@@ -130,7 +130,7 @@ def test_a_refinement_may_not_pull_held_cloth_wider_than_it_was_grasped(view, pl
 def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
     method = method_named("fixed-window")
     broken, failure = failing(plan, (0,), method)
-    repair = MaskedPlanner(Cell()).repair(Task(method=method), view, broken, failure)
+    repair = LearnedPlanner(Cell()).repair(Task(method=method), view, broken, failure)
     window = window_tokens(failure.pick)
     assert np.array_equal(repair.plan.tokens[:, window], plan.tokens[:, window])
     assert len(repair.candidates) == repair.batches
@@ -138,14 +138,14 @@ def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
 
 def test_repair_gives_up_after_three_batches_of_eight(view, plan):
     method = method_named("foldback", {"exclusion_radius": 0.3})
-    repair = MaskedPlanner(Cell()).repair(Task(method=method), view, *failing(plan, (0,), method))
+    repair = LearnedPlanner(Cell()).repair(Task(method=method), view, *failing(plan, (0,), method))
     assert (repair.plan, repair.batches, len(repair.candidates)) == (None, 3, 24)
 
 
 def test_an_unreachable_plan_is_refused_with_counts(view):
     small = Cell(limits=Limits(workspace=Box(low=(0.3, -0.5, -0.3), high=(0.65, 0.5, 0.4))))
     with pytest.raises(FoldBackError, match=r"none of 24 plans.*outside the workspace") as refusal:
-        MaskedPlanner(small).plan(Task(), view)
+        LearnedPlanner(small).plan(Task(), view)
     assert refusal.value.code == ErrorCode.MOTION_REFUSED
 
 

@@ -48,8 +48,8 @@ def fold():
 
     with pytest.MonkeyPatch.context() as patch:
         for owner, name, seconds in (
-            (planning.MaskedPlanner, "plan", 1),
-            (planning.MaskedPlanner, "repair", 1),
+            (planning.LearnedPlanner, "plan", 1),
+            (planning.LearnedPlanner, "repair", 1),
             (World, "advance", 100),
             (World, "grab", 1000),
         ):

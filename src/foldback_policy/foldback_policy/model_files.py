@@ -47,6 +47,6 @@ def load_policy(garment: str, folder: Path | None = None, kind: PolicyKind = "ma
     if policy.info.garment != garment:
         raise FoldBackError(
             ErrorCode.UNKNOWN_GARMENT,
-            f"the model {folder} folds a {policy.info.garment}, not a {garment!r}",
+            f"the model {folder} is for the garment {policy.info.garment!r}, not {garment!r}",
         )
     return policy

@@ -11,7 +11,7 @@ from foldback_policy.model_files import load_policy
 from foldback_policy.token_planner import TokenPlanner
 
 
-class MaskedPlanner:
+class LearnedPlanner:
     """Plans with the model in the folder `model`, or with the shipped one for each garment."""
 
     def __init__(self, cell: Cell, model: Path | None = None) -> None:

@@ -1,15 +1,21 @@
 """PointCloud2 messages: any producer's layout in, and the ZED wrapper's layout out."""
 
+from __future__ import annotations
+
 import array
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sensor_msgs.msg import PointCloud2, PointField
 
 from foldback_core.camera_frames import OPTICAL_FROM_BODY, ZED_FRAME
 from foldback_core.errors import bad_input
 from foldback_core.types import Array, Cloud, CloudFrame
 
-_FLOATS = {PointField.FLOAT32: "f4", PointField.FLOAT64: "f8"}
+if TYPE_CHECKING:  # Bags are decoded where there is no ROS.
+    from sensor_msgs.msg import PointCloud2, PointField
+
+_FLOATS = {7: "f4", 8: "f8"}
+"""PointField's FLOAT32 and FLOAT64."""
 _FRAME_ENDINGS: dict[str, CloudFrame] = {
     "_optical_frame": "optical",
     "_frame_optical": "optical",
@@ -84,6 +90,8 @@ def decode_cloud(message: PointCloud2) -> Cloud:
 
 def encode_cloud(cloud: Cloud) -> PointCloud2:
     """A message as the ZED wrapper would publish it: x forward and z up, unless in `base`."""
+    from sensor_msgs.msg import PointCloud2, PointField
+
     points = cloud.points if cloud.points.ndim == 3 else cloud.points[None]
     height, width, _ = points.shape
     packed = np.zeros((height, width, 4), "<f4")

@@ -6,7 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.errors import bad_input
 
 _INSTALL = Path(__file__).resolve().parents[3] / "install"
 _LIBRARIES = (  # Each needs only those before it.
@@ -27,13 +27,12 @@ def activate() -> None:
         for site in _INSTALL.glob("lib/python*/site-packages"):
             _add(site)
     if find_spec("foldback_msgs") is None:
-        raise FoldBackError(
-            ErrorCode.INTERNAL, f"the ROS messages are not built in {_INSTALL}: run `make setup`"
+        raise bad_input(
+            "this needs ROS 2 and FoldBack's messages: run `make setup` in a clone, "
+            "or source a workspace that has them"
         )
     if find_spec("rclpy") is None:
-        raise FoldBackError(
-            ErrorCode.INTERNAL, "rclpy is not on the path: source the ROS 2 that `make setup` used"
-        )
+        raise bad_input("rclpy is not on the path: source the ROS 2 that `make setup` used")
 
 
 def _add(site: Path) -> None:

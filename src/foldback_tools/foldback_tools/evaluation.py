@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from foldback_core.roles import MakePlanner
 from foldback_core.settings import Method, Task
-from foldback_policy.planner import MaskedPlanner
+from foldback_policy.planner import LearnedPlanner
 from foldback_sim.scene import Scene
 from foldback_sim.scorer import LANDMARK_TOLERANCE
 from foldback_tools.fold_result import fold_result
@@ -18,7 +18,7 @@ from foldback_tools.workers import run_all
 
 
 def trial_result(
-    method: Method, model: Path | None, scene: Scene, planner: MakePlanner = MaskedPlanner
+    method: Method, model: Path | None, scene: Scene, planner: MakePlanner = LearnedPlanner
 ) -> dict[str, Any]:
     """One fold's score, and its counts for the metrics."""
     task = Task(garment=scene.garment, method=method, seed=scene.seed)
@@ -38,7 +38,7 @@ def evaluate(
     trials: int,
     model: Path | None = None,
     workers: int | None = None,
-    planner: MakePlanner = MaskedPlanner,
+    planner: MakePlanner = LearnedPlanner,
     ray: str | None = None,
 ) -> dict[str, Any]:
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""

@@ -57,7 +57,7 @@ def _bases(run: Run) -> tuple[Any, Path | None]:
         return None, None
     if run.kind == "joint":
         raise bad_input("the joint backbone's tokens are its own: it cannot start --from another")
-    if not folder.exists() and str(folder) in shipped_garments():
+    if not (folder / KINDS[run.kind].INFO.FILE).exists() and str(folder) in shipped_garments():
         folder = SHIPPED / folder
     monitor = folder if (folder / MonitorInfo.FILE).exists() else SHIPPED_MONITOR
     return read_policy(folder, run.kind), monitor

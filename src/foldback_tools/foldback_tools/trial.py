@@ -13,7 +13,7 @@ from foldback_core.settings import Task
 from foldback_core.types import Checkpoint
 from foldback_executor.executor import ArmExecutor
 from foldback_monitor.monitor import GraspMonitor
-from foldback_policy.planner import MaskedPlanner
+from foldback_policy.planner import LearnedPlanner
 from foldback_sim.local_arms import LocalArms
 from foldback_sim.scene import Scene
 from foldback_sim.scorer import Score, score
@@ -34,7 +34,7 @@ def run_trial(
     task: Task,
     model: Path | None = None,
     observers: Iterable[Observer] = (),
-    planner: MakePlanner = MaskedPlanner,
+    planner: MakePlanner = LearnedPlanner,
 ) -> Trial:
     return fold_in(World(scene), task, model, observers, planner=planner)
 
@@ -45,7 +45,7 @@ def fold_in(
     model: Path | None = None,
     observers: Iterable[Observer] = (),
     resume: Checkpoint | None = None,
-    planner: MakePlanner = MaskedPlanner,
+    planner: MakePlanner = LearnedPlanner,
 ) -> Trial:
     """The planner and the monitor get only what the camera and the executor report."""
     events: list[dict[str, Any]] = []

@@ -18,6 +18,8 @@ CHUNKS_PER_VIEW = 4
 """Encoding a view costs more than denoising a chunk."""
 _SHIFT, _WARP = 0.008, 0.02
 _STATE_NOISE, _POINT_NOISE = 0.004, 0.002
+_SIMILARITY_NOISE = 0.05
+"""Exact similarities would tell SKIL which demonstration it is looking at."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ def _draw(seen: Seen, rng: np.random.Generator, mirror: bool) -> tuple[Array, Ar
     shift = rng.normal(0, _SHIFT, 2)
     features[..., :2] = features[..., :2] @ warp + shift
     points[:, :2] = points[:, :2] @ warp + shift + rng.normal(0, _POINT_NOISE, (len(points), 2))
+    points[:, 3:] += rng.normal(0, _SIMILARITY_NOISE, points[:, 3:].shape)
     states, chunks = [], []
     for step in rng.choice(steps[nearest == view], CHUNKS_PER_VIEW):
         past = features[: step + 1].copy()

@@ -10,7 +10,7 @@ from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.retry import attempt
 from foldback_core.settings import IngestSettings, Task
-from foldback_core.types import Candidate, Failure, Observation, Plan, Repair
+from foldback_core.types import GRIPPER, Candidate, Failure, Observation, Plan, Repair
 from foldback_policy import screening
 from foldback_policy.baselines.chunks import features_of, state_of
 from foldback_policy.baselines.diffusion import Diffusion
@@ -43,6 +43,9 @@ class ChunkPlanner:
         raise bad_input(f"the method {task.method.name} does not resume")
 
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
+        # With empty hands, a chunk is used up only if the policy ended the fold in it.
+        if 0 < plan.cursor == len(plan.actions) and not plan.actions[-1, :, GRIPPER].any():
+            return plan
         if plan.cursor >= (most := self._policy.info.most_steps):
             raise FoldBackError(ErrorCode.TIMEOUT, f"the policy had not finished in {most} steps")
         span = screening.grasp_span(plan.actions[: plan.cursor])

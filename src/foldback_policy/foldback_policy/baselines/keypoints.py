@@ -24,6 +24,7 @@ _IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 @cache
 def _vision_model(name: str) -> nn.Module:
     transformers = require("transformers", "baselines")
+    transformers.logging.disable_progress_bar()
     try:
         model = transformers.Dinov2Model.from_pretrained(name, use_safetensors=True)
     except (OSError, ValueError) as error:

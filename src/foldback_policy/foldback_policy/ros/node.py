@@ -67,9 +67,9 @@ def _situation(request: Any) -> tuple[Task, Observation]:
 
 
 def _make_node() -> PolicyNode:
-    from foldback_policy.planner import MaskedPlanner  # Other planners need not load torch.
+    from foldback_policy.planner import LearnedPlanner  # Other planners need not load torch.
 
-    return PolicyNode(MaskedPlanner)
+    return PolicyNode(LearnedPlanner)
 
 
 def main() -> None:

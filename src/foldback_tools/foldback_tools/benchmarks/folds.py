@@ -12,7 +12,7 @@ from foldback_core.settings import Task
 from foldback_core.types import Cloud, Failure, Observation, Plan, Repair
 from foldback_executor.executor import ArmExecutor
 from foldback_monitor.monitor import GraspMonitor
-from foldback_policy.planner import MaskedPlanner
+from foldback_policy.planner import LearnedPlanner
 from foldback_sim.camera import WIDTH
 from foldback_sim.local_arms import LocalArms
 from foldback_sim.scene import Scene
@@ -46,7 +46,7 @@ class _MeteredWorld(World):
         return cloud
 
 
-class _RecordingPlanner(MaskedPlanner):
+class _RecordingPlanner(LearnedPlanner):
     def __init__(self, cell: Cell) -> None:
         super().__init__(cell)
         self.refinements: list[tuple[Observation, Plan]] = []

@@ -13,7 +13,7 @@ from foldback_policy.baselines.denoiser import PUBLISHED
 from foldback_policy.baselines.diffusion import DiffusionShape, Dp3, Dp3Info
 from foldback_policy.frame import GarmentFrame
 from foldback_policy.model_files import load_policy
-from foldback_policy.planner import MaskedPlanner
+from foldback_policy.planner import LearnedPlanner
 from foldback_tools.benchmarks.folds import TimedFold
 from foldback_tools.benchmarks.timing import Figures, Job, Timer
 
@@ -25,7 +25,7 @@ _DP3_SHAPES = {
 
 def planner_jobs(fold: TimedFold) -> dict[str, list[Job]]:
     """The fold's calls again. A single candidate gets no second batch."""
-    planner = MaskedPlanner(fold.cell)
+    planner = LearnedPlanner(fold.cell)
     single = fold.task.model_copy(update={"method": Method(candidates=1, batches=1)})
     return {
         "repair": [partial(planner.repair, fold.task, *call) for call in fold.repairs],

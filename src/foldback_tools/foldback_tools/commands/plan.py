@@ -49,9 +49,9 @@ def plan(
 
     from foldback_core.cell import Cell
     from foldback_core.cell_file import load_cell
-    from foldback_policy.planner import MaskedPlanner
+    from foldback_policy.planner import LearnedPlanner
 
-    planner = MaskedPlanner(load_cell(cell) if cell else Cell(), model)
+    planner = LearnedPlanner(load_cell(cell) if cell else Cell(), model)
     _, observation = observe_file(file, frame, cell, planner.ingest_settings(task))
     try:
         rows = _key_actions(planner.plan(task, observation), task)

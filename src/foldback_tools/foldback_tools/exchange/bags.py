@@ -28,7 +28,6 @@ _LONGEST_LATENCY = 1.0
 
 def open_source(paths: list[Path], request: Request) -> Source:
     require("rosbags", "bags")
-    require("foldback_ros.point_cloud", "ros-wheels")
     return Source([(request.name_of(path), partial(_episode, path, request)) for path in paths])
 
 
