@@ -48,5 +48,5 @@ def test_a_damaged_model_is_refused_by_cause(tmp_path, damage, cause):
 
 
 def test_a_model_folds_only_its_own_garment():
-    with pytest.raises(FoldBackError, match="folds a towel"):
+    with pytest.raises(FoldBackError, match="is for the garment 'towel'"):
         load_policy("pants", SHIPPED / "towel")
