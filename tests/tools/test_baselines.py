@@ -73,9 +73,9 @@ def test_skil_refuses_data_without_images(capfd, tmp_path):
 
 
 def test_a_garment_without_that_baseline_is_refused_by_name(capfd):
-    done = run(capfd, "fold", "--garment", "long-tshirt", "--method", "skil", "--json")
+    done = run(capfd, "fold", "--garment", "napkin", "--method", "skil", "--json")
     assert done.status == 2
-    assert "no shipped skil policy for the garment 'long-tshirt'" in done.err
+    assert "no shipped skil policy for the garment 'napkin'" in done.err
 
 
 @pytest.mark.parametrize("method", ["dp3", "skil"])
