@@ -14,7 +14,7 @@ def close_up(cloud: Cloud, garment: Points, side: int) -> Array:
     """`Observation.close_up`, from a cloud in `base` and its sampled garment points."""
     if cloud.points.ndim != 3 or cloud.colors is None:
         raise bad_input("this model reads the camera's image, so it needs organised colour clouds")
-    on_garment = np.isfinite(cloud.points).all(axis=2)
+    on_garment = np.isfinite(cloud.points.sum(axis=2))
     distances, _ = KDTree(garment).query(cloud.points[on_garment], distance_upper_bound=_ON_GARMENT)
     on_garment[on_garment] = np.isfinite(distances)
     pixels = np.argwhere(on_garment) if on_garment.any() else np.zeros((1, 2))
