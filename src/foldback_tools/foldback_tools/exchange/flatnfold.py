@@ -73,7 +73,7 @@ def _episode(folder: Path, request: Request) -> Episode:
 
 def _filled(stamps: Array, hands: Array) -> tuple[Array, Array]:
     """Without NaN: a pose is interpolated, and a gripper stays as it was, so no change is lost."""
-    known = np.isfinite(hands[..., POSE]).all(axis=2)
+    known = np.isfinite(hands[..., POSE].sum(axis=2))
     both = np.flatnonzero(known.all(axis=1))
     if len(both) < 2:
         raise bad_input(f"{len(both)} of its {len(hands)} rows have a pose for both hands")
@@ -97,7 +97,7 @@ def _unfolded(hands: Array, cell: Cell) -> int:
     airborne, _ = np.nonzero((np.diff(closed, axis=0, prepend=0) > 0) & (heights >= IN_THE_AIR))
     if not len(airborne) or np.abs(hands[..., POSITION]).max() > BEYOND_REACH:
         return 0
-    holding = closed.any(axis=1)
+    holding = closed.max(axis=1) > 0
     first = airborne[-1] + int(np.argmin(holding[airborne[-1] :]))
     if holding[first] or not holding[first:].any():
         raise bad_input(
