@@ -42,7 +42,7 @@ def blend(x: Array, pairs: Array, k: int, w: Weights) -> Vector:
     )
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _nearest(x: Array, pairs: Array, k: int) -> Weights:
     """Weights whose `blend` joins the pair's nearest points, or nearly so off a triangle's rim."""
     a, b, c, d = pairs[k, 0], pairs[k, 1], pairs[k, 2], pairs[k, 3]
@@ -69,7 +69,7 @@ def _nearest(x: Array, pairs: Array, k: int) -> Weights:
     return 1.0, s + t - 1, -s, -t
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _boxes(x: Array, parts: Array, pad: float) -> tuple[Array, Array]:
     """The parts' padded bounding boxes as (6, N), and the parts, both sorted by least x."""
     boxes = np.empty((6, len(parts)), np.float32)
@@ -106,7 +106,7 @@ def _offer(x: Array, pairs: Array, count: int, pair: tuple[Any, ...], reach: flo
     return count + 1 if _dot(gap, gap) < reach * reach and count + 1 < len(pairs) else count
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def find_pairs(x: Array, edges: Array, triangles: Array, reach: float, pairs: Array) -> int:
     """Fill `pairs` (K, 5) with those within `reach`, by sweeping along x. Returns how many."""
     count = 0
@@ -135,7 +135,7 @@ def find_pairs(x: Array, edges: Array, triangles: Array, reach: float, pairs: Ar
     return count
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def find_contacts(x: Array, pairs: Array, reach: float, touching: Array, planes: Array) -> int:
     """Copy the pairs within `reach` to `touching`, and their weights and normals to `planes`.
 

@@ -63,7 +63,7 @@ class Scratch(NamedTuple):
     creases: Array
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _bend(x: Array, v: Array, fabric: Fabric, creases: Array) -> None:
     """Bent beyond its limit, a hinge's rest shape in (H, 3) `creases` follows it."""
     hinges, weights = fabric.hinges, fabric.hinge_weights
@@ -85,7 +85,7 @@ def _bend(x: Array, v: Array, fabric: Fabric, creases: Array) -> None:
                 v[hinges[k, i], axis] -= w[i] * moment
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _stretch(x: Array, edges: Array, lengths: Array, give: float) -> None:
     taut = 1 / (2 + _STRETCH_COMPLIANCE / SUBSTEP**2)
     slack = 1 / (2 + give / SUBSTEP**2)
@@ -99,7 +99,7 @@ def _stretch(x: Array, edges: Array, lengths: Array, give: float) -> None:
             x[b, axis] -= share * d[axis]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _separate(x: Array, old: Array, touching: Array, planes: Array, friction: float) -> None:
     for k in range(len(touching)):
         w = (planes[k, 0], planes[k, 1], planes[k, 2], planes[k, 3])
@@ -123,7 +123,7 @@ def _separate(x: Array, old: Array, touching: Array, planes: Array, friction: fl
                 x[touching[k, i], axis] += w[i] * push
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _rest_on_table(x: Array, old: Array, height: float, friction: float) -> None:
     for i in range(len(x)):
         depth = height - x[i, 2]
@@ -150,7 +150,7 @@ def _shift(x: Array, corners: Array, weights: Array, layer: int, axis: int, by: 
         x[corners[layer, i], axis] += weights[layer, i] * by
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _pinch(x: Array, corners: Array, weights: Array, gaps: Array, target: Array) -> None:
     """Keep the layers together and their mean at `target`. The stack is free to turn over."""
     layers = len(gaps)
@@ -172,7 +172,7 @@ def _pinch(x: Array, corners: Array, weights: Array, gaps: Array, target: Array)
             _shift(x, corners, weights, layer, axis, error)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _update_contacts(x: Array, fabric: Fabric, scratch: Scratch) -> int:
     anchor, moved = scratch.anchor, 0.0
     for i in range(len(x)):
@@ -186,7 +186,7 @@ def _update_contacts(x: Array, fabric: Fabric, scratch: Scratch) -> int:
     return find_contacts(x, near, _CONTACT_REACH, scratch.touching, scratch.planes)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _coast(x: Array, v: Array, old: Array) -> None:
     for i in range(len(x)):
         v[i, 2] -= _GRAVITY * SUBSTEP
@@ -197,6 +197,8 @@ def _coast(x: Array, v: Array, old: Array) -> None:
             x[i, axis] += scale * v[i, axis]
 
 
+# All that this calls is inlined. Otherwise the process that compiles it links other copies of those
+# functions than one that loads it from the cache, and under fastmath they round differently.
 @njit(cache=True, fastmath=True, error_model="numpy")
 def step(
     x: Array, v: Array, fabric: Fabric, pinches: Pinches, path: Array, rounds: int, scratch: Scratch
