@@ -1,11 +1,12 @@
 """Picks, Places and their windows, read from a sequence of actions."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import GRIPPER, Actions, KeyAction
+from foldback_core.types import ARM_NAMES, GRIPPER, POSITION, Actions, KeyAction
 
 _Z = 2
 
@@ -60,3 +61,19 @@ def stages_of(key_actions: tuple[KeyAction, ...]) -> tuple[range, ...]:
             stages.append(range(first, index + 1))
             first = index + 1
     return tuple(stages)
+
+
+def key_action_rows(actions: Actions, keys: tuple[KeyAction, ...]) -> list[dict[str, Any]]:
+    """A row for each hand's share of each key action, in time order, ready for JSON."""
+    rows = [
+        (step, arm, key.kind) for key in keys for arm, step in zip(key.arms, key.steps, strict=True)
+    ]
+    return [
+        {
+            "kind": kind,
+            "step": step,
+            "arm": ARM_NAMES[arm],
+            "position": actions[step, arm, POSITION].round(4).tolist(),
+        }
+        for step, arm, kind in sorted(rows)
+    ]

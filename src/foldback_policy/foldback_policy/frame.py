@@ -22,18 +22,18 @@ FEATURES = 7
 TURN, CLOSED = slice(3, 6), 6
 DESCRIPTORS, SIZE = 6, slice(3, 5)
 """How many numbers `describe` gives, and which of them are the size."""
-_LEAST_POINTS = 50
+LEAST_GARMENT_POINTS = 50
 _MIDDLE = np.array([0.68, 0.0])
 
 
 def garment_xy(observation: Observation) -> Array:
     """(N, 2) the garment's points, or `NO_GARMENT`."""
     points = observation.garment_points[:, :2]
-    if len(points) < _LEAST_POINTS:
+    if len(points) < LEAST_GARMENT_POINTS:
         raise FoldBackError(
             ErrorCode.NO_GARMENT,
             f"found no garment: {len(points)} of {len(observation.dense)} points in the "
-            f"workspace differ from the table in colour or height, and {_LEAST_POINTS} must",
+            f"workspace differ from the table in colour or height, and {LEAST_GARMENT_POINTS} must",
         )
     return points
 

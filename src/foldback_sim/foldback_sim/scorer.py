@@ -39,6 +39,11 @@ def top_down_mask(vertices: Array, triangles: Array) -> shapely.Geometry:
     return shapely.union_all(shapes[shapely.area(shapes) > 1e-8], grid_size=1e-5)
 
 
+def mask_iou(first: shapely.Geometry, second: shapely.Geometry) -> float:
+    union = first.union(second).area
+    return first.intersection(second).area / union if union else 0.0
+
+
 def moved_landmarks(garment: Garment, strategy: Strategy) -> list[Array]:
     """For each stage, the vertices of the landmarks that it moves by more than the tolerance."""
     flat, vertices = garment.mesh[0], garment.landmark_vertices
@@ -69,7 +74,7 @@ def _against(world: World, strategy: Strategy, mask: shapely.Geometry) -> Score:
     errors = _stage_errors(layouts, goals, moved_landmarks(world.garment, strategy))
     completed = sum(error <= LANDMARK_TOLERANCE for error in errors)
     goal = top_down_mask(goals[-1], world.cloth.triangles)
-    iou = mask.intersection(goal).area / mask.union(goal).area
+    iou = mask_iou(mask, goal)
     success = completed == len(errors) and iou >= LEAST_IOU
     return Score(success, completed, len(errors), iou, strategy.name, errors)
 

@@ -14,7 +14,7 @@ from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import Array
 from foldback_learn.dataset import Dataset, Episode
-from foldback_sim.scorer import LEAST_IOU
+from foldback_sim.scorer import LEAST_IOU, mask_iou
 from foldback_tools.metrics import tally
 
 _PERIMETER = 0.2
@@ -45,11 +45,6 @@ def _mask(points: Array) -> shapely.Geometry:
     corners = shapely.multipoints(points.reshape(-1, 3)[:, :2].astype(float).round(3))
     triangles = shapely.get_parts(shapely.delaunay_triangles(corners))
     return shapely.coverage_union_all(triangles[shapely.length(triangles) < _PERIMETER])
-
-
-def _iou(first: shapely.Geometry, second: shapely.Geometry) -> float:
-    union = first.union(second).area
-    return first.intersection(second).area / union if union else 0.0
 
 
 def why_no_trial(log: Log, garment: str) -> str:
@@ -109,12 +104,12 @@ def score_fold(fold: LoggedFold, demos: Sequence[Fold], good: Sequence[bool]) ->
     The reference is chosen by how the garment lay at first and by the order of picks, never by the
     result. Nothing is re-aligned.
     """
-    starts = [_iou(fold.first_mask, demo.first_mask) for demo in demos]
+    starts = [mask_iou(fold.first_mask, demo.first_mask) for demo in demos]
     start, demo = max(
         zip(starts, demos, strict=True),
         key=lambda pair: (pair[0] >= LEAST_IOU and pair[1].order == fold.order, pair[0]),
     )
-    iou, required = _iou(fold.last_mask, demo.last_mask), max(demo.stages, fold.stages)
+    iou, required = mask_iou(fold.last_mask, demo.last_mask), max(demo.stages, fold.stages)
     return {
         "log": fold.name,
         "success": fold.code == "NONE" and sum(good) == required and iou >= LEAST_IOU,

@@ -1,34 +1,14 @@
 """`foldback plan`."""
 
-from typing import Any
-
 import typer
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.key_actions import find_key_actions
+from foldback_core.key_actions import find_key_actions, key_action_rows
 from foldback_core.settings import Task, method_named
-from foldback_core.types import ARM_NAMES, POSITION, Plan
 from foldback_tools import options
 from foldback_tools.cloud_input import CellFile, CloudFile, Frame, observe_file
 from foldback_tools.exit_status import BAD_INPUT_CODES
 from foldback_tools.workers import use_one_thread
-
-
-def _key_actions(plan: Plan, task: Task) -> list[dict[str, Any]]:
-    rows = [
-        (step, arm, key.kind)
-        for key in find_key_actions(plan.actions, task.method.windows)
-        for arm, step in zip(key.arms, key.steps, strict=True)
-    ]
-    return [
-        {
-            "kind": kind,
-            "step": step,
-            "arm": ARM_NAMES[arm],
-            "position": plan.actions[step, arm, POSITION].round(4).tolist(),
-        }
-        for step, arm, kind in sorted(rows)
-    ]
 
 
 def plan(
@@ -54,7 +34,7 @@ def plan(
     planner = LearnedPlanner(load_cell(cell) if cell else Cell(), model)
     _, observation = observe_file(file, frame, cell, planner.ingest_settings(task))
     try:
-        rows = _key_actions(planner.plan(task, observation), task)
+        actions = planner.plan(task, observation).actions
     except FoldBackError as error:
         if error.code in BAD_INPUT_CODES or not as_json:
             raise
@@ -63,6 +43,7 @@ def plan(
             {"key_actions": [], "error_code": error.code.name, "message": str(error)}, True
         )
         raise typer.Exit(1) from None
+    rows = key_action_rows(actions, find_key_actions(actions, settings.windows))
     options.emit(
         {"key_actions": rows, "error_code": ErrorCode.NONE.name, "message": "planned"}, as_json
     )

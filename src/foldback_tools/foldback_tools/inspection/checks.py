@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from foldback_core.types import ARM_NAMES, ARMS, GRIPPER, POSITION, QUATERNION, KeyAction
 from foldback_learn.dataset import Episode
+from foldback_policy.frame import LEAST_GARMENT_POINTS
 from foldback_tools.exchange.flatnfold import IN_THE_AIR
 from foldback_tools.takes import BEYOND_REACH
 
@@ -17,7 +18,6 @@ _CHATTER_STEPS = 2
 _OFF_CLOTH = 0.06
 _STEEPEST_DEGREES = 3.0
 _LEAST_REACH = 0.1
-_LEAST_GARMENT = 50
 
 
 def _units(episode: Episode) -> Warnings:
@@ -32,7 +32,7 @@ def _scene(episode: Episode) -> Warnings:
     first = episode.observations[0]
     if (tilt := np.degrees(np.arctan(np.hypot(*first.table[:2])))) > _STEEPEST_DEGREES:
         yield "table", f"the table is not level, by {tilt:.1f} degrees; check the calibration"
-    if first.garment.sum() < _LEAST_GARMENT:
+    if first.garment.sum() < LEAST_GARMENT_POINTS:
         yield "garment", "the first cloud shows no garment that differs from the table"
 
 

@@ -8,29 +8,13 @@ import jinja2
 from tqdm import tqdm
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.key_actions import find_key_actions
+from foldback_core.key_actions import find_key_actions, key_action_rows
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import ARM_NAMES, POSITION, Actions, KeyAction
 from foldback_learn.dataset import Dataset
 from foldback_tools.inspection.checks import warnings_of
 from foldback_tools.inspection.pictures import draw_episode
 from foldback_tools.inspection.soundness import read_sound
 from foldback_tools.inspection.strategies import Strategies
-
-
-def _rows(actions: Actions, keys: tuple[KeyAction, ...]) -> list[dict[str, Any]]:
-    """A row for each hand's share of each key action, in time order."""
-    rows: list[dict[str, Any]] = [
-        {
-            "kind": key.kind,
-            "step": step,
-            "arm": ARM_NAMES[arm],
-            "position": actions[step, arm, POSITION].round(4).tolist(),
-        }
-        for key in keys
-        for arm, step in zip(key.arms, key.steps, strict=True)
-    ]
-    return sorted(rows, key=lambda row: row["step"])
 
 
 def survey(dataset: Dataset, only: str | None = None, out: Path | None = None) -> dict[str, Any]:
@@ -55,7 +39,7 @@ def survey(dataset: Dataset, only: str | None = None, out: Path | None = None) -
         counts.update(episodes=1, steps=len(episode.actions), picks=picks)
         counts.update(clouds=len(episode.observations))
         if only or out:
-            key_actions[name] = _rows(episode.actions, keys)
+            key_actions[name] = key_action_rows(episode.actions, keys)
         if out:
             draw_episode(episode, keys, out / f"{name}.png")
     if not counts["episodes"]:
