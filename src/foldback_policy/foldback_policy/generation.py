@@ -107,20 +107,23 @@ class Generator:
         mask = least_likely(scores, ahead, self._method.rho_base)
         drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 1)
         Sampler(model, self._method, self._rng).fill(drafts, mask, pick_tokens(keys))
-        choices = replace(plan, tokens=drafts.tokens[0], confidence=drafts.confidence[0]), plan
-        decoded = model.decode(np.stack([choice.tokens for choice in choices]))
+        decoded = model.decode(np.stack([drafts.tokens[0], plan.tokens]))
         for actions in decoded:
             actions[: plan.cursor] = plan.actions[: plan.cursor]
-        state, span = self._observation.state, screening.grasp_span(plan.actions[: plan.cursor])
-        sound = [
-            replace(choice, actions=actions)
-            for choice, actions in zip(choices, decoded, strict=True)
-            if order_of(self._keys(actions)) == order_of(keys)
-            and not screening.motion_problem(actions[plan.cursor :], state, self._cell, span)
-        ]
-        if len(sound) == 2 and self._apart(*sound) > self._method.refine_reach:
-            return sound[1]
-        return sound[0] if sound else plan
+        choices = (
+            replace(
+                plan, actions=decoded[0], tokens=drafts.tokens[0], confidence=drafts.confidence[0]
+            ),
+            replace(plan, actions=decoded[1]),
+        )
+        ordered = [c for c in choices if order_of(self._keys(c.actions)) == order_of(keys)]
+        if len(ordered) == 2 and self._apart(*ordered) > self._method.refine_reach:
+            ordered.reverse()
+        return next(filter(self._can_run, ordered), plan)
+
+    def _can_run(self, plan: Plan) -> bool:
+        ahead, span = plan.actions[plan.cursor :], screening.grasp_span(plan.actions[: plan.cursor])
+        return not screening.motion_problem(ahead, self._observation.state, self._cell, span)
 
     def _apart(self, *plans: Plan) -> float:
         """The farthest that two plans with the same key actions differ at one of them."""

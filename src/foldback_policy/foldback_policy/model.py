@@ -66,9 +66,8 @@ class Conditioned:
         return torch.tensor(values, device=self._net.vocabulary.device)
 
     def _read(self, tokens: Array) -> Reading:
-        count, _, length = tokens.shape
-        sizes = (self._on_device(np.full(count, size)) for size in (length, self._prefix))
-        return self._net(self._on_device(tokens), *sizes, self._percept)
+        length, prefix = self._on_device(np.array([[tokens.shape[2]], [self._prefix]]))
+        return self._net(self._on_device(tokens), length, prefix, self._percept)
 
     @cached_property
     def code_places(self) -> Array:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from foldback_core.cell import Cell
 from foldback_core.settings import IngestSettings, Task
@@ -32,17 +33,21 @@ class TokenPlanner:
     def ingest_settings(self, task: Task) -> IngestSettings:
         return self._policy.info.ingest
 
+    @torch.inference_mode()
     def plan(self, task: Task, observation: Observation) -> Plan:
         return _in_streams(self._generator(task, observation, 0).first_plan())
 
+    @torch.inference_mode()
     def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
         plan = _in_streams(plan, self._policy.STREAMS)
         return _in_streams(self._generator(task, observation, plan.cursor).resumed(plan, before))
 
+    @torch.inference_mode()
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
         plan = _in_streams(plan, self._policy.STREAMS)
         return _in_streams(self._generator(task, observation, plan.cursor).refine(plan))
 
+    @torch.inference_mode()
     def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
         plan = _in_streams(plan, self._policy.STREAMS)
         repairer = Repairer(self._policy, self._cell, task.method, observation, plan, failure)

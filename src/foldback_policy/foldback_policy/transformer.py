@@ -59,8 +59,8 @@ class _Block(nn.Module):
 
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:
         q, k, v = self.project(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        weights = (q @ k.mT * q.shape[-1] ** -0.5 + bias).softmax(-1)
-        x = x + self.merge((weights @ v).transpose(1, 2).flatten(2))
+        attended = functional.scaled_dot_product_attention(q, k, v, bias)
+        x = x + self.merge(attended.transpose(1, 2).flatten(2))
         return x + self.feed(x)
 
 
@@ -125,7 +125,7 @@ class MaskedTransformer(nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor, prefix: Tensor, percept: Percept) -> Reading:
         """Read (B, 2, N) tokens, some `MASK`, of which the first `prefix` are executed.
 
-        `percept` is of the whole batch, or of one observation shared by all of it.
+        `lengths`, `prefix` and `percept` are for each of the batch, or one shared by all of it.
         """
         places = lowest_places(self.vocabulary[tokens])
         details = self._details(tokens, places, percept)
