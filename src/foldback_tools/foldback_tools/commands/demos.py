@@ -6,24 +6,18 @@ from typing import Annotated
 import typer
 
 from foldback_core.settings import IngestSettings
+from foldback_sim.scene import Scene
 from foldback_tools import options
+from foldback_tools.scene_options import with_scene
 
 _CLOSE_UP = 112
 
 
+@with_scene(seed=1_000_000)
 def demos(
+    scene: Scene,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The data set; resumed if it exists.")],
     count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Episodes.")] = 400,
-    garment: options.Garment = "towel",
-    seed: options.Seed = 1_000_000,
-    slip: options.Slip = "none",
-    size: options.Size = None,
-    rotate: options.Rotate = None,
-    start: options.Start = "flat",
-    physics: options.Physics = "xpbd",
-    faults: options.Faults = "on",
-    cut: options.Cut = "usual",
-    camera: options.Camera = "usual",
     images: Annotated[
         bool, typer.Option("--images", help="Keep a close-up of each view, which SKIL needs.")
     ] = False,
@@ -32,12 +26,9 @@ def demos(
     as_json: options.AsJson = False,
 ) -> None:
     """Make simulated demonstrations. Only successes are kept, so no faults or slips apply."""
-    scene = options.scene_from(
-        garment, seed, slip, size, rotate, start, physics, faults, cut=cut, camera=camera
-    )
 
     from foldback_tools.demonstrations import make_demonstrations
 
-    faultless = scene.model_copy(update={"faults": False, "slip": "none"})
+    faultless = scene.model_copy(update={"faults": False, "slip": "none", "drop": "none"})
     ingest = IngestSettings(close_up=_CLOSE_UP if images else 0)
     options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest), as_json)

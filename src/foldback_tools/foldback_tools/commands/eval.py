@@ -5,24 +5,16 @@ from typing import Annotated
 import typer
 
 from foldback_core.settings import method_named
+from foldback_sim.scene import Scene
 from foldback_tools import options
+from foldback_tools.scene_options import with_scene
 from foldback_tools.workers import use_one_thread
 
 
+@with_scene()
 def eval(
+    scene: Scene,
     trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="Folds, a seed each.")] = 50,
-    garment: options.Garment = "towel",
-    seed: options.Seed = 0,
-    slip: options.Slip = "none",
-    size: options.Size = None,
-    rotate: options.Rotate = None,
-    start: options.Start = "flat",
-    physics: options.Physics = "xpbd",
-    faults: options.Faults = "on",
-    drop: options.Drop = "none",
-    cut: options.Cut = "usual",
-    camera: options.Camera = "usual",
-    bad_spots: options.BadSpots = "on",
     method: options.MethodName = "foldback",
     overrides: options.Overrides = None,
     model: options.Model = None,
@@ -31,9 +23,6 @@ def eval(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
-    scene = options.scene_from(
-        garment, seed, slip, size, rotate, start, physics, faults, drop, cut, camera, bad_spots
-    )
     settings = method_named(method, options.overrides_from(overrides))
     use_one_thread()
 

@@ -10,6 +10,7 @@ from foldback_core.settings import Task, method_named
 from foldback_sim.scene import Scene
 from foldback_tools import options
 from foldback_tools.fold_result import fold_result
+from foldback_tools.scene_options import with_scene
 from foldback_tools.workers import use_one_thread
 
 _TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done", "parking")
@@ -34,19 +35,9 @@ def _fold_here(
     return trial.outcome, trial.score.as_dict(), trial.events
 
 
+@with_scene()
 def fold(
-    garment: options.Garment = "towel",
-    seed: options.Seed = 0,
-    slip: options.Slip = "none",
-    size: options.Size = None,
-    rotate: options.Rotate = None,
-    start: options.Start = "flat",
-    physics: options.Physics = "xpbd",
-    faults: options.Faults = "on",
-    drop: options.Drop = "none",
-    cut: options.Cut = "usual",
-    camera: options.Camera = "usual",
-    bad_spots: options.BadSpots = "on",
+    scene: Scene,
     method: options.MethodName = "foldback",
     overrides: options.Overrides = None,
     model: options.Model = None,
@@ -57,9 +48,6 @@ def fold(
     as_json: options.AsJson = False,
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
-    scene = options.scene_from(
-        garment, seed, slip, size, rotate, start, physics, faults, drop, cut, camera, bad_spots
-    )
     settings = method_named(method, options.overrides_from(overrides))
     task = Task(garment=scene.garment, method=settings, seed=scene.seed)
     use_one_thread()

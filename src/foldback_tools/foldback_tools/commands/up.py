@@ -12,7 +12,9 @@ import typer
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import method_named
 from foldback_ros.graph import NAMESPACE, SERVER, THIS_MACHINE_ONLY, simulated_nodes
+from foldback_sim.scene import Scene
 from foldback_tools import options
+from foldback_tools.scene_options import with_scene
 
 if TYPE_CHECKING:
     from foldback_ros.processes import NodeProcesses
@@ -24,19 +26,9 @@ _ParamsFile = Annotated[
 ]
 
 
+@with_scene()
 def up(
-    garment: options.Garment = "towel",
-    seed: options.Seed = 0,
-    slip: options.Slip = "none",
-    size: options.Size = None,
-    rotate: options.Rotate = None,
-    start: options.Start = "flat",
-    physics: options.Physics = "xpbd",
-    faults: options.Faults = "on",
-    drop: options.Drop = "none",
-    cut: options.Cut = "usual",
-    camera: options.Camera = "usual",
-    bad_spots: options.BadSpots = "on",
+    scene: Scene,
     method: options.MethodName = "foldback",
     model: options.Model = None,
     speed_scale: _SpeedScale = 1.0,
@@ -48,9 +40,6 @@ def up(
     from foldback_ros.processes import NodeProcesses
     from foldback_ros.workspace import activate
 
-    scene = options.scene_from(
-        garment, seed, slip, size, rotate, start, physics, faults, drop, cut, camera, bad_spots
-    )
     own: dict[str, dict[str, object]] = {
         SERVER: {"method.name": method_named(method).name},
         "executor": {"speed_scale": speed_scale},
