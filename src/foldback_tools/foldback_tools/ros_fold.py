@@ -11,6 +11,7 @@ from foldback_ros.isolation import isolated
 from foldback_ros.processes import NodeProcesses
 from foldback_ros.workspace import activate
 from foldback_sim.scene import Scene
+from foldback_tools.fold_result import raise_bad_input
 
 _REAL_TIME_FACTOR = 10.0
 """Nobody watches live, so the simulator runs as fast as the executor keeps up."""
@@ -51,6 +52,7 @@ def fold_across_nodes(
             outcome = client.fold(
                 task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
             )
+            raise_bad_input(outcome)
             return outcome, scorer.score(events), events
 
 

@@ -18,6 +18,7 @@ from foldback_sim.local_arms import LocalArms
 from foldback_sim.scene import Scene
 from foldback_sim.scorer import Score, score
 from foldback_sim.world import World
+from foldback_tools.fold_result import raise_bad_input
 
 
 @dataclass(frozen=True)
@@ -62,4 +63,5 @@ def fold_in(
         [note, *observers],
         resume,
     )
+    raise_bad_input(outcome)
     return Trial(world, outcome, score(world), events)
