@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import yaml
 
-from foldback_core.baxter import URDF
+from foldback_core.baxter import FINGER_JOINTS, URDF
 from foldback_core.camera_frames import CLOUD_TOPIC
-from foldback_tools.exchange.bag_arms import FINGER_JOINTS, GRIPPER_TOPICS, JOINTS_TOPIC
+from foldback_tools.exchange.bag_arms import GRIPPER_TOPICS, JOINTS_TOPIC
 from support import made_takes as made
 from support.outside_formats import imported, write_bag
 

@@ -61,6 +61,17 @@ def _sample(points: Points, garment: Array, settings: IngestSettings) -> tuple[P
     return np.concatenate(parts), np.arange(settings.points) < count
 
 
+def scene_and_arms(
+    cloud: Cloud, cell: Cell, settings: IngestSettings, state: RobotState
+) -> tuple[Cloud, Points]:
+    """The crop in `base`, split into what is not the robot and what is."""
+    cropped = _crop(cloud, cell, settings.crop, "cloud")
+    robot = robot_mask(cropped.points, state, settings.robot_margin, cell.fingertip_offset)
+    scene = select(cropped, ~robot)
+    _require_enough(scene, scene, cell, settings.crop, "cloud, less the arms,")
+    return scene, rows_where(cropped.points, robot)
+
+
 def ingest(
     cloud: Cloud,
     cell: Cell,
@@ -74,10 +85,7 @@ def ingest(
     `empty_table` is a cloud of the bare table from the same camera. Raises `EMPTY_CLOUD` if the
     crop holds no table. A table with no garment on it is no error here.
     """
-    cropped = _crop(cloud, cell, settings.crop, "cloud")
-    robot = robot_mask(cropped.points, state, settings.robot_margin, cell.fingertip_offset)
-    scene = select(cropped, ~robot)
-    _require_enough(scene, scene, cell, settings.crop, "cloud, less the arms,")
+    scene, robot = scene_and_arms(cloud, cell, settings, state)
     if empty_table is not None:
         empty_table = _crop(empty_table, cell, settings.crop, "empty table's cloud")
     garment, table = segment(scene, settings, empty_table)
@@ -89,7 +97,7 @@ def ingest(
         garment=sampled_garment,
         table=table,
         dense=scene.points,
-        robot=rows_where(cropped.points, robot),
+        robot=robot,
         viewpoint=np.array(cell.camera.position),
         image=cloud.colors if image and cloud.points.ndim == 3 else None,
         close_up=close_up(to_base(cloud, cell), points[sampled_garment], settings.close_up)

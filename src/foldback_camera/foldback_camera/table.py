@@ -55,16 +55,19 @@ def _robust_fit(points: Points, values: Array, least_spread: float) -> Array:
     return fit
 
 
+def tilt_degrees(table: Array) -> float:
+    return float(np.degrees(np.arctan(np.hypot(*table[:2]))))
+
+
 def fit_table(points: Points, among: Array | None = None) -> Array:
     """(3,) the plane z = table @ (x, y, 1) in which most of the points, or of `among`, lie."""
     sample = _thinned(points) if among is None else points.take(_thinned(among), axis=0)
     table = _robust_fit(sample, sample[:, 2:], 0.001)[:, 0]
-    slope = float(np.hypot(*table[:2]))
-    if slope > _MAX_SLOPE:
+    if np.hypot(*table[:2]) > _MAX_SLOPE:
         raise FoldBackError(
             ErrorCode.EMPTY_CLOUD,
             f"found no level table in {len(points)} points: their main plane is tilted by "
-            f"{np.degrees(np.arctan(slope)):.0f} degrees; check the cloud's frame and calibration",
+            f"{tilt_degrees(table):.0f} degrees; check the cloud's frame and calibration",
         )
     return table
 

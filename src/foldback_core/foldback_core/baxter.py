@@ -13,6 +13,9 @@ JOINT_NAMES = tuple(
     tuple(f"{side}_{joint}" for joint in ("s0", "s1", "e0", "e1", "w0", "w1", "w2"))
     for side in ARM_NAMES
 )
+ARM_JOINTS = (*JOINT_NAMES[0], *JOINT_NAMES[1])
+FINGER_JOINTS = ("l_gripper_l_finger_joint", "r_gripper_l_finger_joint")
+"""One finger of each gripper. The robot reports each in a message of its own."""
 HOME = np.array(
     [[-0.08, -1.0, -1.19, 1.94, 0.67, 1.03, -0.5], [0.08, -1.0, 1.19, 1.94, -0.67, 1.03, 0.5]]
 )

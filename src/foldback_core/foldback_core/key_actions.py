@@ -52,6 +52,11 @@ def order_of(key_actions: tuple[KeyAction, ...]) -> tuple[tuple[str, tuple[int, 
     return tuple((key.kind, key.arms) for key in key_actions)
 
 
+def window_ends(key_actions: tuple[KeyAction, ...]) -> set[int]:
+    """The steps at which a fold looks: just before and just after each window."""
+    return {step for key in key_actions for step in (key.start, key.stop)}
+
+
 def stages_of(key_actions: tuple[KeyAction, ...]) -> tuple[range, ...]:
     """The indices of each stage's key actions. A stage ends when both hands are empty again."""
     stages, first, holding = [], 0, 0

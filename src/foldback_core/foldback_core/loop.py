@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
+from foldback_core.key_actions import window_ends
 from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
 from foldback_core.roles import Camera, Executor, Monitor, Planner
@@ -78,8 +79,7 @@ def _fixed_schedule(progress: Progress, method: Method) -> Sequence[int]:
     start, stop = progress.plan.cursor, len(progress.plan.actions)
     if method.schedule == "periodic":
         return range(start + method.period, stop, method.period)
-    ends = {step for key in progress.key_actions for step in (key.start, key.stop)}
-    gaps = 1 + sum(start < step < stop for step in ends)
+    gaps = 1 + sum(start < step < stop for step in window_ends(progress.key_actions))
     return [start + (stop - start) * gap // gaps for gap in range(1, gaps)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from foldback_core.arms import TICK_SECONDS, Arms
-from foldback_core.baxter import JOINT_NAMES
+from foldback_core.baxter import ARM_JOINTS
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.kinematics import hands_at
@@ -54,7 +54,7 @@ class Follower:
         if not errors.max() <= self._settings.tracking_limit:
             raise FoldBackError(
                 ErrorCode.TRACKING_ERROR,
-                f"{np.ravel(JOINT_NAMES)[errors.argmax()]} is {errors.max():.2f} rad from its "
+                f"{ARM_JOINTS[errors.argmax()]} is {errors.max():.2f} rad from its "
                 f"command (the limit is {self._settings.tracking_limit})",
             )
         self._arms.command(target)

@@ -51,6 +51,3 @@ JOINT_COMMAND = _per_arm(baxter.JointCommand, "/robot/limb/{}/joint_command")
 COMMAND_TIMEOUT = _per_arm(Float64, "/robot/limb/{}/joint_command_timeout")
 SPEED_RATIO = _per_arm(Float64, "/robot/limb/{}/set_speed_ratio")
 GRIPPER_COMMAND = _per_arm(baxter.EndEffectorCommand, "/robot/end_effector/{}_gripper/command")
-
-FINGER_JOINTS = ("l_gripper_l_finger_joint", "r_gripper_l_finger_joint")
-"""Each comes on `JOINTS` in a message of its own."""

@@ -22,6 +22,7 @@ from foldback_core.settings import Settings
 from foldback_ros import parameters
 from foldback_ros.graph import NAMESPACE
 from foldback_ros.liveness import HEARTBEAT_QOS, HEARTBEAT_SECONDS, heartbeat_topic
+from foldback_ros.sim_time import seconds_on
 from foldback_ros.waiting import holds_within
 
 
@@ -65,7 +66,7 @@ class FoldBackNode(Node):
 
     def now(self) -> float:
         """The node's clock, s: simulated under `use_sim_time`."""
-        return self.get_clock().now().nanoseconds / 1e9
+        return seconds_on(self)
 
     def create_wall_timer(self, seconds: float, callback: Callable[[], None]) -> Any:
         """A timer that keeps running when `/clock` does not."""

@@ -1,4 +1,4 @@
-"""Putting a command's node on a simulator's or a bag's clock."""
+"""A node's clock, which may be a simulator's or a bag's."""
 
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -6,7 +6,11 @@ from rclpy.parameter import Parameter
 from foldback_ros.waiting import wait_until
 
 
+def seconds_on(node: Node) -> float:
+    return node.get_clock().now().nanoseconds / 1e9
+
+
 def follow_clock_topic(node: Node, timeout: float) -> None:
     """Return once `node`, which must spin elsewhere, has heard `/clock`."""
     node.set_parameters([Parameter("use_sim_time", value=True)])
-    wait_until(lambda: node.get_clock().now().nanoseconds, timeout, "a message on /clock")
+    wait_until(lambda: seconds_on(node), timeout, "a message on /clock")

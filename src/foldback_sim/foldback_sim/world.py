@@ -73,11 +73,6 @@ class World:
     def speed_ratio(self, ratio: Array) -> None:
         self._arms.speed_ratio = np.array(ratio, float)
 
-    @property
-    def true_fingertips(self) -> Array:
-        """(2, 3), which differ from forward kinematics by the arms' error."""
-        return self._arms.fingertips()[:, :3, 3]
-
     def command(self, arm: int, angles: Array) -> None:
         self._arms.command(arm, angles)
 

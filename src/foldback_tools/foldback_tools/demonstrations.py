@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from foldback_camera.ingest import IngestCamera
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.key_actions import find_key_actions
+from foldback_core.key_actions import find_key_actions, window_ends
 from foldback_core.settings import IngestSettings, KeyActionSettings
 from foldback_core.types import Actions
 from foldback_executor.executor import ArmExecutor
@@ -26,8 +26,7 @@ _ATTEMPTS = 20
 
 def _stops(actions: Actions, rng: np.random.Generator) -> list[int]:
     """Where to look: at both ends of each window, as a fold does, and at one step by chance."""
-    keys = find_key_actions(actions, KeyActionSettings())
-    ends = {step for key in keys for step in (key.start, key.stop)}
+    ends = window_ends(find_key_actions(actions, KeyActionSettings()))
     return sorted(ends | {int(rng.integers(1, len(actions))), len(actions)})
 
 

@@ -11,15 +11,16 @@ from foldback_camera.ros.sources import open_source
 from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
 from foldback_camera.zed import ZedSource
+from foldback_core.baxter import FINGER_JOINTS
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import ARMS, Array, Cloud, Joints
 from foldback_executor.ros.gripper import fingers_closed
 from foldback_executor.ros.hazards import silence
 from foldback_executor.ros.listener import BaxterListener
 from foldback_executor.settings import DriverSettings
-from foldback_ros.baxter_topics import FINGER_JOINTS, JOINTS
+from foldback_ros.baxter_topics import JOINTS
 from foldback_ros.running import background_node
-from foldback_ros.sim_time import follow_clock_topic
+from foldback_ros.sim_time import follow_clock_topic, seconds_on
 from foldback_ros.waiting import holds_within, wait_until
 
 _STALE_SECONDS = 1.0
@@ -55,7 +56,7 @@ class LiveCell:
         return np.array([fingers_closed(self.listener, arm, before[arm]) for arm in ARMS])
 
     def now(self) -> float:
-        return self.node.get_clock().now().nanoseconds / 1e9
+        return seconds_on(self.node)
 
     def cloud(self) -> Cloud:
         return self.source.grab(self.now())

@@ -11,7 +11,7 @@ from foldback_camera.ingest import ingest as observe
 from foldback_core.baxter import HOME
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.key_actions import find_key_actions
+from foldback_core.key_actions import find_key_actions, window_ends
 from foldback_core.kinematics import link_frames, solve_path
 from foldback_core.motion import MAX_STEPS
 from foldback_core.settings import IngestSettings, KeyActionSettings
@@ -161,7 +161,7 @@ def _between(values: Array, rows: Array) -> Array:
 def _stops(actions: Actions) -> list[int]:
     """Where to look: at both ends of each window, as a fold does, and midway between windows."""
     keys = find_key_actions(actions, KeyActionSettings())
-    ends = {0, len(actions), *(step for key in keys for step in (key.start, key.stop))}
+    ends = {0, len(actions), *window_ends(keys)}
     middles = {(first + second) // 2 for first, second in pairwise(sorted(ends))}
     return sorted(ends | {s for s in middles if not any(k.start < s < k.stop for k in keys)})
 

@@ -1,5 +1,7 @@
 """The cloud source that the settings name, on a node's clock."""
 
+from functools import partial
+
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
@@ -10,6 +12,7 @@ from foldback_camera.stream import CloudStream
 from foldback_camera.zed import ZedSource
 from foldback_core.types import Cloud
 from foldback_ros.point_cloud import decode_cloud
+from foldback_ros.sim_time import seconds_on
 
 
 def _decode(serialized: bytes) -> Cloud:
@@ -18,10 +21,7 @@ def _decode(serialized: bytes) -> Cloud:
 
 def open_source(node: Node, settings: SourceSettings) -> CloudStream[bytes] | ZedSource:
     """A topic's source needs `node` to spin on another thread than the one that grabs."""
-
-    def clock() -> float:
-        return node.get_clock().now().nanoseconds / 1e9
-
+    clock = partial(seconds_on, node)
     if settings.source == "zed":
         return ZedSource(settings, clock)
     stream = CloudStream(settings, _decode, clock)

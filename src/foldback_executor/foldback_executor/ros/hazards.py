@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
 from baxter_core_msgs.msg import AssemblyState, DigitalIOState, EndEffectorState
 
-from foldback_core.baxter import JOINT_NAMES
+from foldback_core.baxter import ARM_JOINTS
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import ARM_NAMES, ARMS
 from foldback_executor.ros.listener import STREAMED, BaxterListener
@@ -29,7 +28,7 @@ def silence(listener: BaxterListener, stale_after: float) -> FoldBackError | Non
     stale = listener.joint_ages() > stale_after
     if stale.any():
         what = (
-            f"{stale.sum()} of 14 arm joints ({np.ravel(JOINT_NAMES)[stale.argmax()]} first) "
+            f"{stale.sum()} of 14 arm joints ({ARM_JOINTS[stale.argmax()]} first) "
             f"on {topics.JOINTS.name} for {stale_after:g} s"
         )
     elif silent := [topic.name for topic in STREAMED if listener.age(topic) > _SILENT_SECONDS]:

@@ -9,16 +9,15 @@ import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
-from foldback_core.baxter import JOINT_NAMES
+from foldback_core.baxter import ARM_JOINTS, FINGER_JOINTS
 from foldback_core.kinematics import link_frames
 from foldback_core.types import Array, Joints
 from foldback_ros import baxter_topics as topics
 from foldback_ros.baxter_topics import Topic
+from foldback_ros.sim_time import seconds_on
 
 STREAMED = (topics.STATE, *topics.ENDPOINT, *topics.GRIPPER, *topics.CUFF)
 """The robot repeats these whether or not they change, so silence means a broken link."""
-
-_ARM_JOINTS = (*JOINT_NAMES[0], *JOINT_NAMES[1])
 
 
 class BaxterListener:
@@ -31,10 +30,10 @@ class BaxterListener:
         on_message: Callable[[], None] = lambda: None,
     ) -> None:
         """Listen to the joints, `STREAMED` and `also`. `on_message` follows all but the joints."""
-        self._clock = node.get_clock()
+        self._now = partial(seconds_on, node)
         self._on_message = on_message
         self._messages: dict[Topic, tuple[Any, float]] = {}
-        self._joints = dict.fromkeys((*_ARM_JOINTS, *topics.FINGER_JOINTS), (math.nan, -math.inf))
+        self._joints = dict.fromkeys((*ARM_JOINTS, *FINGER_JOINTS), (math.nan, -math.inf))
         topics.JOINTS.subscribe(node, self._merge)
         for topic in (*STREAMED, *also):
             topic.subscribe(node, partial(self._keep, topic))
@@ -49,25 +48,22 @@ class BaxterListener:
 
     def joints(self) -> Joints:
         """The latest angles; NaN for a joint never heard of."""
-        return np.array([self._joints[name][0] for name in _ARM_JOINTS]).reshape(2, 7)
+        return np.array([self._joints[name][0] for name in ARM_JOINTS]).reshape(2, 7)
 
     def joint_ages(self) -> Array:
         """(2, 7) seconds since each arm joint was reported."""
-        arrivals = np.array([self._joints[name][1] for name in _ARM_JOINTS])
+        arrivals = np.array([self._joints[name][1] for name in ARM_JOINTS])
         return np.abs(self._now() - arrivals).reshape(2, 7)
 
     def finger(self, arm: int) -> float:
         """How far a finger is from closed, m; NaN if never heard of."""
-        return self._joints[topics.FINGER_JOINTS[arm]][0]
+        return self._joints[FINGER_JOINTS[arm]][0]
 
     def endpoint_in_hand(self, arm: int) -> Array:
         """(3,) the robot's endpoint in our hand frame; it should be (0, 0, fingertip offset)."""
         position = self.latest(topics.ENDPOINT[arm]).pose.position
         hand = link_frames(arm, self.joints()[arm])[7]
         return ((position.x, position.y, position.z) - hand[:3, 3]) @ hand[:3, :3]
-
-    def _now(self) -> float:
-        return self._clock.now().nanoseconds / 1e9
 
     def _merge(self, message: JointState) -> None:
         now = self._now()

@@ -7,7 +7,7 @@ import numpy as np
 from baxter_core_msgs import msg as baxter
 from sensor_msgs.msg import JointState
 
-from foldback_core.baxter import FINGER_TRAVEL, JOINT_NAMES
+from foldback_core.baxter import FINGER_JOINTS, FINGER_TRAVEL, JOINT_NAMES
 from foldback_core.kinematics import hands_at
 from foldback_core.types import ARMS, POSE, Array
 from foldback_ros import baxter_topics as topics
@@ -67,7 +67,7 @@ def _assembly(robot: Controller) -> baxter.AssemblyState:
 
 def _arm_reports(robot: Controller, arm: int, pose: Array) -> Iterator[tuple[Topic, Any]]:
     opening = float(robot.world.opening[arm])
-    finger = JointState(name=[topics.FINGER_JOINTS[arm]], position=[opening * FINGER_TRAVEL])
+    finger = JointState(name=[FINGER_JOINTS[arm]], position=[opening * FINGER_TRAVEL])
     yield topics.JOINTS, finger
     gripper = robot.grippers[arm].state(opening, robot.world.time)
     if Fault.BLANK_GRIPPER in robot.faults:

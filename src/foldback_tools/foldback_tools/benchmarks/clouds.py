@@ -9,14 +9,12 @@ import numpy as np
 import open3d as o3d
 from scipy.spatial import KDTree
 
-from foldback_camera import cropping
-from foldback_camera.ingest import ingest
+from foldback_camera.ingest import ingest, scene_and_arms
 from foldback_camera.segmentation import segment
-from foldback_camera.self_filter import robot_mask
 from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import Cell
 from foldback_core.settings import IngestSettings
-from foldback_core.types import Array, Cloud, Observation, Points, RobotState
+from foldback_core.types import Cloud, Observation, Points
 from foldback_executor.executor import ArmExecutor
 from foldback_sim.local_arms import LocalArms
 from foldback_sim.scene import Scene
@@ -51,13 +49,6 @@ def _open3d_cloud(points: Points) -> o3d.geometry.PointCloud:
     return o3d.geometry.PointCloud(o3d.utility.Vector3dVector(points.reshape(-1, 3).astype(float)))
 
 
-def _garment_mask(cloud: Cloud, cell: Cell, settings: IngestSettings, state: RobotState) -> Array:
-    """Which of the observation's dense points ingest takes for garment."""
-    cropped = cropping.crop(cloud, cell, settings.crop)
-    robot = robot_mask(cropped.points, state, settings.robot_margin, cell.fingertip_offset)
-    return segment(cropping.select(cropped, ~robot), settings)[0]
-
-
 def ingest_figures(scene: Scene, settings: IngestSettings, timer: Timer) -> Figures:
     """Ours covers the garment more closely than the table, so Open3D samples the two apart.
 
@@ -73,7 +64,7 @@ def ingest_figures(scene: Scene, settings: IngestSettings, timer: Timer) -> Figu
     )
     jobs: dict[str, Job] = {"ours": ours, "crop": crop}
     jobs["whole"] = partial(crop().farthest_point_down_sample, settings.points)
-    on_garment = _garment_mask(cloud, cell, settings, seen.state)
+    on_garment, _ = segment(scene_and_arms(cloud, cell, settings, seen.state)[0], settings)
     for name, side in (("garment", True), ("table", False)):
         points = seen.dense[on_garment == side]
         count = count_for_equal_coverage(points, seen.points[seen.garment == side])

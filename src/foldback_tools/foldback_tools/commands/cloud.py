@@ -10,8 +10,7 @@ def cloud(
     file: CloudFile, frame: Frame = "base", cell: CellFile = None, as_json: AsJson = False
 ) -> None:
     """Find the table and the garment in a PCD or PLY file."""
-    import numpy as np
-
+    from foldback_camera.table import tilt_degrees
     from foldback_core.settings import IngestSettings
 
     _, seen = observe_file(file, frame, cell, IngestSettings())
@@ -20,7 +19,7 @@ def cloud(
         "points": len(seen.points),
         "cropped_points": len(seen.dense),
         "table_z": round(seen.table_height(*_TABLE_CENTRE), 4),
-        "table_tilt_degrees": round(float(np.degrees(np.arctan(np.hypot(*seen.table[:2])))), 2),
+        "table_tilt_degrees": round(tilt_degrees(seen.table), 2),
         "garment_points": len(garment),
         "garment_centroid": garment.mean(axis=0).round(4).tolist() if len(garment) else None,
     }

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from foldback_core.baxter import FINGER_TRAVEL, JOINT_NAMES
+from foldback_core.baxter import ARM_JOINTS, FINGER_JOINTS, FINGER_TRAVEL
 from foldback_core.errors import bad_input
 from foldback_core.kinematics import hands_at
 from foldback_core.types import ARM_NAMES, ARMS, Array
@@ -17,8 +17,6 @@ from foldback_tools.takes import check_times
 
 JOINTS_TOPIC = "/robot/joint_states"
 GRIPPER_TOPICS = tuple(f"/robot/end_effector/{side}_gripper/state" for side in ARM_NAMES)
-FINGER_JOINTS = ("l_gripper_l_finger_joint", "r_gripper_l_finger_joint")
-_ARM_JOINTS = (*JOINT_NAMES[0], *JOINT_NAMES[1])
 _CLOSED, _OPEN = 0.45, 0.55
 """Between these shares of its travel a gripper is as it was, so that noise makes no chatter."""
 _TICK = 0.02
@@ -28,7 +26,7 @@ class ArmHistory:
     """Joints are merged by name, since the fingers, and perhaps each arm, come apart."""
 
     def __init__(self) -> None:
-        names = (*_ARM_JOINTS, *FINGER_JOINTS, *GRIPPER_TOPICS)
+        names = (*ARM_JOINTS, *FINGER_JOINTS, *GRIPPER_TOPICS)
         self._series = {name: array("d") for name in names}
 
     def add(self, topic: str, seconds: float, message: Any) -> None:
@@ -42,13 +40,13 @@ class ArmHistory:
 
     def trajectory(self, fingertip_offset: float) -> tuple[Array, Array, Array]:
         """(N,) seconds, (N, 2, 7) joints and (N, 2, 8) hands, while every joint was reported."""
-        if missing := [name for name in _ARM_JOINTS if len(self._series[name]) < 4]:
-            which = "Baxter's arms" if len(missing) == len(_ARM_JOINTS) else ", ".join(missing)
+        if missing := [name for name in ARM_JOINTS if len(self._series[name]) < 4]:
+            which = "Baxter's arms" if len(missing) == len(ARM_JOINTS) else ", ".join(missing)
             raise bad_input(f"it has no angles for {which} on {JOINTS_TOPIC}")
-        angles = [self._of(name) for name in _ARM_JOINTS]
+        angles = [self._of(name) for name in ARM_JOINTS]
         grippers = [self._closed(arm) for arm in ARMS]
         start, stop = min(t[0] for t, _ in angles), max(t[-1] for t, _ in angles)
-        names = (*_ARM_JOINTS, *(f"the {side} gripper" for side in ARM_NAMES))
+        names = (*ARM_JOINTS, *(f"the {side} gripper" for side in ARM_NAMES))
         for name, (times, _) in zip(names, (*angles, *grippers), strict=True):
             check_times(
                 np.concatenate([[start], times.clip(start, stop), [stop]]), f"news of {name}"

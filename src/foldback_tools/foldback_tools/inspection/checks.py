@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from foldback_camera.table import tilt_degrees
 from foldback_core.types import ARM_NAMES, ARMS, GRIPPER, POSITION, QUATERNION, KeyAction
 from foldback_learn.dataset import Episode
 from foldback_policy.frame import LEAST_GARMENT_POINTS
@@ -30,7 +31,7 @@ def _units(episode: Episode) -> Warnings:
 
 def _scene(episode: Episode) -> Warnings:
     first = episode.observations[0]
-    if (tilt := np.degrees(np.arctan(np.hypot(*first.table[:2])))) > _STEEPEST_DEGREES:
+    if (tilt := tilt_degrees(first.table)) > _STEEPEST_DEGREES:
         yield "table", f"the table is not level, by {tilt:.1f} degrees; check the calibration"
     if first.garment.sum() < LEAST_GARMENT_POINTS:
         yield "garment", "the first cloud shows no garment that differs from the table"
