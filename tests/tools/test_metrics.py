@@ -39,6 +39,13 @@ def test_truth_overrules_the_monitor():
     assert (found["rs"], found["pres"]) == (0, 0)
 
 
+def test_a_drop_after_the_last_verdict_is_undetected_but_no_wrong_verdict():
+    events = [judged(2.0, left=True), {"kind": "finished", "time": 10.0, "stage": 1}]
+    late, early = (tally([Grasp(0, 1.0, HERE, "injected", t)], events, [False]) for t in (3.0, 1.5))
+    assert (late["injected"], late["judged_good"], early["judged_failed"]) == (1, 1, 1)
+    assert late.keys().isdisjoint({"detected", "judged_failed"})
+
+
 def test_a_rate_of_nothing_is_none():
     trial = {"success": True, "stages_completed": 2, "stages_required": 2, "iou": 1, "counts": {}}
     assert summarize([trial])["det"] is None

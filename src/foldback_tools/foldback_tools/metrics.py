@@ -17,14 +17,17 @@ def _latest(grasps: Sequence[Grasp], arm: int, time: float) -> Grasp | None:
 def _count_grasps(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
     counts: Counter[str] = Counter()
     rejected: dict[int, bool] = {}
+    judged_at: dict[int, float] = {}
     for event in events:
         for verdict in event.get("verdicts", ()):
             if grasp := _latest(grasps, ARM_NAMES.index(verdict["arm"]), event["time"]):
-                rejected[id(grasp)] = not verdict["verified"]
+                rejected[id(grasp)], judged_at[id(grasp)] = not verdict["verified"], event["time"]
     retrying = dict.fromkeys(ARMS, False)
     for grasp in grasps:
         failed, alarm = grasp.failure is not None, rejected.get(id(grasp), False)
         injected, judged = grasp.failure == "injected", id(grasp) in rejected
+        # A drop after the last verdict does not make that verdict wrong.
+        empty = judged and failed and not grasp.holds_at(judged_at[id(grasp)])
         counts.update(
             grasps=1,
             failed_grasps=failed,
@@ -32,10 +35,10 @@ def _count_grasps(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
             failed_first_grasps=failed and not retrying[grasp.arm],
             injected=injected,
             detected=injected and alarm,
-            judged_failed=judged and failed,
-            caught=failed and alarm,
-            judged_good=judged and not failed,
-            false_alarms=alarm and not failed,
+            judged_failed=empty,
+            caught=empty and alarm,
+            judged_good=judged and not empty,
+            false_alarms=alarm and not empty,
         )
         retrying[grasp.arm] = alarm
     return counts
