@@ -66,6 +66,11 @@ def test_a_baseline_trains_and_loads(capfd, tmp_path, view, kind):
         assert losses[-1] < losses[0]
 
 
+@pytest.mark.parametrize("kind", ["dp3", "skil", "joint"])
+def test_a_version_1_baseline_opens_whole(kind):
+    assert load_policy("towel", DATA.with_name("baselines_v1"), kind).info.provenance["steps"] == 20
+
+
 def test_skil_refuses_data_without_images(capfd, tmp_path):
     done = run(capfd, "train", DATA, "--policy", "skil", "--out", tmp_path)
     assert done.status == 2

@@ -9,11 +9,14 @@ _DECAY = 0.99
 _COMMITMENT = 0.02
 
 
-def reconstruction(decoded: Tensor, wanted: Tensor) -> dict[str, Tensor]:
-    """The losses of scaled (..., F) hands: position, orientation, and last the gripper's logit."""
+def reconstruction(decoded: Tensor, wanted: Tensor, care: Tensor | float = 1) -> dict[str, Tensor]:
+    """The losses of scaled (..., F) hands: position, orientation, and last the gripper's logit.
+
+    `care` weighs each hand's position, and is (..., 1).
+    """
     errors = (decoded - wanted).abs()
     return {
-        "position": errors[..., :3].mean(),
+        "position": (care * errors[..., :3]).mean(),
         "orientation": errors[..., 3:-1].mean(),
         "gripper": functional.binary_cross_entropy_with_logits(decoded[..., -1], wanted[..., -1]),
     }

@@ -36,13 +36,20 @@ class JointTransformer(nn.Module):
             width, shape.heads, 3 * width, 0, "gelu", batch_first=True, norm_first=True
         )
         self.blocks = nn.TransformerEncoder(layer, shape.layers, nn.LayerNorm(width), False)
-        self.logits = nn.Linear(width, shape.codes)
+        self.query = nn.Linear(width, width // 2)
+        self.keys = nn.Sequential(
+            nn.Linear(CODE_SIZE, width), nn.GELU(), nn.Linear(width, width // 2)
+        )
         self.length = nn.Linear(width, shape.max_tokens + 1)
 
     def perceive(self, cloud: Tensor, hands: Tensor) -> Tensor:
         """(B, 2, width) from (B, POINTS, 3) garment points and (B, 2, 8) hands, in `base`."""
         shape = self.cloud((cloud - cloud.new_tensor(_MIDDLE)) / 0.1)
         return torch.stack([shape, self.hands(scaled(hands).flatten(1))], dim=1)
+
+    def logits(self, hidden: Tensor, codebook: Tensor) -> Tensor:
+        """(..., codes). They come from the code vectors, so that like codes are learned at once."""
+        return self.query(hidden) @ self.keys(codebook / codebook.std()).T
 
     def forward(self, tokens: Tensor, lengths: Tensor, percept: Tensor, codebook: Tensor) -> Tensor:
         """(B, N, width), for `logits`, from (B, N) tokens of which some are `MASK`."""
@@ -90,10 +97,10 @@ class _Conditioned:
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         lengths = self._tensor(np.full(len(tokens), tokens.shape[2]))
-        hidden = self._net(
-            self._tensor(tokens[:, 0]), lengths, self._percept, self._tokenizer.codebook
-        )
-        return self._net.logits(hidden[self._tensor(where[:, 0])]).log_softmax(-1).cpu().numpy()
+        codebook = self._tokenizer.codebook
+        hidden = self._net(self._tensor(tokens[:, 0]), lengths, self._percept, codebook)
+        logits = self._net.logits(hidden[self._tensor(where[:, 0])], codebook)
+        return logits.log_softmax(-1).cpu().numpy()
 
     def decode(self, tokens: Array) -> list[Actions]:
         return list(self._tokenizer.decode(self._tensor(tokens[:, 0])).double().cpu().numpy())

@@ -4,11 +4,14 @@ import torch
 from torch import Tensor, nn
 
 from foldback_core.types import GRIPPER, QUATERNION
+from foldback_policy.frame import NEAR_TABLE
 from foldback_policy.quantizer import CODE_SIZE, Quantizer, reconstruction
 
 _MIDDLE = torch.tensor([0.65, 0, -0.05, 0, 0, 0, 0, 0])
 _UNITS = torch.tensor([0.1, 0.1, 0.1, 0.5, 0.5, 0.5, 0.5, 1])
 _WIDTH = 64
+_LOW_CARE = 30.0
+"""As in ours, the codes are spent on the hands near the table, where they pick and place."""
 
 
 def scaled(actions: Tensor) -> Tensor:
@@ -63,4 +66,6 @@ class JointTokenizer(Quantizer):
         with torch.autocast(actions.device.type, enabled=False):
             latents, commitment = self.quantize(self._latents(actions))
             decoded = self._decoded(latents)
-        return reconstruction(decoded, scaled(actions)) | commitment
+        heights = actions[..., 2:3] - actions[..., 2:3].amin((1, 2), keepdim=True)
+        care = torch.where(heights < NEAR_TABLE, _LOW_CARE, 1.0)
+        return reconstruction(decoded, scaled(actions), care) | commitment

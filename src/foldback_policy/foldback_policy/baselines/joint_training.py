@@ -20,7 +20,8 @@ from foldback_policy.transformer import MASK
 
 _MOVE = np.array([0.25, 0.25, 0.15, 0.12, 0.12, 0])
 """The spread of a garment's pose and size around a demonstration's, in its descriptors' units."""
-_CHUNKS_PER_EPISODE = 32
+_CHUNKS_PER_EPISODE, _TOKENIZER_ROUNDS = 64, 4
+"""This tokenizer learns from whole episodes, and needs several times the steps of ours."""
 _REPLACED, _STATE_NOISE = 0.1, 0.02
 
 
@@ -55,7 +56,7 @@ def _losses(policy: JointPolicy, batch: list[Tensor]) -> dict[str, Tensor]:
     hands = actions[torch.arange(len(actions)), (steps - 1).clamp(min=0)]
     hands[..., POSITION] += _STATE_NOISE * torch.randn_like(hands[..., POSITION])
     percept = net.perceive(clouds, hands)
-    logits = net.logits(net(inputs, lengths, percept, codebook)[future])
+    logits = net.logits(net(inputs, lengths, percept, codebook)[future], codebook)
     return {
         "tokens": functional.cross_entropy(logits.float(), tokens[future]),
         "length": 0.1 * functional.cross_entropy(net.length(percept[:, 0]).float(), lengths),
@@ -78,8 +79,9 @@ def train_joint(job: Job, recipe: PolicyRecipe) -> None:
     def losses(source: Batches, rng: np.random.Generator) -> dict[str, Tensor]:
         return _losses(policy, _draw(source, table, recipe.transformer.batch, rng))
 
+    steps = {"steps": _TOKENIZER_ROUNDS * recipe.tokenizer.steps}
     for name, schedule, of in (
-        ("tokenizer", recipe.tokenizer, tokenizer_losses),
+        ("tokenizer", recipe.tokenizer.model_copy(update=steps), tokenizer_losses),
         ("transformer", recipe.transformer, losses),
     ):
         module = policy.get_submodule(name)
