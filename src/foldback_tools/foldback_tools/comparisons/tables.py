@@ -165,7 +165,8 @@ TABLES = {
         ("IoU", "RS", "FRS"),
         (
             *_grid(
-                {"no spots": _NO_SPOTS}, dict.fromkeys(("foldback", "foldback-paper", "mgp-long"))
+                {"no spots": _NO_SPOTS},
+                dict.fromkeys(("foldback", "foldback-paper", "mgp-long", "dp3-rollback")),
             ),
             Row("no spots", _NO_SPOTS, "without exclusion", Method(exclusion_radius=0)),
         ),
