@@ -47,6 +47,7 @@ def test_a_parked_fold_resumes_where_the_operator_has_put_the_garment(parked):
     turn, centre, shift = rotation_2d(0.25), world.garment.centre, (0.04, -0.05)
     flat = world.cloth.vertices[:, :2]
     flat[:] = (flat - centre) @ turn.T + centre + shift
+    world.advance(0.5)
     trial = fold_in(world, Task(), resume=checkpoint)
     assert (trial.outcome.code, trial.outcome.stages_completed) == (ErrorCode.NONE, 2)
     flat = world.cloth.vertices[:, :2]
