@@ -14,8 +14,10 @@ demo: setup
 	@echo "Starting the nodes and folding a simulated towel: a minute or two"
 	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
 
-# The ROS tests start several processes each, and have the machine to themselves.
+# One trial first compiles the kernels, so that tests which compare processes digit for digit run
+# the same cached code in each. The ROS tests start several processes, and have the machine alone.
 test: lint
+	$(BIN)/foldback eval --trials 1 --slip one > /dev/null
 	OMP_NUM_THREADS=1 $(PYTEST) --ignore tests/ros --numprocesses 2 --dist loadfile
 	$(PYTEST) tests/ros
 
