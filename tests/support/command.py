@@ -1,6 +1,7 @@
-"""The `foldback` command, run in this process."""
+"""The `foldback` command, run in this process or in one of its own."""
 
 import json
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -17,3 +18,9 @@ def run(capfd, *words):
     out, err = capfd.readouterr()
     result = json.loads(out) if out and "--json" in words else None
     return SimpleNamespace(status=exited.value.code, out=out, err=err, json=result)
+
+
+def run_apart(*words):
+    """Its JSON, from a new process: kernels that this one compiled may round differently."""
+    command = [sys.executable, "-m", "foldback_tools", *map(str, words)]
+    return json.loads(subprocess.check_output(command, timeout=240))

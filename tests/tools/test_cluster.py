@@ -8,7 +8,7 @@ import pytest
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_tools.workers import run_all
-from support.command import run
+from support.command import run, run_apart
 
 
 @pytest.fixture(scope="module")
@@ -28,12 +28,12 @@ def address():
         cluster.shutdown()
 
 
-def test_trials_and_demonstrations_on_ray_equal_local_ones(capfd, address, tmp_path):
+def test_trials_and_demonstrations_on_ray_equal_local_ones(address, tmp_path):
     scene = "--garment", "napkin", "--rotate", 0, "--json"
     trials, episodes = [], []
     for name, where in ("local", ("--workers", 1)), ("ray", ("--ray", address)):
-        trials.append(run(capfd, "eval", "--trials", 1, *scene, *where).json)
-        run(capfd, "demos", "--count", 1, "--seed", 0, "--out", tmp_path / name, *scene, *where)
+        trials.append(run_apart("eval", "--trials", 1, *scene, *where))
+        run_apart("demos", "--count", 1, "--seed", 0, "--out", tmp_path / name, *scene, *where)
         episodes += [file.read_bytes() for file in (tmp_path / name / "episodes").iterdir()]
     assert trials[0]["grasps"] > 0
     assert trials[0] == trials[1]

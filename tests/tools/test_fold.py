@@ -9,7 +9,7 @@ from foldback_core.settings import Task, method_named
 from foldback_core.types import GRIPPER
 from foldback_sim.scene import Scene
 from foldback_tools.trial import run_trial
-from support.command import run
+from support.command import run, run_apart
 
 FOLD_KEYS = {"success", "stages_completed", "stages_required", "iou", "retries", "events"}
 EVAL_KEYS = {"trials", "fs", "sc", "rs", "frs", "iou", "det", "pres", "grasps", "failed_grasps"}
@@ -59,8 +59,8 @@ def test_history_never_changes_and_the_good_grasp_holds_through_a_real_recovery(
     assert good.holds_at([event for event in events if event.kind == "judged"][1].stamp)
 
 
-def test_eval_gives_the_same_trials_on_any_number_of_cores(capfd):
-    results = [run(capfd, "eval", "--trials", 2, *SLIP, "--workers", n).json for n in (1, 2)]
+def test_eval_gives_the_same_trials_on_any_number_of_cores():
+    results = [run_apart("eval", "--trials", 2, *SLIP, "--workers", n) for n in (1, 2)]
     assert results[0] == results[1]
     assert results[0].keys() >= EVAL_KEYS
     assert (results[0]["det"], results[0]["pres"], results[0]["failed_grasps"]) == (1, 1, 2)
