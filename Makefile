@@ -1,12 +1,14 @@
 BIN := .venv/bin
-PYTEST := scripts/with-ros $(BIN)/python -m pytest
 INSTALLED := .venv/.installed
 BUILT := install/.built
 PACKAGES := $(patsubst %/__init__.py,%,$(wildcard src/*/*/__init__.py))
 INTERFACES := $(wildcard src/foldback_msgs/*/* standins/*/msg/*)
 MANIFESTS := $(wildcard src/*/package.xml src/*/setup.cfg src/*/CMakeLists.txt)
 
-.PHONY: setup demo test lint
+# Without cached bytecode each node takes a second longer to start, and the tests start many.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: setup demo test kernels lint
 
 setup: $(BUILT)
 
@@ -14,12 +16,13 @@ demo: setup
 	@echo "Starting the nodes and folding a simulated towel: a minute or two"
 	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
 
-# One trial first compiles the kernels, so that tests which compare processes digit for digit run
-# the same cached code in each. The ROS tests start several processes, and have the machine alone.
-test: lint
+test: setup
+	$(MAKE) --jobs 2 --output-sync --no-print-directory lint kernels
+	OMP_NUM_THREADS=1 scripts/with-ros $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+
+# One trial compiles the kernels, so that every test process loads the same cached code.
+kernels: setup
 	$(BIN)/foldback eval --trials 1 --slip one > /dev/null
-	OMP_NUM_THREADS=1 $(PYTEST) --ignore tests/ros --numprocesses 2 --dist loadfile
-	$(PYTEST) tests/ros
 
 lint: setup
 	$(BIN)/ruff check .

@@ -12,6 +12,14 @@ from foldback_ros.workspace import activate
 activate()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """These tests start several processes each, so one worker runs them all in turn."""
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.xdist_group("ros"))
+
+
 @pytest.fixture
 def domain():
     """An unused localhost domain for this test alone."""

@@ -21,6 +21,6 @@ def run(capfd, *words):
 
 
 def run_apart(*words):
-    """Its JSON, from a new process: kernels that this one compiled may round differently."""
+    """Its JSON, from a new process, on which earlier tests have left no mark."""
     command = [sys.executable, "-m", "foldback_tools", *map(str, words)]
     return json.loads(subprocess.check_output(command, timeout=240))

@@ -11,6 +11,7 @@ from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
 from foldback_core.settings import IngestSettings, Task, method_named
 from foldback_learn.dataset import Dataset, Episode
+from foldback_policy.baselines import joint_training
 from foldback_policy.baselines.chunks import HORIZON, chunk_at, features_of
 from foldback_policy.model_files import load_policy
 from foldback_policy.planner import LearnedPlanner
@@ -53,7 +54,8 @@ def test_a_close_up_holds_the_whole_garment_and_needs_an_organised_cloud(world, 
 
 
 @pytest.mark.parametrize("kind", ["dp3", "skil", "joint"])
-def test_a_baseline_trains_and_loads(capfd, tmp_path, view, kind):
+def test_a_baseline_trains_and_loads(capfd, monkeypatch, tmp_path, view, kind):
+    monkeypatch.setattr(joint_training, "_TOKENIZER_ROUNDS", 1)
     (episode,) = source = Dataset(DATA)
     data = Dataset.create(tmp_path / "data", source.info.model_copy(update={"ingest": WITH_IMAGES}))
     views = {s: replace(v, close_up=view.close_up) for s, v in episode.observations.items()}

@@ -60,7 +60,8 @@ def test_history_never_changes_and_the_good_grasp_holds_through_a_real_recovery(
 
 
 def test_eval_gives_the_same_trials_on_any_number_of_cores():
-    results = [run_apart("eval", "--trials", 2, *SLIP, "--workers", n) for n in (1, 2)]
+    words = "eval", "--garment", "napkin", "--trials", 2, *SLIP
+    results = [run_apart(*words, "--workers", n) for n in (1, 2)]
     assert results[0] == results[1]
     assert results[0].keys() >= EVAL_KEYS
     assert (results[0]["det"], results[0]["pres"], results[0]["failed_grasps"]) == (1, 1, 2)
