@@ -16,12 +16,12 @@ demo: setup
 	@echo "Starting the nodes and folding a simulated towel: a minute or two"
 	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
 
-test: setup
-	$(MAKE) --jobs 2 --output-sync --no-print-directory lint kernels
+test: $(INSTALLED)
+	$(MAKE) --jobs 2 --no-print-directory lint kernels
 	OMP_NUM_THREADS=1 scripts/with-ros $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 # One trial compiles the kernels, so that every test process loads the same cached code.
-kernels: setup
+kernels: $(INSTALLED)
 	$(BIN)/foldback eval --trials 1 --slip one > /dev/null
 
 lint: setup
@@ -33,6 +33,7 @@ $(INSTALLED): pyproject.toml requirements.lock scripts/install
 	scripts/install
 	touch $@
 
+# Colcon's makes choose their own number of jobs.
 $(BUILT): $(INSTALLED) $(INTERFACES) $(MANIFESTS) $(wildcard launch/*.py config/*)
-	scripts/build
+	MAKEFLAGS= scripts/build
 	touch $@
