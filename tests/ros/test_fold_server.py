@@ -107,6 +107,15 @@ def test_three_goals_in_turn_all_end_though_the_policy_never_answers_one(start, 
     assert graph.client.fold("towel").code == ErrorCode.NONE
 
 
+def test_a_goal_does_not_start_on_the_last_heartbeat_of_a_node_that_has_ended(start, nodes):
+    graph, events = start(), []
+    assert graph.client.fold(dry_run=True).code == ErrorCode.NONE
+    nodes.stop("policy")
+    outcome = graph.client.fold(on_event=events.append)
+    assert (outcome.code, "the policy node" in outcome.message) == (ErrorCode.NODE_DEAD, True)
+    assert "started" not in [event.kind for event in events]
+
+
 def test_cancel_during_inference_moves_nothing_and_the_next_goal_works(start, nodes, probe):
     graph = start()
     handle = send(probe, Fold.Goal(garment="slow"))

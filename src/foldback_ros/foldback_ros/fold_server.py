@@ -170,11 +170,14 @@ class FoldServer(FoldBackNode):
         return Task.parse(values, "goal")
 
     def _await_peers(self) -> None:
-        """Give a node that is starting, or starting again, time to be heard."""
-        limits = self._limits
+        """Give a node that is starting, or starting again, time to be heard.
+
+        Only a new heartbeat counts: an earlier one may be the last of a node that has ended.
+        """
+        limits, now = self._limits, time.monotonic()
         starting = not all(peer.ever_heard for peer in self._peers)
         timeout = limits.start_timeout if starting else limits.liveness_timeout
-        holds_within(lambda: all(peer.alive() for peer in self._peers), timeout, self._check)
+        holds_within(lambda: all(p.heard_since(now) for p in self._peers), timeout, self._check)
         self._require_peers()
 
     def _log_path(self) -> Path:

@@ -29,8 +29,12 @@ class Peer:
     def ever_heard(self) -> bool:
         return self._heard is not None
 
+    def heard_since(self, moment: float) -> bool:
+        """`moment` is by `time.monotonic`."""
+        return self._heard is not None and self._heard >= moment
+
     def alive(self) -> bool:
-        return self._heard is not None and time.monotonic() - self._heard <= self._timeout
+        return self.heard_since(time.monotonic() - self._timeout)
 
     def require(self) -> None:
         """Raise `NODE_DEAD` unless the node is alive."""
