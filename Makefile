@@ -17,14 +17,14 @@ demo: setup
 	scripts/with-ros $(BIN)/foldback fold --ros --slip one --out out/demo
 
 test: $(INSTALLED)
-	$(MAKE) --jobs 2 --no-print-directory lint kernels
+	$(MAKE) --jobs 3 --no-print-directory setup lint kernels
 	OMP_NUM_THREADS=1 scripts/with-ros $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 # One trial compiles the kernels, so that every test process loads the same cached code.
 kernels: $(INSTALLED)
 	$(BIN)/foldback eval --trials 1 --slip one > /dev/null
 
-lint: setup
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples launch/*.py scripts/*.py
@@ -33,7 +33,7 @@ $(INSTALLED): pyproject.toml requirements.lock scripts/install
 	scripts/install
 	touch $@
 
-# Colcon's makes choose their own number of jobs.
+# Left to itself, colcon drops to one job whenever the machine has other work.
 $(BUILT): $(INSTALLED) $(INTERFACES) $(MANIFESTS) $(wildcard launch/*.py config/*)
-	MAKEFLAGS= scripts/build
+	MAKEFLAGS=-j$$(nproc) scripts/build
 	touch $@

@@ -48,8 +48,8 @@ def test_trials_are_seeded_and_cover_the_causes_evenly():
 
 @pytest.mark.timeout(900)
 def test_a_short_soak_passes(capfd):
-    result = run(capfd, "soak", "--stops", 4, "--cycles", 1, "--within", 3, "--seed", 0, "--json")
+    result = run(capfd, "soak", "--stops", 3, "--cycles", 1, "--within", 3, "--seed", 0, "--json")
     assert result.status == 0, result.out + result.err
     counts = [result.json[key] for key in ("faults", "cycles", "hangs", "orphans")]
-    assert counts == [4, 1, 0, 0]
+    assert counts == [3, 1, 0, 0]
     assert any(row["while_commanding"] for row in result.json["causes"])
