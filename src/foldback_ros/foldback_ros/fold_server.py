@@ -19,7 +19,7 @@ from foldback_core.settings import Method, Settings, Task, method_named
 from foldback_core.types import Checkpoint
 from foldback_ros.conversions import event_to_msg, outcome_to_msg
 from foldback_ros.graph import EVENT_DEPTH, ROLES, SERVER
-from foldback_ros.liveness import Peer
+from foldback_ros.liveness import Peer, require_all
 from foldback_ros.markers import MarkerObserver
 from foldback_ros.node import FoldBackNode
 from foldback_ros.remote_executor import RemoteExecutor
@@ -112,8 +112,7 @@ class FoldServer(FoldBackNode):
                 self._interrupt(error)
 
     def _require_peers(self) -> None:
-        for peer in self._peers:
-            peer.require()
+        require_all(self._peers, self._limits.liveness_timeout)
 
     def _interrupt(self, reason: FoldBackError) -> None:
         """Stop the arms, and make the loop's next call to any role raise the first such reason."""

@@ -1,6 +1,7 @@
 """Whether another node's process still runs, judged by its heartbeat in wall time."""
 
 import time
+from collections.abc import Sequence
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -48,3 +49,22 @@ class Peer:
 
     def _on_beat(self, _message: Empty) -> None:
         self._heard = time.monotonic()
+
+
+def require_all(peers: Sequence[Peer], timeout: float) -> None:
+    """Raise `NODE_DEAD` unless all are alive.
+
+    A broken link silences several at once, and the first to pass its timeout is not the cause.
+    """
+    try:
+        for peer in peers:
+            peer.require()
+    except FoldBackError:
+        lately = time.monotonic() - timeout / 2
+        silent = [peer.name for peer in peers if peer.ever_heard and not peer.heard_since(lately)]
+        if len(silent) < 2:
+            raise
+        raise FoldBackError(
+            ErrorCode.NODE_DEAD,
+            f"several nodes are dead or cut off: no heartbeat from {', '.join(silent)}",
+        ) from None
