@@ -24,8 +24,8 @@ def test_every_node_that_fell_silent_is_named(monkeypatch, silences, message):
         _, _, on_beat, _ = node.create_subscription.call_args.args
         on_beat(None)
     clock.monotonic.return_value = 9.8
-    liveness.require_all(peers, 3.0)
+    liveness.require_all(peers)
     clock.monotonic.return_value = 10
     with pytest.raises(FoldBackError, match=message) as raised:
-        liveness.require_all(peers, 3.0)
+        liveness.require_all(peers)
     assert raised.value.code == ErrorCode.NODE_DEAD

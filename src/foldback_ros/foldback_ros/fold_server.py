@@ -107,12 +107,9 @@ class FoldServer(FoldBackNode):
     def _watch(self) -> None:
         if self._watching:
             try:
-                self._require_peers()
+                require_all(self._peers)
             except FoldBackError as error:
                 self._interrupt(error)
-
-    def _require_peers(self) -> None:
-        require_all(self._peers, self._limits.liveness_timeout)
 
     def _interrupt(self, reason: FoldBackError) -> None:
         """Stop the arms, and make the loop's next call to any role raise the first such reason."""
@@ -177,7 +174,7 @@ class FoldServer(FoldBackNode):
         starting = not all(peer.ever_heard for peer in self._peers)
         timeout = limits.start_timeout if starting else limits.liveness_timeout
         holds_within(lambda: all(p.heard_since(now) for p in self._peers), timeout, self._check)
-        self._require_peers()
+        require_all(self._peers)
 
     def _log_path(self) -> Path:
         return (

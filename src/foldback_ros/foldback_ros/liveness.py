@@ -37,6 +37,10 @@ class Peer:
     def alive(self) -> bool:
         return self.heard_since(time.monotonic() - self._timeout)
 
+    def fallen_silent(self) -> bool:
+        """Heard once, but not for half of its timeout."""
+        return self.ever_heard and not self.heard_since(time.monotonic() - self._timeout / 2)
+
     def require(self) -> None:
         """Raise `NODE_DEAD` unless the node is alive."""
         if not self.ever_heard:
@@ -51,7 +55,7 @@ class Peer:
         self._heard = time.monotonic()
 
 
-def require_all(peers: Sequence[Peer], timeout: float) -> None:
+def require_all(peers: Sequence[Peer]) -> None:
     """Raise `NODE_DEAD` unless all are alive.
 
     A broken link silences several at once, and the first to pass its timeout is not the cause.
@@ -60,8 +64,7 @@ def require_all(peers: Sequence[Peer], timeout: float) -> None:
         for peer in peers:
             peer.require()
     except FoldBackError:
-        lately = time.monotonic() - timeout / 2
-        silent = [peer.name for peer in peers if peer.ever_heard and not peer.heard_since(lately)]
+        silent = [peer.name for peer in peers if peer.fallen_silent()]
         if len(silent) < 2:
             raise
         raise FoldBackError(
