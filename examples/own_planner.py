@@ -9,7 +9,7 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import bad_input
-from foldback_core.kinematics import reaching_orientation
+from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.settings import IngestSettings, Method, Task
 from foldback_core.types import (
     ARMS,
@@ -24,7 +24,7 @@ from foldback_core.types import (
     Repair,
 )
 from foldback_sim.scene import Scene
-from foldback_tools.evaluation import evaluate
+from foldback_tools.trials.evaluation import evaluate
 
 UP = np.array([0, 0, 1.0])
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from foldback_ros.graph import NodeSpec, cell_nodes
-from foldback_ros.launching import SWITCH, argument, describe
+from foldback_ros.bringup.graph import NodeSpec, cell_nodes
+from foldback_ros.bringup.launching import SWITCH, argument, describe
 from launch import LaunchDescription
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from launch.actions import SetEnvironmentVariable
 
-from foldback_ros.graph import THIS_MACHINE_ONLY, NodeSpec, simulated_nodes
-from foldback_ros.launching import argument, describe
+from foldback_ros.bringup.graph import THIS_MACHINE_ONLY, NodeSpec, simulated_nodes
+from foldback_ros.bringup.launching import argument, describe
 from launch import LaunchDescription
 
 _SCENE = {

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from foldback_ros.isolation import isolated
+from foldback_ros.bringup.isolation import isolated
 
 
 def pytest_configure(config):

@@ -74,7 +74,7 @@ def test_a_package_imports_only_the_layers_beneath_it(package):
     ("package", "line"),
     [
         ("foldback_core", "import torch"),
-        ("foldback_policy", "from foldback_sim.world import World"),
+        ("foldback_policy", "from foldback_sim.cell.world import World"),
         ("foldback_camera", "def late():\n    from sensor_msgs.msg import Image"),
         ("foldback_camera", "from foldback_camera.ros import node"),
         ("foldback_tools", "import rclpy"),

@@ -9,11 +9,11 @@ from foldback_camera.calibration.drift import hand_drift, observe, table_drift
 from foldback_camera.calibration.procedure import calibrate_cell, record_table
 from foldback_camera.calibration.registration import register
 from foldback_camera.calibration.views import View
-from foldback_core.body import RADII
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_sim import render
-from foldback_tools.simulated_operator import SimulatedOperator
+from foldback_core.robot.body import RADII
+from foldback_sim.cell import render
+from foldback_tools.cell.simulated_operator import SimulatedOperator
 
 
 def looking_from(position, roll):

@@ -10,8 +10,8 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
 from support.simulated_views import Bench
 
 

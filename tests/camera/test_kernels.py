@@ -6,11 +6,11 @@ import pytest
 from foldback_camera.cropping import crop
 from foldback_camera.grid import Grid
 from foldback_camera.self_filter import robot_mask
-from foldback_core.baxter import FINGERTIP_OFFSET, HOME
-from foldback_core.body import RADII, arm_axes
-from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import Cell
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.baxter import FINGERTIP_OFFSET, HOME
+from foldback_core.robot.body import RADII, arm_axes
+from foldback_core.robot.camera_frames import camera_in_base
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import IngestSettings
 from foldback_core.types import ARMS, Cloud, RobotState
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from foldback_core.arms import TICK_SECONDS
-from foldback_core.baxter import HOME, LOWER, MAX_SPEED, UPPER
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.kinematics import hands_at, solve_path
+from foldback_core.robot.arms import TICK_SECONDS
+from foldback_core.robot.baxter import HOME, LOWER, MAX_SPEED, UPPER
+from foldback_core.robot.kinematics import hands_at, solve_path
 from foldback_executor.executor import ArmExecutor
 from foldback_executor.settings import MotionSettings
 from foldback_executor.stream import stream_through

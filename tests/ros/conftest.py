@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from foldback_ros.isolation import isolated
-from foldback_ros.processes import NodeProcesses
-from foldback_ros.workspace import activate
+from foldback_ros.bringup.isolation import isolated
+from foldback_ros.bringup.processes import NodeProcesses
+from foldback_ros.bringup.workspace import activate
 
 activate()
 
@@ -40,7 +40,7 @@ def nodes(domain, monkeypatch):
 @pytest.fixture
 def probe(domain):
     """A node in FoldBack's namespace that spins in the background of the test."""
-    from foldback_ros.running import background_node
+    from foldback_ros.nodes.running import background_node
 
     with background_node("probe") as node:
         yield node

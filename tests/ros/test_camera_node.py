@@ -15,20 +15,20 @@ from sensor_msgs.msg import PointCloud2
 
 from foldback_camera.ingest import ingest
 from foldback_camera.ros.transform import CameraTransform
-from foldback_core.baxter import HOME
-from foldback_core.camera_frames import CLOUD_TOPIC, ZED_FRAME, camera_in_base
 from foldback_core.cell import CameraPose
-from foldback_core.cell_file import save_cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.kinematics import hands_at
+from foldback_core.formats.cell_file import save_cell
+from foldback_core.robot.baxter import HOME
+from foldback_core.robot.camera_frames import CLOUD_TOPIC, ZED_FRAME, camera_in_base
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import IngestSettings
 from foldback_core.types import RobotState
-from foldback_ros.conversions import observation_from_msg, state_to_msg
-from foldback_ros.graph import NodeSpec
-from foldback_ros.point_cloud import decode_cloud, encode_cloud
-from foldback_ros.waiting import call, wait_until
+from foldback_ros.bringup.graph import NodeSpec
+from foldback_ros.messages.conversions import observation_from_msg, state_to_msg
+from foldback_ros.messages.point_cloud import decode_cloud, encode_cloud
+from foldback_ros.nodes.waiting import call, wait_until
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
 
 SETTINGS = IngestSettings(points=512)
 

@@ -6,9 +6,9 @@ import pytest
 
 from foldback_camera.calibration import steps
 from foldback_core.cell import CameraPose, Cell, Limits
-from foldback_core.cell_file import load_cell, save_cell
-from foldback_ros import baxter_topics as topics
-from foldback_tools.simulated_operator import SimulatedOperator
+from foldback_core.formats.cell_file import load_cell, save_cell
+from foldback_ros.messages import baxter_topics as topics
+from foldback_tools.cell.simulated_operator import SimulatedOperator
 from support.command import run
 from support.guided_cell import GuidedCell
 

@@ -10,18 +10,18 @@ import pytest
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 
-from foldback_core.baxter import HOME, JOINT_NAMES, MAX_SPEED
 from foldback_core.cell import Cell
-from foldback_core.cell_file import save_cell
 from foldback_core.errors import ErrorCode
+from foldback_core.formats.cell_file import save_cell
+from foldback_core.robot.baxter import HOME, JOINT_NAMES, MAX_SPEED
 from foldback_executor.ros import pacing
 from foldback_executor.ros.hazards import silence
 from foldback_executor.ros.listener import BaxterListener
-from foldback_ros import baxter_topics as topics
-from foldback_ros.graph import NodeSpec
-from foldback_ros.node import FoldBackNode
-from foldback_ros.running import spinning
-from foldback_ros.waiting import wait_until
+from foldback_ros.bringup.graph import NodeSpec
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import spinning
+from foldback_ros.nodes.waiting import wait_until
 from support.command import run
 from support.robot_rig import executor_spec, failure, rise, shared_rig
 from support.stand_in_bridge import overhear

@@ -12,11 +12,11 @@ import pytest
 from sensor_msgs.msg import JointState
 
 from foldback_core.errors import ErrorCode
-from foldback_core.fold_log import read_log
+from foldback_core.formats.fold_log import read_log
+from foldback_ros.bringup.graph import simulated_nodes
 from foldback_ros.client import FoldClient
-from foldback_ros.graph import simulated_nodes
-from foldback_ros.simulation import await_nodes
-from foldback_ros.waiting import wait_until
+from foldback_ros.nodes.waiting import wait_until
+from foldback_ros.remote.simulation import await_nodes
 
 
 @pytest.mark.timeout(900)

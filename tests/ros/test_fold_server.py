@@ -13,14 +13,14 @@ from foldback_msgs.action import Fold
 from rclpy.action import ActionClient
 
 from foldback_core.cell import Cell
-from foldback_core.cell_file import save_cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.fold_log import read_log
+from foldback_core.formats.cell_file import save_cell
+from foldback_core.formats.fold_log import read_log
+from foldback_ros.bringup.graph import NodeSpec
 from foldback_ros.client import FoldClient
-from foldback_ros.graph import NodeSpec
-from foldback_ros.running import spinning
-from foldback_ros.simulation import await_nodes
-from foldback_ros.waiting import wait_until
+from foldback_ros.nodes.running import spinning
+from foldback_ros.nodes.waiting import wait_until
+from foldback_ros.remote.simulation import await_nodes
 from support.scripted_cell import ScriptedCamera, ScriptedExecutor, ScriptedMonitor
 
 PATIENCE = 60

@@ -11,25 +11,25 @@ import pytest
 from baxter_core_msgs.msg import EndEffectorState
 from sensor_msgs.msg import PointCloud2
 
-from foldback_core.baxter import FINGER_TRAVEL, HOME
-from foldback_core.camera_frames import CLOUD_TOPIC
 from foldback_core.cell import TABLE_Z, Cell
-from foldback_core.cell_file import save_cell
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.formats.cell_file import save_cell
 from foldback_core.key_actions import find_key_actions, order_of
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.baxter import FINGER_TRAVEL, HOME
+from foldback_core.robot.camera_frames import CLOUD_TOPIC
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import Cloud
 from foldback_executor.ros.gripper import fingers_closed
 from foldback_learn.dataset import Dataset, DatasetInfo
-from foldback_ros import baxter_topics as topics
-from foldback_ros.running import background_node
-from foldback_ros.waiting import wait_until
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.running import background_node
+from foldback_ros.nodes.waiting import wait_until
+from foldback_sim.cell.world import World
 from foldback_sim.ros.clouds import CloudPublisher
 from foldback_sim.ros.faults import Fault
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
-from foldback_tools.recorder import Recorder
+from foldback_tools.data.recorder import Recorder
 from support.command import run
 from support.robot_rig import simulator_spec
 from support.teleoperator import Teleoperator

@@ -8,18 +8,18 @@ from baxter_core_msgs.msg import EndEffectorCommand, JointCommand
 from foldback_msgs.srv import Score
 from sensor_msgs.msg import PointCloud2
 
-from foldback_core.baxter import HOME, JOINT_NAMES
-from foldback_core.camera_frames import CLOUD_TOPIC
 from foldback_core.errors import ErrorCode
-from foldback_ros import baxter_topics as topics
-from foldback_ros.conversions import time_from_msg
-from foldback_ros.simulator_controls import SimulatorControls
-from foldback_ros.waiting import call, wait_until
+from foldback_core.robot.baxter import HOME, JOINT_NAMES
+from foldback_core.robot.camera_frames import CLOUD_TOPIC
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.messages.conversions import time_from_msg
+from foldback_ros.nodes.waiting import call, wait_until
+from foldback_ros.remote.simulator_controls import SimulatorControls
+from foldback_sim.cell.world import World
 from foldback_sim.ros.faults import Fault
 from foldback_sim.ros.reports import reports
 from foldback_sim.ros.robot import Controller
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
 from support.robot_rig import failure, simulator_spec
 
 

@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from foldback_core.baxter import HOME
-from foldback_ros.simulator_controls import Track
-from foldback_tools.soak.causes import CAUSES, draw_trials
-from foldback_tools.soak.stops import measure_stop
+from foldback_core.robot.baxter import HOME
+from foldback_ros.remote.simulator_controls import Track
+from foldback_tools.cell.soak.causes import CAUSES, draw_trials
+from foldback_tools.cell.soak.stops import measure_stop
 from support.command import run
 
 

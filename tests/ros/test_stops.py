@@ -7,13 +7,13 @@ import sys
 import numpy as np
 import pytest
 
-from foldback_core.baxter import HOME
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.baxter import HOME
 from foldback_executor.settings import DriverSettings
-from foldback_ros.remote_executor import RemoteExecutor
-from foldback_ros.running import background_node
-from foldback_ros.waiting import wait_until
-from foldback_tools.soak.stops import overrun_at
+from foldback_ros.nodes.running import background_node
+from foldback_ros.nodes.waiting import wait_until
+from foldback_ros.remote.executor import RemoteExecutor
+from foldback_tools.cell.soak.stops import overrun_at
 from support.robot_rig import executor_spec, failure, rise, shared_rig
 
 CANCEL = FoldBackError(ErrorCode.CANCELED, "canceled")
@@ -137,7 +137,7 @@ def test_a_second_client_is_refused_and_its_leaving_stops_nothing(rig):
 
 def test_a_killed_client_stops_the_arms(rig):
     script = """
-from foldback_ros.borrowing import borrowed_arms
+from foldback_ros.remote.borrowing import borrowed_arms
 import numpy as np
 with borrowed_arms("doomed", "foldback", 60) as arms:
     actions = np.tile(arms.begin().hands, (250, 1, 1))

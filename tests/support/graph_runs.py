@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from foldback_ros.waiting import holds_within
+from foldback_ros.nodes.waiting import holds_within
 
 
 @contextmanager

@@ -8,13 +8,13 @@ from baxter_core_msgs.msg import AssemblyState, DigitalIOState, EndEffectorState
 from geometry_msgs.msg import Point
 from sensor_msgs.msg import JointState, PointCloud2
 
-from foldback_core.baxter import JOINT_NAMES
-from foldback_core.camera_frames import CLOUD_TOPIC
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.baxter import JOINT_NAMES
+from foldback_core.robot.camera_frames import CLOUD_TOPIC
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import ARMS
-from foldback_ros import baxter_topics as topics
-from foldback_ros.point_cloud import encode_cloud
-from foldback_ros.waiting import wait_until
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.messages.point_cloud import encode_cloud
+from foldback_ros.nodes.waiting import wait_until
 
 
 class GuidedCell:

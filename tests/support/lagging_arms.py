@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from foldback_core.arms import TICK_SECONDS
-from foldback_core.baxter import HOME
 from foldback_core.cell import TABLE_Z
-from foldback_core.kinematics import hands_at, reaching_orientation
+from foldback_core.robot.arms import TICK_SECONDS
+from foldback_core.robot.baxter import HOME
+from foldback_core.robot.kinematics import hands_at, reaching_orientation
 from foldback_core.types import ARMS, RobotState
 
 AT_HOME = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2)))

@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from foldback_core.baxter import HOME
-from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
-from foldback_core.kinematics import reaching_orientation, solve_path
+from foldback_core.robot.baxter import HOME
+from foldback_core.robot.camera_frames import camera_in_base
+from foldback_core.robot.kinematics import reaching_orientation, solve_path
 from foldback_core.settings import IngestSettings
 from foldback_core.types import STEP_SECONDS, Cloud
 from foldback_learn.dataset import Dataset, DatasetInfo
-from foldback_tools.takes import Take, episode_of
+from foldback_tools.data.takes import Take, episode_of
 
 CENTRE = np.array([0.7, 0.0])
 STEPS = 26

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from foldback_camera.ingest import to_base
-from foldback_core.baxter import FINGER_TRAVEL, JOINT_NAMES
-from foldback_core.camera_frames import CLOUD_TOPIC, OPTICAL_FROM_BODY, ZED_FRAME
 from foldback_core.cell import Cell
+from foldback_core.robot.baxter import FINGER_TRAVEL, JOINT_NAMES
+from foldback_core.robot.camera_frames import CLOUD_TOPIC, OPTICAL_FROM_BODY, ZED_FRAME
 from foldback_learn.dataset import Dataset
 from support import made_takes as made
 from support.command import run

@@ -7,8 +7,8 @@ import open3d as o3d
 import pytest
 from PIL import Image
 
-from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import CameraPose
+from foldback_core.robot.camera_frames import camera_in_base
 
 DEPTH_FRAME = Path(__file__).parents[3] / "shared/data/flatnfold/front_depth_8bit.png"
 FX, FY, CX, CY = 1070.1, 1070.4301, 939.81, 549.652

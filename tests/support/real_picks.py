@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from foldback_core.baxter import FINGERTIP_OFFSET, HOME, LOWER, UPPER
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.kinematics import hands_at, solve_path
-from foldback_core.motion import check_joint_path, check_motion
-from foldback_core.transit import lead_in
+from foldback_core.robot.baxter import FINGERTIP_OFFSET, HOME, LOWER, UPPER
+from foldback_core.robot.kinematics import hands_at, solve_path
+from foldback_core.robot.motion import check_joint_path, check_motion
+from foldback_core.robot.transit import lead_in
 from foldback_core.types import ARM_NAMES, RobotState
-from foldback_tools.exchange.pose_table import parse_literal
+from foldback_tools.data.exchange.pose_table import parse_literal
 
 EVENTS = Path(__file__).parents[3] / "shared/data/flatnfold/robot_combined_all_gripper_changes.csv"
 AT_TABLE = TABLE_Z + 0.03

@@ -8,14 +8,14 @@ import pytest
 
 from foldback_core.errors import FoldBackError
 from foldback_executor.ros.enabling import Enabler
-from foldback_ros.graph import NodeSpec
-from foldback_ros.isolation import isolated
-from foldback_ros.processes import NodeProcesses
-from foldback_ros.remote_executor import RemoteExecutor
-from foldback_ros.running import background_node
-from foldback_ros.simulator_controls import SimulatorControls
-from foldback_ros.waiting import wait_until
-from foldback_tools.soak.stops import measure_stop
+from foldback_ros.bringup.graph import NodeSpec
+from foldback_ros.bringup.isolation import isolated
+from foldback_ros.bringup.processes import NodeProcesses
+from foldback_ros.nodes.running import background_node
+from foldback_ros.nodes.waiting import wait_until
+from foldback_ros.remote.executor import RemoteExecutor
+from foldback_ros.remote.simulator_controls import SimulatorControls
+from foldback_tools.cell.soak.stops import measure_stop
 
 
 def simulator_spec(folder, **parameters):

@@ -8,9 +8,9 @@ from foldback_msgs import srv
 from foldback_msgs.msg import Claim
 
 from foldback_core.types import Observation, Verdict
-from foldback_ros import conversions as convert
-from foldback_ros.node import FoldBackNode
-from foldback_ros.remote_executor import CLAIM_TOPIC, COMMAND_SERVICE
+from foldback_ros.messages import conversions as convert
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.remote.executor import CLAIM_TOPIC, COMMAND_SERVICE
 from support.lagging_arms import AT_HOME
 
 _POINTS = np.random.default_rng(0).uniform((0.5, -0.2, -0.15), (0.8, 0.2, -0.14), (64, 3))

@@ -9,7 +9,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Candidate, Plan, Repair
 from foldback_policy.ros.node import PolicyNode
-from foldback_ros.running import run_node
+from foldback_ros.nodes.running import run_node
 from support.lagging_arms import hands, path
 
 

@@ -3,11 +3,11 @@
 from foldback_camera.ingest import IngestCamera
 from foldback_core.settings import IngestSettings
 from foldback_executor.executor import ArmExecutor
-from foldback_sim.demonstrator import Demonstrator
-from foldback_sim.local_arms import LocalArms
+from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.scorer import valid_strategies
-from foldback_sim.world import World
+from foldback_sim.scoring.scorer import valid_strategies
+from foldback_sim.teaching.demonstrator import Demonstrator
 
 
 class Bench:

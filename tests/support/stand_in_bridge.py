@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from foldback_ros import baxter_topics as topics
-from foldback_ros.running import background_node
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.running import background_node
 
 COMMAND_TOPICS = (
     topics.ENABLE,

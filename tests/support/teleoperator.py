@@ -6,12 +6,12 @@ import numpy as np
 from baxter_core_msgs.msg import EndEffectorCommand, JointCommand
 from std_msgs.msg import Float64
 
-from foldback_core.baxter import JOINT_NAMES
-from foldback_core.kinematics import solve_path
+from foldback_core.robot.baxter import JOINT_NAMES
+from foldback_core.robot.kinematics import solve_path
 from foldback_core.types import ARMS, GRIPPER, STEP_SECONDS
-from foldback_ros import baxter_topics as topics
-from foldback_ros.simulator_controls import SimulatorControls
-from foldback_ros.waiting import wait_until
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.waiting import wait_until
+from foldback_ros.remote.simulator_controls import SimulatorControls
 
 _GRIPPER_ID = 65538
 _FINGER_SECONDS = 0.6

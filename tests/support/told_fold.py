@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldback_core.baxter import HOME
 from foldback_core.errors import ErrorCode
-from foldback_core.kinematics import hands_at
 from foldback_core.progress import Progress
+from foldback_core.robot.baxter import HOME
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import Candidate, Failure, Observation, Plan, Repair, RobotState, Verdict
 

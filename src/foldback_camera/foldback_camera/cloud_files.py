@@ -14,7 +14,7 @@ import numpy as np
 import open3d as o3d
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.files import read_limited
+from foldback_core.formats.files import read_limited
 from foldback_core.types import Cloud, CloudFrame, Points
 
 MAX_BYTES = 512 * 1024**2

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numba import njit
 
-from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import Cell
+from foldback_core.robot.camera_frames import camera_in_base
 from foldback_core.settings import Box
 from foldback_core.types import Array, Cloud
 

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from foldback_camera.grid import bounds
-from foldback_core.body import RADII, arm_axes
+from foldback_core.robot.body import RADII, arm_axes
 from foldback_core.types import ARMS, GRIPPER, Array, Points, RobotState
 
 _BLOCK = 512

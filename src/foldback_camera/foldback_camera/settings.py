@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from foldback_core.camera_frames import CLOUD_TOPIC
+from foldback_core.robot.camera_frames import CLOUD_TOPIC
 from foldback_core.settings import Settings
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from foldback_core.baxter import FINGERTIP_OFFSET
+from foldback_core.robot.baxter import FINGERTIP_OFFSET
 from foldback_core.settings import Box, Settings
 
 TABLE_Z = -0.145

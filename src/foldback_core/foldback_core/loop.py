@@ -7,10 +7,10 @@ from foldback_core.events import Observer, Outcome
 from foldback_core.key_actions import window_ends
 from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
+from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Monitor, Planner
 from foldback_core.run import Run
 from foldback_core.settings import Method, Task
-from foldback_core.transit import lead_in
 from foldback_core.types import Checkpoint
 
 

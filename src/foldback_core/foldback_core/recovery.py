@@ -9,9 +9,9 @@ import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.retry import attempt, back_out, is_raised, let_go, retrace
+from foldback_core.robot.transit import transit
 from foldback_core.roles import Monitor
 from foldback_core.run import Run
-from foldback_core.transit import transit
 from foldback_core.types import ARM_NAMES, GRIPPER, Failure, KeyAction, Observation, Verdict
 
 _WATCH_STEPS = 4

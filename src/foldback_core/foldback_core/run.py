@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from foldback_core.progress import Progress
+from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
 from foldback_core.settings import Task
-from foldback_core.transit import lead_in
 from foldback_core.types import Actions, Checkpoint, Observation, RobotState
 
 

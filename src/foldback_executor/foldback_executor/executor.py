@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from foldback_core.arms import TICK_SECONDS, Arms
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.kinematics import hands_at
-from foldback_core.motion import Motion, hand_span, refusal, solve_motion
+from foldback_core.robot.arms import TICK_SECONDS, Arms
+from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.motion import Motion, hand_span, refusal, solve_motion
 from foldback_core.types import (
     ARM_NAMES,
     ARMS,

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from foldback_core.arms import TICK_SECONDS, Arms
-from foldback_core.baxter import ARM_JOINTS
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.arms import TICK_SECONDS, Arms
+from foldback_core.robot.baxter import ARM_JOINTS
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import ARM_NAMES, POSITION, Array, Joints
 from foldback_executor.settings import MotionSettings
 

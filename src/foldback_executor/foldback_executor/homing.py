@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from foldback_core.baxter import HOME
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.kinematics import solve_path
-from foldback_core.motion import check_joint_path, refusal
+from foldback_core.robot.baxter import HOME
+from foldback_core.robot.kinematics import solve_path
+from foldback_core.robot.motion import check_joint_path, refusal
 from foldback_core.types import ARMS, Array, Joints, RobotState
 
 _LIFT_HEIGHT = 0.15

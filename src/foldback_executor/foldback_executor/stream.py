@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
-from foldback_core.arms import TICK_SECONDS
-from foldback_core.baxter import LOWER, MAX_SPEED, UPPER
+from foldback_core.robot.arms import TICK_SECONDS
+from foldback_core.robot.baxter import LOWER, MAX_SPEED, UPPER
 from foldback_core.types import Array
 
 PEAK_SPEED = np.minimum(0.9 * MAX_SPEED, 2.0)

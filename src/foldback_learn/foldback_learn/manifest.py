@@ -9,7 +9,7 @@ import safetensors.numpy
 from pydantic import Field
 
 from foldback_core.errors import bad_input
-from foldback_core.files import read_limited, write_atomically
+from foldback_core.formats.files import read_limited, write_atomically
 from foldback_core.settings import Settings
 from foldback_core.types import Array
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from foldback_core.settings import IngestSettings
 from foldback_learn.manifest import Manifest
-from foldback_policy.familiarity import Familiar
+from foldback_policy.network.familiarity import Familiar
 
 Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
 

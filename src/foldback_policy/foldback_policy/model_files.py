@@ -8,7 +8,7 @@ from foldback_core.settings import PolicyKind
 from foldback_learn.model_files import load_weights, reading_model
 from foldback_policy.baselines.diffusion import Dp3, Skil
 from foldback_policy.baselines.joint import JointPolicy
-from foldback_policy.model import Policy
+from foldback_policy.network.model import Policy
 
 SHIPPED = Path(__file__).with_name("models")
 KINDS: dict[PolicyKind, type[Policy | JointPolicy | Dp3 | Skil]] = {

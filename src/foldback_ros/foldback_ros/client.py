@@ -13,11 +13,11 @@ from rclpy.node import Node
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
-from foldback_ros.conversions import event_from_msg, outcome_from_msg
-from foldback_ros.graph import EVENT_DEPTH, NAMESPACE, SERVER
-from foldback_ros.liveness import Peer
-from foldback_ros.running import spinning
-from foldback_ros.waiting import holds_within, wait_until
+from foldback_ros.bringup.graph import EVENT_DEPTH, NAMESPACE, SERVER
+from foldback_ros.messages.conversions import event_from_msg, outcome_from_msg
+from foldback_ros.nodes.liveness import Peer
+from foldback_ros.nodes.running import spinning
+from foldback_ros.nodes.waiting import holds_within, wait_until
 
 _ANSWER_SECONDS = 10.0
 

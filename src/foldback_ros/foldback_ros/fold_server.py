@@ -13,19 +13,19 @@ from rclpy.qos import QoSProfile
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Event, Observer, Outcome
-from foldback_core.fold_log import FoldLog
+from foldback_core.formats.fold_log import FoldLog
 from foldback_core.loop import fold
 from foldback_core.settings import Method, Settings, Task, method_named
 from foldback_core.types import Checkpoint
-from foldback_ros.conversions import event_to_msg, outcome_to_msg
-from foldback_ros.graph import EVENT_DEPTH, ROLES, SERVER
-from foldback_ros.liveness import Peer, require_all
-from foldback_ros.markers import MarkerObserver
-from foldback_ros.node import FoldBackNode
-from foldback_ros.remote_executor import RemoteExecutor
-from foldback_ros.remote_roles import RemoteCamera, RemoteMonitor, RemotePlanner
-from foldback_ros.running import run_node
-from foldback_ros.waiting import holds_within
+from foldback_ros.bringup.graph import EVENT_DEPTH, ROLES, SERVER
+from foldback_ros.messages.conversions import event_to_msg, outcome_to_msg
+from foldback_ros.nodes.liveness import Peer, require_all
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import run_node
+from foldback_ros.nodes.waiting import holds_within
+from foldback_ros.remote.executor import RemoteExecutor
+from foldback_ros.remote.roles import RemoteCamera, RemoteMonitor, RemotePlanner
+from foldback_ros.rviz.markers import MarkerObserver
 
 _WATCH_SECONDS = 0.05
 _WIND_DOWN_SECONDS = 5.0

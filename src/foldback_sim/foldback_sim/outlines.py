@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_sim.mesh import SPACING
+from foldback_sim.physics.mesh import SPACING
 
 _UNEVEN = 0.002
 """The amplitude of each of the two waves that bend an outline, in metres."""

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from foldback_core.types import ARM_NAMES, ARMS, LEFT, RIGHT, Array
-from foldback_sim.garment import Garment
+from foldback_sim.cell.garment import Garment
 from foldback_sim.outlines import Cut, finished, with_left
 from foldback_sim.strategy import ASTRIDE, Fold, Strategy, along_edge, bringing
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from foldback_core.types import ARM_NAMES, LEFT, RIGHT, Array
-from foldback_sim.garment import Garment, rotation_2d
+from foldback_sim.cell.garment import Garment, rotation_2d
+from foldback_sim.cell.wrinkles import Wrinkle
 from foldback_sim.outlines import Cut, finished
 from foldback_sim.strategy import GRIP_SPACING, INSET, Fold, Strategy
-from foldback_sim.wrinkles import Wrinkle
 
 _FLAP_GAP = 0.022
 

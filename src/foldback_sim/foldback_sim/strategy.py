@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array
-from foldback_sim.garment import Garment
+from foldback_sim.cell.garment import Garment
 
 GRIP_SPACING = 0.05
 """Between an arm's places to pick. It exceeds the exclusion radius, so that a retry exists."""

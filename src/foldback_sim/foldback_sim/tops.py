@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldback_core.types import ARM_NAMES, ARMS, LEFT, RIGHT, Array
-from foldback_sim.garment import Garment, rotation_2d
+from foldback_sim.cell.garment import Garment, rotation_2d
 from foldback_sim.outlines import Cut, finished, with_left
 from foldback_sim.strategy import ASTRIDE, GRIP_SPACING, INSET, Fold, Strategy, along_edge
 

@@ -1,1 +1,5 @@
 """The `foldback` command."""
+
+from foldback_core.moves import keep_old_paths
+
+keep_old_paths()

@@ -6,32 +6,14 @@ from importlib import import_module
 import typer
 
 from foldback_core.errors import FoldBackError
-from foldback_tools.exit_status import exit_status
-from foldback_tools.missing import remedy
+from foldback_tools.commands.exit_status import exit_status
+from foldback_tools.commands.missing import remedy
 
-COMMANDS: tuple[str, ...] = (
-    "fold",
-    "eval",
-    "reproduce",
-    "plan",
-    "demos",
-    "record",
-    "import_",
-    "export",
-    "inspect",
-    "train",
-    "score",
-    "bench",
-    "up",
-    "enable",
-    "home",
-    "release",
-    "soak",
-    "cloud",
-    "calibrate",
-    "doctor",
-    "report",
-)
+COMMANDS = {
+    "folding": ("fold", "eval", "reproduce", "plan", "cloud", "score", "report", "bench", "up"),
+    "learning": ("demos", "record", "import_", "export", "inspect", "train"),
+    "cell": ("calibrate", "doctor", "enable", "home", "release", "soak"),
+}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -41,9 +23,10 @@ def _about() -> None:
     """Fold garments with Baxter, and recover from failed grasps."""
 
 
-for _name in COMMANDS:
-    _module = import_module(f"foldback_tools.commands.{_name}")
-    app.command(_name.rstrip("_"))(getattr(_module, _name))
+for _group, _names in COMMANDS.items():
+    for _name in _names:
+        _module = import_module(f"foldback_tools.commands.{_group}.{_name}")
+        app.command(_name.rstrip("_"), rich_help_panel=_group.title())(getattr(_module, _name))
 
 
 def main() -> None:

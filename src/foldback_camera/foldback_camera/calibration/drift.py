@@ -8,7 +8,7 @@ from foldback_camera.calibration.views import view_of
 from foldback_camera.ingest import ingest
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud, Joints, Observation, RobotState
 

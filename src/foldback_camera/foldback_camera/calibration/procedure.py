@@ -12,10 +12,10 @@ from foldback_camera.calibration.drift import observe, table_drift
 from foldback_camera.calibration.registration import register
 from foldback_camera.calibration.steps import Step
 from foldback_camera.calibration.views import View, averaged, valid_points, view_of
-from foldback_core.camera_frames import OPTICAL_FROM_BODY
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.camera_frames import OPTICAL_FROM_BODY
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import ARM_NAMES, ARMS, POSITION, Cloud, Joints, Points
 
 MAX_TOUCH_GAP = 0.03

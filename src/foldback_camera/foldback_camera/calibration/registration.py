@@ -11,8 +11,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldback_camera.calibration.views import View, nearest_surface
-from foldback_core.body import RADII
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.body import RADII
 from foldback_core.types import ARMS, Array, Points
 
 LEAST_SIGHTINGS = 8

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from foldback_core.body import RADII, arm_axes
+from foldback_core.robot.body import RADII, arm_axes
 from foldback_core.types import ARMS, Array, Cloud, Joints, Points
 
 _SAME_SURFACE = 0.025

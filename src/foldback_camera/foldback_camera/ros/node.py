@@ -11,14 +11,14 @@ from foldback_camera.ros.sources import open_source
 from foldback_camera.ros.transform import CameraTransform
 from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
-from foldback_core.camera_frames import ZED_FRAME, camera_in_base
-from foldback_core.cell_file import load_empty_table
 from foldback_core.errors import FoldBackError
+from foldback_core.formats.cell_file import load_empty_table
+from foldback_core.robot.camera_frames import ZED_FRAME, camera_in_base
 from foldback_core.settings import IngestSettings
-from foldback_ros.conversions import observation_to_msg, settings_from_json, state_from_msg
-from foldback_ros.node import FoldBackNode
-from foldback_ros.point_cloud import frame_named
-from foldback_ros.running import run_node
+from foldback_ros.messages.conversions import observation_to_msg, settings_from_json, state_from_msg
+from foldback_ros.messages.point_cloud import frame_named
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import run_node
 
 
 class CameraSettings(SourceSettings):

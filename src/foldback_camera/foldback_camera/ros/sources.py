@@ -11,8 +11,8 @@ from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
 from foldback_camera.zed import ZedSource
 from foldback_core.types import Cloud
-from foldback_ros.point_cloud import decode_cloud
-from foldback_ros.sim_time import seconds_on
+from foldback_ros.messages.point_cloud import decode_cloud
+from foldback_ros.nodes.sim_time import seconds_on
 
 
 def _decode(serialized: bytes) -> Cloud:

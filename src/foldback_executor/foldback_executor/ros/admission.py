@@ -10,7 +10,7 @@ from foldback_core.types import ARM_NAMES, ARMS
 from foldback_executor.ros.driver import BaxterArms
 from foldback_executor.ros.listener import BaxterListener
 from foldback_executor.settings import DriverSettings
-from foldback_ros.waiting import Check, holds_within
+from foldback_ros.nodes.waiting import Check, holds_within
 
 _CATCH_UP_SECONDS = 2.0
 """For the state to show a cause just cleared, and arms just stopped to come to rest."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from foldback_msgs.msg import Claim
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_ros.liveness import HEARTBEAT_SECONDS
-from foldback_ros.node import FoldBackNode
-from foldback_ros.remote_executor import CLAIM_TOPIC, STOPPED_TOPIC, ending, reason_of
-from foldback_ros.waiting import holds_within
+from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.waiting import holds_within
+from foldback_ros.remote.executor import CLAIM_TOPIC, STOPPED_TOPIC, ending, reason_of
 
 _REMEMBERED = 64
 _HEARING_SECONDS = 10.0

@@ -7,18 +7,18 @@ import numpy as np
 from baxter_core_msgs.msg import JointCommand
 from std_msgs.msg import Float64
 
-from foldback_core.baxter import JOINT_NAMES, LOWER, UPPER
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.baxter import JOINT_NAMES, LOWER, UPPER
 from foldback_core.types import ARMS, Array, Joints
 from foldback_executor.ros.gripper import Gripper, looks_closed
 from foldback_executor.ros.hazards import hazard, silence
 from foldback_executor.ros.listener import BaxterListener
 from foldback_executor.ros.pacing import Pacer
 from foldback_executor.settings import DriverSettings
-from foldback_ros import baxter_topics as topics
-from foldback_ros.node import FoldBackNode
-from foldback_ros.simulation_guard import other_robot
-from foldback_ros.waiting import Check, holds_within
+from foldback_ros.bringup.simulation_guard import other_robot
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.waiting import Check, holds_within
 
 COMMAND_TIMEOUT = 0.2
 """The robot holds an arm where it is after this long without a command, s."""

@@ -14,8 +14,8 @@ from foldback_core.types import ARM_NAMES, ARMS
 from foldback_executor.ros.gripper import Gripper
 from foldback_executor.ros.hazards import LINK_ADVICE, gripper_problem
 from foldback_executor.ros.listener import BaxterListener
-from foldback_ros import baxter_topics as topics
-from foldback_ros.waiting import holds_within
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.waiting import holds_within
 
 _SDK_CONFIGURATION = {
     "velocity": 50.0,

@@ -8,9 +8,9 @@ from typing import Any
 from baxter_core_msgs.msg import EndEffectorCommand, EndEffectorState
 from rclpy.node import Node
 
-from foldback_core.baxter import FINGER_TRAVEL
+from foldback_core.robot.baxter import FINGER_TRAVEL
 from foldback_executor.ros.listener import BaxterListener
-from foldback_ros import baxter_topics as topics
+from foldback_ros.messages import baxter_topics as topics
 
 _RESEND_SECONDS = 0.1
 _START_SECONDS = 0.5

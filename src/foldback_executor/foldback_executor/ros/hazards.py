@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from baxter_core_msgs.msg import AssemblyState, DigitalIOState, EndEffectorState
 
-from foldback_core.baxter import ARM_JOINTS
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.baxter import ARM_JOINTS
 from foldback_core.types import ARM_NAMES, ARMS
 from foldback_executor.ros.listener import STREAMED, BaxterListener
-from foldback_ros import baxter_topics as topics
+from foldback_ros.messages import baxter_topics as topics
 
 LINK_ADVICE = (
     "check that the e-stop is released, and that the bridge's ROS_IP is an address which the "

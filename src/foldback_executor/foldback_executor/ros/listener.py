@@ -9,12 +9,12 @@ import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
-from foldback_core.baxter import ARM_JOINTS, FINGER_JOINTS
-from foldback_core.kinematics import link_frames
+from foldback_core.robot.baxter import ARM_JOINTS, FINGER_JOINTS
+from foldback_core.robot.kinematics import link_frames
 from foldback_core.types import Array, Joints
-from foldback_ros import baxter_topics as topics
-from foldback_ros.baxter_topics import Topic
-from foldback_ros.sim_time import seconds_on
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.messages.baxter_topics import Topic
+from foldback_ros.nodes.sim_time import seconds_on
 
 STREAMED = (topics.STATE, *topics.ENDPOINT, *topics.GRIPPER, *topics.CUFF)
 """The robot repeats these whether or not they change, so silence means a broken link."""

@@ -7,23 +7,23 @@ from functools import cached_property
 import numpy as np
 from foldback_msgs.srv import Command
 
-from foldback_core.baxter import HOME
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.kinematics import hands_at
-from foldback_core.motion import check_motion, refusal
+from foldback_core.robot.baxter import HOME
+from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.motion import check_motion, refusal
 from foldback_core.types import RobotState
 from foldback_executor.executor import ArmExecutor
 from foldback_executor.ros.admission import admit
 from foldback_executor.ros.claims import Claims, Hold
 from foldback_executor.ros.driver import BaxterArms
 from foldback_executor.settings import DriverSettings
-from foldback_ros.conversions import actions_from_msg, state_to_msg
-from foldback_ros.node import FoldBackNode
-from foldback_ros.remote_executor import COMMAND_SERVICE, MOVING_KINDS
-from foldback_ros.running import run_node
-from foldback_ros.simulation_guard import leave_if_other_robot
-from foldback_ros.waiting import holds_within
+from foldback_ros.bringup.simulation_guard import leave_if_other_robot
+from foldback_ros.messages.conversions import actions_from_msg, state_to_msg
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import run_node
+from foldback_ros.nodes.waiting import holds_within
+from foldback_ros.remote.executor import COMMAND_SERVICE, MOVING_KINDS
 
 _Request = Command.Request
 _GAP_SECONDS = 2.0

@@ -6,10 +6,10 @@ import time
 from rclpy.clock import JumpThreshold
 from rclpy.duration import Duration
 
-from foldback_core.arms import TICK_SECONDS
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_ros.node import FoldBackNode
-from foldback_ros.waiting import Check
+from foldback_core.robot.arms import TICK_SECONDS
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.waiting import Check
 
 _STOPPED_CLOCK_SECONDS = 20.0
 

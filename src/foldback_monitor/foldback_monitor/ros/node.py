@@ -9,10 +9,10 @@ from foldback_msgs.srv import Judge
 from foldback_core.errors import bad_input
 from foldback_core.roles import Monitor
 from foldback_core.types import ARMS
-from foldback_ros.conversions import observation_from_msg, verdict_to_msg
-from foldback_ros.model_settings import ModelSettings
-from foldback_ros.node import FoldBackNode
-from foldback_ros.running import run_node
+from foldback_ros.messages.conversions import observation_from_msg, verdict_to_msg
+from foldback_ros.nodes.model_settings import ModelSettings
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import run_node
 
 
 class MonitorNode(FoldBackNode):

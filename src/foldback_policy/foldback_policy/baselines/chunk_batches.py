@@ -11,8 +11,13 @@ from foldback_core.types import Array
 from foldback_learn.model_files import best_device
 from foldback_learn.shelf import Shelved
 from foldback_policy.baselines.chunks import chunk_at, state_of
-from foldback_policy.boxes import axes
-from foldback_policy.examples import DESCRIPTOR_NOISE, MIRROR_DESCRIPTORS, Example, mirrored
+from foldback_policy.network.boxes import axes
+from foldback_policy.training.examples import (
+    DESCRIPTOR_NOISE,
+    MIRROR_DESCRIPTORS,
+    Example,
+    mirrored,
+)
 
 CHUNKS_PER_VIEW = 4
 """Encoding a view costs more than denoising a chunk."""

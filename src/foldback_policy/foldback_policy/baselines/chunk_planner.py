@@ -11,11 +11,11 @@ from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.retry import attempt
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import GRIPPER, Candidate, Failure, Observation, Plan, Repair
-from foldback_policy import screening
 from foldback_policy.baselines.chunks import features_of, state_of
 from foldback_policy.baselines.diffusion import Diffusion
-from foldback_policy.familiarity import Looks
-from foldback_policy.frame import GarmentFrame
+from foldback_policy.inference import screening
+from foldback_policy.network.familiarity import Looks
+from foldback_policy.network.frame import GarmentFrame
 
 _HANDS = 16
 """A plan's context is the garment's frame, then the hands as the fold began."""

@@ -6,7 +6,7 @@ Like ours, it works in the garment's frame, and knows how far the fold has got.
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_policy.frame import CLOSED, DESCRIPTORS, FEATURES
+from foldback_policy.network.frame import CLOSED, DESCRIPTORS, FEATURES
 
 HORIZON = 16
 CHANNELS = 2 * FEATURES + 1

@@ -13,8 +13,8 @@ from foldback_core.types import Array, Observation
 from foldback_policy.baselines.chunks import CHANNELS, HORIZON, POSITION_UNITS, STATE
 from foldback_policy.baselines.denoiser import Denoiser
 from foldback_policy.baselines.keypoints import KEYPOINTS, Keypoints
-from foldback_policy.frame import GarmentFrame
 from foldback_policy.manifests import TrainedInfo
+from foldback_policy.network.frame import GarmentFrame
 
 _TRAINING_STEPS, _INFERENCE_STEPS = 100, 10
 _SUMMARY = 64

@@ -24,7 +24,7 @@ from foldback_policy.baselines.diffusion import (
     SkilInfo,
 )
 from foldback_policy.baselines.keypoints import VISION_MODEL
-from foldback_policy.curriculum import Curriculum
+from foldback_policy.training.curriculum import Curriculum
 
 _PATIENCE = 1.5
 """A fold may take this many times the steps of the longest demonstration."""

@@ -10,10 +10,10 @@ from foldback_core.errors import bad_input
 from foldback_core.types import Actions, Array, Hands, Observation
 from foldback_learn.pointnet import PointNet
 from foldback_policy.baselines.joint_tokenizer import JointTokenizer, scaled
-from foldback_policy.frame import GarmentFrame
-from foldback_policy.model import PolicyInfo
-from foldback_policy.quantizer import CODE_SIZE
-from foldback_policy.transformer import MASK, Architecture
+from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.model import PolicyInfo
+from foldback_policy.network.quantizer import CODE_SIZE
+from foldback_policy.network.transformer import MASK, Architecture
 
 POINTS = 256
 _MIDDLE = (0.68, 0.0, -0.13)

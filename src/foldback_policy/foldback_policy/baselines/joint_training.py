@@ -11,12 +11,12 @@ from foldback_core.types import POSITION, Array
 from foldback_learn.job import Job
 from foldback_learn.model_files import best_device, save_model
 from foldback_policy.baselines.joint import POINTS, JointInfo, JointPolicy
-from foldback_policy.curriculum import Curriculum
-from foldback_policy.examples import Batches
-from foldback_policy.frame import GarmentFrame
-from foldback_policy.tokenizer import STEPS_PER_TOKEN
-from foldback_policy.training import PolicyRecipe, fitted
-from foldback_policy.transformer import MASK
+from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.network.transformer import MASK
+from foldback_policy.training.curriculum import Curriculum
+from foldback_policy.training.examples import Batches
+from foldback_policy.training.procedure import PolicyRecipe, fitted
 
 _MOVE = np.array([0.25, 0.25, 0.15, 0.12, 0.12, 0])
 """The spread of a garment's pose and size around a demonstration's, in its descriptors' units."""

@@ -8,10 +8,10 @@ from foldback_msgs import srv
 from foldback_core.roles import MakePlanner, Planner
 from foldback_core.settings import Task
 from foldback_core.types import Observation
-from foldback_ros import conversions as convert
-from foldback_ros.model_settings import ModelSettings
-from foldback_ros.node import FoldBackNode
-from foldback_ros.running import run_node
+from foldback_ros.messages import conversions as convert
+from foldback_ros.nodes.model_settings import ModelSettings
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import run_node
 
 
 class PolicyNode(FoldBackNode):

@@ -7,10 +7,10 @@ from rclpy.context import Context
 from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
-from foldback_core.camera_frames import CLOUD_TOPIC
-from foldback_ros.conversions import time_to_msg
-from foldback_ros.point_cloud import encode_cloud
-from foldback_sim.world import World
+from foldback_core.robot.camera_frames import CLOUD_TOPIC
+from foldback_ros.messages.conversions import time_to_msg
+from foldback_ros.messages.point_cloud import encode_cloud
+from foldback_sim.cell.world import World
 
 _PERIOD, _IDLE_PERIOD = 0.22, 0.45
 _STILL_ANGLE = 1e-3

@@ -14,27 +14,31 @@ from foldback_msgs.srv import Inject, Score
 from pydantic import Field
 from rosgraph_msgs.msg import Clock
 
-from foldback_core.arms import TICK_SECONDS
-from foldback_core.cell_file import save_cell
 from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.formats.cell_file import save_cell
+from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.settings import Settings
 from foldback_core.types import ARMS
-from foldback_ros import baxter_topics as topics
-from foldback_ros.baxter_topics import Topic
-from foldback_ros.conversions import time_to_msg
-from foldback_ros.node import FoldBackNode
-from foldback_ros.running import run_node
-from foldback_ros.simulation_guard import SIMULATOR, leave_if_other_robot, look_before_starting
-from foldback_ros.simulator_controls import INJECT_SERVICE, TRACE_DEPTH, TRACE_TOPIC
-from foldback_sim.cloth import Cloth
-from foldback_sim.pictures import write_pictures
+from foldback_ros.bringup.simulation_guard import (
+    SIMULATOR,
+    leave_if_other_robot,
+    look_before_starting,
+)
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.messages.baxter_topics import Topic
+from foldback_ros.messages.conversions import time_to_msg
+from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.running import run_node
+from foldback_ros.remote.simulator_controls import INJECT_SERVICE, TRACE_DEPTH, TRACE_TOPIC
+from foldback_sim.cell.world import World
+from foldback_sim.physics.cloth import Cloth
 from foldback_sim.ros.clouds import CloudPublisher
 from foldback_sim.ros.faults import Fault
 from foldback_sim.ros.reports import TOPICS, reports
 from foldback_sim.ros.robot import Controller
 from foldback_sim.scene import Scene
-from foldback_sim.scorer import score
-from foldback_sim.world import World
+from foldback_sim.scoring.pictures import write_pictures
+from foldback_sim.scoring.scorer import score
 
 _RESTING_STEP = 4 * TICK_SECONDS
 _RESTING_AFTER = 0.3

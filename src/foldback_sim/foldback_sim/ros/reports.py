@@ -7,12 +7,12 @@ import numpy as np
 from baxter_core_msgs import msg as baxter
 from sensor_msgs.msg import JointState
 
-from foldback_core.baxter import FINGER_JOINTS, FINGER_TRAVEL, JOINT_NAMES
-from foldback_core.kinematics import hands_at
+from foldback_core.robot.baxter import FINGER_JOINTS, FINGER_TRAVEL, JOINT_NAMES
+from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import ARMS, POSE, Array
-from foldback_ros import baxter_topics as topics
-from foldback_ros.baxter_topics import Topic
-from foldback_ros.conversions import time_to_msg
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.messages.baxter_topics import Topic
+from foldback_ros.messages.conversions import time_to_msg
 from foldback_sim.ros.faults import Fault
 from foldback_sim.ros.robot import Controller
 

@@ -9,13 +9,13 @@ import numpy as np
 from baxter_core_msgs.msg import JointCommand
 from std_msgs.msg import Bool, Empty, Float64
 
-from foldback_core.baxter import JOINT_NAMES
+from foldback_core.robot.baxter import JOINT_NAMES
 from foldback_core.types import ARMS, Joints
-from foldback_ros import baxter_topics as topics
-from foldback_ros.baxter_topics import Topic
+from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.messages.baxter_topics import Topic
+from foldback_sim.cell.world import World
 from foldback_sim.ros.faults import Fault
 from foldback_sim.ros.gripper import GripperFirmware
-from foldback_sim.world import World
 
 _DEFAULT_TIMEOUT, _DEFAULT_RATIO = 0.2, 0.3
 _LAZY_SECONDS = 1.0

@@ -11,14 +11,14 @@ from scipy.spatial import KDTree
 
 from foldback_camera.ingest import ingest, scene_and_arms
 from foldback_camera.segmentation import segment
-from foldback_core.camera_frames import camera_in_base
 from foldback_core.cell import Cell
+from foldback_core.robot.camera_frames import camera_in_base
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud, Observation, Points
 from foldback_executor.executor import ArmExecutor
-from foldback_sim.local_arms import LocalArms
+from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
 from foldback_tools.benchmarks.timing import Figures, Job, Timer
 
 HD_WIDTH = 1280

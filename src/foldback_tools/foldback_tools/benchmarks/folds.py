@@ -13,10 +13,10 @@ from foldback_core.types import Cloud, Failure, Observation, Plan, Repair
 from foldback_executor.executor import ArmExecutor
 from foldback_monitor.monitor import GraspMonitor
 from foldback_policy.planner import LearnedPlanner
-from foldback_sim.camera import WIDTH
-from foldback_sim.local_arms import LocalArms
+from foldback_sim.cell.camera import WIDTH
+from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
 from foldback_tools.benchmarks.timing import Figures
 
 

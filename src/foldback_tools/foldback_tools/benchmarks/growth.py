@@ -7,14 +7,14 @@ from itertools import accumulate
 import numpy as np
 import torch
 
-from foldback_core.motion import check_motion
+from foldback_core.robot.motion import check_motion
 from foldback_core.settings import IngestSettings, Method
 from foldback_core.types import GRIPPER
 from foldback_learn.model_files import best_device
-from foldback_policy.frame import GarmentFrame
-from foldback_policy.model import Policy
 from foldback_policy.model_files import load_policy
-from foldback_sim.camera import WIDTH
+from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.model import Policy
+from foldback_sim.cell.camera import WIDTH
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.clouds import first_view
 from foldback_tools.benchmarks.folds import TimedFold

@@ -7,13 +7,13 @@ from itertools import cycle
 
 import numpy as np
 
-from foldback_core.arms import TICK_SECONDS
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.types import Array, Joints
 from foldback_executor.executor import ArmExecutor
-from foldback_sim.local_arms import LocalArms
+from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.world import World
 from foldback_tools.benchmarks.timing import Figures, Job
 
 _STEPS = 20

@@ -11,8 +11,8 @@ from foldback_learn.model_files import best_device
 from foldback_policy.baselines.chunks import state_of
 from foldback_policy.baselines.denoiser import PUBLISHED
 from foldback_policy.baselines.diffusion import DiffusionShape, Dp3, Dp3Info
-from foldback_policy.frame import GarmentFrame
 from foldback_policy.model_files import load_policy
+from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.planner import LearnedPlanner
 from foldback_tools.benchmarks.folds import TimedFold
 from foldback_tools.benchmarks.timing import Figures, Job, Timer

@@ -1,0 +1,1 @@
+"""The stored formats: cell files and fold logs."""

@@ -1,0 +1,117 @@
+"""The cell file, which is YAML, and the cloud of the empty table that is kept beside it."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import yaml
+
+from foldback_core.cell import Cell
+from foldback_core.errors import bad_input
+from foldback_core.formats.files import read_limited, write_atomically
+from foldback_core.types import Cloud, CloudFrame
+
+VERSION = 1
+MAX_CELL_BYTES = 64 * 1024
+MAX_EMPTY_TABLE_BYTES = 256 * 1024**2
+
+# The defaults of these describe the simulated cell, so a file may not leave them out.
+_MEASURED = ("camera.position", "camera.quaternion", "table", "floor_z", "fingertip_offset")
+_HEADING = "# A FoldBack cell. Metres in Baxter's base frame; quaternions are xyzw.\n"
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves scalars as text for `Cell` to parse, since YAML would read `yes` as the number 1."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value} is set twice", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
+        return mapping
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(read_limited(path, MAX_CELL_BYTES, "cell file"), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise bad_input(f"{path}{line}: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise bad_input(f"{path} is not YAML: {str(error).splitlines()[0]}") from None
+    if not isinstance(values, dict):
+        raise bad_input(f"{path} holds no settings; `foldback calibrate` writes a cell file")
+    return values
+
+
+def _is_set(values: dict[str, Any], name: str) -> bool:
+    group, _, rest = name.partition(".")
+    return group in values and (not rest or _is_set(values[group], rest))
+
+
+def load_cell(path: Path) -> Cell:
+    """Read a cell file, refusing a mistyped, missing, repeated or out-of-range setting by name."""
+    values = _read_yaml(path)
+    version = values.pop("version", "missing")
+    if version != str(VERSION):
+        found = version if isinstance(version, str) else "not a number"
+        raise bad_input(f"{path}: version is {found}, and this FoldBack reads version {VERSION}")
+    cell = Cell.parse(values, str(path))
+    if missing := [name for name in _MEASURED if not _is_set(values, name)]:
+        raise bad_input(f"{path}: missing {', '.join(missing)}; run `foldback calibrate`")
+    return cell
+
+
+def save_cell(cell: Cell, path: Path) -> None:
+    """Write every setting of `cell`."""
+    values = {"version": VERSION, **cell.model_dump(mode="json")}
+    text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=200)
+    write_atomically(path, (_HEADING + text).encode())
+
+
+def empty_table_path(cell_path: Path) -> Path:
+    """Where the empty table of a cell file is kept: `cell.yaml` has `cell.empty-table.npz`."""
+    return cell_path.with_suffix(".empty-table.npz")
+
+
+def save_empty_table(cloud: Cloud, cell_path: Path) -> None:
+    """Keep a cloud of the bare table beside a cell file."""
+    arrays: dict[str, Any] = {"points": cloud.points.astype(np.float32), "frame": cloud.frame}
+    if cloud.colors is not None:
+        arrays["colors"] = cloud.colors
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, version=VERSION, **arrays)
+    write_atomically(empty_table_path(cell_path), buffer.getvalue())
+
+
+def _stored_cloud(stored: Any) -> Cloud:
+    if stored["version"] != VERSION:
+        raise ValueError(f"version {stored['version']}, where this FoldBack reads {VERSION}")
+    cloud = Cloud(stored["points"], stored.get("colors"), stored["frame"].item())
+    colors_fit = cloud.colors is None or cloud.colors.shape == cloud.points.shape
+    if cloud.points.shape[-1] != 3 or not colors_fit or cloud.frame not in get_args(CloudFrame):
+        raise ValueError("it holds no cloud")
+    return cloud
+
+
+def load_empty_table(cell_path: Path) -> Cloud | None:
+    """The bare table kept beside a cell file, if there is one."""
+    path = empty_table_path(cell_path)
+    if not path.exists():
+        return None
+    data = read_limited(path, MAX_EMPTY_TABLE_BYTES, "empty-table reference")
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(data)) as stored:
+            return _stored_cloud(stored)
+    except (ValueError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise bad_input(
+            f"the empty-table reference {path} is unusable ({error}); "
+            "record it again with `foldback calibrate --table-only`"
+        ) from None

@@ -1,0 +1,89 @@
+"""The log of one fold: a line of JSON for its header, then one for each event as it happens."""
+
+import logging
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from foldback_core.errors import bad_input
+from foldback_core.events import Event
+from foldback_core.formats.files import read_limited
+from foldback_core.formats.fold_log_records import VERSION, Entry, Header, entry_of
+from foldback_core.settings import Task
+from foldback_core.types import Observation
+
+MAX_BYTES = 64 * 1024**2
+MAX_LINES = 5000
+
+
+class FoldLog:
+    """An observer. Each event is written out at once, so a kill loses at most part of one line."""
+
+    def __init__(self, path: Path, task: Task) -> None:
+        """Start `path` afresh. A log that cannot be written is refused here, before any motion."""
+        self.path = path
+        self._failed = False
+        self._last_view: Observation | None = None
+        header = Header(
+            format="foldback-log",
+            version=VERSION,
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            task=task.model_dump(mode="json"),
+            exclusion_radius=task.method.exclusion_radius,
+        )
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(header.model_dump_json() + "\n", "utf-8")
+        except OSError as error:
+            raise bad_input(f"cannot write the log {path}: {error.strerror}") from None
+
+    def __call__(self, event: Event) -> None:
+        self._last_view = event.observation or self._last_view
+        line = entry_of(event, self._last_view).model_dump_json(exclude_defaults=True) + "\n"
+        try:
+            with self.path.open("a", encoding="utf-8") as file:
+                # A failed write may have left half a line.
+                file.write("\n" + line if self._failed else line)
+        except OSError as error:
+            # A full disk is no reason to leave cloth hanging in the air.
+            if not self._failed:
+                logging.getLogger(__name__).warning("cannot add to %s: %s", self.path, error)
+            self._failed = True
+
+
+@dataclass(frozen=True)
+class Log:
+    """A log as read back."""
+
+    header: Header
+    entries: tuple[Entry, ...]
+    damaged_lines: tuple[int, ...]
+    """The numbers of the lines that were cut short or are unreadable."""
+
+
+def _header(path: Path, line: str) -> Header:
+    try:
+        return Header.model_validate_json(line)
+    except ValidationError as error:
+        problems = {problem["loc"][:1]: problem for problem in error.errors()}
+    if ("version",) in problems and ("format",) not in problems:
+        raise bad_input(f"{path} is not a version {VERSION} log, which is what this FoldBack reads")
+    raise bad_input(f"{path} is not a fold's log: its first line is not a log's header")
+
+
+def read_log(path: Path) -> Log:
+    """Every event that can be read, also from the log of a fold that was killed."""
+    text = read_limited(path, MAX_BYTES, "log").decode("utf-8-sig", "replace")
+    if (count := text.count("\n")) > MAX_LINES:
+        raise bad_input(f"the log {path} has {count:,} lines; the limit is {MAX_LINES:,}")
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    header = _header(path, lines[0][1] if lines else "")
+    entries, damaged = [], []
+    for number, line in lines[1:]:
+        try:
+            entries.append(Entry.model_validate_json(line))
+        except ValidationError:
+            damaged.append(number)
+    return Log(header, tuple(entries), tuple(damaged))

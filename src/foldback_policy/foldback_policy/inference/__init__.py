@@ -1,0 +1,1 @@
+"""Generating, refining and repairing plans with a trained policy."""

@@ -1,0 +1,154 @@
+"""Making the first plan, and refining what is left of one."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.settings import Method
+from foldback_core.types import POSITION, Actions, Array, Hands, KeyAction, Observation, Plan
+from foldback_policy.inference import screening
+from foldback_policy.inference.remasking import least_likely, tokens_touched
+from foldback_policy.inference.resuming import moved_frame
+from foldback_policy.inference.sampling import Drafts, Sampler, held_probabilities, pick_tokens
+from foldback_policy.inference.token_roles import Backbone, TokenModel
+from foldback_policy.network.familiarity import Looks
+from foldback_policy.network.frame import GarmentFrame
+
+
+class Generator:
+    """The policy and a method, facing one observation."""
+
+    def __init__(
+        self,
+        policy: Backbone,
+        cell: Cell,
+        method: Method,
+        observation: Observation,
+        rng: np.random.Generator,
+    ) -> None:
+        self._policy, self._cell, self._method = policy, cell, method
+        self._observation, self._rng = observation, rng
+
+    def _conditioned(self, frame: GarmentFrame, prefix: int, hands: Hands) -> TokenModel:
+        return self._policy.conditioned(frame, self._observation, hands, prefix)
+
+    def _keys(self, actions: Actions) -> tuple[KeyAction, ...]:
+        return find_key_actions(actions, self._method.windows)
+
+    def first_plan(self) -> Plan:
+        """Generate from a fully masked sequence."""
+        info, frame = self._policy.info, GarmentFrame.around(self._observation)
+        info.familiar.require(Looks.of(self._observation, frame), info.garment)
+        model = self._conditioned(frame, 0, self._observation.state.hands)
+        shape = self._policy.STREAMS, model.length()
+        blank = np.zeros(shape, np.int64), np.zeros(shape)
+        return self._generate(model, Plan(np.zeros((0, 2, 8)), 0, 0, *blank, frame.pack()))
+
+    def resumed(self, plan: Plan, before: Observation) -> Plan:
+        """Move the history to where the garment now lies, and generate the rest again."""
+        old = GarmentFrame.unpack(plan.context)
+        frame = moved_frame(old, before, self._observation)
+        history = frame.to_actions(old.to_features(plan.actions[: plan.cursor]))
+        model = self._conditioned(frame, tokens_touched(plan.cursor), history[-1])
+        return self._generate(model, replace(plan, actions=history, context=frame.pack()))
+
+    def _generate(self, model: TokenModel, start: Plan) -> Plan:
+        """Draw every token after the cursor, until a plan passes the executor's checks."""
+        method, sampler = self._method, Sampler(model, self._method, self._rng)
+        mask = _ahead(start)
+        picks = []
+        if method.pick_first:
+            sketch = Drafts.masked(start.tokens, start.confidence, mask, 1)
+            sampler.fill_greedily(sketch, mask)
+            picks = pick_tokens(self._keys(model.decode(sketch.tokens)[0]))
+        objections: list[str] = []
+        for _ in range(method.batches):
+            drafts = Drafts.masked(start.tokens, start.confidence, mask, method.candidates)
+            sampler.fill(drafts, mask, picks)
+            ranking = np.arange(method.candidates)
+            if method.best_plan:
+                fit = held_probabilities(model, drafts.tokens, mask, hide=False)
+                ranking = np.argsort(-np.log(fit + 1e-9).mean(axis=(1, 2)))
+            for index, actions in zip(ranking, model.decode(drafts.tokens[ranking]), strict=True):
+                actions[: start.cursor] = start.actions
+                if (objection := self._objection(actions, start.cursor)) is None:
+                    tokens, confidence = drafts.tokens[index], drafts.confidence[index]
+                    return replace(start, actions=actions, tokens=tokens, confidence=confidence)
+                objections.append(objection)
+        raise _no_plan(objections)
+
+    def _objection(self, actions: Actions, cursor: int) -> str | None:
+        keys = self._keys(actions)
+        first = next((key for key in keys if key.stop > cursor), None)
+        if first is None or order_of(keys) not in self._policy.info.orders:
+            return screening.OUT_OF_ORDER
+        picks = screening.pick_positions(actions, first, first.arms)
+        if self._method.screen_picks and screening.off_cloth(picks, self._observation):
+            return screening.OFF_CLOTH
+        return screening.motion_problem(actions[cursor:], self._observation.state, self._cell)
+
+    def refine(self, plan: Plan) -> Plan:
+        """Sample the least likely unexecuted tokens again, and decode under the new observation.
+
+        New tokens are dropped if they reorder the key actions, fail the motion checks, or move a
+        grasp beyond `refine_reach`.
+        """
+        frame, keys, ahead = (
+            GarmentFrame.unpack(plan.context),
+            self._keys(plan.actions),
+            _ahead(plan),
+        )
+        model = self._conditioned(frame, tokens_touched(plan.cursor), self._observation.state.hands)
+        scores = held_probabilities(model, plan.tokens[None], ahead, hide=False)[0]
+        mask = least_likely(scores, ahead, self._method.rho_base)
+        drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 1)
+        Sampler(model, self._method, self._rng).fill(drafts, mask, pick_tokens(keys))
+        decoded = model.decode(np.stack([drafts.tokens[0], plan.tokens]))
+        for actions in decoded:
+            actions[: plan.cursor] = plan.actions[: plan.cursor]
+        choices = (
+            replace(
+                plan, actions=decoded[0], tokens=drafts.tokens[0], confidence=drafts.confidence[0]
+            ),
+            replace(plan, actions=decoded[1]),
+        )
+        ordered = [c for c in choices if order_of(self._keys(c.actions)) == order_of(keys)]
+        if len(ordered) == 2 and self._apart(*ordered) > self._method.refine_reach:
+            ordered.reverse()
+        return next(filter(self._can_run, ordered), plan)
+
+    def _can_run(self, plan: Plan) -> bool:
+        ahead, span = plan.actions[plan.cursor :], screening.grasp_span(plan.actions[: plan.cursor])
+        return not screening.motion_problem(ahead, self._observation.state, self._cell, span)
+
+    def _apart(self, *plans: Plan) -> float:
+        """The farthest that two plans with the same key actions differ at one of them."""
+        first, second = (
+            np.concatenate(
+                [p.actions[key.steps, key.arms, POSITION] for key in self._keys(p.actions)]
+            )
+            for p in plans
+        )
+        return float(np.linalg.norm(first - second, axis=1).max())
+
+
+def _ahead(plan: Plan) -> Array:
+    """(2, N) the tokens of which no step has been executed."""
+    ahead = np.arange(plan.tokens.shape[1]) >= tokens_touched(plan.cursor)
+    return np.broadcast_to(ahead, plan.tokens.shape)
+
+
+def _no_plan(objections: list[str]) -> FoldBackError:
+    phrases = (screening.OUT_OF_ORDER, screening.OFF_CLOTH)
+    refusals = [objection for objection in objections if objection not in phrases]
+    counts = Counter(screening.UNSAFE if o in refusals else o for o in objections)
+    message = f"none of {len(objections)} plans can be run: " + ", ".join(
+        f"{count} {reason}" for reason, count in counts.most_common()
+    )
+    if refusals:
+        return FoldBackError(ErrorCode.MOTION_REFUSED, f"{message} (first, {refusals[0]})")
+    return FoldBackError(ErrorCode.NO_PLAN, message)

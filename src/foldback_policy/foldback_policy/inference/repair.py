@@ -1,0 +1,197 @@
+"""Structured repair: remask around a failed Pick, resample away from it, and choose."""
+
+from dataclasses import dataclass, replace
+from itertools import cycle
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.key_actions import find_key_actions, order_of, stages_of
+from foldback_core.retry import attempt
+from foldback_core.robot.transit import transit
+from foldback_core.settings import Method
+from foldback_core.types import (
+    ARMS,
+    Actions,
+    Array,
+    Candidate,
+    Failure,
+    KeyAction,
+    Observation,
+    Plan,
+    Repair,
+)
+from foldback_policy.inference import screening
+from foldback_policy.inference.clearing import slid_clear
+from foldback_policy.inference.remasking import reopened_stage, repair_mask, window_tokens
+from foldback_policy.inference.sampling import Drafts, Sampler, held_probabilities, pick_tokens
+from foldback_policy.inference.splice import candidate_score, rescored, splice
+from foldback_policy.inference.steering import Retry
+from foldback_policy.inference.token_roles import Backbone
+from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.network.transformer import MASK
+
+_VALID, _CHOSEN = "valid", "chosen"
+
+
+@dataclass
+class _Option:
+    plan: Plan
+    picks: Array
+    outcome: str
+
+
+class Repairer:
+    """One repair of one plan."""
+
+    def __init__(
+        self,
+        policy: Backbone,
+        cell: Cell,
+        method: Method,
+        observation: Observation,
+        plan: Plan,
+        failure: Failure,
+    ) -> None:
+        self._cell, self._method, self._observation = cell, method, observation
+        self._plan, self._failure = plan, failure
+        self._keys = keys = find_key_actions(plan.actions, method.windows)
+        self._index = index = [key.steps for key in keys].index(failure.pick.steps)
+        holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
+        self._spliced = holding if method.splice else []
+        self._window = np.zeros(plan.tokens.shape, bool)
+        self._window[:, window_tokens(failure.pick)] = True
+        self.mask = repair_mask(plan.confidence, failure.pick, keys[index + 1 :], method)
+        """M, the only tokens that may change."""
+        self._reopened = np.zeros_like(self.mask)
+        if method.wider_repair:
+            self._reopened = reopened_stage(plan, keys, index, failure)
+            stage = next(stage for stage in stages_of(keys) if index in stage)
+            self.mask[holding, : window_tokens(keys[stage[-1]]).stop] = False
+            self.mask |= self._reopened
+        self._drawn = self.mask.copy()
+        self.mask |= self._window & bool(self._spliced)
+        self._prefix = int((self.mask | self._window).any(axis=0).argmax())
+        # Planning a reopened approach, the policy is told where the hands were when it began.
+        began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
+        hands = began if method.wider_repair else observation.state.hands
+        self._frame = GarmentFrame.unpack(plan.context)
+        self._model = policy.conditioned(self._frame, observation, hands, self._prefix)
+
+    def run(self, rng: np.random.Generator) -> Repair:
+        options: list[_Option] = []
+        valid: list[_Option] = []
+        batches = 0
+        while not valid and batches < self._method.batches:
+            drafts = self._resample(Sampler(self._model, self._method, rng), batches)
+            decoded = zip(
+                self._model.decode(drafts.tokens), drafts.tokens, drafts.confidence, strict=True
+            )
+            options += [self._screen(*draft) for draft in decoded]
+            valid = [option for option in options if option.outcome == _VALID]
+            batches += 1
+        if valid and self._spliced:
+            self._encode_again(valid)
+        best = max(valid, key=self._score, default=None)
+        candidates = tuple(
+            Candidate(
+                option.picks, self._score(option), _CHOSEN if option is best else option.outcome
+            )
+            for option in options
+        )
+        return Repair(best.plan if best else None, candidates, batches)
+
+    def _score(self, option: _Option) -> float:
+        return candidate_score(option.plan.confidence, self.mask)
+
+    def _resample(self, sampler: Sampler, batch: int) -> Drafts:
+        plan, picks, failure = self._plan, pick_tokens(self._keys), self._failure
+        retries = {
+            (arm, index): Retry(failure.memory[arm], batch)
+            for arm, index in pick_tokens([failure.pick])
+            if arm in failure.arms
+        }
+        drafts = Drafts.masked(plan.tokens, plan.confidence, self._drawn, self._method.candidates)
+        if self._method.wider_repair:
+            # The kept future starts from the old Place, so it is hidden while the stage is drawn.
+            future = self._reopened.cumsum(axis=1) > 0
+            kept = future & ~self._drawn
+            drafts.tokens[:, kept] = MASK
+            sampler.fill(drafts, self._reopened, picks, retries)
+            drafts.tokens[:, kept] = plan.tokens[kept]
+        sampler.fill(drafts, self._drawn & ~self._reopened, picks, retries)
+        return drafts
+
+    def _with_past(self, decoded: Actions) -> Actions:
+        """The decoded actions, but for the executed steps that were not reopened."""
+        actions, plan = decoded.copy(), self._plan
+        for arm, stream in zip(ARMS, cycle(self._reopened)):
+            reopened = np.flatnonzero(stream) * STEPS_PER_TOKEN
+            fixed = max(min([plan.cursor, *reopened]), plan.verified)
+            actions[:fixed, arm] = plan.actions[:fixed, arm]
+        return actions
+
+    def _screen(self, decoded: Actions, tokens: Array, confidence: Array) -> _Option:
+        old, failure = self._plan, self._failure
+        plan = replace(old, actions=self._with_past(decoded), tokens=tokens, confidence=confidence)
+        keys = find_key_actions(plan.actions, self._method.windows)
+        if order_of(keys) != order_of(self._keys):
+            return _Option(plan, np.full((2, 3), np.nan), screening.OUT_OF_ORDER)
+        key = keys[self._index]
+        if self._method.slide_retries:
+            plan = self._cleared(plan, keys)
+        for arm in self._spliced:
+            plan = replace(plan, actions=splice(plan.actions, key, old.actions, failure.pick, arm))
+        if not self._spliced:
+            plan = replace(plan, cursor=max(min(old.cursor, key.start), old.verified))
+        picks = screening.pick_positions(plan.actions, key, failure.arms)
+        return _Option(plan, picks, self._objection(plan, key, picks) or _VALID)
+
+    def _cleared(self, plan: Plan, keys: tuple[KeyAction, ...]) -> Plan:
+        """The plan, with any retry that is too close slid clear and its stage encoded again."""
+        arms, memory, radius = (
+            self._failure.arms,
+            self._failure.memory,
+            self._method.exclusion_radius,
+        )
+        picks = screening.pick_positions(plan.actions, keys[self._index], arms)
+        if not screening.too_close(picks, memory, radius):
+            return plan
+        failed = {arm: memory[arm] for arm in arms}
+        actions = self._with_past(
+            slid_clear(
+                plan.actions, keys, self._index, failed, radius, self._frame, self._observation
+            )
+        )
+        tokens = np.where(self._reopened, self._model.encode(actions), plan.tokens)
+        return replace(plan, actions=actions, tokens=tokens)
+
+    def _objection(self, plan: Plan, key: KeyAction, picks: Array) -> str | None:
+        method, state = self._method, self._observation.state
+        spliced_order = order_of(find_key_actions(plan.actions, method.windows))
+        if min(key.steps) <= plan.cursor or spliced_order != order_of(self._keys):
+            return screening.OUT_OF_ORDER
+        if screening.too_close(picks, self._failure.memory, method.exclusion_radius):
+            return screening.TOO_CLOSE
+        if method.screen_picks and screening.off_cloth(picks, self._observation):
+            return screening.OFF_CLOTH
+        actions = attempt(plan.actions, key, self._failure.arms, method.pin_cloth)
+        approach = transit(state.hands, actions[max(plan.cursor - 1, 0)])
+        motion = np.concatenate([approach, actions[plan.cursor :]])
+        if screening.motion_problem(motion, state, self._cell):
+            return screening.UNSAFE
+        return None
+
+    def _encode_again(self, options: list[_Option]) -> None:
+        """Give each spliced window its own tokens, scored in one pass with the window masked."""
+        tokens = np.stack(
+            [
+                np.where(self._window, self._model.encode(o.plan.actions), o.plan.tokens)
+                for o in options
+            ]
+        )
+        probabilities = held_probabilities(self._model, tokens, self._window, hide=True)
+        for option, stream, window_p in zip(options, tokens, probabilities, strict=True):
+            confidence = rescored(option.plan.confidence, self._window, window_p)
+            option.plan = replace(option.plan, tokens=stream, confidence=confidence)

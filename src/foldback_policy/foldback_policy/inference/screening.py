@@ -1,0 +1,64 @@
+"""Reasons to reject a decoded plan."""
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.errors import FoldBackError
+from foldback_core.robot.motion import check_motion, hand_span
+from foldback_core.robot.transit import lead_in
+from foldback_core.types import GRIPPER, Actions, Array, KeyAction, Observation, RobotState
+
+OUT_OF_ORDER = "with key actions out of order"
+TOO_CLOSE = "too close to a failed pick"
+OFF_CLOTH = "picking off the cloth"
+UNSAFE = "failing the motion checks"
+_CLOTH_REACH = 0.02
+_HIDDEN_REACH = 0.06
+_SEEN = 0.012
+
+
+def pick_positions(actions: Actions, key: KeyAction, arms: tuple[int, ...]) -> Array:
+    """(2, 3) where each of `arms` closes in this Pick; NaN for any other arm."""
+    positions = np.full((2, 3), np.nan)
+    for arm, step in zip(key.arms, key.steps, strict=True):
+        if arm in arms:
+            positions[arm] = actions[step, arm, :3]
+    return positions
+
+
+def too_close(picks: Array, memory: tuple[Array, Array], radius: float) -> bool:
+    """Whether a pick is within `radius`, in the table's plane, of one that failed for its arm."""
+    return any(
+        (np.linalg.norm(failed - pick[:2], axis=1) < radius).any()
+        for pick, failed in zip(picks, memory, strict=True)
+    )
+
+
+def _distance(pick: Array, points: Array) -> float:
+    return float(np.linalg.norm(points[:, :2] - pick[:2], axis=1).min(initial=1.0))
+
+
+def off_cloth(picks: Array, observation: Observation) -> bool:
+    """A place that the camera cannot see, such as behind a ridge, may be farther from cloth."""
+    return any(
+        (apart := _distance(pick, observation.garment_points)) > _CLOTH_REACH
+        and (apart > _HIDDEN_REACH or _distance(pick, observation.dense) < _SEEN)
+        for pick in picks[~np.isnan(picks[:, 0])]
+    )
+
+
+def grasp_span(past: Actions) -> float | None:
+    """How far apart the hands were when a gripper last changed."""
+    changes = np.flatnonzero(np.diff(past[..., GRIPPER], axis=0).any(axis=1))
+    return float(hand_span(past[changes[-1] + 1])) if len(changes) else None
+
+
+def motion_problem(
+    actions: Actions, state: RobotState, cell: Cell, span: float | None = None
+) -> str | None:
+    """Why the executor would refuse these actions: IK, joint limits, clearance and the rest."""
+    try:
+        check_motion(lead_in(state.hands, actions), state, cell, span)
+    except FoldBackError as error:
+        return error.message
+    return None

@@ -1,0 +1,55 @@
+"""A masked generative policy in the planner's role."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from foldback_core.cell import Cell
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.types import Failure, Observation, Plan, Repair
+from foldback_policy.inference.generation import Generator
+from foldback_policy.inference.repair import Repairer
+from foldback_policy.inference.token_roles import Backbone
+
+
+def _in_streams(plan: Plan, streams: int = 2) -> Plan:
+    """A plan travels with a stream for each arm, so one that serves both is repeated."""
+    if (shape := (streams, plan.tokens.shape[1])) == plan.tokens.shape:
+        return plan
+    return replace(
+        plan, tokens=np.resize(plan.tokens, shape), confidence=np.resize(plan.confidence, shape)
+    )
+
+
+class TokenPlanner:
+    def __init__(self, cell: Cell, policy: Backbone) -> None:
+        self._cell, self._policy = cell, policy
+
+    def _generator(self, task: Task, observation: Observation, step: int) -> Generator:
+        rng = np.random.default_rng([task.seed, 0, step])
+        return Generator(self._policy, self._cell, task.method, observation, rng)
+
+    def ingest_settings(self, task: Task) -> IngestSettings:
+        return self._policy.info.ingest
+
+    @torch.inference_mode()
+    def plan(self, task: Task, observation: Observation) -> Plan:
+        return _in_streams(self._generator(task, observation, 0).first_plan())
+
+    @torch.inference_mode()
+    def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
+        plan = _in_streams(plan, self._policy.STREAMS)
+        return _in_streams(self._generator(task, observation, plan.cursor).resumed(plan, before))
+
+    @torch.inference_mode()
+    def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
+        plan = _in_streams(plan, self._policy.STREAMS)
+        return _in_streams(self._generator(task, observation, plan.cursor).refine(plan))
+
+    @torch.inference_mode()
+    def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
+        plan = _in_streams(plan, self._policy.STREAMS)
+        repairer = Repairer(self._policy, self._cell, task.method, observation, plan, failure)
+        repair = repairer.run(np.random.default_rng([task.seed, sum(map(len, failure.memory))]))
+        return replace(repair, plan=repair.plan and _in_streams(repair.plan))

@@ -1,0 +1,1 @@
+"""The policy's networks, and the frame in which they see a garment."""

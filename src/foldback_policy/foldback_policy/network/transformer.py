@@ -1,0 +1,163 @@
+"""The masked generative transformer: predicts every token at once, and a correction to each."""
+
+from typing import Literal, NamedTuple
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from foldback_core.settings import Settings
+from foldback_policy.network.frame import FEATURES
+from foldback_policy.network.perception import (
+    GLIMPSE,
+    TRAITS,
+    Percept,
+    Perception,
+    glimpse,
+    pull,
+    sample_map,
+)
+from foldback_policy.network.tokenizer import CHUNK, STEPS_PER_TOKEN, UNITS
+
+MASK = -1
+_KEY_SIZE = 64
+_GLIMPSE_SIZE = 48
+_OFFSET_UNIT = 0.03
+_NEAR = 8
+"""Attention learns a bias for each distance up to this many tokens."""
+
+
+class Architecture(Settings):
+    codes: int = Field(1024, ge=2, le=16384)
+    width: int = Field(128, ge=16, le=1024, multiple_of=16)
+    layers: int = Field(4, ge=1, le=24)
+    heads: Literal[1, 2, 4, 8, 16] = 4
+    max_tokens: int = Field(64, ge=1, le=2048)
+
+
+class Reading(NamedTuple):
+    """The transformer's state for a batch of token streams, from which both heads answer."""
+
+    hidden: Tensor
+    """(B, N, width)"""
+    details: Tensor
+    """(B, 2, N, D): each token's own motion and glimpse."""
+    pulls: Tensor
+    """(B, 2, N, 2): the way from each token's place to a likely pick."""
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
+        self.merge = nn.Linear(width, width)
+        self.feed = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.GELU(), nn.Linear(3 * width, width)
+        )
+
+    def forward(self, x: Tensor, bias: Tensor) -> Tensor:
+        q, k, v = self.project(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(q, k, v, bias)
+        x = x + self.merge(attended.transpose(1, 2).flatten(2))
+        return x + self.feed(x)
+
+
+def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+
+
+def lowest_places(chunks: Tensor) -> Tensor:
+    """(..., 2) x and y of the lowest step of (..., STEPS_PER_TOKEN, F) chunks: where they pick."""
+    lowest = chunks[..., 2:3].argmin(-2, keepdim=True)
+    return chunks[..., :2].take_along_dim(lowest, -2)[..., 0, :]
+
+
+class MaskedTransformer(nn.Module):
+    """Embeddings and logits come from what the tokens decode to, so like motions act alike."""
+
+    vocabulary: Tensor
+    units: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        width, details = shape.width, CHUNK + _GLIMPSE_SIZE + 1
+        self.register_buffer("vocabulary", torch.zeros(shape.codes, STEPS_PER_TOKEN, FEATURES))
+        self.register_buffer("units", UNITS.clone(), persistent=False)
+        self.perception = Perception(width)
+        self.length = _mlp(width, width, shape.max_tokens + 1)
+        self.look = _mlp(GLIMPSE, 2 * _GLIMPSE_SIZE, _GLIMPSE_SIZE)
+        self.embed = _mlp(2 * details, 2 * width, width)
+        self.marks = nn.Embedding(2 * shape.max_tokens + 2, width)
+        nn.init.normal_(self.marks.weight, std=0.2)
+        slopes = 0.5 ** torch.arange(shape.heads)[:, None]
+        self.distance_bias = nn.Parameter(-slopes * torch.arange(-_NEAR, _NEAR + 1).abs())
+        self.blocks = nn.ModuleList(_Block(width, shape.heads) for _ in range(shape.layers))
+        self.norm = nn.LayerNorm(width)
+        self.query = nn.Linear(width, 2 * _KEY_SIZE)
+        self.keys = _mlp(CHUNK, 2 * width, _KEY_SIZE)
+        self.trait_details = nn.Linear(TRAITS, _GLIMPSE_SIZE, bias=False)
+        self.trait_keys = nn.Linear(TRAITS, _KEY_SIZE, bias=False)
+        self.arm_state = nn.Linear(width, 2 * width)
+        self.offset = _mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
+        self.follow = _mlp(width + details, _GLIMPSE_SIZE, STEPS_PER_TOKEN)
+
+    def start_from(self, base: "MaskedTransformer") -> None:
+        """Take the weights of one that may have room for fewer tokens."""
+        weights = base.state_dict()
+        index = torch.arange(self.marks.num_embeddings // 2, device=self.vocabulary.device)
+        last = base.marks.num_embeddings // 2 - 1
+        # Marks are two flags, each place from the start, then each place from the end.
+        from_start, from_end = (index[:-1].clamp(max=last - 1) + first for first in (2, last + 2))
+        weights["marks.weight"] = base.marks.weight[torch.cat([index[:2], from_start, from_end])]
+        for name in ("length.2.weight", "length.2.bias"):
+            weights[name] = weights[name][index.clamp(max=last)]
+        self.load_state_dict(weights)
+
+    def _details(self, tokens: Tensor, places: Tensor, percept: Percept) -> Tensor:
+        chunks = self.vocabulary[tokens]
+        traits = self.trait_details(sample_map(percept.traits, places))
+        seen = self.look(glimpse(percept, places)) + traits
+        shown = (tokens != MASK)[..., None]
+        return torch.cat([(chunks / self.units).flatten(-2) * shown, seen * shown, ~shown], -1)
+
+    def forward(self, tokens: Tensor, lengths: Tensor, prefix: Tensor, percept: Percept) -> Reading:
+        """Read (B, 2, N) tokens, some `MASK`, of which the first `prefix` are executed.
+
+        `lengths`, `prefix` and `percept` are for each of the batch, or one shared by all of it.
+        """
+        places = lowest_places(self.vocabulary[tokens])
+        details = self._details(tokens, places, percept)
+        index = torch.arange(tokens.shape[2], device=tokens.device)
+        left = lengths[:, None] - 1 - index
+        half = self.marks.num_embeddings // 2
+        x = self.embed(details.transpose(1, 2).flatten(2)) + percept.summary[:, None]
+        x = x + self.marks(index + 2) + self.marks(half + 1 + left.clamp(min=0))
+        x = x + self.marks((index < prefix[:, None]).long())
+        bias = self.distance_bias[:, (index - index[:, None]).clamp(-_NEAR, _NEAR) + _NEAR]
+        bias = bias - 1e4 * (left < 0)[:, None, None]
+        for block in self.blocks:
+            x = block(x, bias)
+        return Reading(self.norm(x), details, pull(percept, places))
+
+    def queries(self, reading: Reading) -> Tensor:
+        """(B, 2, N, K), to multiply with `code_keys`."""
+        return self.query(reading.hidden).unflatten(-1, (2, -1)).transpose(1, 2)
+
+    def code_keys(self, percept: Percept) -> Tensor:
+        """(B, codes, K): the product of a query and these is its logits.
+
+        A key includes what lies at the token's place, so that a query can ask for a corner.
+        """
+        places = lowest_places(self.vocabulary).expand(len(percept.summary), -1, -1)
+        motions = self.keys((self.vocabulary / self.units).flatten(1))
+        return motions + self.trait_keys(sample_map(percept.traits, places))
+
+    def offsets(self, reading: Reading) -> Tensor:
+        """(B, 2, N, STEPS_PER_TOKEN, 3) to add to the positions that shown tokens decode to."""
+        state = self.arm_state(reading.hidden).unflatten(-1, (2, -1)).transpose(1, 2)
+        known = torch.cat([functional.gelu(state), reading.details], -1)
+        offsets = self.offset(known).float().unflatten(-1, (STEPS_PER_TOKEN, 3))
+        pulled = self.follow(known)[..., None] * functional.pad(reading.pulls, (0, 1))[..., None, :]
+        return _OFFSET_UNIT * (offsets + pulled)

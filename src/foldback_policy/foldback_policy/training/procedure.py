@@ -1,0 +1,105 @@
+"""Training a policy: the tokenizer first, then the transformer on its frozen tokens."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from foldback_core.settings import Settings
+from foldback_core.types import POSITION
+from foldback_learn.job import Job
+from foldback_learn.model_files import best_device, save_model
+from foldback_learn.training import Schedule
+from foldback_policy.inference.remasking import tokens_touched
+from foldback_policy.network.frame import NEAR_TABLE
+from foldback_policy.network.model import Policy, PolicyInfo
+from foldback_policy.network.tokenizer import STEPS_PER_TOKEN, Tokenizer, from_chunks, to_chunks
+from foldback_policy.network.transformer import Architecture
+from foldback_policy.training.curriculum import Curriculum
+from foldback_policy.training.examples import Batches, Example
+from foldback_policy.training.objective import similar_tokens, transformer_losses
+
+_CHUNKS_PER_STEP = 35
+"""How many chunks are drawn for the tokenizer, for each of its steps."""
+_MEASURED_EPISODES = 100
+
+
+class PolicyRecipe(Settings):
+    architecture: Architecture = Architecture()
+    tokenizer: Schedule = Schedule(steps=3000, batch=512, weight_decay=0)
+    transformer: Schedule = Schedule(steps=9000, batch=40)
+    mirror: bool = True
+
+
+def fitted(architecture: Architecture, curriculum: Curriculum) -> Architecture:
+    """With room for the longest episode."""
+    max_tokens = max(tokens_touched(curriculum.most_steps), architecture.max_tokens)
+    return Architecture.parse(architecture.model_dump() | {"max_tokens": max_tokens}, "episodes")
+
+
+def _chunks(batches: Batches, count: int, seed: int) -> Tensor:
+    features = batches.features(count * STEPS_PER_TOKEN, np.random.default_rng(seed))
+    chunks = to_chunks(torch.from_numpy(features)).flatten(0, 1)
+    # Repeating the chunks that reach the table gives picks and places most of the codes.
+    low = chunks[..., 2].amin(1) < NEAR_TABLE
+    return torch.cat([chunks, *[chunks[low]] * 3]).to(best_device())
+
+
+def _tokenizer_error(tokenizer: Tokenizer, examples: list[Example]) -> float:
+    """The median distance between a fingertip and where its token puts it, in metres."""
+    vocabulary, misses = tokenizer.vocabulary(), []
+    for example in examples[:_MEASURED_EPISODES]:
+        features = example.features[: len(example.features) // STEPS_PER_TOKEN * STEPS_PER_TOKEN]
+        tokens = tokenizer.encode(to_chunks(torch.tensor(features, device=best_device())))
+        decoded = from_chunks(vocabulary[tokens]).cpu().numpy()
+        true, found = (example.frame.to_base(each[..., POSITION]) for each in (features, decoded))
+        misses.append(np.linalg.norm(found - true, axis=2))
+    return float(np.median(np.concatenate(misses)))
+
+
+def train_policy(job: Job, recipe: PolicyRecipe, base: Policy | None = None) -> dict[str, float]:
+    """Train, or go on from the job's checkpoints, and save. Returns figures of the result.
+
+    The transformer starts from that of `base`, which may be for another garment: it reads tokens
+    by what they decode to, so it suits a new tokenizer.
+    """
+    curriculum = Curriculum.of(job, recipe.mirror, recipe.transformer.steps)
+    architecture = fitted(base.info.architecture if base else recipe.architecture, curriculum)
+    torch.manual_seed(job.seed)
+    policy = Policy(PolicyInfo(architecture=architecture, **curriculum.manifest)).to(best_device())
+    if base:
+        policy.transformer.start_from(base.transformer)
+        policy.info.provenance["from"] = f"{base.info.provenance.get('source')} {base.info.garment}"
+    batches = Batches(curriculum.examples, recipe.mirror)
+    held = Batches(curriculum.held_out, recipe.mirror) if curriculum.held_out else None
+
+    def tokenizer_losses(chunks: Tensor, rng: np.random.Generator) -> dict[str, Tensor]:
+        return policy.tokenizer.losses(
+            chunks[rng.integers(len(chunks), size=recipe.tokenizer.batch)]
+        )
+
+    count = _CHUNKS_PER_STEP * recipe.tokenizer.steps
+    job.fit(
+        "tokenizer",
+        policy.tokenizer,
+        recipe.tokenizer,
+        partial(tokenizer_losses, _chunks(batches, count, job.seed)),
+        partial(tokenizer_losses, _chunks(held, count // 20, job.seed)) if held else None,
+    )
+    vocabulary = policy.transformer.vocabulary = policy.tokenizer.requires_grad_(False).vocabulary()
+    similar = similar_tokens(vocabulary)
+
+    def losses(source: Batches, rng: np.random.Generator) -> dict[str, Tensor]:
+        return transformer_losses(policy, source.draw(recipe.transformer.batch, rng), similar)
+
+    job.fit(
+        "transformer",
+        policy.transformer,
+        recipe.transformer,
+        partial(losses, batches),
+        partial(losses, held) if held else None,
+    )
+    save_model(job.out, policy.info, policy)
+    error = _tokenizer_error(policy.tokenizer, curriculum.held_out or curriculum.examples)
+    return {"tokenizer_error_mm": 1000 * error}

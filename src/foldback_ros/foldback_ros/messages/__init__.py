@@ -1,0 +1,1 @@
+"""Core's values as ROS messages, and Baxter's topics."""

@@ -1,0 +1,1 @@
+"""What every node is made of: parameters, heartbeats, clocks and spinning."""

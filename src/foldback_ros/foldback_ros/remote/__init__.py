@@ -1,0 +1,1 @@
+"""The fold loop's roles and the simulator, as clients of other nodes."""

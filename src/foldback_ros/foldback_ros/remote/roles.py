@@ -1,0 +1,95 @@
+"""Camera, planner and monitor as service clients. Call them off the spinning thread."""
+
+from array import array
+from typing import Any
+
+from foldback_msgs import srv
+from rclpy.node import Node
+
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.types import Failure, Observation, Plan, Repair, RobotState, Verdict
+from foldback_ros.messages import conversions as convert
+from foldback_ros.nodes.waiting import Check, call
+
+
+class _Service:
+    def __init__(self, node: Node, kind: Any, name: str, timeout: float, check: Check) -> None:
+        self._client = node.create_client(kind, name)
+        self._kind, self._timeout, self._check = kind, timeout, check
+
+    def __call__(self, **fields: Any) -> Any:
+        return call(self._client, self._kind.Request(**fields), self._timeout, self._check)
+
+
+class RemoteCamera:
+    def __init__(self, node: Node, timeout: float, check: Check) -> None:
+        self._observe = _Service(node, srv.Observe, "camera/observe", timeout, check)
+
+    def observe(
+        self, settings: IngestSettings, state: RobotState, image: bool = False
+    ) -> Observation:
+        response = self._observe(
+            settings=settings.model_dump_json(), state=convert.state_to_msg(state), image=image
+        )
+        return convert.observation_from_msg(response.observation)
+
+
+class RemotePlanner:
+    def __init__(self, node: Node, timeout: float, check: Check) -> None:
+        self._ingest = _Service(
+            node, srv.GetIngestSettings, "policy/ingest_settings", timeout, check
+        )
+        self._plan = _Service(node, srv.MakePlan, "policy/plan", timeout, check)
+        self._resume = _Service(node, srv.ResumePlan, "policy/resume", timeout, check)
+        self._refine = _Service(node, srv.RefinePlan, "policy/refine", timeout, check)
+        self._repair = _Service(node, srv.RepairPlan, "policy/repair", timeout, check)
+
+    def ingest_settings(self, task: Task) -> IngestSettings:
+        response = self._ingest(task=task.model_dump_json())
+        return convert.settings_from_json(IngestSettings, response.settings)
+
+    def plan(self, task: Task, observation: Observation) -> Plan:
+        return convert.plan_from_msg(self._plan(**_situation(task, observation)).plan)
+
+    def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
+        response = self._resume(
+            **_situation(task, observation),
+            plan=convert.plan_to_msg(plan),
+            before=convert.observation_to_msg(before),
+        )
+        return convert.plan_from_msg(response.plan)
+
+    def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
+        response = self._refine(**_situation(task, observation), plan=convert.plan_to_msg(plan))
+        return convert.plan_from_msg(response.plan)
+
+    def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
+        response = self._repair(
+            **_situation(task, observation),
+            plan=convert.plan_to_msg(plan),
+            failure=convert.failure_to_msg(failure),
+        )
+        return Repair(
+            convert.plan_from_msg(response.plan[0]) if response.plan else None,
+            tuple(map(convert.candidate_from_msg, response.candidates)),
+            response.batches,
+        )
+
+
+class RemoteMonitor:
+    def __init__(self, node: Node, timeout: float, check: Check) -> None:
+        self._judge = _Service(node, srv.Judge, "monitor/judge", timeout, check)
+
+    def judge(
+        self, before: Observation, after: Observation, arms: tuple[int, ...]
+    ) -> tuple[Verdict, ...]:
+        response = self._judge(
+            before=convert.observation_to_msg(before),
+            after=convert.observation_to_msg(after),
+            arms=array("I", arms),
+        )
+        return tuple(map(convert.verdict_from_msg, response.verdicts))
+
+
+def _situation(task: Task, observation: Observation) -> dict[str, Any]:
+    return {"task": task.model_dump_json(), "observation": convert.observation_to_msg(observation)}

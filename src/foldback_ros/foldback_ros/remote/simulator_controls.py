@@ -1,0 +1,75 @@
+"""Injecting faults into the simulator node, and recording what its arms really do."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from foldback_msgs.msg import Trace
+from foldback_msgs.srv import Inject
+from rclpy.node import Node
+
+from foldback_core.robot.arms import TICK_SECONDS
+from foldback_core.types import Array
+from foldback_ros.messages.conversions import time_from_msg
+from foldback_ros.nodes.waiting import call, wait_until
+
+INJECT_SERVICE = "simulator/inject"
+TRACE_TOPIC = "simulator/trace"
+TRACE_DEPTH = 1000
+_KEPT_STEPS = 30_000
+_WAIT_SECONDS = 120.0
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """N steps of the simulated arms."""
+
+    times: Array
+    joints: Array
+    """(N, 2, 7)"""
+    commands: Array
+    """(N, 2, 7) the latest sent."""
+    commanded: Array
+    """(N,) whether one was sent in that step."""
+
+
+class SimulatorControls:
+    """`node` must be in the simulator's namespace, and spin elsewhere."""
+
+    def __init__(self, node: Node) -> None:
+        self._client = node.create_client(Inject, INJECT_SERVICE)
+        self._steps: deque[Trace] = deque(maxlen=_KEPT_STEPS)
+        self.now = 0.0
+        """The simulated time of the latest step heard of."""
+        self.streaming = False
+        """Whether that step had a command."""
+        self.streamed = 0.0
+        """The simulated time so far in which commands came."""
+        node.create_subscription(Trace, TRACE_TOPIC, self._keep, TRACE_DEPTH)
+
+    def inject(self, fault: str, active: bool = True, arm: int = 0) -> float:
+        """Start or clear a fault, and return when that happened."""
+        request = Inject.Request(fault=str(fault), active=active, arm=arm)
+        stamp = time_from_msg(call(self._client, request, _WAIT_SECONDS).stamp)
+        wait_until(lambda: self.now >= stamp, _WAIT_SECONDS, "the simulator's trace")
+        return stamp
+
+    def wait(self, seconds: float) -> None:
+        """Let simulated time pass."""
+        wait_until(lambda: self._steps, _WAIT_SECONDS, "the simulator to start")
+        end = self.now + seconds
+        wait_until(lambda: self.now >= end, _WAIT_SECONDS, "the simulator's clock")
+
+    def track(self, since: float = 0.0) -> Track:
+        steps = [step for step in self._steps.copy() if time_from_msg(step.stamp) >= since]
+        return Track(
+            np.array([time_from_msg(step.stamp) for step in steps]),
+            np.array([step.joints for step in steps]).reshape(-1, 2, 7),
+            np.array([step.command for step in steps]).reshape(-1, 2, 7),
+            np.array([step.commanded for step in steps], bool),
+        )
+
+    def _keep(self, step: Trace) -> None:
+        self._steps.append(step)
+        self.streamed += TICK_SECONDS * step.commanded
+        self.now, self.streaming = time_from_msg(step.stamp), step.commanded

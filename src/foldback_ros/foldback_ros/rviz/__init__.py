@@ -1,0 +1,1 @@
+"""Showing a fold in rviz."""

@@ -1,0 +1,1 @@
+"""The simulated cell: garment, arms, grasps and camera."""

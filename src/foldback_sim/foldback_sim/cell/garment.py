@@ -1,0 +1,54 @@
+"""One piece of cloth: its shape, fabric and colours, and where it is laid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foldback_core.types import Array
+from foldback_sim.cell.wrinkles import Wrinkle
+from foldback_sim.physics.mesh import Material, triangulate
+from foldback_sim.scene import Physics
+
+
+def rotation_2d(angle: float) -> Array:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Garment:
+    """Flat coordinates are centred on the garment, with x across it and y along it."""
+
+    outline: Array
+    """(K, 2) flat."""
+    landmarks: Array
+    """(L, 2) flat: the points by which the scorer judges a stage."""
+    centre: Array
+    yaw: float
+    material: Material
+    colors: Array
+    """(3, 3) RGB 0..1: the ground, the stripes and the print."""
+    stripes: Array
+    """(2,) the stripes' flat wave vector in cycles per metre; zero for plain cloth."""
+    print_radius: float = 0.0
+    """Of a disc printed in the middle, whose colour may be the table's."""
+    wrinkle: Wrinkle | None = None
+    physics: Physics = "xpbd"
+    """The engine that moves it, in the cell and in its reference alike."""
+
+    @cached_property
+    def mesh(self) -> tuple[Array, Array]:
+        """Flat vertices and triangles."""
+        return triangulate(self.outline)
+
+    @cached_property
+    def landmark_vertices(self) -> Array:
+        return np.linalg.norm(self.mesh[0] - self.landmarks[:, None], axis=2).argmin(axis=1)
+
+    def on_table(self, flat: Array) -> Array:
+        """Where flat points lie at the start, as x and y in `base`."""
+        return flat @ rotation_2d(self.yaw).T + self.centre
+
+    def color_at(self, flat: Array) -> Array:
+        printed = np.linalg.norm(flat, axis=-1) < self.print_radius
+        return self.colors[np.where(printed, 2, flat @ self.stripes % 1 > 0.7)]

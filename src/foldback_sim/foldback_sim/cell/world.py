@@ -1,0 +1,133 @@
+"""The whole simulated cell, on its own clock."""
+
+from collections import deque
+
+import numpy as np
+
+from foldback_core.cell import TABLE_Z, CameraPose, Cell
+from foldback_core.types import ARMS, Array, Cloud, Joints
+from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
+from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, WIDTH, StereoCamera
+from foldback_sim.cell.categories import draw_garment
+from foldback_sim.cell.grasps import FaultRates, Grasps
+from foldback_sim.cell.render import Snapshot
+from foldback_sim.physics.cloth import Cloth
+from foldback_sim.scene import Scene
+
+__all__ = ["GRIP_SECONDS", "World"]
+
+_TICK = 0.02
+_KEPT_FRAMES = 4500
+_KEPT_LAYOUTS = 200
+
+
+class World:
+    """Arms, cloth and camera. Not thread-safe.
+
+    `bare` hides the garment from the camera, and `camera_pose` moves the camera.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        rates: FaultRates | None = None,
+        camera_pose: CameraPose | None = None,
+        bare: bool = False,
+        camera_width: int = WIDTH,
+    ) -> None:
+        self.scene, self.time = scene, 0.0
+        self.garment = draw_garment(scene)
+        self.cloth = Cloth(self.garment)
+        self.grasps = Grasps(scene, self.garment, self.cloth, rates or FaultRates())
+        self.camera_pose = camera_pose or CAMERA_POSES[scene.camera]
+        self._camera = StereoCamera(
+            scene, None if bare else self.garment, self.camera_pose, camera_width
+        )
+        self._arms = SimulatedArms(scene.random("arms"))
+        floor = TABLE_Z - self._arms.error[:, 2]
+        self.cell = Cell(camera=self._camera.calibration, floor_z=tuple(floor))
+        self.frames: deque[Snapshot] = deque(maxlen=_KEPT_FRAMES)
+        """What each of the camera's latest frames shows."""
+        self.layouts: deque[Array] = deque(maxlen=_KEPT_LAYOUTS)
+        """The cloth's vertices as each stage, or each try at one, found them."""
+        self._gripping = [False, False]
+        self._expose()
+
+    @property
+    def joints(self) -> Joints:
+        return self._arms.joints
+
+    @property
+    def velocities(self) -> Array:
+        return self._arms.velocities
+
+    @property
+    def opening(self) -> Array:
+        return self._arms.opening
+
+    @property
+    def speed_ratio(self) -> Array:
+        return self._arms.speed_ratio
+
+    @speed_ratio.setter
+    def speed_ratio(self, ratio: Array) -> None:
+        self._arms.speed_ratio = np.array(ratio, float)
+
+    def command(self, arm: int, angles: Array) -> None:
+        self._arms.command(arm, angles)
+
+    def push(self, arm: int, angles: Array) -> None:
+        """Put an arm somewhere by outside force, as gravity or a person's hand does."""
+        self._arms.command(arm, angles)
+        self._arms.joints = self._arms.joints.copy()
+        self._arms.joints[arm] = self._arms.targets[arm]
+
+    def grip(self, arm: int, closed: bool) -> None:
+        self._arms.closing[arm] = closed
+
+    def advance(self, seconds: float) -> None:
+        ticks = int(np.ceil(seconds / _TICK - 1e-9))
+        for _ in range(ticks):
+            self._tick(seconds / ticks)
+
+    def capture(self) -> Cloud:
+        """The newest frame that has had time to arrive."""
+        return self._camera.capture(self._frame_at(self.time - self._camera.latency()))
+
+    def grab(self, after: float) -> Cloud:
+        """Wait for a frame exposed no earlier than `after`."""
+        latency = self._camera.latency()
+        while (frame := self._frame_at(self.time - latency)).time < after:
+            self.advance(_TICK)
+        return self._camera.capture(frame)
+
+    def _frame_at(self, time: float) -> Snapshot:
+        return next((f for f in reversed(self.frames) if f.time <= time), self.frames[0])
+
+    def _tick(self, seconds: float) -> None:
+        self.time += seconds
+        self._arms.advance(seconds)
+        if any(self._gripping) or self._arms.closing.any() or not self.cloth.at_rest:
+            poses = self._arms.fingertips()
+            self.cloth.advance(seconds, poses[:, :3, 3])
+            self.grasps.lift(poses[:, :3, 3], self.time)
+            for arm in ARMS:
+                self._work_fingers(arm, poses[arm])
+        if self.time >= self.frames[-1].time + FRAME_SECONDS:
+            self._expose()
+
+    def _work_fingers(self, arm: int, pose: Array) -> None:
+        gripping = bool(self._arms.opening[arm] == 0)
+        if gripping and not any(self._gripping):
+            self.layouts.append(self.cloth.vertices.copy())
+        if gripping and not self._gripping[arm]:
+            self.grasps.close(arm, pose, self.time)
+        elif self._gripping[arm] and not gripping:
+            self.grasps.open(arm, self.time)
+        self._gripping[arm] = gripping
+
+    def _expose(self) -> None:
+        vertices = self.cloth.vertices.astype(np.float32)
+        self.frames.append(
+            Snapshot(self.time, vertices, self.joints, self.opening, self._arms.error)
+        )

@@ -1,0 +1,1 @@
+"""Cloth: its mesh, its engines, and the pinches that move it."""

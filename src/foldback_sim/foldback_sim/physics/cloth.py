@@ -1,0 +1,158 @@
+"""A garment on the table, and the two pinches that can move it."""
+
+import numpy as np
+
+from foldback_core.cell import TABLE_Z
+from foldback_core.robot.baxter import FINGER_TRAVEL
+from foldback_core.types import Array
+from foldback_sim.cell.garment import Garment
+from foldback_sim.physics import xpbd
+from foldback_sim.physics.engine import Engine
+from foldback_sim.physics.mesh import make_fabric
+from foldback_sim.physics.xpbd_engine import XpbdEngine
+
+_FINGER_HALF_WIDTH = 0.008
+_FINGER_PAD = (-0.003, 0.04)
+"""The heights, from the fingertip, at which the middle of a layer is between the fingers."""
+_WRINKLE_RESILIENCE = 0.6
+"""Until it is pulled flat, a wrinkle creases easily, or it would spring flat by itself."""
+_FLAT_HEIGHT = 0.018
+_SAME_LAYER = 0.045
+_STILL_SPEED = 0.01
+_STILL_SECONDS = 0.1
+_SETTLE_SECONDS, _SETTLE_TICK = 3.0, 0.02
+
+
+def _probes() -> Array:
+    """(P, 2) points between the open fingers, along and across their travel, nearest first."""
+    along, across = np.meshgrid(np.linspace(-1, 1, 11), np.linspace(-1, 1, 5))
+    probes = np.column_stack([along.ravel() * FINGER_TRAVEL, across.ravel() * _FINGER_HALF_WIDTH])
+    return probes[np.argsort(np.linalg.norm(probes, axis=1), kind="stable")]
+
+
+def _make_engine(garment: Garment, fabric: xpbd.Fabric) -> Engine:
+    if garment.physics == "xpbd":
+        return XpbdEngine(garment, fabric)
+    from foldback_sim.physics.mujoco_engine import MujocoEngine
+
+    return MujocoEngine(garment)
+
+
+class Cloth:
+    """The cloth's true state. Only the cell, the demonstrator and the scorer may read it."""
+
+    def __init__(self, garment: Garment, engine: Engine | None = None) -> None:
+        self.flat, self.triangles = garment.mesh
+        count = len(self.flat)
+        laid, heights = self.flat, np.full(count, xpbd.THICKNESS / 2)
+        if garment.wrinkle:
+            laid, heights = garment.wrinkle.shape(self.flat)
+        self.vertices = np.column_stack([garment.on_table(laid), TABLE_Z + heights])
+        fabric = make_fabric(self.flat, self.triangles, garment.material, TABLE_Z)
+        layers = (2, xpbd.MAX_LAYERS)
+        self._pinches = xpbd.Pinches(
+            np.zeros(2, np.int64),
+            np.zeros((*layers, 3), np.int64),
+            np.zeros((*layers, 3)),
+            np.zeros(layers),
+        )
+        self._engine = engine or _make_engine(garment, fabric)
+        self._targets, self._offsets = np.zeros((2, 3)), np.zeros((2, 3))
+        self._owed, self._still_for = 0.0, _STILL_SECONDS
+        self._still_at = self.vertices.copy()
+        self._wrinkled = np.zeros(0, np.int64)
+        """The vertices of a wrinkle's hinges, until it has been pulled flat."""
+        if garment.wrinkle:
+            bent = garment.wrinkle.bends(self.flat[fabric.hinges].mean(axis=1))
+            self._wrinkled = fabric.hinges[bent].ravel()
+            self._engine.soften(bent, _WRINKLE_RESILIENCE)
+            self.lay(self.vertices)
+
+    def lay(self, vertices: Array) -> None:
+        """Put the cloth down in this shape, as a person would, and let it settle."""
+        self.vertices, self._still_for = vertices.copy(), 0.0
+        self._engine.halt()
+        self.settle(np.zeros((2, 3)))
+
+    def settle(self, tips: Array) -> None:
+        for _ in range(round(_SETTLE_SECONDS / _SETTLE_TICK)):
+            self.advance(_SETTLE_TICK, tips)
+
+    @property
+    def at_rest(self) -> bool:
+        return self._still_for >= _STILL_SECONDS
+
+    def holds(self, hand: int) -> bool:
+        return bool(self._pinches.layers[hand])
+
+    def pinch(self, hand: int, tip: Array, closing_axis: Array) -> Array:
+        """Hold whatever lies between the fingers. Returns (L, 2) where, on the flat garment."""
+        heights = self.vertices[self._wrinkled, 2]
+        if len(heights) and (heights < TABLE_Z + _FLAT_HEIGHT).all():
+            self._engine.iron()
+            self._wrinkled = self._wrinkled[:0]
+        triangles, weights = self._between_fingers(tip, closing_axis)
+        count = len(triangles)
+        if count:
+            held = np.einsum("li,lij->lj", weights, self.vertices[triangles])
+            gaps = np.linalg.norm(np.diff(held, axis=0), axis=1)
+            self._pinches.corners[hand, :count] = triangles
+            self._pinches.weights[hand, :count] = weights
+            self._pinches.gaps[hand, 1:count] = np.maximum(gaps, xpbd.THICKNESS)
+            self._targets[hand] = held.mean(axis=0)
+            self._offsets[hand] = self._targets[hand] - tip
+        self._pinches.layers[hand] = count
+        return np.einsum("li,lij->lj", weights, self.flat[triangles])
+
+    def release(self, hand: int) -> None:
+        if self.holds(hand):
+            self._pinches.layers[hand] = 0
+            self._still_for = 0.0
+
+    def advance(self, seconds: float, tips: Array) -> None:
+        """Move on while the fingertips go to `tips` (2, 3). Cloth at rest is not stepped."""
+        targets = tips + self._offsets
+        pulled = (np.abs(targets - self._targets).max(axis=1) > 2e-4) & (self._pinches.layers > 0)
+        if pulled.any():
+            self._still_for = 0.0
+        elif self.at_rest:
+            return
+        rounds, self._owed = divmod(self._owed + seconds + 1e-9, self._engine.round_seconds)
+        if rounds:
+            path = np.stack([self._targets, targets])
+            self._engine.step(self.vertices, self._pinches, path, int(rounds))
+            self._targets = targets
+            self._note_stillness(rounds * self._engine.round_seconds)
+
+    def _note_stillness(self, seconds: float) -> None:
+        self._still_for += seconds
+        if np.abs(self.vertices - self._still_at).max() > _STILL_SPEED * _STILL_SECONDS:
+            self._still_at, self._still_for = self.vertices.copy(), 0.0
+
+    def _between_fingers(self, tip: Array, closing_axis: Array) -> tuple[Array, Array]:
+        """For each layer, lowest first, the triangle and weights of its point nearest the tip."""
+        along = closing_axis[:2] / np.linalg.norm(closing_axis[:2])
+        probes = tip[:2] + _probes() @ np.array([along, [-along[1], along[0]]])
+        corners = self.vertices[self.triangles]
+        systems = np.concatenate([corners[:, :, :2], np.ones((len(corners), 3, 1))], axis=2)
+        near = np.linalg.norm(corners.mean(axis=1) - tip, axis=1) < 0.08
+        near &= np.abs(np.linalg.det(systems)) > 1e-7
+        weights = np.einsum(
+            "pi,tij->ptj",
+            np.column_stack([probes, np.ones(len(probes))]),
+            np.linalg.inv(systems[near]),
+        )
+        heights = np.einsum("ptj,tj->pt", weights, corners[near, :, 2]) - tip[2]
+        hits = (
+            (weights >= -1e-9).all(axis=2)
+            & (heights >= _FINGER_PAD[0])
+            & (heights <= _FINGER_PAD[1])
+        )
+        triangles, weights = self.triangles[near][np.nonzero(hits)[1]], weights[hits]
+        places = np.einsum("li,lij->lj", weights, self.flat[triangles])
+        kept: list[int] = []
+        for hit, place in enumerate(places):
+            if all(np.linalg.norm(place - places[other]) > _SAME_LAYER for other in kept):
+                kept.append(hit)
+        kept = sorted(kept, key=lambda hit: heights[hits][hit])[-xpbd.MAX_LAYERS :]
+        return triangles[kept], weights[kept]

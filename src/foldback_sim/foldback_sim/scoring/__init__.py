@@ -1,0 +1,1 @@
+"""Judging and picturing a fold from the cloth's true state."""

@@ -1,0 +1,122 @@
+"""An animation and stills of a simulated fold, and its final mask over the reference's."""
+
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw, ImageFont
+
+from foldback_core.formats.files import write_atomically
+from foldback_core.types import Array
+from foldback_sim.cell.categories import draw_table_color
+from foldback_sim.cell.render import Snapshot, pinhole_rays, render
+from foldback_sim.cell.world import World
+from foldback_sim.scoring.reference import reference
+from foldback_sim.scoring.scorer import score, top_down_mask, valid_strategies
+
+ANIMATION, MASK, STILLS = "fold.gif", "mask.png", "stills.png"
+_SIZE = (480, 340)
+_FRAME_MS, _MAX_FRAMES = 100, 150
+_CAPTIONS = {
+    "planned": "#30343c",
+    "judged": "#1e7a3c",
+    "rolled_back": "#b86a00",
+    "repaired": "#b86a00",
+    "stage_done": "#30343c",
+    "parking": "#b3261e",
+    "finished": "#30343c",
+}
+
+
+def _spectator() -> Array:
+    eye, target = np.array([1.36, -0.30, 0.86]), np.array([0.68, 0.0, -0.12])
+    forward = (target - eye) / np.linalg.norm(target - eye)
+    right = np.cross(forward, [0, 0, 1])
+    right /= np.linalg.norm(right)
+    pose = np.column_stack([right, np.cross(forward, right), forward, eye])
+    return pinhole_rays(pose, *_SIZE, np.array([520, 520, _SIZE[0] / 2, _SIZE[1] / 2]))[1]
+
+
+def _caption(image: Image.Image, text: str, color: str) -> None:
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, image.height - 28, image.width, image.height), fill=color)
+    draw.text((8, image.height - 23), text, fill="white", font=ImageFont.load_default(15))
+
+
+def _view(world: World, snapshot: Snapshot, rays: Array) -> Image.Image:
+    _, colors = render(snapshot, world.garment, draw_table_color(world.scene), rays)
+    return Image.fromarray((colors * 255).astype(np.uint8))
+
+
+def _png(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()
+
+
+def _stills(world: World) -> bytes:
+    highest = max(world.frames, key=lambda frame: frame.vertices[:, 2].max())
+    moments = {"before": world.frames[0], "during": highest, "after": world.frames[-1]}
+    strip, rays = Image.new("RGB", (len(moments) * _SIZE[0], _SIZE[1])), _spectator()
+    for index, (name, snapshot) in enumerate(moments.items()):
+        image = _view(world, snapshot, rays)
+        _caption(image, f"Simulated {world.scene.garment}, {name}", _CAPTIONS["planned"])
+        strip.paste(image, (index * _SIZE[0], 0))
+    return _png(strip.quantize(128, Image.Quantize.FASTOCTREE))
+
+
+def _frame(
+    world: World, snapshot: Snapshot, rays: Array, events: Sequence[Mapping[str, Any]]
+) -> Image.Image:
+    image = _view(world, snapshot, rays)
+    past = [e for e in events if e["kind"] in _CAPTIONS and e["time"] <= snapshot.time]
+    text, color = "", _CAPTIONS["planned"]
+    if past:
+        text, color = past[-1]["message"], _CAPTIONS[past[-1]["kind"]]
+        if not all(verdict["verified"] for verdict in past[-1].get("verdicts", ())):
+            color = "#b3261e"
+    _caption(image, f"Simulated, {snapshot.time:.0f} s: {text}", color)
+    return image.quantize(96, Image.Quantize.FASTOCTREE)
+
+
+def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
+    start = min((event["time"] for event in events if event["kind"] == "planned"), default=0.0)
+    shown = [frame for frame in world.frames if frame.time >= start] or [world.frames[-1]]
+    rays = _spectator()
+    stride = max(4, len(shown) // _MAX_FRAMES)
+    frames = [_frame(world, frame, rays, events) for frame in shown[::-stride][::-1]]
+    file = io.BytesIO()
+    durations = [_FRAME_MS] * (len(frames) - 1) + [1500]
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    return file.getvalue()
+
+
+def _mask_picture(world: World) -> bytes:
+    result = score(world)
+    strategy = next(s for s in valid_strategies(world) if s.name == result.strategy)
+    goal = top_down_mask(reference(world.garment, strategy)[-1], world.cloth.triangles)
+    final = top_down_mask(world.cloth.vertices, world.cloth.triangles)
+    start = shapely.Polygon(world.garment.on_table(world.garment.outline))
+    image = Image.new("RGB", (640, 640), "white")
+    layers = {"#ececec": start, "#4477cc": goal, "#ee8833": final, "#55aa66": goal & final}
+    for color, shape in layers.items():
+        for part in shapely.get_parts(shape):
+            # Seen from above with the robot at the bottom, 700 pixels to the metre.
+            pixels = 320 - 700 * (shapely.get_coordinates(part) - world.garment.centre)[:, ::-1]
+            if part.area:
+                ImageDraw.Draw(image).polygon(pixels.ravel().tolist(), fill=color)
+    legend = (
+        f"Simulated. IoU {result.iou:.2f}. Green: both; orange: result only; blue: reference only"
+    )
+    _caption(image, legend, _CAPTIONS["finished"])
+    return _png(image)
+
+
+def write_pictures(world: World, events: Sequence[Mapping[str, Any]], folder: Path) -> None:
+    """Write the three pictures in `folder`. `events` are summaries, on the world's clock."""
+    write_atomically(folder / MASK, _mask_picture(world))
+    write_atomically(folder / STILLS, _stills(world))
+    write_atomically(folder / ANIMATION, _animation(world, events))

@@ -1,0 +1,1 @@
+"""The demonstrator, which folds by reading the cloth's true state."""

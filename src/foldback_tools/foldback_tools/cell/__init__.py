@@ -1,0 +1,1 @@
+"""Checking a cell, and testing its stops."""

@@ -1,0 +1,88 @@
+"""The doctor's findings, and the checks that need no ROS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.formats.cell_file import empty_table_path, load_cell, load_empty_table
+
+RECALIBRATE = "run `foldback calibrate` with this cell file"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "warning", "failed", "skipped"]
+    detail: str
+    remedy: str = ""
+
+
+class Concern(Exception):
+    """A check's finding that does not rule out a fold. Its arguments are detail and remedy."""
+
+
+class Checkup:
+    """Runs checks in turn, skipping any that depends on one that did not pass."""
+
+    def __init__(self, tell: Callable[[Finding], None]) -> None:
+        self.findings: dict[str, Finding] = {}
+        self._tell = tell
+
+    def run(
+        self, name: str, check: Callable[[], str], remedy: str, needs: tuple[str, ...] = ()
+    ) -> bool:
+        """Whether `check` passed. It returns what it found, or raises."""
+        try:
+            if lacking := [need for need in needs if not self._passed(need)]:
+                finding = Finding(name, "skipped", f"needs {', '.join(lacking)}")
+            else:
+                finding = Finding(name, "ok", check())
+        except Concern as concern:
+            finding = Finding(name, "warning", *concern.args)
+        except (FoldBackError, ImportError) as error:
+            finding = Finding(name, "failed", str(error), remedy)
+        self.findings[name] = finding
+        self._tell(finding)
+        return self._passed(name)
+
+    def _passed(self, name: str) -> bool:
+        return self.findings[name].status in ("ok", "warning")
+
+
+def check_files(checkup: Checkup, cell_file: Path, model: Path | None) -> None:
+    """The cell file, its empty table and the models."""
+    checkup.run(
+        "cell file",
+        lambda: f"{cell_file}, residual {1000 * load_cell(cell_file).camera.residual:.1f} mm",
+        "correct it, name another, or write one with `foldback calibrate`",
+    )
+    remedy = f"{RECALIBRATE} and --table-only"
+    checkup.run("empty table", lambda: _empty_table(cell_file, remedy), remedy, ("cell file",))
+    checkup.run("models", lambda: _models(model), "restore the files, or run `foldback train`")
+
+
+def _empty_table(cell_file: Path, remedy: str) -> str:
+    path = empty_table_path(cell_file)
+    if load_empty_table(cell_file) is None:
+        raise Concern(f"there is no {path}, so marks on the table may pass for cloth", remedy)
+    return str(path)
+
+
+def _models(model: Path | None) -> str:
+    from foldback_learn.model_files import reading_model
+    from foldback_monitor.monitor import GraspMonitor
+    from foldback_policy.model_files import load_policy, shipped_garments
+    from foldback_policy.network.model import PolicyInfo
+
+    GraspMonitor(model)
+    garments = shipped_garments()
+    if model:
+        with reading_model(model):
+            garments = (PolicyInfo.read(model).garment,)
+    if not garments:
+        raise FoldBackError(ErrorCode.BAD_MODEL, "no policy is installed")
+    for garment in garments:
+        load_policy(garment, model)
+    return f"the monitor loads, and the policy for: {', '.join(garments)}"

@@ -1,0 +1,104 @@
+"""The doctor's checks of the robot and the camera. Import it after `activate`."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+from foldback_camera.calibration.drift import hand_drift, observe, table_drift
+from foldback_camera.calibration.views import valid_points
+from foldback_camera.stream import CloudStream
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.formats.cell_file import load_cell
+from foldback_core.types import ARM_NAMES, ARMS
+from foldback_executor.ros.hazards import gripper_problem, hazard
+from foldback_executor.settings import DriverSettings
+from foldback_ros.messages import baxter_topics as topics
+from foldback_tools.cell.checkup import RECALIBRATE, Checkup, Concern
+from foldback_tools.cell.live_cell import LiveCell
+
+_LEAST_RATE = 2.0
+_LEAST_VALID = 0.2
+_RATE_SECONDS = 1.0
+
+
+def check_links(checkup: Checkup, live: LiveCell, cell_file: Path) -> None:
+    """Each link in turn, from the bridge to the calibration."""
+    bridge = (
+        "start the bridge (docs/bridge.md), and give this shell its ROS_DOMAIN_ID and "
+        "RMW_IMPLEMENTATION"
+    )
+    camera = "start the ZED wrapper, or choose the source with --camera and --set (docs/camera.md)"
+    checkup.run("bridge", partial(_bridge, live), bridge)
+    checkup.run(
+        "robot", partial(_robot, live), "clear that, then run `foldback enable`", ("bridge",)
+    )
+    checkup.run("grippers", partial(_grippers, live), "run `foldback enable`", ("bridge",))
+    checkup.run("fingers", partial(_fingers, live, cell_file), RECALIBRATE, ("bridge", "cell file"))
+    checkup.run("clouds", partial(_clouds, live), camera)
+    needs = ("bridge", "clouds", "cell file")
+    checkup.run("calibration", partial(_calibration, live, cell_file), RECALIBRATE, needs)
+
+
+def _bridge(live: LiveCell) -> str:
+    live.joints()
+    commands = (*topics.JOINT_COMMAND, *topics.GRIPPER_COMMAND, topics.ENABLE)
+    if unheard := [each.name for each in commands if not live.node.count_subscribers(each.name)]:
+        raise Concern(
+            f"the robot's state arrives, but nothing listens on {', '.join(unheard)}",
+            "add these to the bridge's topics, unless it opens them on demand",
+        )
+    return "the robot's state arrives, and the command topics have a listener"
+
+
+def _robot(live: LiveCell) -> str:
+    found = hazard(live.listener, DriverSettings().force_limit)
+    if found and found.code != ErrorCode.GRIPPER_FAULT:
+        raise found
+    return "enabled, and not stopped"
+
+
+def _grippers(live: LiveCell) -> str:
+    problems = [
+        f"the {ARM_NAMES[arm]} gripper {problem}"
+        for arm in ARMS
+        if (problem := gripper_problem(live.listener.latest(topics.GRIPPER[arm])))
+    ]
+    if problems:
+        raise FoldBackError(ErrorCode.GRIPPER_FAULT, "; ".join(problems))
+    return "both are calibrated"
+
+
+def _fingers(live: LiveCell, cell_file: Path) -> str:
+    robots, ours = live.fingertip_offset(), load_cell(cell_file).fingertip_offset
+    detail = f"fingertip_offset is {robots:.4f} m by the robot and {ours:.4f} m in the cell file"
+    if abs(robots - ours) > DriverSettings().offset_tolerance:
+        raise FoldBackError(ErrorCode.NOT_CALIBRATED, detail)
+    return detail
+
+
+def _clouds(live: LiveCell) -> str:
+    cloud = live.cloud()
+    valid, total = len(valid_points(cloud)), cloud.points.size // 3
+    detail = f"{valid:,} valid points of {total:,}"
+    if valid <= _LEAST_VALID * total:
+        raise Concern(detail, "uncover and clean the lenses, and light the table")
+    if isinstance(live.source, CloudStream):
+        time.sleep(_RATE_SECONDS)
+        detail += f", at {live.source.rate():.1f} Hz"
+        if live.source.rate() < _LEAST_RATE:
+            raise Concern(detail, "each look waits for a cloud: lower the camera's resolution")
+    if cloud.colors is None:
+        raise Concern(f"{detail}, without colour", "flat cloth is found by colour: publish rgb")
+    return detail
+
+
+def _calibration(live: LiveCell, cell_file: Path) -> str:
+    cell = load_cell(cell_file)
+    seen = observe(live.cloud(), live.joints(), cell)
+    detail = f"the table is within {1000 * table_drift(seen, cell):.1f} mm"
+    if (drift := hand_drift(seen, cell)) is None:
+        raise Concern(
+            f"{detail}, but no hand shows where the encoders put it",
+            f"hold an open hand over the table and ask again; if it is there now, {RECALIBRATE}",
+        )
+    return f"{detail}, and the hands within {1000 * drift:.1f} mm"

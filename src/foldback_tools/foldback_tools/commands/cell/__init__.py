@@ -1,0 +1,1 @@
+"""Commands that set up, handle and test a robot cell."""

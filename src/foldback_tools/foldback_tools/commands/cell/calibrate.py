@@ -1,0 +1,107 @@
+"""`foldback calibrate`: measure a cell, and write its file."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_tools.commands import live_options
+from foldback_tools.commands.options import AsJson, emit
+from foldback_tools.commands.robot_options import Timeout
+
+if TYPE_CHECKING:
+    from foldback_camera.calibration.procedure import Calibration
+    from foldback_camera.calibration.steps import Step
+    from foldback_camera.settings import SourceSettings
+    from foldback_core.cell import Cell
+
+_File = Annotated[Path, typer.Argument(help="The cell file. An existing one keeps its limits.")]
+_PressDepth = Annotated[
+    float | None, typer.Option(help="How far below its floor a fingertip may be sent, 0 to 0.03 m.")
+]
+_TableOnly = Annotated[
+    bool, typer.Option("--table-only", help="Only record the empty table again.")
+]
+_Simulate = Annotated[
+    int | None,
+    typer.Option(metavar="SEED", help="Calibrate the simulated cell, and report the error."),
+]
+
+
+def calibrate(
+    file: _File = Path("cell.yaml"),
+    press_depth: _PressDepth = None,
+    table_only: _TableOnly = False,
+    simulate: _Simulate = None,
+    camera: live_options.Camera = "topic",
+    overrides: live_options.CameraOverrides = None,
+    timeout: Timeout = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Find the camera, the table and each arm's floor, while you guide the arms by their cuffs."""
+    from foldback_core.formats.cell_file import save_cell, save_empty_table
+
+    source = live_options.camera_from(camera, overrides)
+    if simulate is not None and (table_only or file.exists()):
+        raise bad_input(f"--simulate writes only a whole new cell file; name one other than {file}")
+    start = _starting_cell(file, table_only, press_depth)
+    extra: dict[str, Any] = {}
+    if simulate is None:
+        found = _on_the_robot(start, table_only, source, timeout)
+    else:
+        found, extra = _in_simulation(start, simulate)
+    save_empty_table(found.empty_table, file)
+    if not table_only or press_depth is not None:
+        save_cell(found.cell, file)
+    cell = found.cell.model_dump(mode="json", exclude={"limits"})
+    result = {"cell_file": str(file), **cell.pop("camera"), "fingertips": found.fingertips, **cell}
+    emit(result | extra, as_json)
+
+
+def _starting_cell(file: Path, must_exist: bool, press_depth: float | None) -> "Cell":
+    """Refuses now whatever would otherwise waste the operator's work at the end."""
+    from foldback_core.cell import Cell
+    from foldback_core.formats.cell_file import load_cell
+
+    if not os.access(folder := file.resolve().parent, os.W_OK) or not folder.is_dir():
+        raise bad_input(f"cannot write {file}: {folder} is not a folder that you may write to")
+    values = (load_cell(file) if must_exist or file.exists() else Cell()).model_dump()
+    if press_depth is not None:
+        values["limits"]["press_depth"] = press_depth
+    return Cell.parse(values, "--press-depth")
+
+
+def _ask(step: "Step") -> None:
+    typer.echo(f"\n{step.text}\nPress Enter when done: ", nl=False, err=True)
+    if not sys.stdin.readline():
+        raise FoldBackError(ErrorCode.CANCELED, "the input ended; nothing was written")
+
+
+def _on_the_robot(
+    cell: "Cell", table_only: bool, source: "SourceSettings", timeout: float
+) -> "Calibration":
+    from foldback_ros.bringup.workspace import activate
+
+    activate()
+    from foldback_camera.calibration.procedure import Station, calibrate_cell, record_table
+    from foldback_tools.cell.live_cell import connect
+
+    with connect("calibrate", source, timeout) as live:
+        station = Station(_ask, live.joints, live.cloud)
+        if table_only:
+            return record_table(station, cell)
+        values = cell.model_dump() | {"fingertip_offset": live.fingertip_offset()}
+        return calibrate_cell(station, cell.parse(values, "the robot's endpoint"))
+
+
+def _in_simulation(cell: "Cell", seed: int) -> tuple["Calibration", dict[str, Any]]:
+    from foldback_camera.calibration.procedure import calibrate_cell
+    from foldback_tools.cell.simulated_operator import SimulatedOperator
+
+    operator = SimulatedOperator(seed)
+    found = calibrate_cell(operator.station(), cell)
+    distance, degrees = operator.error_of(found.cell.camera)
+    return found, {"position_error": round(distance, 5), "angle_error_degrees": round(degrees, 3)}

@@ -1,0 +1,56 @@
+"""`foldback doctor`: check each link of a cell."""
+
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from foldback_tools.commands import live_options
+from foldback_tools.commands.options import AsJson, Model, emit
+from foldback_tools.commands.robot_options import Timeout
+
+if TYPE_CHECKING:
+    from foldback_tools.cell.checkup import Finding
+
+
+def doctor(
+    file: Annotated[Path, typer.Argument(help="The cell file.")] = Path("cell.yaml"),
+    model: Model = None,
+    camera: live_options.Camera = "topic",
+    overrides: live_options.CameraOverrides = None,
+    timeout: Timeout = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Check the bridge, robot, grippers, camera, calibration and models. Nothing moves."""
+    from foldback_tools.cell.checkup import Checkup, check_files
+
+    source = live_options.camera_from(camera, overrides)
+    checkup = Checkup(lambda finding: None if as_json else _show(finding))
+    check_files(checkup, file, model)
+    if checkup.run("ros", _load_ros, "run `make setup`, with your ROS 2 sourced"):
+        from foldback_tools.cell.checkup_live import check_links
+        from foldback_tools.cell.live_cell import connect
+
+        with connect("doctor", source, timeout) as live:
+            check_links(checkup, live, file)
+    findings = checkup.findings.values()
+    ready = all(finding.status != "failed" for finding in findings)
+    if as_json:
+        emit({"ready": ready, "checks": [asdict(finding) for finding in findings]}, as_json)
+    raise typer.Exit(0 if ready else 1)
+
+
+def _load_ros() -> str:
+    from foldback_ros.bringup.workspace import activate
+
+    activate()
+    import_module("foldback_ros.messages.baxter_topics")
+    return "rclpy, foldback_msgs and baxter_core_msgs are installed"
+
+
+def _show(finding: "Finding") -> None:
+    typer.echo(f"{finding.status:<8} {finding.check:<12} {finding.detail}")
+    if finding.remedy:
+        typer.echo(f"{'':<21} To mend: {finding.remedy}")

@@ -1,0 +1,37 @@
+"""`foldback soak`"""
+
+import math
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from foldback_core.errors import bad_input
+from foldback_ros.bringup.isolation import isolated
+from foldback_ros.bringup.workspace import activate
+from foldback_tools.commands.options import AsJson, Model, emit
+
+
+def soak(
+    stops: Annotated[int, typer.Option(min=0, max=100_000, help="Folds to stop by a fault.")] = 200,
+    cycles: Annotated[int, typer.Option(min=0, max=10_000, help="Starts of all the nodes.")] = 20,
+    within: Annotated[
+        float,
+        typer.Option(min=0, max=60, help="Faults come within this many seconds of motion."),
+    ] = 4.0,
+    seed: Annotated[int, typer.Option(min=0, help="Draws the causes and their moments.")] = 0,
+    model: Model = None,
+    as_json: AsJson = False,
+) -> None:
+    """Stop simulated folds by every cause, and look for late stops, hangs, orphans and leaks."""
+    if math.isnan(within):
+        raise bad_input("--within is not a number")
+    activate()
+    with isolated():  # Importing ROS loads the middleware that the environment names.
+        from foldback_tools.cell.soak.causes import draw_trials
+        from foldback_tools.cell.soak.run import Soak, towel_graph
+
+        report = Soak(partial(towel_graph, model)).run(draw_trials(stops, within, seed), cycles)
+    emit(report, as_json)
+    if not report["passed"]:
+        raise typer.Exit(1)

@@ -1,0 +1,47 @@
+"""A cloud file as the input of a command: its flags, and its observation."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast, get_args
+
+import typer
+
+from foldback_core.errors import bad_input
+from foldback_core.settings import IngestSettings
+from foldback_core.types import CloudFrame, Observation, RobotState
+
+if TYPE_CHECKING:
+    from foldback_core.cell import Cell
+
+CloudFile = Annotated[Path, typer.Argument(help="A PCD or PLY file, in metres.")]
+Frame = Annotated[
+    str,
+    typer.Option(
+        metavar="base|optical|body",
+        help="The file's frame: Baxter's, the camera's with z forward, or with x forward.",
+    ),
+]
+CellFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A cell file, instead of the simulated cell.")
+]
+
+
+def observe_file(
+    file: Path, frame: str, cell_file: Path | None, settings: IngestSettings
+) -> tuple["Cell", Observation]:
+    """Ingest a file as a live cloud would be. A file shows no joints, so the arms are at home."""
+    import numpy as np
+
+    from foldback_camera.cloud_files import read_cloud
+    from foldback_camera.ingest import ingest
+    from foldback_core.cell import Cell
+    from foldback_core.formats.cell_file import load_cell, load_empty_table
+    from foldback_core.robot.baxter import HOME
+    from foldback_core.robot.kinematics import hands_at
+
+    if frame not in get_args(CloudFrame):
+        raise bad_input(f"unknown --frame {frame!r}; choose from {', '.join(get_args(CloudFrame))}")
+    cell = load_cell(cell_file) if cell_file else Cell()
+    empty_table = load_empty_table(cell_file) if cell_file else None
+    state = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2), cell.fingertip_offset))
+    cloud = read_cloud(file, cast(CloudFrame, frame))
+    return cell, ingest(cloud, cell, settings, state, empty_table=empty_table)

@@ -1,0 +1,1 @@
+"""Commands that plan, fold, measure and report."""

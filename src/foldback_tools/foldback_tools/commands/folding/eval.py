@@ -1,0 +1,34 @@
+"""`foldback eval`."""
+
+from typing import Annotated
+
+import typer
+
+from foldback_core.settings import method_named
+from foldback_sim.scene import Scene
+from foldback_tools.commands import options
+from foldback_tools.commands.scene_options import with_scene
+from foldback_tools.trials.workers import use_one_thread
+
+
+@with_scene()
+def eval(
+    scene: Scene,
+    trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="Folds, a seed each.")] = 50,
+    method: options.MethodName = "foldback",
+    overrides: options.Overrides = None,
+    model: options.Model = None,
+    workers: options.Workers = None,
+    ray: options.Ray = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
+    settings = method_named(method, options.overrides_from(overrides))
+    use_one_thread()
+
+    from foldback_tools.trials.evaluation import evaluate
+
+    result = evaluate(scene, settings, trials, model, workers, ray=ray)
+    if not as_json:
+        del result["results"]
+    options.emit(result, as_json)

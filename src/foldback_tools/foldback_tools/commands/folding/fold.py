@@ -1,0 +1,69 @@
+"""`foldback fold`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from foldback_core.events import Event, Observer, Outcome
+from foldback_core.settings import Task, method_named
+from foldback_sim.scene import Scene
+from foldback_tools.commands import options
+from foldback_tools.commands.scene_options import with_scene
+from foldback_tools.trials.fold_result import fold_result
+from foldback_tools.trials.workers import use_one_thread
+
+_TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done", "parking")
+
+
+def _tell(event: Event) -> None:
+    if event.kind in _TOLD:
+        typer.echo(f"{event.stamp:6.1f} s  {event.message}")
+
+
+def _fold_here(
+    scene: Scene, task: Task, model: Path | None, out: Path | None, observers: list[Observer]
+) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
+    from foldback_core.formats.fold_log import FoldLog
+    from foldback_sim.scoring.pictures import write_pictures
+    from foldback_tools.trials.trial import run_trial
+
+    log = [FoldLog(out / "fold.jsonl", task)] if out else []
+    trial = run_trial(scene, task, model, [*observers, *log])
+    if out:
+        write_pictures(trial.world, trial.events, out)
+    return trial.outcome, trial.score.as_dict(), trial.events
+
+
+@with_scene()
+def fold(
+    scene: Scene,
+    method: options.MethodName = "foldback",
+    overrides: options.Overrides = None,
+    model: options.Model = None,
+    ros: Annotated[bool, typer.Option("--ros", help="Fold across separate ROS 2 nodes.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write an animation, pictures and the log.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Fold one simulated garment with the learned policy, and score the result."""
+    settings = method_named(method, options.overrides_from(overrides))
+    task = Task(garment=scene.garment, method=settings, seed=scene.seed)
+    use_one_thread()
+    observers: list[Observer] = [] if as_json else [_tell]
+    if ros:
+        from foldback_tools.trials.ros_fold import fold_across_nodes
+
+        outcome, score, events = fold_across_nodes(scene, task, model, out, observers)
+    else:
+        outcome, score, events = _fold_here(scene, task, model, out, observers)
+    result = {"simulated": True, **fold_result(outcome, score)}
+    if out:
+        from foldback_sim.scoring.pictures import ANIMATION, MASK
+
+        result |= {"animation": str(out / ANIMATION), "mask": str(out / MASK)}
+    if as_json:
+        result["events"] = events
+    options.emit(result, as_json)
+    raise typer.Exit(0 if result["success"] else 1)

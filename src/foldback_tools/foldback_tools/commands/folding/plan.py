@@ -1,0 +1,49 @@
+"""`foldback plan`."""
+
+import typer
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import find_key_actions, key_action_rows
+from foldback_core.settings import Task, method_named
+from foldback_tools.commands import options
+from foldback_tools.commands.cloud_input import CellFile, CloudFile, Frame, observe_file
+from foldback_tools.commands.exit_status import BAD_INPUT_CODES
+from foldback_tools.trials.workers import use_one_thread
+
+
+def plan(
+    file: CloudFile,
+    garment: options.Garment = "towel",
+    frame: Frame = "base",
+    cell: CellFile = None,
+    seed: options.Seed = 0,
+    method: options.MethodName = "foldback",
+    overrides: options.Overrides = None,
+    model: options.Model = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Make the first plan for a PCD or PLY file, with the arms at home, or say why not."""
+    settings = method_named(method, options.overrides_from(overrides))
+    task = Task.parse({"garment": garment, "method": settings, "seed": seed}, "bad flag")
+    use_one_thread()
+
+    from foldback_core.cell import Cell
+    from foldback_core.formats.cell_file import load_cell
+    from foldback_policy.planner import LearnedPlanner
+
+    planner = LearnedPlanner(load_cell(cell) if cell else Cell(), model)
+    _, observation = observe_file(file, frame, cell, planner.ingest_settings(task))
+    try:
+        actions = planner.plan(task, observation).actions
+    except FoldBackError as error:
+        if error.code in BAD_INPUT_CODES or not as_json:
+            raise
+        typer.echo(f"foldback: {error}", err=True)
+        options.emit(
+            {"key_actions": [], "error_code": error.code.name, "message": str(error)}, True
+        )
+        raise typer.Exit(1) from None
+    rows = key_action_rows(actions, find_key_actions(actions, settings.windows))
+    options.emit(
+        {"key_actions": rows, "error_code": ErrorCode.NONE.name, "message": "planned"}, as_json
+    )

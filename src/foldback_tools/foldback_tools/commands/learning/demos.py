@@ -1,0 +1,34 @@
+"""`foldback demos`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foldback_core.settings import IngestSettings
+from foldback_sim.scene import Scene
+from foldback_tools.commands import options
+from foldback_tools.commands.scene_options import with_scene
+
+_CLOSE_UP = 112
+
+
+@with_scene(seed=1_000_000)
+def demos(
+    scene: Scene,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The data set; resumed if it exists.")],
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, help="Episodes.")] = 400,
+    images: Annotated[
+        bool, typer.Option("--images", help="Keep a close-up of each view, which SKIL needs.")
+    ] = False,
+    workers: options.Workers = None,
+    ray: options.Ray = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Make simulated demonstrations. Only successes are kept, so no faults or slips apply."""
+
+    from foldback_tools.data.demonstrations import make_demonstrations
+
+    faultless = scene.model_copy(update={"faults": False, "slip": "none", "drop": "none"})
+    ingest = IngestSettings(close_up=_CLOSE_UP if images else 0)
+    options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest), as_json)

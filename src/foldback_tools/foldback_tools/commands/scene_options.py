@@ -1,0 +1,85 @@
+"""The flags that describe a simulated scene."""
+
+import inspect
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from foldback_core.errors import bad_input
+from foldback_sim.scene import Scene
+from foldback_tools.commands.options import Garment, Seed
+
+Command = Callable[..., None]
+
+Slip = Annotated[
+    str, typer.Option(metavar="none|one|two", help="Corners to slip in the first two-handed lift.")
+]
+Drop = Annotated[
+    str, typer.Option(metavar="none|one|two", help="Corners to drop early in the carry after it.")
+]
+Cut = Annotated[
+    str, typer.Option(metavar="usual|unusual", help="Unusual: shape and cloth beyond training's.")
+]
+Size = Annotated[
+    str | None, typer.Option(metavar="WxL", help="The flat outline in metres, such as 0.35x0.55.")
+]
+Rotate = Annotated[
+    float | None, typer.Option(metavar="DEG", help="Turn from the category's usual pose.")
+]
+Start = Annotated[str, typer.Option(metavar="flat|wrinkled", help="How the cloth lies at first.")]
+Physics = Annotated[str, typer.Option(metavar="xpbd|mujoco", help="The cloth engine.")]
+Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failures.")]
+BadSpots = Annotated[
+    str, typer.Option(metavar="on|off", help="Among those, hidden spots that always fail.")
+]
+Camera = Annotated[str, typer.Option(metavar="usual|moved", help="Where the camera stands.")]
+
+
+def scene_from(
+    garment: Garment = "towel",
+    seed: Seed = 0,
+    slip: Slip = "none",
+    size: Size = None,
+    rotate: Rotate = None,
+    start: Start = "flat",
+    physics: Physics = "xpbd",
+    faults: Faults = "on",
+    drop: Drop = "none",
+    cut: Cut = "usual",
+    camera: Camera = "usual",
+    bad_spots: BadSpots = "on",
+) -> Scene:
+    """The scene that the flags describe, or an error that names the bad flag."""
+    from foldback_sim.cell.categories import draw_garment
+
+    sides = None if size is None else [side.strip() for side in re.split("[xX\u00d7]", size)]
+    if sides is not None and len(sides) != 2:
+        raise bad_input(f"--size {size!r} is not WxL in metres, such as 0.35x0.55")
+    values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
+    values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
+    scene = Scene.parse(values | {"camera": camera, "bad_spots": bad_spots}, "bad flag")
+    draw_garment(scene)
+    return scene
+
+
+def with_scene(**defaults: Any) -> Callable[[Command], Command]:
+    """Give a command the flags of `scene_from`, in place of its parameter `scene`."""
+    flags = {
+        name: flag.replace(default=defaults.get(name, flag.default))
+        for name, flag in inspect.signature(scene_from).parameters.items()
+    }
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            command(scene_from(**{name: given.pop(name) for name in flags}), **given)
+
+        _scene, *own = inspect.signature(command).parameters.values()
+        shown = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *flags.values())]
+        run.__dict__["__signature__"] = inspect.Signature(shown)
+        return run
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Demonstrations: making, recording, exchanging and inspecting them."""

@@ -1,0 +1,174 @@
+"""Finding a Baxter demonstration in the columns of a DP3 or LeRobot set, ours or another's."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.robot.baxter import JOINT_NAMES
+from foldback_core.robot.kinematics import hands_at
+from foldback_core.settings import IngestSettings
+from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud
+from foldback_learn.dataset import DatasetInfo, Episode
+from foldback_tools.data.exchange.frames import (
+    OWN_COLUMNS,
+    POSE_NAMES,
+    check_episode_size,
+    from_frames,
+)
+from foldback_tools.data.exchange.source import Request
+from foldback_tools.data.takes import Take, check_hands
+
+_ANGLE_NAMES = tuple(
+    name
+    for side, joints in zip(ARM_NAMES, JOINT_NAMES, strict=True)
+    for name in (*joints, f"{side}_gripper")
+)
+_OWN = ("action", "point_cloud", *OWN_COLUMNS)
+_FEWEST_POINTS = 64
+_POSES = "x, y, z, qx, qy, qz, qw and gripper of the left hand, then of the right"
+
+
+class Column(NamedTuple):
+    shape: tuple[int, ...]
+    """Of one frame."""
+    names: Sequence[str] = ()
+
+
+def _plain(name: str) -> str:
+    """`Left.S0.pos` is `left_s0`, and `left_ee.x` is `left_x`."""
+    words = re.split(r"[\W_]+", name.lower())
+    return "_".join(word for word in words if word not in ("pos", "position", "ee", "arm"))
+
+
+def _is_cloud(column: Column) -> bool:
+    return (
+        len(column.shape) == 2 and column.shape[0] >= _FEWEST_POINTS and column.shape[1] in (3, 6)
+    )
+
+
+def _order(column: Column, wanted: Sequence[str]) -> list[int] | None:
+    """Where each of the wanted values is in a column, if all are."""
+    names = [_plain(name) for name in column.names]
+    if column.shape != (len(names),) or not set(wanted) <= set(names):
+        return None
+    return [names.index(name) for name in wanted]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which columns hold the arms and the clouds. The own columns of an export need no guessing."""
+
+    columns: dict[str, Column]
+    cloud: str = "point_cloud"
+    arms: str = "action"
+    order: Sequence[int] = range(16)
+    angles: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_own(self) -> bool:
+        return all(name in self.columns for name in _OWN)
+
+    def exported(self, info: DatasetInfo | None) -> DatasetInfo | None:
+        """What an export came from, also where another tool has dropped its `info`."""
+        if not self.is_own:
+            return None
+        points = {"points": self.columns["point_cloud"].shape[0]}
+        return info or DatasetInfo(
+            garment="", source="unknown", ingest=IngestSettings.parse(points)
+        )
+
+    def episode(
+        self, read: Callable[[str], Array], frames: int, fps: float, request: Request
+    ) -> Episode:
+        """One episode, given how to read a column's rows of it."""
+        names = _OWN if self.is_own else (self.arms, self.cloud)
+        check_episode_size(frames, sum(math.prod(self.columns[name].shape) for name in names))
+        if self.is_own:
+            points = self.columns["point_cloud"].shape[0]
+            return from_frames({name: read(name) for name in names}, points)
+        values = read(self.arms).reshape(frames, -1)[:, list(self.order)].astype(float)
+        values = values.reshape(-1, 2, 8)
+        if not self.angles:
+            _check_poses(values, self.arms)
+        values[..., GRIPPER] = _closed(values[..., GRIPPER], request.invert_grippers)
+        joints = values[..., :7] if self.angles else None
+        if joints is not None:
+            values = _hands(values, request.cell.fingertip_offset)
+        times, clouds = np.arange(frames) / fps, read(self.cloud)
+        take = Take(times, values, times, lambda i: _cloud(clouds[i], times[i], request), joints)
+        return request.episode(take)
+
+
+def find_layout(columns: dict[str, Column], path: Path) -> Layout:
+    """The layout of a set, or an error that says all that it lacks."""
+    if (own := Layout(columns)).is_own:
+        return own
+    clouds = sorted((n for n in columns if _is_cloud(columns[n])), key=lambda n: n != own.cloud)
+    arms = _find_arms(columns)
+    if clouds and arms:
+        name, order, angles = arms
+        listed = ", ".join(_ANGLE_NAMES[:8] if angles else POSE_NAMES[:8])
+        note = f"read the clouds from {clouds[0]}, and {name} as {listed}, then the right arm's"
+        return Layout(columns, clouds[0], name, order, angles, (note,))
+    lacks = [] if clouds else ["a point cloud, of shape (N, 3) or (N, 6)"]
+    if not arms:
+        lacks.append(
+            f"both of Baxter's arms in its state or action: {_POSES}, or joint angles and "
+            "grippers named left_s0 to right_gripper"
+        )
+    has = ", ".join(f"{name} {column.shape}" for name, column in list(columns.items())[:20])
+    raise bad_input(f"{path} lacks {'; and '.join(lacks)}. It has {has or 'no columns'}")
+
+
+def _find_arms(columns: dict[str, Column]) -> tuple[str, Sequence[int], bool] | None:
+    """The state comes first, since an action may be a change of pose."""
+    for name in ("state", "agent_pos", "action"):
+        if column := columns.get(name):
+            for wanted in (POSE_NAMES, _ANGLE_NAMES):
+                if order := _order(column, wanted):
+                    return name, order, wanted is _ANGLE_NAMES
+            if column.shape in ((16,), (2, 8)):
+                return name, range(16), False
+    return None
+
+
+def _check_poses(values: Array, column: str) -> None:
+    try:
+        check_hands(values)
+    except FoldBackError as error:
+        raise bad_input(f"its {column} is not {_POSES}: {error}") from None
+
+
+def _closed(values: Array, inverted: bool) -> Array:
+    if not ((values > -0.1) & (values < 1.1)).all():
+        raise bad_input(
+            f"its gripper values run from {values.min():.3g} to {values.max():.3g}, not 0 to 1"
+        )
+    closed = (values >= 0.5) != inverted
+    if len(closed) and closed[0].all():
+        hint = "leave out" if inverted else "if 1 means open, add"
+        raise bad_input(f"both grippers are closed at the start; {hint} --invert-grippers")
+    return closed
+
+
+def _hands(values: Array, offset: float) -> Array:
+    if not (np.abs(values) < 3.2).all():
+        raise bad_input(f"a joint is at {np.abs(values).max():.3g}, so its angles are not radians")
+    return np.array([hands_at(row[:, :7], row[:, GRIPPER], offset) for row in values])
+
+
+def _cloud(values: Array, stamp: float, request: Request) -> Cloud:
+    """Rows of zeros are padding. Colours may run to 1 or to 255."""
+    values = values[values[:, :3].any(axis=1)].astype(np.float32)
+    if values.shape[1] == 3:
+        return Cloud(values, None, request.frame, stamp)
+    colors = np.nan_to_num(values[:, 3:])
+    colors = colors * (255 if colors.max(initial=0) <= 1 else 1)
+    return Cloud(values[:, :3], colors.round().clip(0, 255).astype(np.uint8), request.frame, stamp)

@@ -1,0 +1,89 @@
+"""DP3's zarr: every episode's frames end to end under `data`, and `meta/episode_ends`."""
+
+import math
+from collections.abc import Iterable
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foldback_core.errors import bad_input
+from foldback_core.extras import require
+from foldback_core.types import STEP_SECONDS, Array
+from foldback_learn.dataset import DatasetInfo, Episode
+from foldback_tools.data.exchange.columns import Column, Layout, find_layout
+from foldback_tools.data.exchange.frames import MAX_EPISODE_BYTES
+from foldback_tools.data.exchange.source import Request, Source, check_count, reading
+
+_CHUNK_FRAMES = 100
+_COMPRESSOR = {"id": "blosc", "cname": "zstd", "clevel": 3, "shuffle": 1}
+
+
+def write(episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path) -> None:
+    """In version 2 of zarr's format, since DP3 pins a library that reads no later one."""
+    zarr = require("zarr", "dp3")
+    root = zarr.create_group(folder, zarr_format=2, attributes={"foldback": info.model_dump()})
+    data, arrays, ends = root.create_group("data"), {}, []
+    for frames in episodes:
+        for name, values in frames.items():
+            if name not in arrays:
+                arrays[name] = data.create_array(
+                    name,
+                    shape=(0, *values.shape[1:]),
+                    chunks=(_CHUNK_FRAMES, *values.shape[1:]),
+                    dtype=values.dtype,
+                    compressors=_COMPRESSOR,
+                    config={"write_empty_chunks": True},
+                )
+            arrays[name].append(values)
+        ends.append(arrays["action"].shape[0])
+    meta = root.create_group("meta")
+    meta.create_array("episode_ends", data=np.array(ends, np.int64), compressors=_COMPRESSOR)
+
+
+def open_source(paths: list[Path], request: Request) -> Source:
+    zarr, path = require("zarr", "dp3"), paths[0]
+    with reading(f"the zarr {path}"):
+        root = zarr.open_group(path, mode="r", use_consolidated=False)
+        if missing := [name for name in ("data", "meta/episode_ends") if name not in root]:
+            raise bad_input(f"the zarr {path} has no {' and no '.join(missing)}")
+        arrays = dict(sorted(root["data"].arrays()))
+        check_count(root["meta/episode_ends"].size, path)
+        ends = _checked(root["meta/episode_ends"])[:].astype(np.int64).ravel().tolist()
+        layout = find_layout({name: Column(a.shape[1:]) for name, a in arrays.items()}, path)
+        stored = root.attrs.get("foldback")
+        info = DatasetInfo.parse(stored, str(path)) if stored else None
+    notes = list(layout.notes)
+    if not layout.is_own and request.fps is None:
+        notes.append(f"took its frames to be {STEP_SECONDS} s apart; --fps says otherwise")
+    episodes = [
+        (f"{index:06d}", partial(_episode, arrays, range(*span), layout, request))
+        for index, span in enumerate(pairwise([0, *ends]))
+    ]
+    return Source(episodes, notes, layout.exported(info))
+
+
+def _checked(array: Any) -> Any:
+    """An array that is safe to read: zarr has a codec that unpickles, and reads whole chunks."""
+    if "pickle" in repr(array.metadata.to_dict()).lower() or array.dtype.kind not in "biuf":
+        raise bad_input(f"{array.path} holds pickles or text, and only numbers are read")
+    if (size := math.prod(array.chunks) * array.dtype.itemsize) > MAX_EPISODE_BYTES:
+        raise bad_input(
+            f"a chunk of {array.path} has {size:,} bytes; the limit is {MAX_EPISODE_BYTES:,}"
+        )
+    return array
+
+
+def _episode(arrays: dict[str, Any], rows: range, layout: Layout, request: Request) -> Episode:
+    def read(name: str) -> Array:
+        if not 0 <= rows.start < rows.stop <= arrays[name].shape[0]:
+            raise bad_input(
+                f"episode_ends gives it frames {rows.start} to {rows.stop}, "
+                f"and data/{name} has {arrays[name].shape[0]}"
+            )
+        return _checked(arrays[name])[rows.start : rows.stop]
+
+    with reading("its frames"):
+        return layout.episode(read, len(rows), request.fps or 1 / STEP_SECONDS, request)

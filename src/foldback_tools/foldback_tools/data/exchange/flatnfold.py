@@ -1,0 +1,129 @@
+"""Flat'n'Fold's robot demonstrations: a folder each, with a table of poses and PNG images."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.errors import bad_input
+from foldback_core.types import ARM_NAMES, ARMS, GRIPPER, POSE, POSITION, Array
+from foldback_learn.dataset import Episode
+from foldback_tools.data.exchange.depth_images import read_depth_cloud
+from foldback_tools.data.exchange.pose_table import read_pose_table
+from foldback_tools.data.exchange.source import Request, Source
+from foldback_tools.data.takes import (
+    BEYOND_REACH,
+    Take,
+    check_hands,
+    check_times,
+    hands_between,
+)
+
+IN_THE_AIR = 0.15
+"""A pick this far above the table is of hanging cloth, m."""
+_TABLE, _IMAGES = "processed_output_zed.csv", "bag_images"
+_GARMENTS = {
+    "napkin": "napkin",
+    "towel": "towel",
+    "pant": "pants",
+    "sstshirt": "tshirt",
+    "ssshirt": "shirt",
+    "lstshirt": "long-tshirt",
+    "lsshirt": "long-shirt",
+    "sweater": "sweater",
+}
+
+
+def _tables(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("[!.]*") if path.name.lower() == _TABLE]
+
+
+def is_demonstration(folder: Path) -> bool:
+    return (folder / _IMAGES).is_dir() or bool(_tables(folder))
+
+
+def open_source(folders: list[Path], request: Request) -> Source:
+    """The demonstrations, less those whose folder's name says that they fold another garment."""
+    garments = [_GARMENTS.get(f.name.lower().split("_")[0], request.garment) for f in folders]
+    wanted = [f for f, garment in zip(folders, garments, strict=True) if garment == request.garment]
+    others = ", ".join(sorted(set(garments) - {request.garment}))
+    if not wanted:
+        raise bad_input(f"{request.root} has no {request.garment}; choose --garment from {others}")
+    notes = [f"left out {len(folders) - len(wanted)} demonstrations of {others}"] if others else []
+    return Source([(request.name_of(f), partial(_episode, f, request)) for f in wanted], notes)
+
+
+def _episode(folder: Path, request: Request) -> Episode:
+    if not (tables := _tables(folder)):
+        raise bad_input(f"it has no {_TABLE}")
+    stamps, hands = _filled(*read_pose_table(tables[0]))
+    first = 0 if request.keep_unfolding else _unfolded(hands, request.cell)
+    stamps, hands = stamps[first:], hands[first:]
+    images = _images(folder / _IMAGES, stamps)
+    seconds = (np.array([stamp for stamp, _, _ in images]) - stamps[0]) / 1e9
+    take = Take(
+        times=(stamps - stamps[0]) / 1e9,
+        hands=hands,
+        cloud_times=seconds,
+        cloud=lambda index: read_depth_cloud(*images[index][1:], seconds[index]),
+    )
+    return request.episode(take)
+
+
+def _filled(stamps: Array, hands: Array) -> tuple[Array, Array]:
+    """Without NaN: a pose is interpolated, and a gripper stays as it was, so no change is lost."""
+    known = np.isfinite(hands[..., POSE].sum(axis=2))
+    both = np.flatnonzero(known.all(axis=1))
+    if len(both) < 2:
+        raise bad_input(f"{len(both)} of its {len(hands)} rows have a pose for both hands")
+    seconds, filled = (stamps - stamps[0]) / 1e9, np.empty_like(hands)
+    for arm in ARMS:
+        times, poses = seconds[known[:, arm]], np.nan_to_num(hands[known[:, arm]][:, [arm, arm]])
+        check_times(times)
+        check_hands(poses)
+        filled[:, arm] = hands_between(poses, np.interp(seconds, times, range(len(times))))[:, 0]
+        if not (told := np.isfinite(hands[:, arm, GRIPPER])).any():
+            raise bad_input(f"no row has a value for the {ARM_NAMES[arm]} gripper")
+        latest = np.maximum.accumulate(np.where(told, np.arange(len(told)), 0))
+        filled[:, arm, GRIPPER] = hands[latest, arm, GRIPPER] >= 0.5
+    return stamps[both[0] : both[-1] + 1], filled[both[0] : both[-1] + 1]
+
+
+def _unfolded(hands: Array, cell: Cell) -> int:
+    """The first row at which both hands are empty after the last pick in the air."""
+    closed = hands[..., GRIPPER]
+    heights = hands[..., 2] - hands[..., :2] @ cell.table[:2] - cell.table[2]
+    airborne, _ = np.nonzero((np.diff(closed, axis=0, prepend=0) > 0) & (heights >= IN_THE_AIR))
+    if not len(airborne) or np.abs(hands[..., POSITION]).max() > BEYOND_REACH:
+        return 0
+    holding = closed.max(axis=1) > 0
+    first = airborne[-1] + int(np.argmin(holding[airborne[-1] :]))
+    if holding[first] or not holding[first:].any():
+        raise bad_input(
+            f"nothing is folded after its last pick in the air ({IN_THE_AIR} m or more above the "
+            "table); --keep-unfolding imports it whole"
+        )
+    return int(first)
+
+
+def _by_stamp(folder: Path) -> dict[int, Path]:
+    paths = (path for path in folder.glob("*") if path.suffix.lower() in (".png", ".jpg"))
+    return {int(path.stem): path for path in paths if path.stem.isdecimal()}
+
+
+def _images(folder: Path, stamps: Array) -> list[tuple[int, Path, Path | None]]:
+    """The stamp, depth and colour of each frame within a second of the poses."""
+    depths, colors = _by_stamp(folder / "depth"), _by_stamp(folder / "rgb")
+    if not depths:
+        raise bad_input(f"it has no {_IMAGES}/depth/TIME.png")
+    whole = depths.keys() & colors.keys() if colors else depths.keys()
+    if not whole:
+        raise bad_input(f"no image in {_IMAGES}/rgb has the name of one in {_IMAGES}/depth")
+    first, last = int(stamps[0]), int(stamps[-1])
+    if not (near := sorted(stamp for stamp in whole if first - 10**9 <= stamp <= last + 10**9)):
+        raise bad_input(
+            f"its poses are timed {first} to {last}, and its images {min(whole)} to {max(whole)}; "
+            "both must be nanoseconds on one clock"
+        )
+    return [(stamp, depths[stamp], colors.get(stamp)) for stamp in near]

@@ -1,0 +1,73 @@
+"""Filling a data set from a source, an episode at a time."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.settings import IngestSettings
+from foldback_learn.dataset import Dataset, DatasetInfo
+from foldback_tools.data.exchange import bags, dp3, flatnfold, lerobot_reading
+from foldback_tools.data.exchange.discovery import discover
+from foldback_tools.data.exchange.source import Request, Source, reading
+
+_READERS: dict[str, Callable[[list[Path], Request], Source]] = {
+    "flatnfold": flatnfold.open_source,
+    "bags": bags.open_source,
+    "dp3": dp3.open_source,
+    "lerobot": lerobot_reading.open_source,
+}
+
+
+def _info(kind: str, request: Request, exported: DatasetInfo | None) -> DatasetInfo:
+    """It names the source and sums up the flags, so that only the same import can go on with it."""
+    flags = (
+        request.cell,
+        request.frame,
+        request.fps,
+        request.invert_grippers,
+        request.keep_unfolding,
+    )
+    origin = f"{kind} {request.root}, flags {zlib.crc32(repr(flags).encode()):08x}"
+    values = {
+        "garment": request.garment,
+        "ingest": exported.ingest if exported else IngestSettings(),
+        "source": f"{exported.source}, by way of {origin}" if exported else origin,
+    }
+    return DatasetInfo.parse(values, "bad flag")
+
+
+def import_source(request: Request, out: Path) -> dict[str, Any]:
+    """Add to `out` the episodes that it lacks. It is not created until one has been read."""
+    kind, paths = discover(request.root)
+    source = _READERS[kind](paths, request)
+    info = _info(kind, request, source.exported)
+    had = set(Dataset.create(out, info).names()) if (out / info.FILE).exists() else set()
+    if shared := [n for n, uses in Counter(n for n, _ in source.episodes).items() if uses > 1]:
+        raise bad_input(f"two episodes would both be named {shared[0]}; rename one")
+    added, skipped = 0, []
+    for name, read in tqdm(source.episodes, "importing", disable=None):
+        if name in had:
+            continue
+        try:
+            with reading("it"):
+                episode = read()
+        except FoldBackError as error:
+            skipped.append({"episode": name, "cause": error.message})
+            continue
+        Dataset.create(out, info).add(name, episode)
+        added += 1
+    if not added and not had:
+        causes = "; ".join(f"{row['episode']}: {row['cause']}" for row in skipped[:3])
+        raise bad_input(f"no episode of {len(skipped)} could be imported. {causes}")
+    return {
+        "format": kind,
+        "episodes": len(had) + added,
+        "added": added,
+        "skipped": skipped,
+        "notes": list(source.notes),
+    }

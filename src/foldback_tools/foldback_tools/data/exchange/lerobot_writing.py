@@ -1,0 +1,148 @@
+"""Writing a LeRobot v3.0 set, with a Parquet file for each episode."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foldback_core.extras import require
+from foldback_core.types import STEP_SECONDS, Array
+from foldback_learn.dataset import DatasetInfo
+from foldback_tools.data.exchange.frames import POSE_NAMES
+
+_FPS = round(1 / STEP_SECONDS)
+"""LeRobot's rate is a whole number, so there our steps seem 4% longer."""
+_CHUNK_FILES = 1000
+_DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
+_KEYS = {"state": "observation.state", "point_cloud": "observation.point_cloud"}
+_NORMALISED = ("action", *_KEYS.values())
+_TASKS_INDEX = {
+    "index_columns": ["task"],
+    "column_indexes": [],
+    "columns": [
+        {"name": n, "field_name": n, "pandas_type": kind, "numpy_type": dtype, "metadata": None}
+        for n, kind, dtype in (("task_index", "int64", "int64"), ("task", "unicode", "object"))
+    ],
+}
+"""What tells pandas, with which LeRobot reads the tasks, that their text is the index."""
+
+
+class _Statistics:
+    """Of a column's last axis, gathered an episode at a time."""
+
+    def __init__(self) -> None:
+        self._frames, self._count = 0, 0
+        self._sums: Array = np.zeros((2, 1))
+        self._low: Array = np.array(np.inf)
+        self._high: Array = np.array(-np.inf)
+
+    def add(self, column: Array) -> None:
+        values = np.ascontiguousarray(column.reshape(-1, column.shape[-1]).T, float)
+        self._frames, self._count = self._frames + len(column), self._count + values.shape[1]
+        self._sums = self._sums + np.array([values.sum(axis=1), (values**2).sum(axis=1)])
+        self._low = np.minimum(self._low, values.min(axis=1))
+        self._high = np.maximum(self._high, values.max(axis=1))
+
+    def summary(self) -> dict[str, list[float]]:
+        mean, square = self._sums / self._count
+        std = np.sqrt(np.maximum(square - mean**2, 0))
+        values = {"min": self._low, "max": self._high, "mean": mean, "std": std}
+        return {name: value.tolist() for name, value in values.items()} | {"count": [self._frames]}
+
+
+def write(episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path) -> None:
+    require("pyarrow", "lerobot")
+    task, rows, total = f"Fold the {info.garment}.", [], 0
+    statistics = {key: _Statistics() for key in _NORMALISED}
+    for index, frames in enumerate(episodes):
+        length = len(frames["action"])
+        columns = {_KEYS.get(k, k): v for k, v in frames.items()} | _counters(index, total, length)
+        chunk, file = divmod(index, _CHUNK_FILES)
+        path = folder / _DATA_PATH.format(chunk_index=chunk, file_index=file)
+        _write_table(path, {key: _nested(values) for key, values in columns.items()})
+        for key in _NORMALISED:
+            statistics[key].add(columns[key])
+        rows.append(_episode_row(index, task, total, length))
+        total += length
+    meta = folder / "meta"
+    _write_table(
+        meta / "episodes/chunk-000/file-000.parquet", {k: [r[k] for r in rows] for k in rows[0]}
+    )
+    _write_table(meta / "tasks.parquet", {"task_index": [0], "task": [task]}, _TASKS_INDEX)
+    (meta / "stats.json").write_text(json.dumps({k: s.summary() for k, s in statistics.items()}))
+    (meta / "info.json").write_text(json.dumps(_info(columns, len(rows), total), indent=2))
+    info.write(meta)
+
+
+def _counters(episode: int, first: int, length: int) -> dict[str, Array]:
+    frames = np.arange(length)
+    return {
+        "timestamp": (frames / _FPS).astype(np.float32),
+        "frame_index": frames,
+        "episode_index": np.full(length, episode),
+        "index": first + frames,
+        "task_index": np.zeros(length, np.int64),
+    }
+
+
+def _episode_row(index: int, task: str, first: int, length: int) -> dict[str, Any]:
+    return {
+        "episode_index": index,
+        "tasks": [task],
+        "length": length,
+        "data/chunk_index": index // _CHUNK_FILES,
+        "data/file_index": index % _CHUNK_FILES,
+        "dataset_from_index": first,
+        "dataset_to_index": first + length,
+        "meta/episodes/chunk_index": 0,
+        "meta/episodes/file_index": 0,
+    }
+
+
+def _info(columns: dict[str, Array], episodes: int, frames: int) -> dict[str, Any]:
+    features = {
+        key: {
+            "dtype": values.dtype.name,
+            "shape": values.shape[1:] or (1,),
+            "names": POSE_NAMES if values.shape[1:] == (len(POSE_NAMES),) else None,
+        }
+        for key, values in columns.items()
+    }
+    return {
+        "codebase_version": "v3.0",
+        "robot_type": "baxter",
+        "total_episodes": episodes,
+        "total_frames": frames,
+        "total_tasks": 1,
+        "chunks_size": _CHUNK_FILES,
+        "data_files_size_in_mb": 100,
+        "video_files_size_in_mb": 200,
+        "fps": _FPS,
+        "splits": {"train": f"0:{episodes}"},
+        "data_path": _DATA_PATH,
+        "video_path": None,
+        "features": features,
+    }
+
+
+def _nested(values: Array) -> Any:
+    """An Arrow array of lists, as deep as a frame's values are."""
+    import pyarrow as pa
+
+    nested = pa.array(values.ravel())
+    for size in reversed(values.shape[1:]):
+        nested = pa.ListArray.from_arrays(
+            np.arange(0, len(nested) + 1, size, dtype=np.int32), nested
+        )
+    return nested
+
+
+def _write_table(path: Path, columns: dict[str, Any], pandas: dict[str, Any] | None = None) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table = pa.table(columns, metadata={"pandas": json.dumps(pandas)} if pandas else None)
+    pq.write_table(table, path, compression="zstd", use_dictionary=False, write_page_checksum=True)

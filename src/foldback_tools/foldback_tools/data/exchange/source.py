@@ -1,0 +1,68 @@
+"""What every reader of another format is given, and what it gives back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from foldback_core.cell import Cell
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.settings import IngestSettings
+from foldback_core.types import GRIPPER, Cloud, CloudFrame
+from foldback_learn.dataset import DatasetInfo, Episode
+from foldback_tools.data.takes import Take, episode_of
+
+MAX_EPISODES = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What the user asked to import, and said of it."""
+
+    root: Path
+    garment: str
+    cell: Cell = field(default_factory=Cell)
+    empty_table: Cloud | None = None
+    frame: CloudFrame = "base"
+    fps: float | None = None
+    invert_grippers: bool = False
+    keep_unfolding: bool = False
+
+    def name_of(self, path: Path) -> str:
+        """The episode's name for a file or folder at or under `root`."""
+        return "-".join(path.relative_to(self.root).parts) or path.name
+
+    def episode(self, take: Take) -> Episode:
+        episode = episode_of(take, self.cell, IngestSettings(), self.empty_table)
+        if not episode.actions[..., GRIPPER].any():
+            raise bad_input("neither gripper ever closes")
+        return episode
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """An opened source. Nothing large has been read yet."""
+
+    episodes: Sequence[tuple[str, Callable[[], Episode]]]
+    """Each one's name, and how to read it, which raises `FoldBackError` if it is broken."""
+    notes: Sequence[str] = ()
+    """What was assumed or left out."""
+    exported: DatasetInfo | None = None
+    """The data set that `foldback export` made this from, if it did."""
+
+
+@contextmanager
+def reading(what: object) -> Iterator[None]:
+    """Name `what` in whatever a library raises: on damaged files, theirs raise all kinds."""
+    try:
+        yield
+    except FoldBackError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        raise bad_input(f"cannot read {what}: {cause}") from None
+
+
+def check_count(count: int, path: Path) -> None:
+    if not 0 < count <= MAX_EPISODES:
+        raise bad_input(f"{path} has {count:,} episodes; 1 to {MAX_EPISODES:,} can be read")

@@ -1,0 +1,128 @@
+"""Recording one demonstration from a live cell. It only listens. Import it after `activate`."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+
+from foldback_camera.ingest import ingest
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.key_actions import find_key_actions
+from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.motion import check_motion
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud, RobotState
+from foldback_executor.settings import DriverSettings
+from foldback_learn.dataset import Dataset, Episode
+from foldback_tools.cell.live_cell import LiveCell
+from foldback_tools.data.takes import episode_of
+from foldback_tools.data.tape import Tape
+
+_POSE_SECONDS = 0.02
+_FRESH_SECONDS = 0.1
+"""Older angles are left out, so that a gap in them is not taken for arms at rest."""
+_CLOUD_SECONDS = 0.18
+"""The least time between kept clouds. A little under a step, so that each step has one."""
+
+
+class Recorder:
+    """Makes episodes that suit `dataset`, in whose folder the clouds wait meanwhile."""
+
+    def __init__(
+        self, live: LiveCell, cell: Cell, empty_table: Cloud | None, dataset: Dataset
+    ) -> None:
+        """Raises unless the robot and the camera are heard, and the cell file fits the robot."""
+        self._live, self._cell, self._empty_table, self._dataset = live, cell, empty_table, dataset
+        worn = live.fingertip_offset()
+        if abs(worn - cell.fingertip_offset) > DriverSettings().offset_tolerance:
+            raise FoldBackError(
+                ErrorCode.NOT_CALIBRATED,
+                f"the robot's fingers are {worn} m long, and the cell file's "
+                f"{cell.fingertip_offset} m; run `foldback calibrate`",
+            )
+        live.await_fingers()
+        live.cloud()
+        self._closed = live.closed(np.zeros(2, bool))
+        self._tape: Tape | None = None
+        live.node.create_timer(_POSE_SECONDS, self._sample)
+
+    def record(self, demonstrate: Callable[[], object], warn: Callable[[str], None]) -> Episode:
+        """Record for as long as `demonstrate` runs. `warn` hears at once if that is in vain."""
+        with tempfile.TemporaryFile(dir=self._dataset.folder) as spool:
+            tape, first = Tape(spool), self._first_cloud()
+            tape.add_cloud(first)
+            with self._rolling(tape, first.stamp, warn):
+                demonstrate()
+            take = tape.take(self._cell.fingertip_offset)
+            _require_open(take.hands[-1, :, GRIPPER], "was still closed at the end")
+            if not take.hands[..., GRIPPER].any():
+                raise bad_input("no gripper closed; is something running that works them?")
+            return episode_of(take, self._cell, self._dataset.info.ingest, self._empty_table)
+
+    def review(self, episode: Episode) -> str:
+        """What the operator needs to know, to keep or discard it."""
+        keys = find_key_actions(episode.actions, KeyActionSettings())
+        moves = (f"{key.kind} {' and '.join(ARM_NAMES[arm] for arm in key.arms)}" for key in keys)
+        text = f"{len(episode.actions)} steps: {', '.join(moves)}."
+        try:
+            check_motion(episode.actions, episode.observations[0].state, self._cell)
+        except FoldBackError as error:
+            return f"{text}\nWarning: the executor would not repeat this ({error})."
+        return text
+
+    def _first_cloud(self) -> Cloud:
+        """Refuses now a start that would waste the demonstration."""
+        cloud, joints = self._live.cloud(), self._live.joints()
+        _require_open(self._closed, "is closed; open it first")
+        hands = hands_at(joints, self._closed, self._cell.fingertip_offset)
+        state, settings = RobotState(cloud.stamp, joints, hands), self._dataset.info.ingest
+        view = ingest(cloud, self._cell, settings, state, empty_table=self._empty_table)
+        if not view.garment.any():
+            raise FoldBackError(
+                ErrorCode.NO_GARMENT, "the camera sees no garment; it must differ from the table"
+            )
+        return cloud
+
+    @contextmanager
+    def _rolling(self, tape: Tape, since: float, warn: Callable[[str], None]) -> Iterator[None]:
+        stop = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            self._tape = tape
+            filming = pool.submit(self._film, tape, since, stop, warn)
+            try:
+                yield
+            finally:
+                stop.set()
+        filming.result()
+
+    def _film(
+        self, tape: Tape, last: float, stop: threading.Event, warn: Callable[[str], None]
+    ) -> None:
+        """Every wait in here has a deadline, and the tape has a limit."""
+        try:
+            while not stop.is_set():
+                self._live.joints()
+                tape.add_cloud(cloud := self._live.source.grab(last + _CLOUD_SECONDS))
+                last = cloud.stamp
+            tape.add_cloud(self._live.cloud())
+        except FoldBackError as error:
+            if not stop.is_set():
+                warn(error.message)
+            raise
+        finally:
+            self._tape = None
+
+    def _sample(self) -> None:
+        listener, tape = self._live.listener, self._tape
+        self._closed = self._live.closed(self._closed)
+        if tape and listener.joint_ages().max() <= _FRESH_SECONDS:
+            tape.add_pose(self._live.now(), listener.joints(), self._closed)
+
+
+def _require_open(closed: Array, problem: str) -> None:
+    if closed.any():
+        raise bad_input(f"the {ARM_NAMES[closed.argmax()]} gripper {problem}")

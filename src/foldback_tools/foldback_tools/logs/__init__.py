@@ -1,0 +1,1 @@
+"""Reading a fold's log: its report and its score."""

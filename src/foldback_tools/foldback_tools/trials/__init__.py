@@ -1,0 +1,1 @@
+"""Simulated folds, their metrics, and running many at once."""

@@ -1,0 +1,90 @@
+"""The file of finished trials: a line of JSON each, added as each one ends."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from foldback_core.errors import bad_input
+from foldback_core.formats.files import read_limited
+from foldback_core.settings import Method, PolicyKind, Settings
+from foldback_monitor.monitor import SHIPPED as MONITOR
+from foldback_policy.model_files import KINDS, shipped_garments
+from foldback_policy.model_files import SHIPPED as POLICIES
+from foldback_sim.scene import Scene
+
+MAX_BYTES = 256 * 1024**2
+
+
+class Result(BaseModel):
+    """One of `eval`'s `results`. These are the keys that the metrics need."""
+
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+
+    success: bool
+    stages_completed: int = Field(ge=0)
+    stages_required: int = Field(ge=0)
+    iou: float
+    counts: dict[str, int]
+
+
+class Record(Settings):
+    version: Literal[1]
+    weights: str
+    scene: Scene
+    method: Method
+    result: Result
+
+
+def shipped_weights(garment: str, kind: PolicyKind = "masked") -> str:
+    """A digest of the policy and monitor that would fold this garment."""
+    policy = (POLICIES / garment / KINDS[kind].INFO.FILE).with_suffix(".safetensors")
+    files = policy, MONITOR / "monitor.safetensors"
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+class Records:
+    """Trials by other weights than today's stay in the file, but are not counted."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._weights = {
+            (garment, kind): shipped_weights(garment, kind)
+            for kind in KINDS
+            for garment in shipped_garments(kind)
+        }
+        self.results: dict[tuple[Scene, Method], dict[str, Any]] = {}
+        self.damaged_lines = self.outdated = 0
+        stored = path.exists() and path.stat().st_size
+        text = read_limited(path, MAX_BYTES, "file of trials") if stored else b""
+        for line in text.decode("utf-8-sig", "replace").split("\n"):
+            if line.strip():
+                self._read(line)
+        # A kill may have left half a line.
+        self._gap = "\n" if text[-1:] not in (b"", b"\n") else ""
+
+    def _read(self, line: str) -> None:
+        try:
+            record = Record.model_validate_json(line)
+        except ValidationError as error:
+            if any(problem["loc"] == ("version",) for problem in error.errors()):
+                raise bad_input(f"{self._path} is not a version 1 file of trials") from None
+            self.damaged_lines += 1
+            return
+        if record.weights == self._weights.get((record.scene.garment, record.method.policy)):
+            self.results[record.scene, record.method] = record.result.model_dump()
+        else:
+            self.outdated += 1
+
+    def has_model(self, scene: Scene, method: Method) -> bool:
+        return (scene.garment, method.policy) in self._weights
+
+    def add(self, scene: Scene, method: Method, result: dict[str, Any]) -> None:
+        weights = self._weights[scene.garment, method.policy]
+        record = Record(
+            version=1, weights=weights, scene=scene, method=method, result=Result(**result)
+        )
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(self._gap + record.model_dump_json(exclude_defaults=True) + "\n")
+        self._gap, self.results[scene, method] = "", result

@@ -1,0 +1,25 @@
+"""What `fold` and `eval` report of one fold."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.events import Outcome
+from foldback_tools.commands.exit_status import BAD_INPUT_CODES
+
+
+def raise_bad_input(outcome: Outcome) -> None:
+    """A fold that bad input ended is no trial, and is not worth the seconds that scoring takes."""
+    if outcome.code in BAD_INPUT_CODES:
+        raise FoldBackError(outcome.code, outcome.message)
+
+
+def fold_result(outcome: Outcome, score: Mapping[str, Any]) -> dict[str, Any]:
+    """A fold succeeds if the loop finished and the scorer agrees."""
+    return {
+        **score,
+        "success": bool(score["success"]) and outcome.code == ErrorCode.NONE,
+        "retries": outcome.retries,
+        "error_code": outcome.code.name,
+        "message": outcome.message,
+    }

@@ -1,0 +1,77 @@
+"""One simulated fold across the ROS nodes, on a network of its own."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from foldback_core.events import Event, Observer, Outcome
+from foldback_core.settings import Task
+from foldback_ros.bringup.graph import SERVER, NodeSpec, simulated_nodes
+from foldback_ros.bringup.isolation import isolated
+from foldback_ros.bringup.processes import NodeProcesses
+from foldback_ros.bringup.workspace import activate
+from foldback_sim.scene import Scene
+from foldback_tools.trials.fold_result import raise_bad_input
+
+_REAL_TIME_FACTOR = 10.0
+"""Nobody watches live, so the simulator runs as fast as the executor keeps up."""
+_NO_CLOCK = {"use_sim_time": False}
+"""For nodes that time nothing, where reading `/clock` would be most of their work."""
+
+
+def fold_across_nodes(
+    scene: Scene,
+    task: Task,
+    model: Path | None = None,
+    out: Path | None = None,
+    observers: Iterable[Observer] = (),
+) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
+    """How the fold ended, the simulator's score, and each event's summary.
+
+    `out` gets the pictures and the log. `observers` see events without plans or clouds.
+    """
+    activate()
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+    events: list[dict[str, Any]] = []
+    listeners: list[Observer] = [lambda event: events.append(event.summary()), *observers]
+
+    def on_event(event: Event) -> None:
+        for listener in listeners:
+            listener(event)
+
+    with isolated(), NodeProcesses() as processes:
+        from foldback_ros.client import FoldClient
+        from foldback_ros.nodes.running import background_node
+        from foldback_ros.remote.simulation import RemoteScorer, await_nodes
+
+        processes.start(_graph(scene, task, model, out, processes.folder))
+        with background_node("fold_client") as node:
+            client, scorer = FoldClient(node), RemoteScorer(node, processes)
+            await_nodes(node, processes)
+            outcome = client.fold(
+                task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
+            )
+            raise_bad_input(outcome)
+            return outcome, scorer.score(events), events
+
+
+def _graph(
+    scene: Scene, task: Task, model: Path | None, out: Path | None, scratch: Path
+) -> list[NodeSpec]:
+    method = _dotted({"method": task.method.model_dump(mode="json")})
+    own: dict[str, Mapping[str, Any]] = {
+        "simulator": {"out": str(out or ""), "real_time_factor": _REAL_TIME_FACTOR},
+        SERVER: {"log_dir": str(out or scratch), **method, **_NO_CLOCK},
+        "policy": _NO_CLOCK,
+        "monitor": _NO_CLOCK,
+    }
+    return simulated_nodes(scene.model_dump(mode="json"), scratch, str(model or ""), own)
+
+
+def _dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        nested = isinstance(value, Mapping)
+        flat |= _dotted(value, f"{prefix}{name}.") if nested else {prefix + name: value}
+    return flat

@@ -1,0 +1,67 @@
+"""One simulated fold in one process, judged against the simulator's truth."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from foldback_camera.ingest import IngestCamera
+from foldback_core.events import Event, Observer, Outcome
+from foldback_core.loop import fold
+from foldback_core.roles import MakePlanner
+from foldback_core.settings import Task
+from foldback_core.types import Checkpoint
+from foldback_executor.executor import ArmExecutor
+from foldback_monitor.monitor import GraspMonitor
+from foldback_policy.planner import LearnedPlanner
+from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.world import World
+from foldback_sim.scene import Scene
+from foldback_sim.scoring.scorer import Score, score
+from foldback_tools.trials.fold_result import raise_bad_input
+
+
+@dataclass(frozen=True)
+class Trial:
+    world: World
+    outcome: Outcome
+    score: Score
+    events: list[dict[str, Any]]
+    """Summaries."""
+
+
+def run_trial(
+    scene: Scene,
+    task: Task,
+    model: Path | None = None,
+    observers: Iterable[Observer] = (),
+    planner: MakePlanner = LearnedPlanner,
+) -> Trial:
+    return fold_in(World(scene), task, model, observers, planner=planner)
+
+
+def fold_in(
+    world: World,
+    task: Task,
+    model: Path | None = None,
+    observers: Iterable[Observer] = (),
+    resume: Checkpoint | None = None,
+    planner: MakePlanner = LearnedPlanner,
+) -> Trial:
+    """The planner and the monitor get only what the camera and the executor report."""
+    events: list[dict[str, Any]] = []
+
+    def note(event: Event) -> None:
+        events.append(event.summary())
+
+    outcome = fold(
+        task,
+        IngestCamera(world, world.cell),
+        planner(world.cell, model),
+        GraspMonitor(model),
+        ArmExecutor(LocalArms(world), world.cell),
+        [note, *observers],
+        resume,
+    )
+    raise_bad_input(outcome)
+    return Trial(world, outcome, score(world), events)

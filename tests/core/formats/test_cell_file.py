@@ -1,0 +1,127 @@
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.formats.cell_file import (
+    empty_table_path,
+    load_cell,
+    load_empty_table,
+    save_cell,
+    save_empty_table,
+)
+from foldback_core.types import Cloud
+
+FIXTURE = Path(__file__).parents[2] / "fixtures/cell_v1.yaml"
+TEXT = FIXTURE.read_text()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "cell.yaml"
+
+
+def refusal(read, path):
+    with pytest.raises(FoldBackError) as raised:
+        read(path)
+    assert raised.value.code == ErrorCode.BAD_INPUT
+    assert "\n" not in raised.value.message
+    return raised.value.message
+
+
+def test_version_1_loads():
+    cell = load_cell(FIXTURE)
+    assert cell.camera.position == (1.48, -0.12, 0.44)
+    assert cell.floor_z == (-0.151, -0.148)
+    assert (cell.fingertip_offset, cell.limits.press_depth) == (0.12, 0.01)
+    assert cell.limits.workspace == Cell().limits.workspace
+
+
+def test_a_saved_cell_loads_the_same(path):
+    save_cell(load_cell(FIXTURE), path)
+    assert load_cell(path) == load_cell(FIXTURE)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_loads_the_same(path, encoding):
+    path.write_text("# Café\n" + TEXT.replace("0.002", "2e-3"), encoding, newline="\r\n")
+    assert load_cell(path) == load_cell(FIXTURE)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("press_depth", "pres_depth", "limits.pres_depth"),
+        ("press_depth: 0.01", "press_depth: 0.5", "limits.press_depth"),
+        ("press_depth: 0.01", "press_depth: no", "limits.press_depth"),
+        ("press_depth: 0.01", "press_depth:", "limits.press_depth"),
+        ("offset: 0.12", "offset: 0,12", "fingertip_offset"),
+        ("-0.151", ".nan", "floor_z.0"),
+        ("-0.151", "nan", "floor_z.0"),
+        ("[1.48,", "[1480,", "camera.position.0"),
+        ("0.012, 0.8039, 0.03, -0.5939", "0, 0, 0, 0", "camera.quaternion"),
+        ("floor_z: [-0.151, -0.148]\n", "", "missing floor_z"),
+        ("  position: [1.48, -0.12, 0.44]\n", "", "missing camera.position"),
+        ("limits:", "floor_z: [0, 0]\nlimits:", "line 9: floor_z is set twice"),
+        ("  residual", "\tresidual", "line 5"),
+        ("version: 1", "version: 2", "version is 2"),
+        ("version: 1", "", "version is missing"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(path, old, new, named):
+    path.write_text(TEXT.replace(old, new))
+    assert named in refusal(load_cell, path)
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (b"version: 1", "missing camera.position, camera.quaternion, table, floor_z"),
+        (b"", "is empty"),
+        (b"- 1", "holds no settings"),
+        (b"\x80\x00", "not YAML"),
+        (b"[" * 5000, "not YAML"),
+        (b"#" * 70_000, "70,000 bytes"),
+    ],
+    ids=lambda value: str(value[:12]),
+)
+def test_a_file_without_a_calibration_never_becomes_the_simulated_cell(path, contents, cause):
+    path.write_bytes(contents)
+    assert cause in refusal(load_cell, path)
+
+
+def test_a_missing_file_or_a_folder_is_refused(path):
+    assert "No such file" in refusal(load_cell, path)
+    assert "not a file" in refusal(load_cell, path.parent)
+
+
+def test_a_failed_save_keeps_the_old_file(path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    path.write_text(TEXT)
+    monkeypatch.setattr(os, "fsync", full)
+    assert "No space" in refusal(lambda path: save_cell(Cell(), path), path)
+    assert list(path.parent.iterdir()) == [path]
+    assert path.read_text() == TEXT
+
+
+def test_the_empty_table_of_version_1_loads_and_saves(path):
+    cloud = load_empty_table(FIXTURE)
+    assert (cloud.frame, cloud.points.shape) == ("body", (2, 2, 3))
+    assert cloud.colors[1, 1].tolist() == [9, 10, 11]
+    assert load_empty_table(path) is None
+    save_empty_table(Cloud(cloud.points, None, "optical"), path)
+    again = load_empty_table(path)
+    np.testing.assert_array_equal(again.points, cloud.points)
+    assert (again.frame, again.colors) == ("optical", None)
+
+
+def test_a_cut_empty_table_says_how_to_record_another(path):
+    shutil.copy(empty_table_path(FIXTURE), empty_table_path(path))
+    os.truncate(empty_table_path(path), 300)
+    assert "--table-only" in refusal(load_empty_table, path)

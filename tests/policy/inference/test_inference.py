@@ -1,0 +1,158 @@
+"""Generation, refinement and repair with the shipped policy, on one simulated view."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foldback_core.cell import Cell, Limits
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.robot.motion import solve_motion
+from foldback_core.settings import Box, Task, method_named
+from foldback_core.types import ARMS, Failure
+from foldback_policy.inference.remasking import window_tokens
+from foldback_policy.inference.repair import Repairer
+from foldback_policy.inference.sampling import Drafts, Sampler
+from foldback_policy.inference.screening import off_cloth
+from foldback_policy.model_files import load_policy
+from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.model import Conditioned
+from foldback_policy.planner import LearnedPlanner
+from support.simulated_views import Bench
+
+quick = settings(max_examples=8, derandomize=True, deadline=None, database=None)
+methods = st.sampled_from(["foldback", "foldback-paper"]).map(method_named)
+seeds = st.integers(0, 1000)
+
+
+@pytest.fixture(scope="module")
+def policy():
+    return load_policy("towel")
+
+
+@pytest.fixture(scope="module")
+def view():
+    return Bench(seed=3, rotate=10).look()
+
+
+@pytest.fixture(scope="module")
+def plan(view):
+    return LearnedPlanner(Cell()).plan(Task(), view)
+
+
+def keys(plan):
+    return find_key_actions(plan.actions, Task().method.windows)
+
+
+def failing(plan, arms, method):
+    pick = keys(plan)[0]
+    memory = tuple(plan.actions[[pick.steps[a]] if a in arms else [], a, :2] for a in ARMS)
+    verified = 0 if method.wider_repair else pick.start
+    return replace(plan, cursor=pick.start, verified=verified), Failure(pick, arms, memory)
+
+
+def test_the_frame_is_the_towels_box_and_loses_nothing(view, plan):
+    frame, towel = GarmentFrame.around(view), Bench(seed=3, rotate=10).world.garment
+    assert frame.centre == pytest.approx(towel.centre, abs=0.008)
+    assert frame.size == pytest.approx(np.ptp(towel.outline, axis=0), abs=0.012)
+    assert np.degrees(frame.yaw) == pytest.approx(10, abs=1)
+    assert frame.to_actions(frame.to_features(plan.actions)) == pytest.approx(
+        plan.actions, abs=1e-5
+    )
+
+
+@quick
+@given(method=methods, seed=seeds)
+def test_sampling_fills_the_mask_and_touches_nothing_else(policy, view, plan, method, seed):
+    rng = np.random.default_rng(seed)
+    mask = rng.random(plan.tokens.shape) < rng.random()
+    drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 3)
+    model = Conditioned(policy, GarmentFrame.unpack(plan.context), view, view.state.hands, 0)
+    Sampler(model, method, rng).fill(drafts, mask, [(0, 2), (1, 2)])
+    assert (drafts.tokens >= 0).all()
+    assert (drafts.tokens[:, ~mask] == plan.tokens[~mask]).all()
+    assert (drafts.confidence[:, ~mask] == plan.confidence[~mask]).all()
+
+
+@quick
+@given(method=methods, seed=seeds, cursor=st.integers(1, 6))
+def test_refinement_keeps_the_past_and_the_order(view, plan, method, seed, cursor):
+    task = Task(method=method, seed=seed)
+    refined = LearnedPlanner(Cell()).refine(task, view, replace(plan, cursor=cursor))
+    assert np.array_equal(refined.actions[:cursor], plan.actions[:cursor])
+    assert np.array_equal(refined.tokens[:, 0], plan.tokens[:, 0])
+    assert np.mean(refined.tokens != plan.tokens) <= method.rho_base
+    assert order_of(keys(refined)) == order_of(keys(plan))
+
+
+@quick
+@given(method=methods, seed=seeds, arms=st.sampled_from([(0,), (1,), (0, 1)]))
+def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
+    policy, view, plan, method, seed, arms
+):
+    if not method.wider_repair:
+        # The paper's repair seldom gets away from the pick, and there must be a result to examine.
+        method = method.model_copy(update={"exclusion_radius": 0.0})
+    broken, failure = failing(plan, arms, method)
+    repairer = Repairer(policy, Cell(), method, view, broken, failure)
+    repair = repairer.run(np.random.default_rng(seed))
+    new, pick = repair.plan, keys(repair.plan)[0]
+    assert np.array_equal(new.tokens[~repairer.mask], plan.tokens[~repairer.mask])
+    assert np.array_equal(new.actions[: broken.verified], plan.actions[: broken.verified])
+    assert order_of(keys(new)) == order_of(keys(plan))
+    for arm in ARMS:
+        retry, first = new.actions[pick.steps[arm], arm], plan.actions[failure.pick.steps[arm], arm]
+        if arm in arms:
+            assert np.linalg.norm(retry[:2] - first[:2]) >= method.exclusion_radius
+        else:
+            assert np.array_equal(retry, first)
+            assert np.array_equal(new.actions[: new.cursor, arm], plan.actions[: new.cursor, arm])
+    scores = {c.outcome: c.score for c in sorted(repair.candidates, key=lambda c: c.score)}
+    assert scores["chosen"] >= scores.get("valid", 0)
+
+
+def test_a_refinement_may_not_pull_held_cloth_wider_than_it_was_grasped(view, plan):
+    pick, actions = keys(plan)[0], plan.actions.copy()
+    actions[: max(pick.steps) + 1, 0, 1] -= 0.08
+    held = replace(plan, actions=actions, cursor=pick.stop)
+    hands = actions[pick.stop - 1]
+    joints = solve_motion(plan.actions[: pick.stop], view.state, Cell()).joints[-1]
+    carrying = replace(view, state=replace(view.state, joints=joints, hands=hands))
+    planner = LearnedPlanner(Cell())
+    assert planner.refine(Task(), carrying, held) is held
+    unstretched = replace(plan, cursor=pick.stop)
+    assert planner.refine(Task(), carrying, unstretched) is not unstretched
+
+
+def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
+    method = method_named("fixed-window")
+    broken, failure = failing(plan, (0,), method)
+    repair = LearnedPlanner(Cell()).repair(Task(method=method), view, broken, failure)
+    window = window_tokens(failure.pick)
+    assert np.array_equal(repair.plan.tokens[:, window], plan.tokens[:, window])
+    assert len(repair.candidates) == repair.batches
+
+
+def test_repair_gives_up_after_three_batches_of_eight(view, plan):
+    method = method_named("foldback", {"exclusion_radius": 0.3})
+    repair = LearnedPlanner(Cell()).repair(Task(method=method), view, *failing(plan, (0,), method))
+    assert (repair.plan, repair.batches, len(repair.candidates)) == (None, 3, 24)
+
+
+def test_an_unreachable_plan_is_refused_with_counts(view):
+    small = Cell(limits=Limits(workspace=Box(low=(0.3, -0.5, -0.3), high=(0.65, 0.5, 0.4))))
+    with pytest.raises(FoldBackError, match=r"none of 24 plans.*outside the workspace") as refusal:
+        LearnedPlanner(small).plan(Task(), view)
+    assert refusal.value.code == ErrorCode.MOTION_REFUSED
+
+
+def test_a_pick_beside_the_seen_cloth_is_allowed_only_where_the_table_is_hidden(view):
+    tip = view.garment_points[view.garment_points[:, 1].argmin()]
+    near, far = (np.array([np.add(tip, [0, -apart, 0]), [np.nan] * 3]) for apart in (0.04, 0.08))
+    hidden = replace(view, dense=view.dense[view.dense[:, 1] >= tip[1]])
+    assert off_cloth(near, view)
+    assert not off_cloth(near, hidden)
+    assert off_cloth(far, hidden)

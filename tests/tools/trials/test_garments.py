@@ -1,0 +1,65 @@
+"""Whole folds with the shipped models, and what follows a failure."""
+
+import pytest
+
+from foldback_core.errors import ErrorCode
+from foldback_core.settings import Task, method_named
+from foldback_core.types import GARMENTS
+from foldback_sim.cell.garment import rotation_2d
+from foldback_sim.cell.world import World
+from foldback_sim.scene import Scene
+from foldback_sim.scoring.scorer import score
+from foldback_tools.trials.trial import fold_in, run_trial
+
+
+@pytest.mark.parametrize("garment", GARMENTS)
+def test_each_policy_folds_one_of_three_garments(garment):
+    """No policy folds them all, and which narrow ones pass depends on the processor's rounding."""
+    scenes = (Scene(garment=garment, seed=seed, faults=False) for seed in range(3))
+    trials = (run_trial(scene, Task(garment=garment)) for scene in scenes)
+    assert any(trial.outcome.code == ErrorCode.NONE and trial.score.success for trial in trials)
+
+
+def test_a_corner_dropped_in_the_carry_is_caught_and_picked_again():
+    trial = run_trial(Scene(rotate=0, drop="one", faults=False), Task())
+    assert [event["message"].count("dropped") for event in trial.events].count(1) == 1
+    assert (trial.outcome.retries, trial.score.success) == (1, True)
+
+
+@pytest.fixture
+def parked():
+    """A towel whose second stage has failed, with no retries allowed."""
+    world = World(Scene(rotate=0, faults=False))
+
+    def miss_after_stage_one(event):
+        if event.kind == "stage_done":
+            world.cloth.pinch = lambda *_: ()
+
+    task = Task(method=method_named("foldback", {"retries": 0}))
+    outcome = fold_in(world, task, observers=[miss_after_stage_one]).outcome
+    assert (outcome.code, outcome.stages_completed) == (ErrorCode.RETRIES_EXHAUSTED, 1)
+    del world.cloth.pinch
+    return world, outcome.checkpoint
+
+
+def test_a_parked_fold_resumes_where_the_operator_has_put_the_garment(parked):
+    world, checkpoint = parked
+    turn, centre, shift = rotation_2d(0.25), world.garment.centre, (0.04, -0.05)
+    flat = world.cloth.vertices[:, :2]
+    flat[:] = (flat - centre) @ turn.T + centre + shift
+    world.advance(0.5)
+    trial = fold_in(world, Task(), resume=checkpoint)
+    assert (trial.outcome.code, trial.outcome.stages_completed) == (ErrorCode.NONE, 2)
+    flat = world.cloth.vertices[:, :2]
+    flat[:] = (flat - centre - shift) @ turn + centre
+    assert score(world).success
+
+
+def test_a_garment_that_was_unfolded_meanwhile_is_not_resumed(parked):
+    world, checkpoint = parked
+    world.cloth.vertices[:] = world.layouts[0]
+    joints = world.joints.copy()
+    world.advance(0.5)
+    outcome = fold_in(world, Task(), resume=checkpoint).outcome
+    assert outcome.code == ErrorCode.UNFAMILIAR_GARMENT
+    assert world.joints == pytest.approx(joints, abs=0.01)
