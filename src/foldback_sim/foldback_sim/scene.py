@@ -35,8 +35,8 @@ class Scene(Settings):
     physics: Physics = Field("xpbd", description="The cloth engine")
     faults: bool = Field(True, description="Natural grasp failures")
     bad_spots: bool = Field(True, description="Among those, hidden spots that always fail")
-    camera: Literal["usual", "moved"] = Field(
-        "usual", description="Where Flat'n'Fold's stands, or 40 cm from there"
+    camera: Literal["usual", "moved", "wide"] = Field(
+        "usual", description="Where Flat'n'Fold's stands, 40 cm from there, or above the table"
     )
 
     def random(self, purpose: str) -> np.random.Generator:

@@ -1,27 +1,21 @@
 """A stereo camera's view of the cell: noisy, with holes at edges, and a little miscalibrated."""
 
 import numpy as np
-from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from foldback_core.cell import CameraPose
 from foldback_core.robot.camera_frames import camera_in_base
-from foldback_core.types import Array, Cloud
+from foldback_core.types import Cloud
 from foldback_sim.cell.categories import draw_table_color
 from foldback_sim.cell.garment import Garment
-from foldback_sim.cell.render import Snapshot, pinhole_rays, render
+from foldback_sim.cell.render import Snapshot, look, pinhole_rays, surfaces
+from foldback_sim.cell.sensor import measure_colors, measure_points
 from foldback_sim.scene import Scene
 
 FRAME_SECONDS = 1 / 15
 WIDTH = 640
 _INTRINSICS = np.array([1070.10, 1070.43, 939.81, 549.65])
 """At 1920 by 1080."""
-_DEPTH_NOISE = 0.0025
-"""The standard deviation at 1 m. It grows with the square of the range."""
-_NOISE_BLOTCH = 8
-_EDGE_STEP = 0.03
-_EDGE_HOLES, _STRAY_HOLES = 0.7, 0.005
-_COLOR_NOISE = 0.012
 _CALIBRATION_SHIFT, _CALIBRATION_TURN = 0.0009, 0.0009
 """Per axis, in metres and radians: together about 2 mm at the table."""
 
@@ -35,7 +29,18 @@ def _moved(pose: CameraPose) -> CameraPose:
     )
 
 
-CAMERA_POSES = {"usual": CameraPose(), "moved": _moved(CameraPose())}
+def _facing_the_robot(position: tuple[float, float, float], down_degrees: float) -> CameraPose:
+    """In landscape, with the robot at the top of the image."""
+    turn = Rotation.from_euler("xz", [-90 - down_degrees, 90], degrees=True)
+    return CameraPose(position=position, quaternion=tuple(turn.as_quat()))
+
+
+CAMERA_POSES = {
+    "usual": CameraPose(),
+    "moved": _moved(CameraPose()),
+    # Any steeper, and the hands at home hide the near part of the folding area.
+    "wide": _facing_the_robot((1.40, 0.0, 0.80), 56),
+}
 
 
 class StereoCamera:
@@ -54,33 +59,13 @@ class StereoCamera:
             camera_in_base(pose, "optical"), *self._size, _INTRINSICS * width / 1920
         )
         slope = rng.uniform(-0.12, 0.12, 2).astype(np.float32)
-        self._lighting = (1 + self._directions[..., :2] @ slope)[..., None]
+        self._lighting = 1 + self._directions[..., :2] @ slope
 
     def latency(self) -> float:
         return FRAME_SECONDS * float(self._rng.integers(2, 4))
 
     def capture(self, snapshot: Snapshot) -> Cloud:
-        depth, colors = render(snapshot, self._garment, self._table_color, self._rays)
-        depth[np.isinf(depth)] = np.nan
-        depth[self._holes(depth)] = np.nan
-        depth += _DEPTH_NOISE * depth**2 * self._noise()
-        grain = self._rng.standard_normal((*depth.shape, 1), np.float32) * _COLOR_NOISE
-        rgb = (np.clip(colors * self._lighting + grain, 0, 1) * 255).astype(np.uint8)
-        return Cloud(self._directions * depth[..., None], rgb, "optical", snapshot.time)
-
-    def _noise(self) -> Array:
-        """Unit noise, part of it in blotches, as stereo matching gives."""
-        width, height = self._size
-        coarse = self._rng.standard_normal(
-            (height // _NOISE_BLOTCH, width // _NOISE_BLOTCH), np.float32
-        )
-        blotches = Image.fromarray(coarse).resize(self._size, Image.Resampling.BILINEAR)
-        return np.asarray(blotches) + 0.75 * self._rng.standard_normal((height, width), np.float32)
-
-    def _holes(self, depth: Array) -> Array:
-        edges = np.zeros(depth.shape, bool)
-        edges[1:] |= np.abs(np.diff(depth, axis=0)) > _EDGE_STEP
-        edges[:, 1:] |= np.abs(np.diff(depth, axis=1)) > _EDGE_STEP
-        return self._rng.random(depth.shape, np.float32) < np.where(
-            edges, _EDGE_HOLES, _STRAY_HOLES
-        )
+        view = look(surfaces(snapshot, self._garment, self._table_color), self._rays)
+        points = measure_points(view.nearness, self._directions, self._rng)
+        rgb = measure_colors(view.colors, self._lighting, self._rng)
+        return Cloud(points, rgb, "optical", snapshot.time)

@@ -1,17 +1,21 @@
-"""Ray casting of the table, the cloth and the arms."""
+"""The table, the cloth and the arms as triangles, and what a pinhole sees of them."""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-import open3d as o3d
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.robot.body import RADII, arm_axes
 from foldback_core.types import ARMS, Array, Joints
 from foldback_sim.cell.garment import Garment
+from foldback_sim.cell.raster import corner_weights, rasterise
+from foldback_sim.cell.texture import NO_TEXTURE, Texture, paint, texture_of
 from foldback_sim.physics.xpbd import THICKNESS
 
+TABLE_X, TABLE_Y = (0.15, 1.3), 0.8
+"""The table's near and far edges, and its half width."""
 _SIDES = 10
 _LIGHT = np.array([0.3, -0.2, 0.93], np.float32)
 _FLOOR_Z = -0.93
@@ -68,31 +72,71 @@ def _slab(x: tuple[float, float], y: float, z: float, color: Array) -> tuple[Arr
     return corners, np.array([[0, 1, 2], [0, 2, 3]]), np.array([color, color])
 
 
+class Surfaces(NamedTuple):
+    """Every triangle in the cell, the cloth's first."""
+
+    vertices: Array
+    faces: Array
+    colors: Array
+    """(F, 3) RGB 0..1, shaded by each face's slope. The cloth's multiply its texture."""
+    texture: Texture
+
+
+class View(NamedTuple):
+    """What each pixel sees."""
+
+    nearness: Array
+    """(H, W) one over the depth, or 0 where there is nothing."""
+    colors: Array
+    """(H, W, 3) RGB 0..1."""
+    faces: Array
+    """(H, W) indices into the `Surfaces`, or -1."""
+
+
+def surfaces(snapshot: Snapshot, garment: Garment | None, table_color: Array) -> Surfaces:
+    parts = [
+        _arms(snapshot),
+        _slab(TABLE_X, TABLE_Y, TABLE_Z, table_color),
+        _slab((-6, 6), 6, _FLOOR_Z, np.array(_FLOOR)),
+    ]
+    if garment is not None:
+        triangles = garment.mesh[1]
+        top = snapshot.vertices + np.array([0, 0, THICKNESS / 2])
+        parts.insert(0, (top, triangles, np.ones((len(triangles), 3))))
+    starts = np.cumsum([0] + [len(part[0]) for part in parts])
+    vertices = np.concatenate([part[0] for part in parts], dtype=float)
+    faces = np.concatenate([part[1] + start for part, start in zip(parts, starts, strict=False)])
+    first, second, third = vertices.take(faces.T, axis=0)
+    normals = np.cross(second - first, third - first)
+    lit = np.abs(normals @ _LIGHT) / (np.linalg.norm(normals, axis=1) + 1e-12)
+    colors = np.concatenate([part[2] for part in parts]) * (0.6 + 0.4 * lit[:, None])
+    return Surfaces(vertices, faces, colors, texture_of(garment) if garment else NO_TEXTURE)
+
+
+def _in_pixels(points: Array, rays: Array) -> Array:
+    """Homogeneous pixel coordinates, for the pinhole whose rays these are."""
+    height, width = rays.shape[:2]
+    first, right, bottom = rays[[0, 0, -1], [0, -1, 0], 3:].astype(float)
+    steps = np.array([(right - first) / (width - 1), (bottom - first) / (height - 1), first])
+    return (points - rays[0, 0, :3]) @ np.linalg.inv(steps)
+
+
+def look(scene: Surfaces, rays: Array) -> View:
+    """What the (H, W, 6) `pinhole_rays` meet."""
+    vertices = _in_pixels(scene.vertices, rays)
+    weights = corner_weights(vertices, scene.faces)
+    nearness, faces = rasterise(vertices, scene.faces, weights, *rays.shape[:2])
+    palette = np.vstack([scene.colors, _FLOOR], dtype=np.float32)
+    return View(nearness, paint(faces, weights, palette, *scene.texture), faces)
+
+
 def render(
     snapshot: Snapshot, garment: Garment | None, table_color: Array, rays: Array
 ) -> tuple[Array, Array]:
     """For (H, W, 6) rays, how many ray lengths away each hit is, and its RGB colour 0..1."""
-    parts = [
-        _slab((0.2, 1.3), 0.7, TABLE_Z, table_color),
-        _slab((-6, 6), 6, _FLOOR_Z, np.array(_FLOOR)),
-        _arms(snapshot),
-    ]
-    if garment is not None:
-        flat, triangles = garment.mesh
-        top = snapshot.vertices + np.array([0, 0, THICKNESS / 2])
-        parts.append((top, triangles, garment.color_at(flat[triangles].mean(axis=1))))
-    starts = np.cumsum([0] + [len(part[0]) for part in parts])
-    vertices = np.concatenate([part[0] for part in parts], dtype=np.float32)
-    faces = np.concatenate([part[1] + start for part, start in zip(parts, starts, strict=False)])
-    normals = np.cross(*(vertices[faces[:, 1:]] - vertices[faces[:, :1]]).transpose(1, 0, 2))
-    lit = np.abs(normals @ _LIGHT) / (np.linalg.norm(normals, axis=1) + 1e-12)
-    colors = np.concatenate([part[2] for part in parts]) * (0.6 + 0.4 * lit[:, None])
-    colors = np.vstack([colors, _FLOOR], dtype=np.float32)
-
-    scene = o3d.t.geometry.RaycastingScene(nthreads=1)
-    scene.add_triangles(o3d.core.Tensor(vertices), o3d.core.Tensor(faces.astype(np.uint32)))
-    hits = scene.cast_rays(o3d.core.Tensor.from_numpy(rays), nthreads=1)
-    return hits["t_hit"].numpy(), colors.take(hits["primitive_ids"].numpy(), axis=0, mode="clip")
+    view = look(surfaces(snapshot, garment, table_color), rays)
+    with np.errstate(divide="ignore"):
+        return 1 / view.nearness, view.colors
 
 
 def pinhole_rays(pose: Array, width: int, height: int, intrinsics: Array) -> tuple[Array, Array]:

@@ -35,7 +35,7 @@ Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failu
 BadSpots = Annotated[
     str, typer.Option(metavar="on|off", help="Among those, hidden spots that always fail.")
 ]
-Camera = Annotated[str, typer.Option(metavar="usual|moved", help="Where the camera stands.")]
+Camera = Annotated[str, typer.Option(metavar="usual|moved|wide", help="Where the camera stands.")]
 
 
 def scene_from(
