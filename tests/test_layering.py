@@ -12,8 +12,9 @@ MAY_IMPORT = {
     "foldback_learn": {"foldback_core"},
     "foldback_camera": {"foldback_core"},
     "foldback_executor": {"foldback_core"},
-    "foldback_sim": {"foldback_core"},
-    "foldback_policy": {"foldback_core", "foldback_learn"},
+    "foldback_garments": {"foldback_core", "foldback_learn"},
+    "foldback_sim": {"foldback_core", "foldback_garments"},
+    "foldback_policy": {"foldback_core", "foldback_garments", "foldback_learn"},
     "foldback_monitor": {"foldback_core", "foldback_learn"},
     "foldback_ros": {"foldback_core"},
 }

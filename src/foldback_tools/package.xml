@@ -9,6 +9,7 @@
   <exec_depend>foldback_camera</exec_depend>
   <exec_depend>foldback_core</exec_depend>
   <exec_depend>foldback_executor</exec_depend>
+  <exec_depend>foldback_garments</exec_depend>
   <exec_depend>foldback_learn</exec_depend>
   <exec_depend>foldback_monitor</exec_depend>
   <exec_depend>foldback_policy</exec_depend>
