@@ -76,13 +76,15 @@ def _train_policy(job: Job, run: Run, base: Any) -> dict[str, float]:
 def train_model(run: Run, out: Path) -> dict[str, float | None]:
     """Train into `out`. The same call after a kill goes on from the last checkpoint."""
     started, datasets = time.monotonic(), _datasets(run)
-    if (out / (MonitorInfo if run.only == "monitor" else KINDS[run.kind].INFO).FILE).exists():
-        raise bad_input(f"{out} already holds a trained model; choose another folder")
     policy, monitor = _bases(run)
     # A checkpoint is resumed only by the run that it belongs to.
     contents = [(dataset.info, dataset.names()) for dataset in datasets]
     identity = repr((contents, run.recipe, run.seed, run.base, run.kind, run.held_out))
     checkpoints = out / f"checkpoints-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+    # The checkpoints go last, so a run that has them is unfinished even if its model is written.
+    manifest = out / (MonitorInfo if run.only == "monitor" else KINDS[run.kind].INFO).FILE
+    if manifest.exists() and not checkpoints.exists():
+        raise bad_input(f"{out} already holds a trained model; choose another folder")
     if run.only is None and (out / MonitorInfo.FILE).exists() and not checkpoints.exists():
         raise bad_input(
             f"{out} already holds a monitor; add --only policy, or choose another folder"
