@@ -3,13 +3,16 @@
 import multiprocessing
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_tools.trials.cluster import run_on_ray
 
 Job = TypeVar("Job")
@@ -30,6 +33,30 @@ def _on_one_thread(work: Callable[[Job], Result], job: Job) -> Result:
         return work(job)
 
 
+def _end_with_parent() -> None:
+    """A parent that is killed cannot tell its workers, which would wait for jobs for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _run_in_pool(
+    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
+) -> Iterator[Result]:
+    spawn = multiprocessing.get_context("spawn")
+    try:
+        with ProcessPoolExecutor(workers, spawn, _end_with_parent) as pool:
+            yield from pool.map(work, jobs)
+    except BrokenProcessPool:
+        raise FoldBackError(
+            ErrorCode.NODE_DEAD, "a worker process died; if memory ran out, use fewer --workers"
+        ) from None
+
+
 def run_all(
     work: Callable[[Job], Result], jobs: Sequence[Job], workers: int | None, ray: str | None = None
 ) -> Iterator[Result]:
@@ -42,5 +69,4 @@ def run_all(
     elif workers <= 1:
         yield from map(work, jobs)
     else:
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-            yield from pool.map(work, jobs)
+        yield from _run_in_pool(work, jobs, workers)
