@@ -55,5 +55,5 @@ class FoldBackError(Exception):
 
 
 def bad_input(message: str) -> FoldBackError:
-    """The error for a file, flag or setting that cannot be used."""
-    return FoldBackError(ErrorCode.BAD_INPUT, message)
+    """The error for a file, flag or setting that cannot be used. It is always one line."""
+    return FoldBackError(ErrorCode.BAD_INPUT, " ".join(message.splitlines()))
