@@ -43,3 +43,10 @@ def test_a_bare_table_has_no_garment_and_a_wrong_frame_is_bad_input(tmp_path, ca
         refused = run(capfd, "cloud", file, flag)
         assert (refused.status, refused.out) == (2, "")
         assert cause in refused.err
+
+
+def test_a_file_with_no_colour_says_so(tmp_path, capfd):
+    file = write(tmp_path / "towel.ply", World(Scene(), bare=True))
+    assert run(capfd, "cloud", file, "--frame=optical").err == ""
+    file.write_bytes(file.read_bytes().replace(b"uchar red", b"uchar hue"))
+    assert "read no colour from" in run(capfd, "cloud", file, "--frame=optical").err

@@ -23,6 +23,10 @@ Frame = Annotated[
 CellFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A cell file, instead of the simulated cell.")
 ]
+_WITHOUT_COLOUR = (
+    "cloth is then told from the table by its height alone, and flat cloth may be missed. "
+    "Colour is read from the fields rgb, rgba, or red, green and blue"
+)
 
 
 def observe_file(
@@ -44,4 +48,7 @@ def observe_file(
     empty_table = load_empty_table(cell_file) if cell_file else None
     state = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2), cell.fingertip_offset))
     cloud = read_cloud(file, cast(CloudFrame, frame))
-    return cell, ingest(cloud, cell, settings, state, empty_table=empty_table)
+    observation = ingest(cloud, cell, settings, state, empty_table=empty_table)
+    if cloud.colors is None:
+        typer.echo(f"foldback: read no colour from {file}: {_WITHOUT_COLOUR}", err=True)
+    return cell, observation

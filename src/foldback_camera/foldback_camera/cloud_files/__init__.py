@@ -1,0 +1,67 @@
+"""Clouds from PCD and PLY files.
+
+The headers are parsed here and the numbers by NumPy. Open3D's readers corrupt the heap on PCL's
+padded files, plyfile is under the GPL, and pypcd4 refuses headers and spacing that PCL accepts.
+"""
+
+import codecs
+import io
+from pathlib import Path
+
+import numpy as np
+
+from foldback_camera.cloud_files import pcd, ply
+from foldback_camera.cloud_files.colors import colors_of
+from foldback_camera.cloud_files.records import MAX_POINTS, Columns
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.formats.files import read_limited
+from foldback_core.types import Cloud, CloudFrame, Points
+
+__all__ = ["MAX_BYTES", "MAX_MEDIAN_RANGE", "MAX_POINTS", "read_cloud"]
+
+MAX_BYTES = 512 * 1024**2
+MAX_MEDIAN_RANGE = 20.0
+"""The ZED 2 sees no farther, so a cloud that is mostly beyond this is not in metres."""
+
+_NO_READING = 1e9
+"""Some cameras mark a missing point with a huge number instead of NaN."""
+_READERS = {".pcd": pcd.read, ".ply": ply.read}
+
+
+def _points_of(columns: Columns) -> Points:
+    """Every invalid point becomes NaN."""
+    if missing := [axis for axis in "xyz" if axis not in columns]:
+        raise ValueError(f"its points have no {' or '.join(missing)}")
+    points = np.column_stack([columns[axis] for axis in "xyz"]).astype(float)
+    points[~(np.abs(points) < _NO_READING).all(axis=1)] = np.nan
+    return points
+
+
+def _check_units(path: Path, points: Points) -> None:
+    finite = points[np.isfinite(points[:, 0])]
+    if len(finite) == 0:
+        raise bad_input(f"none of the {len(points):,} points of {path} is finite")
+    distance = np.median(np.abs(finite).max(axis=1))
+    if distance > MAX_MEDIAN_RANGE:
+        raise bad_input(
+            f"half of the points of {path} are {distance:,.0f} or more from the origin, "
+            "so they are not in metres; the ZED SDK saves millimetres unless told otherwise"
+        )
+
+
+def read_cloud(path: Path, frame: CloudFrame = "base") -> Cloud:
+    """The unorganised cloud in a PCD or PLY file, whose points are metres in `frame`."""
+    if (read := _READERS.get(path.suffix.lower())) is None:
+        raise bad_input(f"the cloud file {path} must end in .pcd or .ply")
+    data = read_limited(path, MAX_BYTES, "cloud file").removeprefix(codecs.BOM_UTF8)
+    try:
+        with np.errstate(all="ignore"):
+            columns = read(io.BytesIO(data))
+            points = _points_of(columns)
+            colors = colors_of(columns, np.isfinite(points[:, 0]))
+    except ValueError as error:
+        raise bad_input(f"the cloud file {path} is damaged: {error}") from None
+    except FoldBackError as error:
+        raise bad_input(f"cannot read the cloud file {path}: {error}") from None
+    _check_units(path, points)
+    return Cloud(points, colors, frame)

@@ -1,0 +1,94 @@
+"""PCL's PCD files: text, binary, or compressed."""
+
+import io
+from itertools import accumulate
+
+import lzf
+import numpy as np
+
+from foldback_camera.cloud_files.records import (
+    Columns,
+    Field,
+    binary_columns,
+    check_count,
+    header_lines,
+    text_columns,
+    text_rows,
+    whole_number,
+)
+from foldback_core.errors import bad_input
+
+MAX_UNPACKED_BYTES = 1024**3
+_TYPES = ("f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
+_PADDING = "_"
+
+
+def _fields(header: dict[str, list[str]]) -> list[Field]:
+    """As in PCL, a field is one 32-bit float unless the header says otherwise."""
+    names = header.get("fields", [])
+    defaults = {"type": "f", "size": "4", "count": "1"}
+    lists = {key: header.get(key, [default] * len(names)) for key, default in defaults.items()}
+    for key, values in lists.items():
+        if len(values) != len(names):
+            raise ValueError(
+                f"its points have a {key.upper()} for {len(values)} of their {len(names)} columns"
+            )
+    fields = []
+    for name, kind, size, length in zip(names, *lists.values(), strict=True):
+        if kind + size not in _TYPES:
+            raise ValueError(f"its field {name[:40]!r} has an unknown TYPE or SIZE")
+        fields.append(Field(name, np.dtype(f"<{kind}{size}"), whole_number(length)))
+    return fields
+
+
+def _count(header: dict[str, list[str]]) -> int:
+    numbers = {
+        key: whole_number(" ".join(header[key]))
+        for key in ("points", "width", "height")
+        if key in header
+    }
+    count = numbers.get("points", numbers.get("width", 0) * numbers.get("height", 1))
+    check_count(count)
+    return count
+
+
+def _unpadded(fields: list[Field]) -> list[Field]:
+    return [field for field in fields if field.name != _PADDING]
+
+
+def _text(file: io.BytesIO, fields: list[Field], count: int) -> Columns:
+    """Some writers leave the padding out of the rows, though the header names it."""
+    rows = text_rows(file, count)
+    bare = rows.shape[1] == sum(field.length for field in _unpadded(fields))
+    return text_columns(rows, _unpadded(fields) if bare else fields)
+
+
+def _compressed(file: io.BytesIO, fields: list[Field], count: int) -> Columns:
+    """LZF, of each field's values for all the points in turn. PCL leaves the padding out."""
+    packed_size, size = (int.from_bytes(file.read(4), "little") for _ in range(2))
+    if size == count * sum(field.size for field in _unpadded(fields)):
+        fields = _unpadded(fields)
+    *starts, expected = accumulate((count * field.size for field in fields), initial=0)
+    if size != expected or size == 0:
+        raise ValueError(f"its points unpack to {size:,} bytes, and its header needs {expected:,}")
+    if size > MAX_UNPACKED_BYTES:
+        raise bad_input(f"it unpacks to {size:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")
+    if not 0 < len(packed := file.read(packed_size)) == packed_size:
+        raise ValueError(f"it holds {len(packed):,} of its {packed_size:,} compressed bytes")
+    if len(body := lzf.decompress(packed, size) or b"") != size:
+        raise ValueError("its compressed points cannot be unpacked")
+    return {
+        field.name: np.frombuffer(body, field.dtype, count, start)
+        for field, start in zip(fields, starts, strict=True)
+        if field.length == 1
+    }
+
+
+_BODIES = {"ascii": _text, "binary": binary_columns, "binary_compressed": _compressed}
+
+
+def read(file: io.BytesIO) -> Columns:
+    header = {key: values for key, *values in header_lines(file, "data", "PCD")}
+    if (read_body := _BODIES.get(" ".join(header["data"]))) is None:
+        raise ValueError(f"its DATA is none of {', '.join(_BODIES)}")
+    return read_body(file, _fields(header), _count(header))
