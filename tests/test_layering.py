@@ -96,3 +96,10 @@ def test_package_xml_names_every_ros_package_that_is_imported(package):
     }
     needed = {top for top in tops if _is_ros(top) or top.startswith("foldback_")} - {package}
     assert not {top for top in needed if f">{top}</exec_depend>" not in manifest}
+
+
+@pytest.mark.parametrize(("one", "other"), [("exchange", "inspection"), ("inspection", "exchange")])
+def test_exchange_and_inspection_do_not_import_each_other(one, other):
+    paths = list((SRC / "foldback_tools/foldback_tools/data" / one).glob("*.py"))
+    assert paths
+    assert not [name for path in paths for name in _imports(path) if f"data.{other}" in name]

@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import safetensors.numpy
+import safetensors.torch
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_policy.model_files import SHIPPED, load_policy
@@ -27,12 +28,18 @@ def poison(folder):
     safetensors.numpy.save_file(weights, folder / "policy.safetensors")
 
 
+def to_bfloat16(folder):
+    weights = safetensors.torch.load((path := folder / "policy.safetensors").read_bytes())
+    safetensors.torch.save_file({name: value.bfloat16() for name, value in weights.items()}, path)
+
+
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
         (shutil.rmtree, "No such file"),
         (truncate, "damaged"),
         (poison, "not finite"),
+        (to_bfloat16, "of the type BF16; save them as float32"),
         (replace_text("{", "["), "not valid JSON"),
         (replace_text('"version": 1', '"version": 99'), "version 99"),
         (replace_text('"layers": 4', '"layers": 3'), "do not match"),

@@ -98,8 +98,8 @@ def joint_frames(fps):
     return {"observation.state": state, "observation.points": colored_clouds(len(state))}
 
 
-def write_lerobot(folder, version, columns, fps, names=None):
-    """Two episodes: in a file each for v2.1, and in one for v3.0."""
+def write_lerobot(folder, version, columns, fps, names=None, episodes=2):
+    """The same episode over again: in a file each for v2.1, and in one for v3.0."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -110,7 +110,9 @@ def write_lerobot(folder, version, columns, fps, names=None):
         return inner
 
     table = pa.table({key: nested(values) for key, values in columns.items()})
-    tables = [table.append_column("episode_index", [[index] * len(table)]) for index in (0, 1)]
+    tables = [
+        table.append_column("episode_index", [[index] * len(table)]) for index in range(episodes)
+    ]
     files = {f"episode_{index:06d}": one for index, one in enumerate(tables)}
     (data := folder / "data/chunk-000").mkdir(parents=True)
     for name, one in (
@@ -118,10 +120,19 @@ def write_lerobot(folder, version, columns, fps, names=None):
     ).items():
         pq.write_table(one, data / f"{name}.parquet")
     features = {
-        key: {"dtype": "float32", "shape": v.shape[1:], "names": names if v.ndim == 2 else None}
+        key: {
+            "dtype": "float32",
+            "shape": v.shape[1:] or [1],
+            "names": names if v.ndim == 2 else None,
+        }
         for key, v in columns.items()
     }
-    info = {"codebase_version": version, "fps": fps, "total_episodes": 2, "features": features}
+    info = {
+        "codebase_version": version,
+        "fps": fps,
+        "total_episodes": episodes,
+        "features": features,
+    }
     (folder / "meta").mkdir()
     (folder / "meta/info.json").write_text(json.dumps(info))
     return folder
@@ -163,8 +174,13 @@ def _bag_messages(types, ros1, grippers, latency):
         yield CLOUD_TOPIC, time + latency, cloud
 
 
-def write_bag(path, storage, grippers="fingers", without=None, latency=0.2):
-    """`storage` is ros1, sqlite3 or mcap. Only the `grippers` named tell when they close."""
+def write_bag(
+    path, storage, grippers="fingers", without=None, latency=0.2, span=(0, np.inf), start=EPOCH
+):
+    """`storage` is ros1, sqlite3 or mcap. Only the `grippers` named tell when they close.
+
+    It holds the messages that arrive within `span`, in seconds from `start`.
+    """
     from rosbags import rosbag1, rosbag2
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
@@ -184,5 +200,7 @@ def write_bag(path, storage, grippers="fingers", without=None, latency=0.2):
         kinds = {topic: message.__msgtype__ for topic, _, message in messages}
         links = {t: writer.add_connection(t, kind, typestore=store) for t, kind in kinds.items()}
         for topic, time, message in sorted(messages, key=lambda m: m[1]):
-            writer.write(links[topic], EPOCH + round(time * 1e9), serialize(message, kinds[topic]))
+            if span[0] <= time < span[1]:
+                data = serialize(message, kinds[topic])
+                writer.write(links[topic], start + round(time * 1e9), data)
     return path

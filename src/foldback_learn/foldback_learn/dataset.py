@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
-from foldback_core.errors import bad_input
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.formats.files import files_in
 from foldback_core.settings import IngestSettings
 from foldback_core.types import POSITION, Actions, Array, Observation, RobotState
+from foldback_learn.episode_checks import checked_steps
 from foldback_learn.manifest import Manifest, read_arrays, write_arrays
 
 NEAR_HANDS = 0.16
@@ -53,6 +55,14 @@ def _observation_arrays(observation: Observation) -> dict[str, Array]:
     return arrays
 
 
+def episode_arrays(episode: Episode) -> dict[str, Array]:
+    """The contents of an episode's file."""
+    arrays = {"actions": episode.actions, "steps": np.array(sorted(episode.observations))}
+    for step, observation in episode.observations.items():
+        arrays |= {f"{step}.{k}": v for k, v in _observation_arrays(observation).items()}
+    return arrays
+
+
 def _observation(arrays: dict[str, Array], step: int) -> Observation:
     stamp, state_stamp = arrays[f"{step}.stamps"].tolist()
     state = RobotState(state_stamp, arrays[f"{step}.joints"], arrays[f"{step}.hands"])
@@ -87,7 +97,7 @@ class Dataset:
     def names(self) -> list[str]:
         if self._only is not None:
             return sorted(self._only)
-        return sorted(path.stem for path in (self.folder / "episodes").glob("*.safetensors"))
+        return sorted(path.stem for path in files_in(self.folder / "episodes", ".safetensors"))
 
     def split(self, share: float) -> tuple["Dataset", "Dataset"]:
         """The episodes to learn from, and `share` of them, rounded down, to hold out."""
@@ -101,18 +111,16 @@ class Dataset:
         return self.folder / "episodes" / f"{name}.safetensors"
 
     def add(self, name: str, episode: Episode) -> None:
-        arrays = {"actions": episode.actions, "steps": np.array(sorted(episode.observations))}
-        for step, observation in episode.observations.items():
-            arrays |= {f"{step}.{k}": v for k, v in _observation_arrays(observation).items()}
-        write_arrays(self._path(name), arrays)
+        write_arrays(self._path(name), episode_arrays(episode))
 
     def episode(self, name: str) -> Episode:
+        """Raises `BAD_INPUT` if an array is missing, misshapen or not finite."""
         arrays = read_arrays(self._path(name), "episode")
         try:
-            steps = {0, *arrays["steps"].tolist()}
-            return Episode(arrays["actions"], {s: _observation(arrays, s) for s in sorted(steps)})
-        except KeyError as error:
-            raise bad_input(f"the episode {self._path(name)} has no array {error}") from None
+            steps = checked_steps(arrays)
+        except FoldBackError as error:
+            raise bad_input(f"cannot use the episode {self._path(name)}: {error}") from None
+        return Episode(arrays["actions"], {step: _observation(arrays, step) for step in steps})
 
     def __iter__(self) -> Iterator[Episode]:
         return map(self.episode, self.names())

@@ -48,6 +48,10 @@ def read_arrays(path: Path, what: str) -> dict[str, Array]:
         return safetensors.numpy.load(read_limited(path, _ARRAYS_LIMIT, what))
     except safetensors.SafetensorError as error:
         raise bad_input(f"the {what} {path} is damaged: {error}") from None
+    except KeyError as error:  # How safetensors says that NumPy lacks a type, such as bfloat16.
+        raise bad_input(
+            f"the {what} {path} holds numbers of the type {error.args[0]}; save them as float32"
+        ) from None
 
 
 def write_arrays(path: Path, arrays: dict[str, Array]) -> None:

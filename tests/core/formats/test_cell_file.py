@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -15,6 +16,7 @@ from foldback_core.formats.cell_file import (
     save_empty_table,
 )
 from foldback_core.types import Cloud
+from support.spoiling import QUICK, result_or_one_line, spoilt
 
 FIXTURE = Path(__file__).parents[2] / "fixtures/cell_v1.yaml"
 TEXT = FIXTURE.read_text()
@@ -67,7 +69,9 @@ def test_a_file_saved_on_windows_loads_the_same(path, encoding):
         ("floor_z: [-0.151, -0.148]\n", "", "missing floor_z"),
         ("  position: [1.48, -0.12, 0.44]\n", "", "missing camera.position"),
         ("limits:", "floor_z: [0, 0]\nlimits:", "line 9: floor_z is set twice"),
-        ("  residual", "\tresidual", "line 5"),
+        ("  residual", "\tresidual", "same number of spaces, not by tabs"),
+        ("offset: 0.12", "offset:0.12", "a space after the colon"),
+        ("-0.148]", "-0.148", "line 7 to 8"),
         ("version: 1", "version: 2", "version is 2"),
         ("version: 1", "", "version is missing"),
     ],
@@ -125,3 +129,38 @@ def test_a_cut_empty_table_says_how_to_record_another(path):
     shutil.copy(empty_table_path(FIXTURE), empty_table_path(path))
     os.truncate(empty_table_path(path), 300)
     assert "--table-only" in refusal(load_empty_table, path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("0.12\nlimits:", "0.12\t# m\nlimits:\t"), (": ", ":\t"), ("\n  ", "\n\t"), (" ", "\xa0")],
+)
+def test_tabs_and_no_break_spaces_count_as_spaces(path, old, new):
+    assert old in TEXT
+    path.write_text(TEXT.replace(old, new), "utf-8")
+    assert load_cell(path) == load_cell(FIXTURE)
+
+
+@pytest.mark.parametrize("rest", ["# press_depth", "workspace:\n  # press_depth"])
+def test_a_group_whose_lines_are_commented_out_has_its_defaults(path, rest):
+    path.write_text(TEXT.replace("press_depth", rest))
+    assert load_cell(path).limits == Cell().limits
+
+
+def test_a_file_in_another_encoding_is_told_how_to_be_saved(path):
+    path.write_text("#\n# Höhe\n" + TEXT, "cp1252")
+    assert all(words in refusal(load_cell, path) for words in ("line 2", "save the file as UTF-8"))
+
+
+@QUICK
+@given(data=spoilt(TEXT.encode()))
+def test_any_file_gives_a_measured_cell_or_one_line(path, data):
+    if cell := result_or_one_line(load_cell, path, data):
+        assert {"camera", "table", "floor_z", "fingertip_offset"} <= cell.model_fields_set
+
+
+@QUICK
+@given(data=spoilt(empty_table_path(FIXTURE).read_bytes()))
+def test_any_empty_table_gives_a_cloud_or_one_line(path, data):
+    if cloud := result_or_one_line(lambda _: load_empty_table(path), empty_table_path(path), data):
+        assert cloud.points.shape == (2, 2, 3)

@@ -87,6 +87,9 @@ def test_a_failing_disk_does_not_end_the_fold(path, caplog):
         (lambda text: "version: 1", "not a fold's log"),
         (lambda text: " \n", "not a fold's log"),
         (lambda text: text + "\n" * MAX_LINES, "the limit is 5,000"),
+        (lambda text: text.replace('"stage":1', '"stage":-5'), r"line \d: stage is -5"),
+        (lambda text: text.replace('"retries":1', '"retries":-1'), "retries is -1"),
+        (lambda text: text.replace('"garment":[[', '"garment":[[1e300,0,0],['), "1e.300 m from"),
     ],
 )
 def test_other_files_are_refused(path, change, cause):

@@ -1,22 +1,28 @@
 """`foldback score`, on rectangles whose IoU is known."""
 
 import io
+import json
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
 
 from foldback_core.errors import ErrorCode
-from foldback_core.formats.fold_log import FoldLog
+from foldback_core.formats.fold_log import FoldLog, read_log
 from foldback_core.progress import Progress
 from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import KeyActionSettings, Task
 from foldback_core.types import Observation, Plan, RobotState
 from foldback_learn.dataset import Dataset, DatasetInfo, Episode
+from foldback_tools.logs.real_scores import logged_fold, read_references, score_fold
+from foldback_tools.logs.report_page import render_report
 from support.command import run
+from support.spoiling import QUICK, result_or_one_line, spoilt
 
+LOG = Path(__file__).parents[2] / "fixtures/fold_v1.jsonl"
 FLAT, FOLDED = (0.5, -0.2, 0.9, 0.2), (0.5, 0.0, 0.7, 0.2)
 ASIDE, MIRRORED = (0.6, 0.0, 0.8, 0.2), (0.5, -0.2, 0.7, 0.0)
 
@@ -136,3 +142,38 @@ def test_no_stage_is_confirmed_by_a_guess(score, text, cause):
     Path("stages.yaml").write_text(text or "")
     done = score(*("--stages", "stages.yaml") if text else ())
     assert (done.status, done.out, cause in done.err) == (2, "", True), done.err
+
+
+def test_what_macos_leaves_in_a_folder_is_no_log_and_an_edited_log_is_refused(score):
+    write_log("a", rollbacks=(1,))
+    Path("logs/._a.jsonl").write_bytes(bytes(4096))
+    assert score("--yes").json["trials"] == 1
+    log = Path("logs/a.jsonl")
+    log.write_text(log.read_text().replace('"stage":1', '"stage":-5'))
+    done = score("--yes")
+    assert (done.status, done.err.count("\n"), "stage is -5" in done.err) == (2, 1, True)
+
+
+def thinned(value):
+    """With short lists, so that most edits meet something other than a coordinate."""
+    if isinstance(value, dict):
+        return {key: thinned(each) for key, each in value.items() if key != "method"}
+    return [thinned(each) for each in value[:4]] if isinstance(value, list) else value
+
+
+def test_any_log_gives_a_score_and_a_page_or_one_line(score):
+    _, demos = read_references(Path("demos/episodes/same.safetensors"))
+    lines = (json.dumps(thinned(json.loads(line))) for line in LOG.read_bytes().splitlines())
+
+    def scored(path):
+        fold = logged_fold("a", log := read_log(path))
+        return score_fold(fold, demos, [True] * fold.stages_run), render_report(log, "a")
+
+    @settings(QUICK, max_examples=40)
+    @given(spoilt("\n".join(lines).encode()))
+    def check(data):
+        if found := result_or_one_line(scored, Path("a.jsonl"), data):
+            assert 0 <= found[0]["iou"] <= 1
+            assert found[1].rstrip().endswith("</html>")
+
+    check()

@@ -1,8 +1,7 @@
 """The cell file, which is YAML, and the cloud of the empty table that is kept beside it."""
 
 import io
-import zipfile
-import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,6 +11,8 @@ import yaml
 from foldback_core.cell import Cell
 from foldback_core.errors import bad_input
 from foldback_core.formats.files import read_limited, write_atomically
+from foldback_core.formats.yaml_files import read_yaml
+from foldback_core.settings import Settings
 from foldback_core.types import Cloud, CloudFrame
 
 VERSION = 1
@@ -20,6 +21,7 @@ MAX_EMPTY_TABLE_BYTES = 256 * 1024**2
 
 # The defaults of these describe the simulated cell, so a file may not leave them out.
 _MEASURED = ("camera.position", "camera.quaternion", "table", "floor_z", "fingertip_offset")
+_NOTHING = ("", "~", "null")
 _HEADING = "# A FoldBack cell. Metres in Baxter's base frame; quaternions are xyzw.\n"
 
 
@@ -31,24 +33,31 @@ class _Loader(yaml.BaseLoader):
         seen = set()
         for key, _ in node.value:
             if key.value in seen:
-                raise yaml.MarkedYAMLError(
+                raise yaml.constructor.ConstructorError(
                     problem=f"{key.value} is set twice", problem_mark=key.start_mark
                 )
             seen.add(key.value)
         return mapping
 
 
+def _without_empty_groups(values: dict[str, Any], settings: type[Settings]) -> dict[str, Any]:
+    """A group whose lines are all commented out is a group that was left out."""
+    kept = dict(values)
+    for name, value in values.items():
+        group = getattr(settings.model_fields.get(name), "annotation", None)
+        if isinstance(group, type) and issubclass(group, Settings):
+            if isinstance(value, dict):
+                kept[name] = _without_empty_groups(value, group)
+            elif value in _NOTHING:
+                del kept[name]
+    return kept
+
+
 def _read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.load(read_limited(path, MAX_CELL_BYTES, "cell file"), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise bad_input(f"{path}{line}: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise bad_input(f"{path} is not YAML: {str(error).splitlines()[0]}") from None
+    values = read_yaml(path, MAX_CELL_BYTES, "cell file", partial(yaml.load, Loader=_Loader))
     if not isinstance(values, dict):
         raise bad_input(f"{path} holds no settings; `foldback calibrate` writes a cell file")
-    return values
+    return _without_empty_groups(values, Cell)
 
 
 def _is_set(values: dict[str, Any], name: str) -> bool:
@@ -96,7 +105,8 @@ def _stored_cloud(stored: Any) -> Cloud:
         raise ValueError(f"version {stored['version']}, where this FoldBack reads {VERSION}")
     cloud = Cloud(stored["points"], stored.get("colors"), stored["frame"].item())
     colors_fit = cloud.colors is None or cloud.colors.shape == cloud.points.shape
-    if cloud.points.shape[-1] != 3 or not colors_fit or cloud.frame not in get_args(CloudFrame):
+    points_fit = cloud.points.shape[1:][-1:] == (3,) and cloud.points.dtype.kind == "f"
+    if not (points_fit and colors_fit and cloud.frame in get_args(CloudFrame)):
         raise ValueError("it holds no cloud")
     return cloud
 
@@ -110,7 +120,7 @@ def load_empty_table(cell_path: Path) -> Cloud | None:
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(data)) as stored:
             return _stored_cloud(stored)
-    except (ValueError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # On damaged files, zipfile and NumPy raise all kinds.
         raise bad_input(
             f"the empty-table reference {path} is unusable ({error}); "
             "record it again with `foldback calibrate --table-only`"

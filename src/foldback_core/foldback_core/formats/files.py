@@ -20,6 +20,11 @@ def check_size(path: Path, limit: int, what: str) -> None:
         raise bad_input(f"the {what} {path} has {size:,} bytes; the limit is {limit:,}")
 
 
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    """Those that end in `suffix`, in order, less the `._` files that macOS leaves in a copy."""
+    return sorted(path for path in folder.glob(f"*{suffix}") if not path.name.startswith("._"))
+
+
 def read_limited(path: Path, limit: int, what: str) -> bytes:
     """The contents of a file that passes `check_size`."""
     check_size(path, limit, what)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 from pydantic import ValidationError
 
 from foldback_core.errors import bad_input
@@ -16,6 +17,8 @@ from foldback_core.types import Observation
 
 MAX_BYTES = 64 * 1024**2
 MAX_LINES = 5000
+_FARTHEST = 1000.0
+"""No garment that a camera saw is this far from the robot, m."""
 
 
 class FoldLog:
@@ -70,7 +73,17 @@ def _header(path: Path, line: str) -> Header:
         problems = {problem["loc"][:1]: problem for problem in error.errors()}
     if ("version",) in problems and ("format",) not in problems:
         raise bad_input(f"{path} is not a version {VERSION} log, which is what this FoldBack reads")
-    raise bad_input(f"{path} is not a fold's log: its first line is not a log's header")
+    raise bad_input(f"{path} is not a fold's log: its first line is not a log's header in UTF-8")
+
+
+def _check_possible(entry: Entry, where: str) -> None:
+    """A kill can cut a line short, but only an edit can give a whole one such values."""
+    for name in ("stage", "retries"):
+        if not 0 <= (count := getattr(entry, name)) <= MAX_LINES:
+            raise bad_input(f"{where}: {name} is {count}, and must be 0 to {MAX_LINES:,}")
+    for points in (entry.seen.garment if entry.seen else [], entry.last_garment):
+        if (reach := np.abs(points).max(initial=0)) > _FARTHEST:
+            raise bad_input(f"{where}: the garment is {reach:.3g} m from the robot")
 
 
 def read_log(path: Path) -> Log:
@@ -86,4 +99,6 @@ def read_log(path: Path) -> Log:
             entries.append(Entry.model_validate_json(line))
         except ValidationError:
             damaged.append(number)
+        else:
+            _check_possible(entries[-1], f"{path}, line {number}")
     return Log(header, tuple(entries), tuple(damaged))

@@ -1,12 +1,13 @@
 """The operator's word on each stage of a real fold, from a file or from the keyboard."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import yaml
 
 from foldback_core.errors import bad_input
-from foldback_core.formats.files import read_limited
+from foldback_core.formats.yaml_files import read_yaml
 from foldback_tools.commands.prompts import ask
 
 MAX_BYTES = 256 * 1024
@@ -19,10 +20,8 @@ class Confirmations:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        try:
-            root = yaml.compose(read_limited(path, MAX_BYTES, "stages file"), yaml.BaseLoader)
-        except (yaml.YAMLError, RecursionError) as error:
-            raise bad_input(f"{path} is not YAML: {' '.join(str(error).split())}") from None
+        compose = partial(yaml.compose, Loader=yaml.BaseLoader)
+        root = read_yaml(path, MAX_BYTES, "stages file", compose)
         if not isinstance(root, yaml.MappingNode):
             raise bad_input(f"{path} must have a line for each log, such as `{_EXAMPLE}`")
         self._answers: dict[str, list[bool]] = {}

@@ -27,12 +27,20 @@ Ray = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
-def overrides_from(assignments: list[str] | None) -> dict[str, str]:
-    """The names and values of `--set` flags."""
+def overrides_from(assignments: list[str] | None) -> dict[str, Any]:
+    """The names and values of `--set` flags. A dotted name sets one value of a group."""
+    overrides: dict[str, Any] = {}
     for assignment in assignments or ():
-        if "=" not in assignment:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not (name and equals):
             raise bad_input(f"--set {assignment!r} is not NAME=VALUE")
-    return dict(assignment.split("=", 1) for assignment in assignments or ())
+        *groups, leaf = name.split(".")
+        values = overrides
+        for group in groups:
+            if not isinstance(values := values.setdefault(group, {}), dict):
+                raise bad_input(f"--set gives both {group} and {name}")
+        values[leaf] = value
+    return overrides
 
 
 def emit(result: dict[str, Any], as_json: bool) -> None:

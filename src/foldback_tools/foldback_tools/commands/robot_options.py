@@ -5,10 +5,18 @@ from typing import Annotated
 
 import typer
 
+from foldback_core.errors import bad_input
+
+_LONGEST_NAMESPACE = 200
+
 
 def _namespace(text: str) -> str:
-    if not re.fullmatch(r"(/?[A-Za-z_]\w{0,99})(/[A-Za-z_]\w{0,99})?", text, re.ASCII):
-        raise typer.BadParameter(f"{text!r} is not a ROS namespace, such as foldback")
+    names = re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", text, re.ASCII)
+    if not names or len(text) > _LONGEST_NAMESPACE:
+        raise bad_input(
+            f"{text[:100]!r} is not a ROS namespace, such as my_cell: use up to "
+            f"{_LONGEST_NAMESPACE} letters, digits and underscores, with no digit first"
+        )
     return text
 
 

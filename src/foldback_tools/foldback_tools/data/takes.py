@@ -30,6 +30,8 @@ from foldback_learn.dataset import Episode
 
 BEYOND_REACH = 2.0
 """No coordinate of a hand in metres is larger."""
+IN_THE_AIR = 0.15
+"""A pick this far above the table is of hanging cloth, m."""
 _LONGEST_SILENCE = 3.0
 """Seconds without a pose. Across more, a straight line would be an invention."""
 _FARTHEST_CLOUD = 0.5

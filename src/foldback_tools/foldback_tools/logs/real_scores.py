@@ -72,7 +72,11 @@ def logged_fold(name: str, log: Log) -> LoggedFold:
         stages=max((entry.stage for entry in entries), default=0),
         stages_run=sum(entry.kind == "stage_done" for entry in entries),
         code=next((entry.code for entry in entries if entry.kind == "finished"), "UNFINISHED"),
-        rollbacks=[{"kind": e.kind, "stage": e.stage} for e in entries if e.kind == "rolled_back"],
+        rollbacks=[
+            {"kind": e.kind, "stage": e.stage}
+            for e in entries
+            if e.kind == "rolled_back" and e.stage
+        ],
     )
 
 

@@ -19,6 +19,7 @@ from foldback_policy.baselines.diffusion_training import train_diffusion
 from foldback_policy.baselines.joint_training import train_joint
 from foldback_policy.model_files import KINDS, SHIPPED, read_policy, shipped_garments
 from foldback_policy.training.procedure import train_policy
+from foldback_tools.data.soundness import read_sound
 from foldback_tools.training.curves import write_curves
 from foldback_tools.training.recipes import PRESETS, Recipe
 
@@ -48,6 +49,9 @@ def _datasets(run: Run) -> list[Dataset]:
             raise bad_input(f"{dataset.folder} and {run.data[0]} differ in their ingest settings")
     if run.kind == "skil" and not datasets[0].info.ingest.close_up:
         raise bad_input(f"SKIL needs images, and {run.data[0]} has none: see `demos --images`")
+    for dataset in datasets:  # Now, so that a bad episode cannot end the run hours later.
+        for name in dataset.names():
+            read_sound(dataset, name)
     return datasets
 
 

@@ -8,6 +8,8 @@ from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import save_cell
 from foldback_core.settings import IngestSettings
 from foldback_tools.data.exchange.depth_images import read_depth_cloud
+from foldback_tools.data.exchange.flatnfold import open_source
+from foldback_tools.data.exchange.source import Request
 from support import made_takes as made
 from support.command import run
 from support.outside_formats import EPOCH, TABLE, imported, pose_rows, write_flatnfold
@@ -24,6 +26,48 @@ def test_the_layout_imports_to_the_same_trajectories(tmp_path, capfd):
     other = imported(capfd, tmp_path / "in", tmp_path / "other", garment="shirt")
     assert other.status == 2
     assert "choose --garment from pants, towel" in other.err
+
+
+@pytest.mark.parametrize(("folder", "suffix"), [("RGB", ".PNG"), ("color", ".jpeg")])
+def test_letter_case_and_usual_suffixes_do_not_cost_the_colour(tmp_path, capfd, folder, suffix):
+    images = (write_flatnfold(tmp_path / "in/towel_1") / "bag_images").rename(
+        tmp_path / "in/towel_1/Bag_Images"
+    )
+    (tmp_path / "in/__MACOSX/towel_1/bag_images").mkdir(parents=True)
+    (images / "depth").rename(images / "Depth")
+    for path in list((images / "rgb").rename(images / folder).iterdir()):
+        Image.open(path).save(path.with_suffix(suffix), quality=100, subsampling=0)
+        path.rename(path.with_name(f"._{path.name}"))
+    outcome = imported(capfd, tmp_path / "in", tmp_path / "out")
+    made.assert_is_the_demonstration(outcome.episodes["towel_1"])
+    assert outcome.json["notes"] == outcome.json["skipped"] == []
+
+
+def test_colour_is_never_dropped_silently(tmp_path, capfd):
+    colors = write_flatnfold(tmp_path / "towel_1") / "bag_images/rgb"
+    for path in list(colors.iterdir()):
+        path.rename(path.with_suffix(".exr"))
+    assert ".exr, are not named TIME" in imported(capfd, colors.parents[1], tmp_path / "a").err
+    colors.rename(tmp_path / "elsewhere")
+    assert "no colour" in imported(capfd, tmp_path / "towel_1", tmp_path / "b").json["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "garment", "kept"),
+    [
+        ("pants_grey_1", "towel", False),
+        ("Grey-Trousers2", "towel", False),
+        ("T-Shirt 3", "shirt", False),
+        ("long_tshirt_1", "tshirt", False),
+        ("long_tshirt_1", "long-tshirt", True),
+        ("short_towel_1", "towel", True),
+        ("jeans_1", "jeans", True),
+        ("demo_1", "towel", True),
+    ],
+)
+def test_a_folder_that_names_another_garment_is_left_out(tmp_path, name, garment, kept):
+    source = open_source([tmp_path / "unnamed", tmp_path / name], Request(tmp_path, garment))
+    assert (name in dict(source.episodes), not source.notes) == (kept, kept)
 
 
 def test_an_uneven_rate_and_nan_cells_lose_no_pick(tmp_path, capfd):

@@ -2,11 +2,13 @@ import re
 
 import numpy as np
 import pytest
+from hypothesis import given
 
 from foldback_core.errors import FoldBackError
 from foldback_tools.data.exchange.pose_table import MAX_BYTES, read_pose_table
 from support import made_takes as made
 from support.outside_formats import EPOCH, csv_text, pose_rows
+from support.spoiling import QUICK, result_or_one_line, spoilt
 
 CLEAN = csv_text(pose_rows())
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -104,3 +106,12 @@ def test_a_table_past_the_limit_is_refused(tmp_path):
         file.truncate(MAX_BYTES + 1)
     with pytest.raises(FoldBackError, match="the limit is 16,777,216"):
         read_pose_table(path)
+
+
+@QUICK
+@given(data=spoilt(*(csv_text(pose_rows()[:2], mark).encode() for mark in ",;")))
+def test_any_file_gives_poses_or_one_line(tmp_path, data):
+    if table := result_or_one_line(read_pose_table, tmp_path / "poses.csv", data):
+        stamps, hands = table
+        assert hands.shape == (len(stamps), 2, 8)
+        assert (np.diff(stamps) >= 0).all()

@@ -59,6 +59,7 @@ def test_a_dp3_export_is_what_dp3_reads(tmp_path, capfd):
     exported(capfd, data.folder, "dp3", tmp_path / "out")
     root = zarr.open_group(tmp_path / "out", mode="r", zarr_format=2)
     assert root["meta/episode_ends"][:].tolist() == [made.STEPS, 2 * made.STEPS]
+    assert root["data/img"].shape[0] == 2 * made.STEPS, "its RealDexDataset opens this too"
     assert root["data/point_cloud"].shape == (2 * made.STEPS, 256, 3)
     np.testing.assert_allclose(root["data/state"][: made.STEPS], STATE[:-1], atol=1e-6)
     np.testing.assert_allclose(root["data/action"][made.STEPS :], STATE[1:], atol=1e-6)

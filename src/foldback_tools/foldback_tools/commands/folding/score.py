@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from foldback_core.errors import bad_input
+from foldback_core.formats.files import files_in
 from foldback_tools.commands.options import AsJson, emit
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def _named(given: list[Path]) -> dict[str, Path]:
     """Each log once, by its path from the folder that holds them all."""
     paths: dict[Path, None] = {}
     for path in given:
-        found = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
+        found = files_in(path, ".jsonl") if path.is_dir() else [path]
         if not found:
             raise bad_input(f"the folder {path} holds no log (*.jsonl)")
         paths |= dict.fromkeys(each.resolve() for each in found)

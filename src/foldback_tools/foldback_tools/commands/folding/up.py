@@ -14,12 +14,12 @@ from foldback_core.settings import method_named
 from foldback_ros.bringup.graph import NAMESPACE, SERVER, THIS_MACHINE_ONLY, simulated_nodes
 from foldback_sim.scene import Scene
 from foldback_tools.commands import options
+from foldback_tools.commands.robot_options import Namespace
 from foldback_tools.commands.scene_options import with_scene
 
 if TYPE_CHECKING:
     from foldback_ros.bringup.processes import NodeProcesses
 
-_Namespace = Annotated[str, typer.Option(help="The namespace of the nodes and the Fold action.")]
 _SpeedScale = Annotated[float, typer.Option(help="Share of the demonstrations' speed.")]
 _ParamsFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A ROS parameter file; flags override it.")
@@ -32,7 +32,7 @@ def up(
     method: options.MethodName = "foldback",
     model: options.Model = None,
     speed_scale: _SpeedScale = 1.0,
-    namespace: _Namespace = NAMESPACE,
+    namespace: Namespace = NAMESPACE,
     params_file: _ParamsFile = None,
 ) -> None:
     """Run the simulated cell and FoldBack's nodes on your ROS domain, until Ctrl-C."""

@@ -1,5 +1,6 @@
 """`foldback import`: a data set from demonstrations in another format."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +33,12 @@ def import_(
     invert_grippers: Annotated[
         bool, typer.Option("--invert-grippers", help="DP3, LeRobot: a gripper's 1 is open.")
     ] = False,
+    gripper_range: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="OPEN CLOSED", help="DP3, LeRobot: a gripper's values, if not 0 and 1."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a data set of demonstrations in another format. A broken one is named and skipped."""
@@ -39,6 +46,10 @@ def import_(
         raise bad_input("--garment is empty")
     if fps is not None and not 1 <= fps <= 1000:
         raise bad_input(f"--fps is {fps}, and must be 1 to 1000")
+    if gripper_range and not 0 < abs(gripper_range[0] - gripper_range[1]) < math.inf:
+        raise bad_input("--gripper-range needs two different numbers: open, then closed")
+    if gripper_range and invert_grippers:
+        raise bad_input("give either --gripper-range or --invert-grippers")
 
     from foldback_core.cell import Cell
     from foldback_core.formats.cell_file import load_cell, load_empty_table
@@ -54,6 +65,7 @@ def import_(
         fps=fps,
         invert_grippers=invert_grippers,
         keep_unfolding=keep_unfolding,
+        gripper_range=gripper_range,
     )
     result = import_source(request, out)
     if cell is None and (result["format"] == "bags" or frame != "base"):

@@ -10,43 +10,41 @@ import numpy as np
 
 from foldback_core.errors import bad_input
 from foldback_core.extras import require
-from foldback_core.formats.files import check_size
 from foldback_core.robot.camera_frames import CLOUD_TOPIC
 from foldback_core.robot.motion import MAX_STEPS
 from foldback_core.types import STEP_SECONDS, Array, Cloud
 from foldback_learn.dataset import Episode
 from foldback_tools.data.exchange.bag_arms import GRIPPER_TOPICS, JOINTS_TOPIC, ArmHistory
-from foldback_tools.data.exchange.source import Request, Source, reading
+from foldback_tools.data.exchange.bag_files import open_bag, recordings
+from foldback_tools.data.exchange.source import Request, Source
 from foldback_tools.data.takes import Take
 
 MAX_MESSAGES = 2_000_000
 """On the topics that are read."""
-_MAX_METADATA_BYTES = 16 * 1024**2
+_CLOCK_JUMP = 0.5
+"""A clock that really starts at 0 has its next message within this, s."""
 _LONGEST_LATENCY = 1.0
 """A cloud stamped longer than this before it arrived was stamped by another clock, s."""
 
 
 def open_source(paths: list[Path], request: Request) -> Source:
     require("rosbags", "bags")
-    return Source([(request.name_of(path), partial(_episode, path, request)) for path in paths])
+    episodes = [
+        (request.name_of(parts[0]), partial(_episode, parts, request))
+        for parts in recordings(paths)
+    ]
+    return Source(episodes)
 
 
-def _open(path: Path) -> Any:
-    """Bags from before Iron carry no message definitions, so they get the standard ones."""
-    from rosbags.highlevel import AnyReader
-    from rosbags.typesys import Stores, get_typestore
-
-    if path.is_dir():
-        check_size(path / "metadata.yaml", _MAX_METADATA_BYTES, "bag's metadata")
-    return AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
-
-
-def _episode(path: Path, request: Request) -> Episode:
-    with reading(f"the bag {path.name}"), _open(path) as bag:
+def _episode(parts: list[Path], request: Request) -> Episode:
+    if len(parts) > 1:
+        request.note(f"joined {parts[0].name} to {parts[-1].name}, which are one recording")
+    with open_bag(parts, request.note) as bag:
         topic, arms, arrivals, captures = _cloud_topic(bag), ArmHistory(), [], []
-        _check_size(bag, topic)
-        for name, arrival, message in _messages(bag, (JOINTS_TOPIC, *GRIPPER_TOPICS, topic)):
-            seconds = (arrival - bag.start_time) / 1e9
+        start = _start(bag, topics := (JOINTS_TOPIC, *GRIPPER_TOPICS, topic), request)
+        _check_size(bag, start, topics)
+        for name, arrival, message in _messages(bag, topics, start=start):
+            seconds = (arrival - start) / 1e9
             if name == topic:
                 arrivals.append(arrival)
                 captures.append(seconds - _latency(message, arrival))
@@ -76,10 +74,22 @@ def _cloud_topic(bag: Any) -> str:
     raise bad_input(f"it has no message on {CLOUD_TOPIC}, and {found}")
 
 
-def _check_size(bag: Any, cloud_topic: str) -> None:
-    if (seconds := bag.duration / 1e9) > (longest := MAX_STEPS * STEP_SECONDS):
+def _start(bag: Any, topics: tuple[str, ...], request: Request) -> int:
+    """Under simulated time, a recorder stamps messages 0 until it first hears the clock."""
+    if bag.start_time > 0:
+        return bag.start_time
+    first = next((arrival for _, arrival, _ in _messages(bag, topics, start=1)), None)
+    if first is None:
+        raise bad_input("all its messages arrived at time 0: the recorder never heard /clock")
+    if first <= _CLOCK_JUMP * 1e9:
+        return 0
+    request.note("left out the messages at time 0, from before the recorder heard /clock")
+    return first
+
+
+def _check_size(bag: Any, start: int, topics: tuple[str, ...]) -> None:
+    if (seconds := (bag.end_time - start) / 1e9) > (longest := MAX_STEPS * STEP_SECONDS):
         raise bad_input(f"it lasts {seconds:.0f} s; the limit is {longest:.0f} s")
-    topics = (JOINTS_TOPIC, *GRIPPER_TOPICS, cloud_topic)
     if (count := sum(c.msgcount for c in bag.connections if c.topic in topics)) > MAX_MESSAGES:
         raise bad_input(f"it has {count:,} messages to read; the limit is {MAX_MESSAGES:,}")
 

@@ -1,20 +1,19 @@
 """Finding a Baxter demonstration in the columns of a DP3 or LeRobot set, ours or another's."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.robot.baxter import JOINT_NAMES
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import IngestSettings
-from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud
+from foldback_core.types import GRIPPER, Array, Cloud
 from foldback_learn.dataset import DatasetInfo, Episode
+from foldback_tools.data.exchange.arm_names import ANGLE_NAMES, named_order, numbered_order
 from foldback_tools.data.exchange.frames import (
     OWN_COLUMNS,
     POSE_NAMES,
@@ -24,12 +23,8 @@ from foldback_tools.data.exchange.frames import (
 from foldback_tools.data.exchange.source import Request
 from foldback_tools.data.takes import Take, check_hands
 
-_ANGLE_NAMES = tuple(
-    name
-    for side, joints in zip(ARM_NAMES, JOINT_NAMES, strict=True)
-    for name in (*joints, f"{side}_gripper")
-)
 _OWN = ("action", "point_cloud", *OWN_COLUMNS)
+_ARM_COLUMNS = ("state", "agent_pos", "action")
 _FEWEST_POINTS = 64
 _POSES = "x, y, z, qx, qy, qz, qw and gripper of the left hand, then of the right"
 
@@ -40,12 +35,6 @@ class Column(NamedTuple):
     names: Sequence[str] = ()
 
 
-def _plain(name: str) -> str:
-    """`Left.S0.pos` is `left_s0`, and `left_ee.x` is `left_x`."""
-    words = re.split(r"[\W_]+", name.lower())
-    return "_".join(word for word in words if word not in ("pos", "position", "ee", "arm"))
-
-
 def _is_cloud(column: Column) -> bool:
     return (
         len(column.shape) == 2 and column.shape[0] >= _FEWEST_POINTS and column.shape[1] in (3, 6)
@@ -54,10 +43,8 @@ def _is_cloud(column: Column) -> bool:
 
 def _order(column: Column, wanted: Sequence[str]) -> list[int] | None:
     """Where each of the wanted values is in a column, if all are."""
-    names = [_plain(name) for name in column.names]
-    if column.shape != (len(names),) or not set(wanted) <= set(names):
-        return None
-    return [names.index(name) for name in wanted]
+    whole = math.prod(column.shape) == len(column.names)
+    return named_order(column.names, wanted) if whole else None
 
 
 @dataclass(frozen=True)
@@ -84,24 +71,27 @@ class Layout:
             garment="", source="unknown", ingest=IngestSettings.parse(points)
         )
 
-    def episode(
-        self, read: Callable[[str], Array], frames: int, fps: float, request: Request
-    ) -> Episode:
-        """One episode, given how to read a column's rows of it."""
-        names = _OWN if self.is_own else (self.arms, self.cloud)
-        check_episode_size(frames, sum(math.prod(self.columns[name].shape) for name in names))
+    def check_size(self, frames: int) -> None:
+        check_episode_size(frames, sum(math.prod(self.columns[n].shape) for n in self._needed))
+
+    @property
+    def _needed(self) -> tuple[str, ...]:
+        return _OWN if self.is_own else (self.arms, self.cloud)
+
+    def episode(self, read: Callable[[str], Array], times: Array, request: Request) -> Episode:
+        """One episode, given how to read a column's rows of it, and their (N,) seconds."""
+        values = read(self.arms).reshape(len(times), -1)[:, list(self.order)].astype(float)
         if self.is_own:
-            points = self.columns["point_cloud"].shape[0]
-            return from_frames({name: read(name) for name in names}, points)
-        values = read(self.arms).reshape(frames, -1)[:, list(self.order)].astype(float)
+            frames = {name: values if name == self.arms else read(name) for name in self._needed}
+            return from_frames(frames, self.columns["point_cloud"].shape[0])
         values = values.reshape(-1, 2, 8)
         if not self.angles:
             _check_poses(values, self.arms)
-        values[..., GRIPPER] = _closed(values[..., GRIPPER], request.invert_grippers)
+        values[..., GRIPPER] = _closed(values[..., GRIPPER], request)
         joints = values[..., :7] if self.angles else None
         if joints is not None:
             values = _hands(values, request.cell.fingertip_offset)
-        times, clouds = np.arange(frames) / fps, read(self.cloud)
+        clouds = read(self.cloud)
         take = Take(times, values, times, lambda i: _cloud(clouds[i], times[i], request), joints)
         return request.episode(take)
 
@@ -109,34 +99,41 @@ class Layout:
 def find_layout(columns: dict[str, Column], path: Path) -> Layout:
     """The layout of a set, or an error that says all that it lacks."""
     if (own := Layout(columns)).is_own:
-        return own
+        return replace(own, order=_order(columns[own.arms], POSE_NAMES) or own.order)
     clouds = sorted((n for n in columns if _is_cloud(columns[n])), key=lambda n: n != own.cloud)
     arms = _find_arms(columns)
     if clouds and arms:
         name, order, angles = arms
-        listed = ", ".join(_ANGLE_NAMES[:8] if angles else POSE_NAMES[:8])
+        listed = ", ".join(ANGLE_NAMES[:8] if angles else POSE_NAMES[:8])
         note = f"read the clouds from {clouds[0]}, and {name} as {listed}, then the right arm's"
         return Layout(columns, clouds[0], name, order, angles, (note,))
     lacks = [] if clouds else ["a point cloud, of shape (N, 3) or (N, 6)"]
     if not arms:
         lacks.append(
-            f"both of Baxter's arms in its state or action: {_POSES}, or joint angles and "
-            "grippers named left_s0 to right_gripper"
+            f"both of Baxter's arms in its state or action: {_POSES}, unnamed or named left_x "
+            "to right_gripper; or joint angles and grippers named left_s0 to right_gripper"
         )
-    has = ", ".join(f"{name} {column.shape}" for name, column in list(columns.items())[:20])
+    has = ", ".join(_described(name, column) for name, column in list(columns.items())[:20])
     raise bad_input(f"{path} lacks {'; and '.join(lacks)}. It has {has or 'no columns'}")
 
 
 def _find_arms(columns: dict[str, Column]) -> tuple[str, Sequence[int], bool] | None:
     """The state comes first, since an action may be a change of pose."""
-    for name in ("state", "agent_pos", "action"):
+    for name in _ARM_COLUMNS:
         if column := columns.get(name):
-            for wanted in (POSE_NAMES, _ANGLE_NAMES):
+            for wanted in (POSE_NAMES, ANGLE_NAMES):
                 if order := _order(column, wanted):
-                    return name, order, wanted is _ANGLE_NAMES
-            if column.shape in ((16,), (2, 8)):
-                return name, range(16), False
+                    return name, order, wanted is ANGLE_NAMES
+            # The names of a column with two axes may be those of its axes.
+            names = column.names if len(column.names) > len(column.shape) else ()
+            if column.shape in ((16,), (2, 8)) and (order := numbered_order(names)):
+                return name, order, False
     return None
+
+
+def _described(name: str, column: Column) -> str:
+    named = f" named {' '.join(column.names)[:300]}" if name in _ARM_COLUMNS else ""
+    return f"{name} {column.shape}{named if column.names else ''}"
 
 
 def _check_poses(values: Array, column: str) -> None:
@@ -146,15 +143,26 @@ def _check_poses(values: Array, column: str) -> None:
         raise bad_input(f"its {column} is not {_POSES}: {error}") from None
 
 
-def _closed(values: Array, inverted: bool) -> Array:
-    if not ((values > -0.1) & (values < 1.1)).all():
+def _closed(values: Array, request: Request) -> Array:
+    """Values that move but stay to one side of the middle are in other units, such as metres."""
+    if not np.isfinite(values).all():
         raise bad_input(
-            f"its gripper values run from {values.min():.3g} to {values.max():.3g}, not 0 to 1"
+            f"a gripper is not finite in frame {np.argwhere(~np.isfinite(values))[0, 0]}"
         )
-    closed = (values >= 0.5) != inverted
-    if len(closed) and closed[0].all():
-        hint = "leave out" if inverted else "if 1 means open, add"
-        raise bad_input(f"both grippers are closed at the start; {hint} --invert-grippers")
+    opened, shut = request.gripper_range or ((1, 0) if request.invert_grippers else (0, 1))
+    shares = (values - opened) / (shut - opened)
+    closed = shares >= 0.5
+    one_sided = np.ptp(shares) > 0 and closed.all() == closed.any()
+    if one_sided or (np.abs(shares - 0.5) >= 0.6).any():
+        raise bad_input(
+            f"its gripper values run from {values.min():.3g} to {values.max():.3g}, not "
+            f"{min(opened, shut):g} to {max(opened, shut):g}; give their range, such as "
+            "--gripper-range 0.04 0 for a width in metres"
+        )
+    if closed[0].all():
+        hint = "leave out" if request.invert_grippers else "if 1 means open, add"
+        hint = "swap --gripper-range" if request.gripper_range else f"{hint} --invert-grippers"
+        raise bad_input(f"both grippers are closed at the start; {hint}")
     return closed
 
 

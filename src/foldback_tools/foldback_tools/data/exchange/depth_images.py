@@ -13,6 +13,7 @@ from foldback_tools.data.exchange.source import reading
 
 MAX_BYTES = 64 * 1024**2
 MAX_SIDE = 4096
+_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "WEBP"]
 _FULL_SIZE = np.array([1920, 1080])
 _FOCAL, _CENTRE = np.array([1070.1, 1070.4301]), np.array([939.81, 549.652])
 _KEPT_WIDTH = 640
@@ -21,7 +22,7 @@ _KEPT_WIDTH = 640
 
 def _load(path: Path) -> Image.Image:
     check_size(path, MAX_BYTES, "image")
-    with reading(path), Image.open(path, formats=["PNG", "JPEG"]) as image:
+    with reading(path), Image.open(path, formats=_FORMATS) as image:
         if max(image.size) > MAX_SIDE:
             raise bad_input(f"{path} has {image.size} pixels; the limit is {MAX_SIDE} a side")
         return image.copy()

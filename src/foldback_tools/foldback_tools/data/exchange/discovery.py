@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from foldback_core.errors import bad_input
+from foldback_tools.data.exchange.bag_files import is_storage
 from foldback_tools.data.exchange.flatnfold import is_demonstration
 from foldback_tools.data.exchange.source import check_count
 
 _DEPTH = 3
 _MAX_ENTRIES = 200_000
-_BAG_SUFFIXES = (".bag", ".db3", ".mcap")
+_MACOS_LITTER = "__MACOSX"
+"""The folder of `._` files in a zip archive from a Mac."""
 
 
 def _format_of(path: Path) -> str | None:
     if not path.is_dir():
-        return "bags" if path.suffix in _BAG_SUFFIXES else None
+        return "bags" if is_storage(path) else None
     if (path / "meta/info.json").exists():
         return "lerobot"
     if path.suffix == ".zarr" or (path / ".zgroup").exists() or (path / "zarr.json").exists():
@@ -25,14 +27,16 @@ def _format_of(path: Path) -> str | None:
 
 
 def _holds_storage(folder: Path) -> bool:
-    return any(path.suffix in (".db3", ".mcap", ".zstd") for path in folder.iterdir())
+    """Of ROS 2. A folder of ROS 1 bags is no recording, whatever lies beside them."""
+    return any(is_storage(path) and ".bag" not in path.suffixes for path in folder.iterdir())
 
 
 def _walk(path: Path, depth: int) -> Iterator[tuple[str | None, Path]]:
     yield (found := _format_of(path)), path
     if found is None and depth and path.is_dir():
         for child in sorted(path.glob("[!.]*")):
-            yield from _walk(child, depth - 1)
+            if child.name != _MACOS_LITTER:
+                yield from _walk(child, depth - 1)
 
 
 def discover(root: Path) -> tuple[str, list[Path]]:

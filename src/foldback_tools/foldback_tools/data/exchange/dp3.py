@@ -1,6 +1,7 @@
 """DP3's zarr: every episode's frames end to end under `data`, and `meta/episode_ends`."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
@@ -22,12 +23,16 @@ _COMPRESSOR = {"id": "blosc", "cname": "zstd", "clevel": 3, "shuffle": 1}
 
 
 def write(episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path) -> None:
-    """In version 2 of zarr's format, since DP3 pins a library that reads no later one."""
+    """In version 2 of zarr's format, since DP3 pins a library that reads no later one.
+
+    DP3's loader of real robots' data opens `img` and never uses it, so it gets one black pixel.
+    """
     zarr = require("zarr", "dp3")
     root = zarr.create_group(folder, zarr_format=2, attributes={"foldback": info.model_dump()})
     data, arrays, ends = root.create_group("data"), {}, []
     for frames in episodes:
-        for name, values in frames.items():
+        blank = np.zeros((len(frames["action"]), 1, 1, 3), np.uint8)
+        for name, values in (frames | {"img": blank}).items():
             if name not in arrays:
                 arrays[name] = data.create_array(
                     name,
@@ -49,13 +54,16 @@ def open_source(paths: list[Path], request: Request) -> Source:
         root = zarr.open_group(path, mode="r", use_consolidated=False)
         if missing := [name for name in ("data", "meta/episode_ends") if name not in root]:
             raise bad_input(f"the zarr {path} has no {' and no '.join(missing)}")
-        arrays = dict(sorted(root["data"].arrays()))
+        with warnings.catch_warnings(action="ignore"):  # Of each stray file, such as .DS_Store.
+            arrays = dict(sorted(root["data"].arrays()))
         check_count(root["meta/episode_ends"].size, path)
         ends = _checked(root["meta/episode_ends"])[:].astype(np.int64).ravel().tolist()
         layout = find_layout({name: Column(a.shape[1:]) for name, a in arrays.items()}, path)
         stored = root.attrs.get("foldback")
         info = DatasetInfo.parse(stored, str(path)) if stored else None
     notes = list(layout.notes)
+    if (spare := arrays[layout.arms].shape[0] - max(ends)) > 0:
+        notes.append(f"left out the {spare} frames after the last of meta/episode_ends")
     if not layout.is_own and request.fps is None:
         notes.append(f"took its frames to be {STEP_SECONDS} s apart; --fps says otherwise")
     episodes = [
@@ -86,4 +94,6 @@ def _episode(arrays: dict[str, Any], rows: range, layout: Layout, request: Reque
         return _checked(arrays[name])[rows.start : rows.stop]
 
     with reading("its frames"):
-        return layout.episode(read, len(rows), request.fps or 1 / STEP_SECONDS, request)
+        layout.check_size(len(rows))
+        times = np.arange(len(rows)) / (request.fps or 1 / STEP_SECONDS)
+        return layout.episode(read, times, request)

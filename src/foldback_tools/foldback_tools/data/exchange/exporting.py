@@ -12,7 +12,7 @@ from foldback_learn.dataset import Dataset
 from foldback_tools.data.exchange import dp3, lerobot_writing
 from foldback_tools.data.exchange.frames import to_frames
 from foldback_tools.data.exchange.new_folder import new_folder
-from foldback_tools.data.inspection.soundness import read_sound
+from foldback_tools.data.soundness import read_sound
 
 _WRITERS = {"lerobot": lerobot_writing.write, "dp3": dp3.write}
 
@@ -42,5 +42,5 @@ def _frames(dataset: Dataset, result: dict[str, Any]) -> Iterator[dict[str, Arra
         result["steps"] += len(frames["action"])
         yield frames
     if not result["episodes"]:
-        causes = "".join(f"; {row['episode']}: {row['cause']}" for row in result["skipped"][:3])
+        causes = "".join(f"; {row['cause']}" for row in result["skipped"][:3])
         raise bad_input(f"{dataset.folder} has no episode to export{causes}")

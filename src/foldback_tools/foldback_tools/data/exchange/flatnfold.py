@@ -1,5 +1,6 @@
 """Flat'n'Fold's robot demonstrations: a folder each, with a table of poses and PNG images."""
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -14,53 +15,77 @@ from foldback_tools.data.exchange.pose_table import read_pose_table
 from foldback_tools.data.exchange.source import Request, Source
 from foldback_tools.data.takes import (
     BEYOND_REACH,
+    IN_THE_AIR,
     Take,
     check_hands,
     check_times,
     hands_between,
 )
 
-IN_THE_AIR = 0.15
-"""A pick this far above the table is of hanging cloth, m."""
 _TABLE, _IMAGES = "processed_output_zed.csv", "bag_images"
+_COLOR_FOLDERS = ("rgb", "color", "colour")
+_DEPTH_SUFFIXES = (".png", ".tif", ".tiff")
+_COLOR_SUFFIXES = (*_DEPTH_SUFFIXES, ".jpg", ".jpeg", ".bmp", ".webp")
 _GARMENTS = {
-    "napkin": "napkin",
-    "towel": "towel",
-    "pant": "pants",
-    "sstshirt": "tshirt",
-    "ssshirt": "shirt",
-    "lstshirt": "long-tshirt",
-    "lsshirt": "long-shirt",
-    "sweater": "sweater",
+    word: garment
+    for garment, words in {
+        "napkin": "napkin",
+        "towel": "towel",
+        "pants": "pant trouser shorts jeans",
+        "tshirt": "sstshirt tshirt shortsleevetshirt",
+        "shirt": "ssshirt shirt shortsleeveshirt",
+        "long-tshirt": "lstshirt longtshirt longsleevetshirt",
+        "long-shirt": "lsshirt longshirt longsleeveshirt",
+        "sweater": "sweater",
+    }.items()
+    for word in words.split()
 }
+"""By Flat'n'Fold's categories, our own and other usual words. A plural counts too."""
 
 
-def _tables(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("[!.]*") if path.name.lower() == _TABLE]
+def _children(folder: Path, *names: str) -> list[Path]:
+    """Those with one of these names, in any letter case."""
+    return sorted(path for path in folder.glob("*") if path.name.lower() in names)
 
 
 def is_demonstration(folder: Path) -> bool:
-    return (folder / _IMAGES).is_dir() or bool(_tables(folder))
+    return bool(_children(folder, _TABLE, _IMAGES))
+
+
+def _garment_of(folder: Path, asked: str) -> str:
+    """The first that the folder's name mentions, or else the one that was asked for."""
+    own, words = re.sub("[^a-z]", "", asked.lower()), re.findall("[a-z]+", folder.name.lower())
+    known = _GARMENTS if asked in _GARMENTS.values() else _GARMENTS | {own: asked}
+    phrases = (
+        "".join(words[start:stop]).removesuffix(plural)
+        for start in range(len(words))
+        for stop in range(len(words), start, -1)
+        for plural in ("", "s")
+    )
+    return next((known[phrase] for phrase in phrases if phrase in known), asked)
 
 
 def open_source(folders: list[Path], request: Request) -> Source:
     """The demonstrations, less those whose folder's name says that they fold another garment."""
-    garments = [_GARMENTS.get(f.name.lower().split("_")[0], request.garment) for f in folders]
+    garments = [_garment_of(folder, request.garment) for folder in folders]
     wanted = [f for f, garment in zip(folders, garments, strict=True) if garment == request.garment]
     others = ", ".join(sorted(set(garments) - {request.garment}))
-    if not wanted:
-        raise bad_input(f"{request.root} has no {request.garment}; choose --garment from {others}")
     notes = [f"left out {len(folders) - len(wanted)} demonstrations of {others}"] if others else []
+    if not wanted:
+        raise bad_input(
+            f"{notes[0]}, so {request.root} has no {request.garment}; "
+            f"choose --garment from {others}, or rename the folders"
+        )
     return Source([(request.name_of(f), partial(_episode, f, request)) for f in wanted], notes)
 
 
 def _episode(folder: Path, request: Request) -> Episode:
-    if not (tables := _tables(folder)):
+    if not (tables := _children(folder, _TABLE)):
         raise bad_input(f"it has no {_TABLE}")
     stamps, hands = _filled(*read_pose_table(tables[0]))
     first = 0 if request.keep_unfolding else _unfolded(hands, request.cell)
     stamps, hands = stamps[first:], hands[first:]
-    images = _images(folder / _IMAGES, stamps)
+    images = _images(folder, stamps)
     seconds = (np.array([stamp for stamp, _, _ in images]) - stamps[0]) / 1e9
     take = Take(
         times=(stamps - stamps[0]) / 1e9,
@@ -107,14 +132,24 @@ def _unfolded(hands: Array, cell: Cell) -> int:
     return int(first)
 
 
-def _by_stamp(folder: Path) -> dict[int, Path]:
-    paths = (path for path in folder.glob("*") if path.suffix.lower() in (".png", ".jpg"))
-    return {int(path.stem): path for path in paths if path.stem.isdecimal()}
+def _files(folder: Path, *kinds: str) -> list[Path]:
+    folders = (sub for images in _children(folder, _IMAGES) for sub in _children(images, *kinds))
+    return sorted(path for sub in folders for path in sub.glob("[!.]*"))
+
+
+def _by_stamp(paths: list[Path], suffixes: tuple[str, ...]) -> dict[int, Path]:
+    return {int(p.stem): p for p in paths if p.suffix.lower() in suffixes and p.stem.isdecimal()}
 
 
 def _images(folder: Path, stamps: Array) -> list[tuple[int, Path, Path | None]]:
     """The stamp, depth and colour of each frame within a second of the poses."""
-    depths, colors = _by_stamp(folder / "depth"), _by_stamp(folder / "rgb")
+    depths = _by_stamp(_files(folder, "depth"), _DEPTH_SUFFIXES)
+    colors = _by_stamp(color_files := _files(folder, *_COLOR_FOLDERS), _COLOR_SUFFIXES)
+    if color_files and not colors:
+        raise bad_input(
+            f"its colour images, such as {color_files[0].name}, are not named TIME "
+            f"with one of {', '.join(_COLOR_SUFFIXES)}"
+        )
     if not depths:
         raise bad_input(f"it has no {_IMAGES}/depth/TIME.png")
     whole = depths.keys() & colors.keys() if colors else depths.keys()

@@ -9,7 +9,7 @@ import numpy as np
 from foldback_core.errors import bad_input
 from foldback_core.types import ARM_NAMES, Array, Observation, RobotState
 from foldback_learn.dataset import Episode
-from foldback_tools.data.inspection.soundness import check_sound
+from foldback_tools.data.soundness import check_sound
 
 POSE_NAMES = tuple(
     f"{side}_{part}"

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.settings import IngestSettings
+from foldback_core.types import GRIPPER
 from foldback_learn.dataset import Dataset, DatasetInfo
 from foldback_tools.data.exchange import bags, dp3, flatnfold, lerobot_reading
 from foldback_tools.data.exchange.discovery import discover
@@ -31,6 +32,7 @@ def _info(kind: str, request: Request, exported: DatasetInfo | None) -> DatasetI
         request.fps,
         request.invert_grippers,
         request.keep_unfolding,
+        *(request.gripper_range or ()),
     )
     origin = f"{kind} {request.root}, flags {zlib.crc32(repr(flags).encode()):08x}"
     values = {
@@ -49,6 +51,8 @@ def import_source(request: Request, out: Path) -> dict[str, Any]:
     had = set(Dataset.create(out, info).names()) if (out / info.FILE).exists() else set()
     if shared := [n for n, uses in Counter(n for n, _ in source.episodes).items() if uses > 1]:
         raise bad_input(f"two episodes would both be named {shared[0]}; rename one")
+    if source.exported and (was := source.exported.garment) not in ("", request.garment):
+        request.note(f"it was exported from a data set of {was}, not of {request.garment}")
     added, skipped = 0, []
     for name, read in tqdm(source.episodes, "importing", disable=None):
         if name in had:
@@ -59,15 +63,18 @@ def import_source(request: Request, out: Path) -> dict[str, Any]:
         except FoldBackError as error:
             skipped.append({"episode": name, "cause": error.message})
             continue
+        if episode.actions[[0, -1], :, GRIPPER].any():
+            request.note(f"{name} begins or ends with a closed gripper, so part may be missing")
         Dataset.create(out, info).add(name, episode)
         added += 1
     if not added and not had:
-        causes = "; ".join(f"{row['episode']}: {row['cause']}" for row in skipped[:3])
+        first = {row["cause"]: row["episode"] for row in reversed(skipped[:3])}
+        causes = "; ".join(f"{name}: {cause}" for cause, name in reversed(first.items()))
         raise bad_input(f"no episode of {len(skipped)} could be imported. {causes}")
     return {
         "format": kind,
         "episodes": len(had) + added,
         "added": added,
         "skipped": skipped,
-        "notes": list(source.notes),
+        "notes": [*source.notes, *request.notes],
     }

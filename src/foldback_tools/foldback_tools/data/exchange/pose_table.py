@@ -5,6 +5,7 @@ import csv
 import io
 import math
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
@@ -121,7 +122,8 @@ def read_pose_table(path: Path) -> tuple[Array, Array]:
     """(N,) nanoseconds in order, and (N, 2, 8) hands with NaN where the table has no value."""
     text = read_limited(path, MAX_BYTES, "pose table").decode("utf-8-sig", "replace")
     try:
-        records = [record for record in _records(text, path.name) if record[0] is not None]
+        with warnings.catch_warnings(action="ignore"):  # Python's, about the syntax of a bad cell.
+            records = [record for record in _records(text, path.name) if record[0] is not None]
     except csv.Error as error:
         raise bad_input(f"{path.name} is not CSV: {error}") from None
     if not records:

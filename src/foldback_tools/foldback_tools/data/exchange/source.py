@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.settings import IngestSettings
-from foldback_core.types import GRIPPER, Cloud, CloudFrame
+from foldback_core.types import GRIPPER, LEFT, RIGHT, Cloud, CloudFrame
 from foldback_learn.dataset import DatasetInfo, Episode
 from foldback_tools.data.takes import Take, episode_of
 
 MAX_EPISODES = 100_000
+_MOST_CROSSED = 0.75
+"""No fold keeps the hands crossed for a greater share of its steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +29,34 @@ class Request:
     fps: float | None = None
     invert_grippers: bool = False
     keep_unfolding: bool = False
+    gripper_range: tuple[float, float] | None = None
+    """A gripper's value when it is open, and when it is closed."""
+    notes: list[str] = field(default_factory=list)
+    """What was assumed or left out while the episodes were read."""
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def name_of(self, path: Path) -> str:
         """The episode's name for a file or folder at or under `root`."""
         return "-".join(path.relative_to(self.root).parts) or path.name
 
     def episode(self, take: Take) -> Episode:
-        episode = episode_of(take, self.cell, IngestSettings(), self.empty_table)
+        def cloud(index: int) -> Cloud:
+            if (found := take.cloud(index)).colors is None:
+                self.note("read no colour for some clouds, in which flat cloth may be missed")
+            return found
+
+        noting = replace(take, cloud=cloud)
+        episode = episode_of(noting, self.cell, IngestSettings(), self.empty_table)
         if not episode.actions[..., GRIPPER].any():
             raise bad_input("neither gripper ever closes")
+        if (episode.actions[:, LEFT, 1] < episode.actions[:, RIGHT, 1]).mean() > _MOST_CROSSED:
+            raise bad_input(
+                "its left hand stays to the right of its right hand: the arms are swapped, "
+                "or the poses are not in Baxter's base frame"
+            )
         return episode
 
 
@@ -52,15 +73,15 @@ class Source:
 
 
 @contextmanager
-def reading(what: object) -> Iterator[None]:
+def reading(what: object, remedy: str = "") -> Iterator[None]:
     """Name `what` in whatever a library raises: on damaged files, theirs raise all kinds."""
     try:
         yield
     except FoldBackError:
         raise
     except Exception as error:
-        cause = " ".join(str(error).split())[:300] or type(error).__name__
-        raise bad_input(f"cannot read {what}: {cause}") from None
+        cause = " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
+        raise bad_input(f"cannot read {what}: {cause}{remedy}") from None
 
 
 def check_count(count: int, path: Path) -> None:

@@ -13,8 +13,8 @@ from foldback_core.settings import KeyActionSettings
 from foldback_learn.dataset import Dataset
 from foldback_tools.data.inspection.checks import warnings_of
 from foldback_tools.data.inspection.pictures import draw_episode
-from foldback_tools.data.inspection.soundness import read_sound
 from foldback_tools.data.inspection.strategies import Strategies
+from foldback_tools.data.soundness import read_sound
 
 
 def survey(dataset: Dataset, only: str | None = None, out: Path | None = None) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def survey(dataset: Dataset, only: str | None = None, out: Path | None = None) -
         if out:
             draw_episode(episode, keys, out / f"{name}.png")
     if not counts["episodes"]:
-        raise bad_input(f"no episode of {dataset.folder} can be read. {names[0]}: {warnings[0][2]}")
+        raise bad_input(f"no episode of {dataset.folder} can be read: {warnings[0][2]}")
     warnings += [] if only else strategies.warnings()
     result = {"garment": dataset.info.garment, "source": dataset.info.source, **counts}
     result["strategies"] = strategies.rows()
