@@ -51,7 +51,7 @@ def _datasets(run: Run) -> list[Dataset]:
         raise bad_input(f"SKIL needs images, and {run.data[0]} has none: see `demos --images`")
     for dataset in datasets:  # Now, so that a bad episode cannot end the run hours later.
         for name in dataset.names():
-            read_sound(dataset, name)
+            read_sound(dataset, name, any_size=True)
     return datasets
 
 
