@@ -100,6 +100,6 @@ def test_package_xml_names_every_ros_package_that_is_imported(package):
 
 @pytest.mark.parametrize(("one", "other"), [("exchange", "inspection"), ("inspection", "exchange")])
 def test_exchange_and_inspection_do_not_import_each_other(one, other):
-    paths = list((SRC / "foldback_tools/foldback_tools/data" / one).glob("*.py"))
+    paths = list((SRC / "foldback_tools/foldback_tools/data" / one).rglob("*.py"))
     assert paths
     assert not [name for path in paths for name in _imports(path) if f"data.{other}" in name]

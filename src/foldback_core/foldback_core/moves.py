@@ -96,6 +96,7 @@ MOVES = {
     "foldback_core.motion_clearance": "foldback_core.robot.clearance",
     "foldback_ros.remote_executor": "foldback_ros.remote.executor",
     "foldback_ros.remote_roles": "foldback_ros.remote.roles",
+    "foldback_tools.data.exchange.bag_arms": "foldback_tools.data.exchange.bags.arms",
     "foldback_tools.data.inspection.soundness": "foldback_tools.data.soundness",
     "foldback_ros.markers_layers": "foldback_ros.rviz.layers",
     **{

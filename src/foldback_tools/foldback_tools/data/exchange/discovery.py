@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from foldback_core.errors import bad_input
-from foldback_tools.data.exchange.bag_files import is_storage
+from foldback_tools.data.exchange.bags.files import is_storage
 from foldback_tools.data.exchange.flatnfold import is_demonstration
 from foldback_tools.data.exchange.source import check_count
 

@@ -14,8 +14,8 @@ from foldback_core.robot.camera_frames import CLOUD_TOPIC
 from foldback_core.robot.motion import MAX_STEPS
 from foldback_core.types import STEP_SECONDS, Array, Cloud
 from foldback_learn.dataset import Episode
-from foldback_tools.data.exchange.bag_arms import GRIPPER_TOPICS, JOINTS_TOPIC, ArmHistory
-from foldback_tools.data.exchange.bag_files import open_bag, recordings
+from foldback_tools.data.exchange.bags.arms import GRIPPER_TOPICS, JOINTS_TOPIC, ArmHistory
+from foldback_tools.data.exchange.bags.files import open_bag, recordings
 from foldback_tools.data.exchange.source import Request, Source
 from foldback_tools.data.takes import Take
 
