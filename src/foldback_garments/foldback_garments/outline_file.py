@@ -48,13 +48,18 @@ def read_outline(path: Path) -> Outline:
 
 
 def write_outline(path: Path, outline: Outline) -> None:
-    """Replace `path` with the outline, to a hundredth of a millimetre."""
+    """Replace `path` with the outline, unless it would not read back."""
     contents = {
         "category": outline.category,
         "outline": _listed(outline.points),
         "landmarks": {name: _listed(point) for name, point in outline.landmarks.items()},
     }
-    write_atomically(Path(path), f"{json.dumps(contents)}\n".encode())
+    data = f"{json.dumps(contents)}\n".encode()
+    try:
+        _outline(_parsed(data))
+    except FoldBackError as error:
+        raise FoldBackError(error.code, f"cannot write the outline file {path}: {error}") from None
+    write_atomically(Path(path), data)
 
 
 def _listed(points: Array) -> list[Any]:

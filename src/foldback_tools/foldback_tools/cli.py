@@ -10,8 +10,19 @@ from foldback_tools.commands.exit_status import exit_status
 from foldback_tools.commands.missing import remedy
 
 COMMANDS = {
-    "folding": ("fold", "eval", "reproduce", "plan", "cloud", "score", "report", "bench", "up"),
-    "learning": ("demos", "record", "import_", "export", "inspect", "train"),
+    "folding": (
+        "fold",
+        "eval",
+        "reproduce",
+        "plan",
+        "cloud",
+        "score",
+        "report",
+        "bench",
+        "bench_landmarks",
+        "up",
+    ),
+    "learning": ("demos", "record", "import_", "export", "inspect", "train", "train_landmarks"),
     "cell": ("calibrate", "doctor", "enable", "home", "release", "soak"),
 }
 
@@ -26,7 +37,8 @@ def _about() -> None:
 for _group, _names in COMMANDS.items():
     for _name in _names:
         _module = import_module(f"foldback_tools.commands.{_group}.{_name}")
-        app.command(_name.rstrip("_"), rich_help_panel=_group.title())(getattr(_module, _name))
+        _command = _name.rstrip("_").replace("_", "-")
+        app.command(_command, rich_help_panel=_group.title())(getattr(_module, _name))
 
 
 def main() -> None:

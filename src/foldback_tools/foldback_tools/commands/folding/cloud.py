@@ -1,26 +1,82 @@
-"""`foldback cloud`: what ingest makes of a file."""
+"""`foldback cloud`: what ingest and recognition make of a file."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.types import Observation
 from foldback_tools.commands.cloud_input import CellFile, CloudFile, Frame, observe_file
 from foldback_tools.commands.options import AsJson, emit
+
+if TYPE_CHECKING:
+    from foldback_garments.recognition import Recognition
 
 _TABLE_CENTRE = (0.7, 0.0)
 
 
 def cloud(
-    file: CloudFile, frame: Frame = "base", cell: CellFile = None, as_json: AsJson = False
+    file: CloudFile,
+    frame: Frame = "base",
+    cell: CellFile = None,
+    as_json: AsJson = False,
+    garment: Annotated[
+        str | None, typer.Option(help="The garment's category, if it is not to be recognised.")
+    ] = None,
+    save_outline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the flat garment's outline file.")
+    ] = None,
 ) -> None:
-    """Find the table and the garment in a PCD or PLY file."""
+    """Find the table and the garment in a PCD or PLY file, and recognise the garment."""
     from foldback_camera.table import tilt_degrees
     from foldback_core.settings import IngestSettings
 
     _, seen = observe_file(file, frame, cell, IngestSettings())
-    garment = seen.garment_points.astype(float)
+    found = _recognised(seen, None if garment == "auto" else garment)
+    if save_outline:
+        _save(save_outline, found)
+    points = seen.garment_points.astype(float)
     result = {
         "points": len(seen.points),
         "cropped_points": len(seen.dense),
         "table_z": round(seen.table_height(*_TABLE_CENTRE), 4),
         "table_tilt_degrees": round(tilt_degrees(seen.table), 2),
-        "garment_points": len(garment),
-        "garment_centroid": garment.mean(axis=0).round(4).tolist() if len(garment) else None,
+        "garment_points": len(points),
+        "garment_centroid": points.mean(axis=0).round(4).tolist() if len(points) else None,
     }
-    emit(result, as_json)
+    emit(result | _keys(found, as_json), as_json)
+
+
+def _recognised(seen: Observation, category: str | None) -> "Recognition | None":
+    from foldback_garments.recognition import recognise
+
+    try:
+        return recognise(seen, category)
+    except FoldBackError as error:
+        if error.code != ErrorCode.NO_GARMENT:
+            raise
+        return None
+
+
+def _save(path: Path, found: "Recognition | None") -> None:
+    from foldback_garments.outline_file import write_outline
+
+    if found is None:
+        raise FoldBackError(ErrorCode.NO_GARMENT, "no outline was saved: no garment is in view")
+    if cause := found.doubt():
+        raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, f"no outline was saved: {cause}")
+    write_outline(path, found.outline)
+
+
+def _keys(found: "Recognition | None", as_json: bool) -> dict[str, Any]:
+    if found is None:
+        return dict.fromkeys(("category", "state", "fit", "landmarks"))
+    places = {name: place.round(4).tolist() for name, place in found.landmarks.items()}
+    rows = [{name: place} for name, place in places.items()]
+    return {
+        "category": found.category,
+        "state": found.state,
+        "fit": round(found.fit, 3),
+        "landmarks": places if as_json else rows,
+    }

@@ -1,0 +1,44 @@
+"""The landmark net on disk."""
+
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import Field
+
+from foldback_core.settings import Settings
+from foldback_garments.recognition.network import LandmarkNet
+from foldback_learn.manifest import Manifest
+from foldback_learn.model_files import load_weights, reading_model
+
+SHIPPED = Path(__file__).parent / "model"
+
+
+class Recipe(Settings):
+    """How the net is trained. The defaults made the shipped one."""
+
+    width: int = Field(64, ge=4, le=512, description="Features at each node of the edge")
+    examples: int = Field(16_000, ge=1, le=10**6, description="Clouds that are made and traced")
+    steps: int = Field(8000, ge=1, le=10**8)
+    batch: int = Field(16, ge=1, le=4096)
+    learning_rate: float = Field(4e-3, gt=0)
+    seed: int = Field(0, ge=0)
+
+
+class LandmarkInfo(Manifest):
+    FILE: ClassVar[str] = "landmarks.json"
+
+    recipe: Recipe
+    real_outlines: int = Field(ge=0, description="How many outline files it learned from")
+    digest: str = Field(description="Of the recipe and those outlines")
+    credit: str = Field("", description="Whose those outlines are")
+
+
+@cache
+def load_net(folder: Path = SHIPPED) -> LandmarkNet:
+    """Raises BAD_MODEL. Each folder is read once."""
+    with reading_model(folder):
+        info = LandmarkInfo.read(folder)
+        net = LandmarkNet(info.recipe.width)
+        load_weights(folder, info, net)
+    return net

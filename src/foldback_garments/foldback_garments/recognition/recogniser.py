@@ -1,0 +1,139 @@
+"""From a garment's points to its category, state, landmarks, frame and outline."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.types import Array, Observation, Points
+from foldback_garments.categories import CATEGORIES, LANDMARKS, Family, category_named
+from foldback_garments.outline import Outline, anticlockwise, box_centre, turned, yaw_of
+from foldback_garments.recognition.model_files import SHIPPED, load_net
+from foldback_garments.recognition.network import STATES, State
+from foldback_garments.recognition.top_view import HeightMap, top_view
+from foldback_garments.recognition.tracing import spread_out, tidied
+from foldback_garments.recognition.votes import elected, poll
+
+LEAST_FIT = 0.5
+_LEAST_POINTS, _MOST_POINTS = 50, 3072
+_LEAST_AREA = 0.002
+_WIDEST = 5.0
+_DEPTH_ERROR = 0.02
+"""A point no farther than this from the height of one layer may be that layer, badly measured."""
+_LAYER_HEIGHT = 0.003
+_FAMILIES = np.array([category.family for category in CATEGORIES.values()])
+
+
+@dataclass(frozen=True, eq=False)
+class Recognition:
+    """The landmarks and frame hold for a garment that lies flat, but for a corner or a sleeve."""
+
+    category: str
+    family: Family
+    state: State
+    fit: float
+    """From 0 to 1, the belief that the shape is one of this family's."""
+    landmarks: dict[str, Array]
+    """x, y and z of each. One that is hidden or folded over is given where it belongs."""
+    centre: Array
+    yaw: float
+    """Flat coordinates, turned by `yaw` and moved to `centre`, are x and y on the table."""
+    outline: Outline
+    """The edge as it is seen, and the landmarks, in flat coordinates."""
+
+    def doubt(self) -> str | None:
+        """Why this is not a flat garment of its category, for the operator; None if it is one."""
+        if self.state != "flat":
+            return f"the garment is {self.state}; lay it out flat"
+        if self.fit < LEAST_FIT:
+            return f"its shape is not that of the category {self.category}"
+        return None
+
+
+def recognise(
+    observation: Observation, category: str | None = None, model: Path = SHIPPED
+) -> Recognition:
+    """Recognise the observed garment, in `base`. Raises NO_GARMENT if there is none.
+
+    Given a `category`, the landmarks are those of its family, and `fit` says whether to trust it.
+    """
+    points = observation.garment_points.astype(float)
+    viewpoint = _over_table(observation.viewpoint, observation.table)
+    found = recognise_points(_over_table(points, observation.table), category, viewpoint, model)
+    landmarks = {
+        name: np.array([x, y, height + observation.table_height(x, y)])
+        for name, (x, y, height) in found.landmarks.items()
+    }
+    return replace(found, landmarks=landmarks)
+
+
+def recognise_points(
+    points: Points,
+    category: str | None = None,
+    viewpoint: Array | None = None,
+    model: Path = SHIPPED,
+) -> Recognition:
+    """The same from a garment's (N, 3) points, whose z is their height over the table.
+
+    A depth camera errs along its rays. Given its `viewpoint`, in the same coordinates, those errors
+    are taken out of x and y.
+    """
+    told = None if category is None else category_named(category)
+    points = _usable(np.asarray(points, float))
+    if viewpoint is not None:
+        points = _along_rays(points, viewpoint)
+    view = top_view(points)
+    if shapely.Polygon(view.edge).area < _LEAST_AREA:
+        raise FoldBackError(ErrorCode.NO_GARMENT, "the garment's points cover almost no area")
+    result = poll(load_net(model), view)
+    beliefs = {family: result.category[family == _FAMILIES].sum() for family in LANDMARKS}
+    family = told.family if told else max(beliefs, key=lambda family: beliefs[family])
+    category = category or list(CATEGORIES)[np.argmax(result.category * (family == _FAMILIES))]
+    places, names = elected(result, family, view.edge), LANDMARKS[family]
+    yaw = yaw_of(family, dict(zip(names, places, strict=True)))
+    edge, flat = turned(tidied(view.edge, places), -yaw), turned(places, -yaw)
+    if family == "rectangle":
+        flat = anticlockwise(flat)
+    places, middle = turned(flat, yaw), box_centre(edge)
+    heights = np.maximum(HeightMap(points).at(places), 0)
+    return Recognition(
+        category,
+        family,
+        STATES[result.state.argmax()],
+        fit=float(beliefs[family] * result.garment),
+        landmarks=dict(zip(names, np.column_stack([places, heights]), strict=True)),
+        centre=turned(middle, yaw),
+        yaw=yaw,
+        outline=Outline(category, edge - middle, dict(zip(names, flat - middle, strict=True))),
+    )
+
+
+def _over_table(points: Points, table: Array) -> Points:
+    return points - (points[..., :2] @ table[:2] + table[2])[..., None] * [0, 0, 1]
+
+
+def _usable(points: Points) -> Points:
+    """The finite points, as many as the net is used to."""
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise bad_input(f"a garment's points must have the shape (N, 3), not {points.shape}")
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) < _LEAST_POINTS:
+        raise FoldBackError(
+            ErrorCode.NO_GARMENT,
+            f"no garment is in view: {len(points)} points are garment, and recognition needs "
+            f"{_LEAST_POINTS}",
+        )
+    if (span := np.ptp(points, axis=0).max()) > _WIDEST:
+        raise bad_input(f"the garment's points span {span:.3g}; give them in metres")
+    return spread_out(points, _MOST_POINTS)
+
+
+def _along_rays(points: Points, viewpoint: Array) -> Points:
+    """With x and y where each low point's ray meets a single layer of cloth. Heights are kept."""
+    rays, errors = points - viewpoint, points[:, 2] - _LAYER_HEIGHT
+    # The correction fades out over a second `_DEPTH_ERROR`, so that it tears no gap in a slope.
+    errors = np.sign(errors) * np.maximum(_DEPTH_ERROR - np.abs(np.abs(errors) - _DEPTH_ERROR), 0)
+    shares = errors / np.minimum(rays[:, 2], -10 * _DEPTH_ERROR)
+    return points - shares[:, None] * rays * [1, 1, 0]

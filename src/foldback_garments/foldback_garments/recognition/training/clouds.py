@@ -1,0 +1,73 @@
+"""The garment points that a camera and ingest would give of a layout."""
+
+import fpsample
+import numpy as np
+import shapely
+
+from foldback_core.types import Array, Points
+from foldback_garments.outline import turned
+from foldback_garments.recognition.training.layouts import Layout, waves
+
+_USUAL_POINTS, _FEW_POINTS, _FEW_SHARE = 3072, (700, 3072), 0.15
+_CANDIDATES = (1.5, 5.0)
+"""Pixels on the cloth for each point that is kept."""
+_NOISE = 0.005
+_RAGGEDNESS, _RAGGED_WAVE_NUMBER = 0.0025, 120
+_BLOTCH_WAVE_NUMBER = 70
+_DEPTH_WAVES, _DEPTH_WAVE_NUMBER, _TABLE_ERROR = 0.006, (4, 16), 0.002
+_HIDDEN_SHARE, _ARM_RADIUS, _ARM_REACH = 0.15, (0.012, 0.05), 0.14
+_STRAY_SHARE, _STRAYS, _STRAY_DISTANCE = 0.3, 25, 0.012
+
+
+def garment_points(layout: Layout, rng: np.random.Generator) -> Points:
+    """(N, 3) x, y and height: noisy, ragged at the edge, and at times partly behind an arm."""
+    shape = shapely.union_all(layout.layers)
+    if rng.random() < _HIDDEN_SHARE:
+        shape = max(shape - _arm(shape, rng), shape.buffer(-_ARM_REACH), key=shapely.area)
+    count = int(rng.uniform(*_FEW_POINTS)) if rng.random() < _FEW_SHARE else _USUAL_POINTS
+    pixels = _pixels(shape, count * rng.uniform(*_CANDIDATES), rng)
+    noise = _NOISE * rng.random()
+    # Little of the noise is sideways, where it lies along the camera's rays and is taken out.
+    seen = pixels + rng.standard_normal(pixels.shape, np.float32) * noise * rng.random(2)
+    kept = fpsample.bucket_fps_kdline_sampling(seen, min(count, len(seen)), h=5, start_idx=0)
+    places, heights = seen[kept], layout.heights(pixels[kept], rng)
+    for axis in range(2):
+        places[:, axis] += _RAGGEDNESS * rng.random() * waves(places, _RAGGED_WAVE_NUMBER, rng)
+    if rng.random() < _STRAY_SHARE:
+        strays = rng.integers(len(places), size=_STRAYS)
+        places[strays] = _on_edge(shape, rng, _STRAYS) + rng.normal(
+            0, _STRAY_DISTANCE, (_STRAYS, 2)
+        )
+    return np.column_stack([places, heights + _depth_errors(places, noise, rng)])
+
+
+def _on_edge(shape: shapely.Geometry, rng: np.random.Generator, count: int) -> Array:
+    return rng.choice(shapely.get_coordinates(shape), count)
+
+
+def _arm(shape: shapely.Geometry, rng: np.random.Generator) -> shapely.Geometry:
+    """What an arm hides, that reaches in over the edge."""
+    entry = _on_edge(shape, rng, 1)[0]
+    towards = shapely.get_coordinates(shape.centroid)[0] - entry
+    inward = turned(towards / np.linalg.norm(towards), rng.normal(0, 0.6))
+    line = shapely.LineString(
+        [entry - inward * _ARM_REACH, entry + inward * _ARM_REACH * rng.random()]
+    )
+    return line.buffer(rng.uniform(*_ARM_RADIUS), quad_segs=3)
+
+
+def _pixels(shape: shapely.Geometry, count: float, rng: np.random.Generator) -> Array:
+    """About `count` places on the shape, from a grid that is turned and foreshortened."""
+    turn, squeeze = rng.uniform(0, np.pi), rng.uniform(1, 1.4)
+    steps = np.sqrt(shape.area / count) * np.array([squeeze, 1 / squeeze])
+    corners = turned(shapely.get_coordinates(shape), -turn)
+    axes = map(np.arange, corners.min(axis=0) - steps * rng.random(2), corners.max(axis=0), steps)
+    grid = turned(np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2), turn)
+    shapely.prepare(shape)
+    return grid[shapely.contains_xy(shape, *grid.T)]
+
+
+def _depth_errors(places: Array, noise: float, rng: np.random.Generator) -> Array:
+    slow = _DEPTH_WAVES * rng.random() ** 2 * waves(places, rng.uniform(*_DEPTH_WAVE_NUMBER), rng)
+    blotches = noise * rng.random() * waves(places, _BLOTCH_WAVE_NUMBER, rng, count=8)
+    return slow + blotches + rng.normal(rng.normal(0, _TABLE_ERROR), noise, len(places))

@@ -1,0 +1,74 @@
+"""Asking the landmark net about one garment, and counting its votes."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+import torch
+
+from foldback_core.types import Array
+from foldback_garments.categories import Family
+from foldback_garments.recognition.network import CHANNELS, MIRRORED, STRIDE, LandmarkNet
+from foldback_garments.recognition.top_view import TopView
+
+_AGREEMENT = 0.025
+"""Votes within about this of each other are for the same place."""
+_CANDIDATES = 32
+
+
+class Poll(NamedTuple):
+    """Places are complex numbers, and the rest are probabilities."""
+
+    votes: Array
+    """(V, channels)"""
+    weights: Array
+    """(V, channels)"""
+    category: Array
+    state: Array
+    garment: float
+
+
+def poll(net: LandmarkNet, view: TopView) -> Poll:
+    """The net is asked with its nodes at each of the edge's points, every other time mirrored."""
+    count, middle = len(view.edge), view.edge.mean(axis=0) @ [1, 1j]
+    shifts = np.arange(STRIDE)[:, None]
+    mirror = shifts % 2 == 1
+    order = (np.where(mirror, -1, 1) * np.arange(count) + shifts) % count
+    edge = view.edge[order] @ [1, 1j] - middle
+    inputs = (
+        np.where(mirror, edge.conj(), edge).astype(np.complex64),
+        view.heights[order].astype(np.float32),
+        np.tile(view.summary, (STRIDE, 1)).astype(np.float32),
+    )
+    device = next(net.parameters()).device
+    with torch.inference_mode():
+        answer = net(*(torch.tensor(array, device=device) for array in inputs))
+    votes, weights = answer.votes.cpu().numpy(), answer.weights.softmax(1).cpu().numpy()
+    votes = np.where(mirror[..., None], votes[..., MIRRORED].conj(), votes) + middle
+    weights = np.where(mirror[..., None], weights[..., MIRRORED], weights)
+    return Poll(
+        np.concatenate(votes),
+        np.concatenate(weights).astype(float),
+        answer.category.softmax(1).mean(0).cpu().numpy(),
+        answer.state.softmax(1).mean(0).cpu().numpy(),
+        float(answer.garment.sigmoid().mean()),
+    )
+
+
+def elected(result: Poll, family: Family, edge: Array) -> Array:
+    """(L, 2) the family's landmarks. A rectangle's corners are in no particular order."""
+    votes, weights = result.votes[:, CHANNELS[family]], result.weights[:, CHANNELS[family]]
+    if family == "rectangle":
+        # The corners share their votes, which are dealt out by the box around the edge.
+        box = shapely.get_coordinates(shapely.oriented_envelope(shapely.linestrings(edge)))
+        nearest = np.abs(votes - box[:4] @ [1, 1j]).argmin(axis=1)
+        weights = weights * (nearest[:, None] == np.arange(4))
+    places = np.array([_mode(*column) for column in zip(votes.T, weights.T + 1e-30, strict=True)])
+    return np.column_stack([places.real, places.imag])
+
+
+def _mode(votes: Array, weights: Array) -> complex:
+    """The mean of the votes around the best supported one."""
+    candidates = votes[np.argsort(-weights)[:_CANDIDATES], None]
+    support = weights * np.exp(-((np.abs(votes - candidates) / _AGREEMENT) ** 2) / 2)
+    return complex(np.average(votes, weights=support[support.sum(axis=1).argmax()]))

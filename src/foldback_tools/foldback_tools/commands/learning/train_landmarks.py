@@ -1,0 +1,35 @@
+"""`foldback train-landmarks`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foldback_tools.commands.options import AsJson, emit
+
+
+def train_landmarks(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The model; resumed after a kill.")],
+    outlines: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Real garments' outline files. Names that end in a multiple of 3 are held out.",
+        ),
+    ] = None,
+    credit: Annotated[str, typer.Option(help="Whose those are, for the model's manifest.")] = "",
+    examples: Annotated[
+        int | None, typer.Option(help="Clouds to learn from, if not the shipped net's number.")
+    ] = None,
+    steps: Annotated[int | None, typer.Option(help="Steps, if not the shipped net's.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Train the net that recognises a garment and its landmarks, from outlines alone."""
+    from foldback_garments.recognition.model_files import Recipe
+    from foldback_garments.recognition.training import procedure
+
+    flags = {"examples": examples, "steps": steps, "seed": seed}
+    recipe = Recipe.parse({k: v for k, v in flags.items() if v is not None}, "the flags")
+    info = procedure.train_landmarks(out, outlines, recipe, credit)
+    emit({"model": str(out), "real_outlines": info.real_outlines, "steps": recipe.steps}, as_json)
