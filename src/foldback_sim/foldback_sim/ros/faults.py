@@ -10,6 +10,8 @@ class Fault(StrEnum):
     """The button is pressed. Once it is released the robot still needs a reset."""
     DISABLE = "disable"
     """The robot is disabled, and ignores requests to enable it."""
+    ROBOT_ERROR = "robot_error"
+    """The robot reports an error that no reset clears, and goes on working."""
     CUFF = "cuff"
     COLLISION = "collision"
     FORCE = "force"

@@ -58,6 +58,7 @@ def reports(robot: Controller, everything: bool) -> Iterator[tuple[Topic, Any]]:
 
 def _assembly(robot: Controller) -> baxter.AssemblyState:
     state = baxter.AssemblyState(ready=robot.enabled, enabled=robot.enabled, stopped=robot.stopped)
+    state.error = Fault.ROBOT_ERROR in robot.faults
     if robot.stopped:
         pressed = Fault.ESTOP in robot.faults
         state.estop_button = state.ESTOP_BUTTON_PRESSED if pressed else state.ESTOP_BUTTON_RELEASED

@@ -118,7 +118,7 @@ class Controller:
         self.enabled = message.data and not self.stopped and Fault.DISABLE not in self.faults
 
     def _reset(self, _message: Empty) -> None:
-        self.stopped = Fault.ESTOP in self.faults
+        self.enabled, self.stopped = False, Fault.ESTOP in self.faults
 
     def _lay_out_afresh(self) -> None:
         old, self.world = self.world, World(self.world.scene)
