@@ -8,13 +8,20 @@ from launch import LaunchDescription
 
 
 def _graph(values: Mapping[str, str]) -> list[NodeSpec]:
-    dry_run = {"dry_run": True} if values["dry_run"] == "true" else {}
+    def switched_on(*names: str) -> dict[str, bool]:
+        """One left off is not passed on, so that a `params_file` can still turn it on."""
+        return {name: True for name in names if values[name] == "true"}
+
     own: dict[str, Mapping[str, object]] = {
-        "executor": {"speed_scale": values["speed_scale"], **dry_run},
+        "executor": {
+            "speed_scale": values["speed_scale"],
+            **switched_on("dry_run", "simulated", "accept_robot_error"),
+        },
         "camera": {"source": values["camera"]},
-        "fold_server": dry_run,
+        "fold_server": switched_on("dry_run"),
     }
-    return cell_nodes(values["cell_file"], values["use_sim_time"] == "true", values["model"], own)
+    use_sim_time = bool(switched_on("use_sim_time", "simulated"))
+    return cell_nodes(values["cell_file"], use_sim_time, values["model"], own)
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -24,5 +31,7 @@ def generate_launch_description() -> LaunchDescription:
         argument("dry_run", "false", "Plan, check and draw every goal, but never move", SWITCH),
         argument("camera", "", "`topic` for the ZED wrapper (the default), or `zed` for the SDK"),
         argument("use_sim_time", "false", "Follow /clock, as against a simulator", SWITCH),
+        argument("simulated", "false", "Rehearse: command only a simulator, on its clock", SWITCH),
+        argument("accept_robot_error", "false", "Move despite a standing robot error", SWITCH),
     ]
     return describe(arguments, _graph)

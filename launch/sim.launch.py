@@ -5,10 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from launch.actions import SetEnvironmentVariable
-
-from foldback_ros.bringup.graph import THIS_MACHINE_ONLY, NodeSpec, simulated_nodes
-from foldback_ros.bringup.launching import argument, describe
+from foldback_ros.bringup.graph import SIMULATOR, NodeSpec, simulated_nodes
+from foldback_ros.bringup.launching import SWITCH, argument, describe
 from launch import LaunchDescription
 
 _SCENE = {
@@ -19,6 +17,10 @@ _SCENE = {
     "rotate": "Turn from the category's usual pose, degrees",
     "start": "How the cloth lies at first: flat or wrinkled",
     "faults": "Natural grasp failures: on or off",
+    "outline": "An outline file to simulate, in place of a drawn garment",
+    "bending": "The fabric's bending length, m",
+    "friction": "The cloth's friction on the table",
+    "camera": "Where the camera stands: wide, usual or moved",
 }
 
 
@@ -29,11 +31,13 @@ def generate_launch_description() -> LaunchDescription:
         scene: dict[str, Any] = {name: values[name] for name in _SCENE}
         scene["size"] = scene["size"] and scene["size"].split("x")
         own = {"executor": {"speed_scale": values["speed_scale"]}}
-        return simulated_nodes(scene, Path(scratch.name), values["model"], own)
+        nodes = simulated_nodes(scene, Path(scratch.name), values["model"], own)
+        alone = values["simulator_only"] == "true"
+        return [node for node in nodes if node.name == SIMULATOR or not alone]
 
-    entities = [
-        *(SetEnvironmentVariable(name, value) for name, value in THIS_MACHINE_ONLY.items()),
+    arguments = [
         *(argument(name, "", description) for name, description in _SCENE.items()),
         argument("speed_scale", "1.0", "Share of the demonstrations' speed"),
+        argument("simulator_only", "false", "For a rehearsal of real.launch.py", SWITCH),
     ]
-    return describe(entities, graph)
+    return describe(arguments, graph)

@@ -3,6 +3,7 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from foldback_msgs.action import Fold
+from foldback_msgs.srv import MakePlan
 from rclpy.action import ActionClient
 
 from foldback_core.cell import Cell
@@ -18,6 +20,8 @@ from foldback_core.formats.cell_file import save_cell
 from foldback_core.formats.fold_log import read_log
 from foldback_ros.bringup.graph import NodeSpec
 from foldback_ros.client import FoldClient
+from foldback_ros.nodes.liveness import Peer
+from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import spinning
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.simulation import await_nodes
@@ -57,16 +61,22 @@ def finished(future):
 
 def send(probe, goal, feedback=None):
     action = ActionClient(probe, Fold, "/foldback/fold")
-    assert action.wait_for_server(PATIENCE)
-    return finished(action.send_goal_async(goal, feedback))
+    server = Peer(probe, "fold_server", PATIENCE)
+    wait_until(lambda: server.alive() and action.server_is_ready(), PATIENCE, "the server")
+    # On the spinning thread, which could otherwise read the answer before it is expected.
+    return finished(finished(probe.executor.create_task(action.send_goal_async, goal, feedback)))
 
 
-def test_a_bare_goal_folds_with_feedback_a_log_and_big_clouds(start, probe, tmp_path):
+def result_of(probe, handle):
+    return finished(finished(probe.executor.create_task(handle.get_result_async)))
+
+
+def test_a_bare_goal_folds_with_feedback_a_log_and_big_clouds(start, nodes, probe, tmp_path):
     graph, feedback = start(), []
     graph.monitor.failures = 1
     graph.camera.dense = np.zeros((1280 * 720, 3), np.float32)
     handle = send(probe, Fold.Goal(garment="towel"), lambda m: feedback.append(m.feedback.event))
-    answer = finished(handle.get_result_async())
+    answer = result_of(probe, handle)
 
     result = answer.result
     assert (result.error_name, result.error_msg) == ("NONE", "the plan completed")
@@ -80,7 +90,10 @@ def test_a_bare_goal_folds_with_feedback_a_log_and_big_clouds(start, probe, tmp_
     assert (first.stage, first.key_action.kind, first.retries, second.retries) == (1, "pick", 0, 1)
     assert graph.monitor.points_seen == 1280 * 720
     (log,) = (tmp_path / "logs").iterdir()
-    assert read_log(log).entries[-1].kind == "finished"
+    logged = [entry.kind for entry in read_log(log).entries]
+    assert logged[-1] == "finished"
+    assert {"observed", "moved"} <= set(logged) - {event.kind for event in feedback}
+    assert "ready for goals on /foldback/fold. LIVE" in nodes.output("fold_server")
 
 
 def test_a_parked_fold_is_resumed_from_its_last_stage_once(start):
@@ -120,8 +133,8 @@ def test_cancel_during_inference_moves_nothing_and_the_next_goal_works(start, no
     graph = start()
     handle = send(probe, Fold.Goal(garment="slow"))
     wait_until(lambda: "thinking" in nodes.output("policy"), PATIENCE, "inference")
-    handle.cancel_goal_async()
-    answer = finished(handle.get_result_async())
+    probe.executor.create_task(handle.cancel_goal_async)
+    answer = result_of(probe, handle)
     assert answer.status == GoalStatus.STATUS_CANCELED
     assert (answer.result.error_code, answer.result.stages_planned) == (ErrorCode.CANCELED, 0)
     assert graph.arms.motions == 0
@@ -161,6 +174,63 @@ def test_a_node_that_ends_during_a_motion_stops_it_and_is_named(start, nodes, no
     assert graph.arms.stopped.wait(PATIENCE)
     assert [event.code for event in events if event.kind == "finished"] == [code]
     assert "Traceback" not in nodes.output("fold_server")
+
+
+def test_a_node_replaced_during_a_motion_ends_the_goal_and_serves_the_next(start, nodes):
+    graph = start(liveness_timeout=60.0)
+    graph.arms.endless = True
+    fold = graph.meanwhile(graph.client.fold)
+    assert graph.arms.moving.wait(PATIENCE)
+    nodes.running["policy"].kill()
+    nodes.start([graph.policy])
+    outcome = fold.result(PATIENCE)
+    assert outcome.code == ErrorCode.NODE_DEAD
+    assert "the policy node was started again" in outcome.message
+    assert graph.arms.stopped.wait(PATIENCE)
+    graph.arms.endless = False
+    assert graph.client.fold().code == ErrorCode.NONE
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("policy", "the policy node runs 2 times"),
+        ("mine", "by /foldback/mine and /foldback/policy"),
+    ],
+)
+def test_a_second_node_with_the_policys_services_is_refused_by_name(start, name, words):
+    graph, events = start(), []
+
+    def rival(**options):
+        node = FoldBackNode(name, **options)
+        node.serve(MakePlan, "policy/plan", lambda request, response: None)
+        return node
+
+    def refusal():
+        events.clear()
+        outcome = graph.client.fold(dry_run=True, on_event=events.append)
+        return outcome.code == ErrorCode.ROBOT_NOT_READY and words in outcome.message
+
+    with spinning(rival):
+        wait_until(refusal, PATIENCE, "the server to discover the rival")
+        assert refusal()
+        assert [event.kind for event in events] == ["finished"]
+    wait_until(lambda: not graph.client.fold(dry_run=True).code, PATIENCE, "the rival to leave")
+
+
+def test_a_simulator_that_freezes_ends_the_goal_and_is_named(start):
+    graph = start(liveness_timeout=2.0)
+    graph.arms.endless = True
+    with spinning(partial(FoldBackNode, "simulator")) as simulator:
+        wait_until(lambda: simulator.count_subscribers("simulator/heartbeat"), PATIENCE, "a peer")
+        assert graph.client.fold(dry_run=True).code == ErrorCode.NONE
+        fold = graph.meanwhile(graph.client.fold)
+        assert graph.arms.moving.wait(PATIENCE)
+        for timer in simulator.timers:
+            timer.cancel()
+        outcome = fold.result(PATIENCE)
+    assert (outcome.code, "the simulator node" in outcome.message) == (ErrorCode.NODE_DEAD, True)
+    assert graph.arms.stopped.wait(PATIENCE)
 
 
 def test_bad_goals_and_a_dry_run_move_nothing(start):

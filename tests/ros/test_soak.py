@@ -6,6 +6,7 @@ import pytest
 from foldback_core.robot.baxter import HOME
 from foldback_ros.remote.simulator_controls import Track
 from foldback_tools.cell.soak.causes import CAUSES, draw_trials
+from foldback_tools.cell.soak.restarts import NODES, draw_restarts
 from foldback_tools.cell.soak.stops import measure_stop
 from support.command import run
 
@@ -44,6 +45,12 @@ def test_trials_are_seeded_and_cover_the_causes_evenly():
     assert trials == draw_trials(200, 8.0, 3) != draw_trials(200, 8.0, 4)
     counts = Counter(trial.cause for trial in trials)
     assert (len(counts), set(counts.values())) == (len(CAUSES), {15, 16})
+
+
+def test_restarts_are_seeded_and_cover_the_nodes_evenly():
+    restarts = draw_restarts(200, 3)
+    assert restarts == draw_restarts(200, 3) != draw_restarts(200, 4)
+    assert Counter(restart.node for restart in restarts) == dict.fromkeys(NODES, 40)
 
 
 @pytest.mark.timeout(900)

@@ -6,14 +6,18 @@ import sys
 
 import numpy as np
 import pytest
+from rclpy.parameter import Parameter
+from rclpy.parameter_client import AsyncParameterClient
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.baxter import HOME
 from foldback_executor.settings import DriverSettings
+from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import background_node
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.executor import RemoteExecutor
 from foldback_tools.cell.soak.stops import overrun_at
+from support.command import run
 from support.robot_rig import executor_spec, failure, rise, shared_rig
 
 CANCEL = FoldBackError(ErrorCode.CANCELED, "canceled")
@@ -70,6 +74,49 @@ def test_a_fault_stops_the_arms_in_time_and_nothing_resumes(rig, fault, code, wo
         assert failure(rig.arms.begin).code == ErrorCode.ROBOT_NOT_READY
         assert rig.enable()
     assert failure(rig.arms.begin).code == ErrorCode.CLOTH_HELD
+
+
+def set_parameter(rig, name, value):
+    client = AsyncParameterClient(rig.probe, "/foldback/executor")
+    executor = Peer(rig.probe, "executor", 60)
+    wait_until(lambda: executor.alive() and client.services_are_ready(), 60, "the executor")
+    answer = client.set_parameters([Parameter(name, value=value)])
+    wait_until(answer.done, 60, "the parameter")
+    assert answer.result().results[0].successful
+
+
+def test_a_standing_error_can_be_accepted_but_a_new_one_stops_the_arms(rig, capfd):
+    with rig.fault("robot_error") as since:
+        enabled = run(capfd, "enable", "--timeout", 30)
+        assert (enabled.status, "reset the robot" in enabled.out) == (0, False)
+        assert "accept_robot_error" in enabled.out
+        assert "accept_robot_error" in failure(rig.arms.begin).message
+        assert not rig.sim.track(since).commanded.any()
+        set_parameter(rig, "accept_robot_error", True)
+        assert rig.arms.execute(rise(rig.arms.begin(), 0.05, 1)).hands[0, 2] > 0.15
+    rig.sim.wait(0.2)
+    motion = lifting(rig)
+    with rig.fault("robot_error"):
+        assert motion.exception(60).code == ErrorCode.DISABLED
+        rig.sim.inject("estop")
+        rig.sim.inject("estop", False)
+        assert rig.enable() == ["reset the robot", "enabled the robot"]
+    set_parameter(rig, "accept_robot_error", False)
+
+
+def test_a_new_speed_applies_from_the_next_claim(rig):
+    def seconds_to_rise():
+        before = rig.sim.streamed
+        rig.arms.execute(rise(rig.arms.state(), 0.02, 1))
+        return rig.sim.streamed - before
+
+    rig.arms.begin()
+    set_parameter(rig, "speed_scale", 0.3)
+    fast = seconds_to_rise()
+    rig.arms.begin()
+    slow = seconds_to_rise()
+    set_parameter(rig, "speed_scale", 1)
+    assert slow > 1.5 * fast
 
 
 def test_cancel_during_a_move(rig):

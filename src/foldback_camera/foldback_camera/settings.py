@@ -27,6 +27,9 @@ class SourceSettings(Settings):
     svo_file: str = Field("", description="A recording for the ZED SDK to play, a frame a request")
     latency: float = Field(0.2, ge=0, le=2, description="From capture to a cloud's stamp, s")
     cloud_timeout: float = Field(3.0, gt=0, le=60, description="Longest wait for a fresh cloud, s")
+    open_timeout: float = Field(
+        25.0, gt=0, le=3600, description="Longest that a request waits for the ZED SDK to open, s"
+    )
 
     @model_validator(mode="after")
     def _svo_needs_the_sdk(self) -> Self:

@@ -16,6 +16,7 @@ _POLL_SECONDS = 0.02
 _RATE_WINDOW = 20
 _SLOWEST_CLOCK = 10
 """A simulated clock may run this many times slower than the wall's before it counts as stopped."""
+_FROZEN = "no fresh cloud, and /clock stands still: the simulator is frozen, paused or gone"
 
 
 class CloudStream(Generic[_Message]):
@@ -50,7 +51,8 @@ class CloudStream(Generic[_Message]):
     def grab(self, after: float) -> Cloud:
         """A cloud captured no earlier than `after`, or `NO_CLOUD` after `cloud_timeout`."""
         patience = self._settings.latency + self._settings.cloud_timeout
-        deadline = max(self._clock(), after) + patience  # Our simulated clock may lag the asker's.
+        asked_at = self._clock()
+        deadline = max(asked_at, after) + patience  # Our simulated clock may lag the asker's.
         wall_deadline = time.monotonic() + _SLOWEST_CLOCK * patience
         tried, lag = None, None
         while True:
@@ -65,7 +67,8 @@ class CloudStream(Generic[_Message]):
                 lag = newest[0] - cloud.stamp - self._settings.latency
             tried = newest
             if self._clock() > deadline or time.monotonic() > wall_deadline:
-                raise FoldBackError(ErrorCode.NO_CLOUD, self._why_none(lag))
+                frozen = self._newest is not None and self._clock() == asked_at
+                raise FoldBackError(ErrorCode.NO_CLOUD, _FROZEN if frozen else self._why_none(lag))
 
     def _dated(self, arrival: float, message: _Message) -> Cloud:
         cloud = self._decode(message)

@@ -41,10 +41,15 @@ class ZedSource:
     def grab(self, after: float) -> Cloud:
         """A cloud captured no earlier than `after`; from a recording, its next frame."""
         codes = self._sl.ERROR_CODE
-        status = self._open()  # A first opening takes seconds, which the deadline leaves out.
-        deadline = time.monotonic() + self._settings.latency + self._settings.cloud_timeout
+        patience = self._settings.latency + self._settings.cloud_timeout
+        # An opening takes seconds. The deadline leaves out the first, and one after a loss.
+        status, reopened = self.open(), False
+        deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
-            if (status := self._open()) == codes.SUCCESS:
+            lost = not self._camera.is_opened()
+            if (status := self.open()) == codes.SUCCESS:
+                if lost and not reopened:
+                    deadline, reopened = time.monotonic() + patience, True
                 status = self._camera.grab(self._sl.RuntimeParameters())
             if status == codes.END_OF_SVOFILE_REACHED:
                 raise FoldBackError(ErrorCode.NO_CLOUD, f"{self._settings.svo_file} has ended")
@@ -65,7 +70,8 @@ class ZedSource:
         """Free the camera for other programs."""
         self._camera.close()
 
-    def _open(self) -> Any:
+    def open(self) -> Any:
+        """The SDK's status. No other thread of this process runs meanwhile."""
         if self._camera.is_opened():
             return self._sl.ERROR_CODE.SUCCESS
         parameters = self._sl.InitParameters()

@@ -47,6 +47,10 @@ class ArmExecutor:
         """
         self._recording, self._lead_in = None, lead_in
 
+    def set_speed(self, speed_scale: float) -> None:
+        """For the motions from now on. One already recorded is still reversed at its own speed."""
+        self._speed_scale = speed_scale
+
     def begin(self) -> RobotState:
         self._recording = None
         return self._empty_handed_state()

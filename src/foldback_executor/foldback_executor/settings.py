@@ -37,6 +37,9 @@ class DriverSettings(MotionSettings):
         False, description="Check motions, even while disabled, but refuse to move"
     )
     simulated: bool = Field(False, description="Refuse to command anything but the simulator")
+    accept_robot_error: bool = Field(
+        False, description="Move despite an error that the robot already reports as a goal begins"
+    )
     force_limit: float = Field(
         40.0, gt=0, le=100, description="A greater force at either hand stops the arms, N"
     )

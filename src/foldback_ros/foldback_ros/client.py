@@ -1,15 +1,15 @@
 """Fold from Python: `with connect() as robot: print(robot.fold("towel"))`."""
 
+import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
 
 from foldback_msgs import msg
 from foldback_msgs.action import Fold
-from rclpy.action import ActionClient
 from rclpy.node import Node
+from unique_identifier_msgs.msg import UUID
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
@@ -17,7 +17,9 @@ from foldback_ros.bringup.graph import EVENT_DEPTH, NAMESPACE, SERVER
 from foldback_ros.messages.conversions import event_from_msg, outcome_from_msg
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import spinning
-from foldback_ros.nodes.waiting import holds_within, wait_until
+from foldback_ros.nodes.waiting import Check, holds_within, wait_until
+from foldback_ros.remote.goals import Goals, new_goal_id
+from foldback_ros.remote.services import listen_for_twins
 
 _ANSWER_SECONDS = 10.0
 
@@ -29,13 +31,12 @@ class FoldClient:
         self.node = node
         self._server_timeout = server_timeout
         self._events: deque[msg.Event] = deque(maxlen=10 * EVENT_DEPTH)
-        # Not the action's feedback: rclpy drops whatever of it the result overtakes.
+        # Not the action's feedback, which leaves out the routine events.
         node.create_subscription(msg.Event, "events", self._on_event, EVENT_DEPTH)
-        self._action = ActionClient(node, Fold, "fold")
-        # Last: a server drops its answer to a client that it has not yet discovered, and it
-        # discovers endpoints in order, so a heartbeat then shows that answers can arrive.
+        self._goals = Goals(node)
         self._server = Peer(node, SERVER, _ANSWER_SECONDS)
-        self._handle: Any = None
+        self._goal_id: UUID | None = None
+        self._canceled = False
 
     def fold(
         self,
@@ -56,7 +57,7 @@ class FoldClient:
         if not 0 <= seed < 2**64:
             raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
         goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run, resume=resume)
-        finished = False
+        finished = self._canceled = False
 
         def deliver() -> None:
             nonlocal finished
@@ -64,44 +65,67 @@ class FoldClient:
                 event = event_from_msg(self._events.popleft())
                 finished = event.kind == "finished"
                 on_event(event)
-            self._server.require()
 
-        result = self._send(goal).get_result_async()
-        try:
-            wait_until(result.done, timeout, "the fold to end", deliver)
-        except BaseException:
-            self.cancel()
-            holds_within(lambda: result.done() or not self._server.alive(), _ANSWER_SECONDS)
-            raise
-        finally:
-            self._handle = None
+        self._await_server()
+        if self._canceled:
+            return Outcome(ErrorCode.CANCELED, "the goal was canceled before it was sent", 0, 0, 0)
+        self._events.clear()
+        if (result := self._pursue(goal, timeout, deliver)) is None:
+            raise FoldBackError(
+                ErrorCode.ROBOT_NOT_READY, "the goal was rejected: another fold is running"
+            )
         holds_within(lambda: finished, 1.0, deliver)
-        return outcome_from_msg(result.result().result)
+        return outcome_from_msg(result)
 
     def cancel(self) -> None:
         """Stop this client's fold, if one runs. Safe from `on_event` or from another thread."""
-        if (handle := self._handle) is not None:
-            handle.cancel_goal_async()
+        self._canceled = True
+        if (goal_id := self._goal_id) is not None:
+            self._goals.request_cancel(goal_id)
 
     def _on_event(self, message: msg.Event) -> None:
         self._events.append(message)
 
-    def _send(self, goal: Fold.Goal) -> Any:
-        name = self.node.resolve_topic_name("fold")
+    def _await_server(self) -> None:
+        """Only a new heartbeat counts: an earlier one may be the last of a server that ended."""
+        name, now = self.node.resolve_topic_name("fold"), time.monotonic()
+        self._server.pin()
         wait_until(
-            lambda: self._server.alive() and self._action.server_is_ready(),
+            lambda: self._server.heard_since(now) and self._goals.ready(),
             self._server_timeout,
-            f"the {name} action; are the nodes running, on this ROS_DOMAIN_ID?",
+            f"the {name} action; are the nodes running, with this ROS_DOMAIN_ID and "
+            "RMW_IMPLEMENTATION?",
         )
-        self._events.clear()
-        answer = self._action.send_goal_async(goal)
-        wait_until(answer.done, _ANSWER_SECONDS, f"{name} to accept the goal, which may be running")
-        if not answer.result().accepted:
-            raise FoldBackError(
-                ErrorCode.ROBOT_NOT_READY, "the goal was rejected: another fold is running"
-            )
-        self._handle = answer.result()
-        return self._handle
+        listen_for_twins(self.node)
+        self._server.require()
+
+    def _pursue(self, goal: Fold.Goal, timeout: float, deliver: Check) -> Fold.Result | None:
+        """The result, or None if the goal was rejected. It never leaves the goal running."""
+
+        def check() -> None:
+            deliver()
+            self._server.require()
+
+        self._goal_id = goal_id = new_goal_id()
+        try:
+            if not self._goals.send(goal_id, goal, _ANSWER_SECONDS, self._server.require):
+                return None
+            if self._canceled:  # That request may have overtaken the goal.
+                self._goals.request_cancel(goal_id)
+            return self._goals.result(goal_id, timeout, check)
+        except BaseException:
+            self._abandon(goal_id)
+            raise
+        finally:
+            self._goal_id = None
+
+    def _abandon(self, goal_id: UUID) -> None:
+        """Cancel a goal that may be running or still on its way, and wait for it to end."""
+        self._goals.request_cancel(goal_id)  # Even a server that seems dead may get this.
+        check = self._server.require
+        with suppress(FoldBackError):
+            if holds_within(partial(self._goals.cancel, goal_id), _ANSWER_SECONDS, check):
+                self._goals.result(goal_id, _ANSWER_SECONDS, check)
 
 
 @contextmanager

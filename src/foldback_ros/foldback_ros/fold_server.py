@@ -17,19 +17,21 @@ from foldback_core.formats.fold_log import FoldLog
 from foldback_core.loop import fold
 from foldback_core.settings import Method, Settings, Task, method_named
 from foldback_core.types import Checkpoint
-from foldback_ros.bringup.graph import EVENT_DEPTH, ROLES, SERVER
+from foldback_ros.bringup.graph import EVENT_DEPTH, SERVER, run_mode
 from foldback_ros.messages.conversions import event_to_msg, outcome_to_msg
-from foldback_ros.nodes.liveness import Peer, require_all
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
 from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.executor import RemoteExecutor
+from foldback_ros.remote.peers import FoldPeers
 from foldback_ros.remote.roles import RemoteCamera, RemoteMonitor, RemotePlanner
 from foldback_ros.rviz.markers import MarkerObserver
 
-_WATCH_SECONDS = 0.05
+_WATCH_SECONDS = 0.1
 _WIND_DOWN_SECONDS = 5.0
 _DELIVERY_SECONDS = 0.3
+_ROUTINE = frozenset({"observed", "refined", "moved", "watched"})
+"""The kinds of event that come many times a stage and say only that all goes on."""
 
 
 class ServerSettings(Settings):
@@ -43,6 +45,9 @@ class ServerSettings(Settings):
         60.0, gt=0, le=3600, description="How long a goal waits for a node never yet heard, s"
     )
     dry_run: bool = Field(False, description="Make every goal a dry run")
+    full_feedback: bool = Field(
+        False, description="Put routine events in the feedback and the node's log too"
+    )
     log_dir: str = Field(
         "~/.ros/foldback", min_length=1, description="The folder that gets a log of each fold"
     )
@@ -59,11 +64,11 @@ class FoldServer(FoldBackNode):
         self._overrides = method.model_dump(exclude_unset=True, exclude={"name"})
         method_named(self._method_name, self._overrides)  # Refused now, not at the first goal.
 
-        self._peers = [Peer(self, name, limits.liveness_timeout) for name in ROLES]
         self._camera = RemoteCamera(self, limits.answer_timeout, self._check)
         self._planner = RemotePlanner(self, limits.answer_timeout, self._check)
         self._monitor = RemoteMonitor(self, limits.answer_timeout, self._check)
         self._arms = RemoteExecutor(self)
+        self._peers = FoldPeers(self, limits.liveness_timeout, limits.start_timeout)
 
         self._busy = self._watching = self._closing = False
         self._interruption: FoldBackError | None = None
@@ -71,18 +76,20 @@ class FoldServer(FoldBackNode):
         self._checkpoint: Checkpoint | None = None
         self._events = self.create_publisher(msg.Event, "events", EVENT_DEPTH)
         self.create_wall_timer(_WATCH_SECONDS, self._watch)
+        self._announcing = self.create_wall_timer(_WATCH_SECONDS, self._announce)
         self._server = ActionServer(
             self,
             Fold,
             "fold",
             self._execute,
             goal_callback=self._on_goal,
+            handle_accepted_callback=self._on_accepted,
             cancel_callback=self._on_cancel,
             feedback_pub_qos_profile=QoSProfile(depth=EVENT_DEPTH),
         )
 
     def problem(self) -> str:
-        silent = [peer.name for peer in self._peers if not peer.alive()]
+        silent = self._peers.silent()
         return f"no heartbeat from {', '.join(silent)}" if silent else self._last_error
 
     def wind_down(self, reason: FoldBackError) -> None:
@@ -92,13 +99,23 @@ class FoldServer(FoldBackNode):
             holds_within(lambda: not self._busy, _WIND_DOWN_SECONDS)
             time.sleep(_DELIVERY_SECONDS)  # rclpy does not say when a result has been sent.
 
+    def _announce(self) -> None:
+        if not self._peers.silent():
+            self._announcing.cancel()
+            action, mode = self.resolve_topic_name("fold"), run_mode(self._limits.dry_run)
+            self.get_logger().info(f"ready for goals on {action}. {mode}")
+
     def _on_goal(self, _goal: Fold.Goal) -> GoalResponse:
         if self._busy or self._closing:
             self.get_logger().warning("rejected a goal: another fold is running")
             return GoalResponse.REJECT
+        return GoalResponse.ACCEPT
+
+    def _on_accepted(self, handle: Any) -> None:
+        """Not called if the acceptance could not be sent, so only here does the goal begin."""
         self._arms.end()  # Forgets a stop that came just as the last goal ended.
         self._interruption, self._busy = None, True
-        return GoalResponse.ACCEPT
+        handle.execute()
 
     def _on_cancel(self, _handle: Any) -> CancelResponse:
         self._interrupt(FoldBackError(ErrorCode.CANCELED, "the goal was canceled"))
@@ -107,7 +124,7 @@ class FoldServer(FoldBackNode):
     def _watch(self) -> None:
         if self._watching:
             try:
-                require_all(self._peers)
+                self._peers.require()
             except FoldBackError as error:
                 self._interrupt(error)
 
@@ -141,7 +158,7 @@ class FoldServer(FoldBackNode):
             if handle.request.resume and self._checkpoint is None:
                 raise bad_input("there is no unfinished fold to resume")
             resume = self._checkpoint if handle.request.resume else None
-            self._await_peers()
+            self._peers.gather(self._check)
             log = FoldLog(self._log_path(), task)
             observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
             self._watching = True
@@ -165,17 +182,6 @@ class FoldServer(FoldBackNode):
         values = {"garment": goal.garment, "method": method, "seed": goal.seed, "dry_run": dry_run}
         return Task.parse(values, "goal")
 
-    def _await_peers(self) -> None:
-        """Give a node that is starting, or starting again, time to be heard.
-
-        Only a new heartbeat counts: an earlier one may be the last of a node that has ended.
-        """
-        limits, now = self._limits, time.monotonic()
-        starting = not all(peer.ever_heard for peer in self._peers)
-        timeout = limits.start_timeout if starting else limits.liveness_timeout
-        holds_within(lambda: all(p.heard_since(now) for p in self._peers), timeout, self._check)
-        require_all(self._peers)
-
     def _log_path(self) -> Path:
         return (
             Path(self._limits.log_dir).expanduser()
@@ -186,8 +192,9 @@ class FoldServer(FoldBackNode):
         def tell(event: Event) -> None:
             message = event_to_msg(event)
             self._events.publish(message)
-            handle.publish_feedback(Fold.Feedback(event=message))
-            self.get_logger().info(f"{event.kind}: {event.message}")
+            if self._limits.full_feedback or event.kind not in _ROUTINE:
+                handle.publish_feedback(Fold.Feedback(event=message))
+                self.get_logger().info(f"{event.kind}: {event.message}")
 
         return tell
 

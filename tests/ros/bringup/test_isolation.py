@@ -27,6 +27,7 @@ def test_none_of_the_callers_settings_apply_and_all_come_back(monkeypatch):
     with isolated() as domain:
         assert not LAB.items() & os.environ.items()
         assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+        assert os.environ["RMW_IMPLEMENTATION"] == "rmw_fastrtps_cpp"
         assert os.environ["ROS_DOMAIN_ID"] == str(domain)
     assert dict(os.environ) == before
 

@@ -1,14 +1,19 @@
 """The launch files under the real `ros2 launch`, where that is installed."""
 
+import json
+import re
 import shutil
+import signal
 import subprocess
 
+import psutil
 import pytest
+from foldback_msgs.srv import Score
 
 from foldback_core.errors import ErrorCode
-from foldback_ros.bringup.graph import NodeSpec
+from foldback_ros.bringup.graph import START_SECONDS
 from foldback_ros.client import FoldClient
-from foldback_ros.remote.simulation import RemoteScorer, await_nodes
+from foldback_ros.nodes.waiting import call, wait_until
 from support.graph_runs import running
 
 pytest.importorskip("launch_ros", reason="launch_ros is not installed, and PyPI does not have it")
@@ -24,17 +29,61 @@ def _logs_stay_in_the_test(tmp_path, monkeypatch):
 
 
 @pytest.mark.timeout(1200)
-def test_the_real_launch_folds_against_the_simulators_topics(nodes, probe, tmp_path):
-    cell_file = tmp_path / "cell.yaml"
-    scene = {"cell_file": str(cell_file), "faults": False, "real_time_factor": 10.0}
-    nodes.start([NodeSpec("simulator", "foldback_sim.ros.node", scene)])
-    scorer = RemoteScorer(probe, nodes)
-    await_nodes(probe, nodes)
-    command = [*LAUNCH, "real.launch.py", "use_sim_time:=true", f"cell_file:={cell_file}"]
-    with running(command, tmp_path / "launch.log"):
-        outcome = FoldClient(probe, 120).fold("towel")
-    assert outcome.code == ErrorCode.NONE, outcome.message
-    assert scorer.score([])["success"]
+def test_the_real_launch_is_rehearsed_as_the_simulator_says_to(probe, tmp_path):
+    simulator, log = tmp_path / "simulator.log", tmp_path / "launch.log"
+    scorer = probe.create_client(Score, "simulator/score")
+    with running([*LAUNCH, "sim.launch.py", "simulator_only:=true", "faults:=off"], simulator):
+        wait_until(scorer.service_is_ready, START_SECONDS, "the simulator")
+        advised = re.search(r"real\.launch\.py .*", simulator.read_text())[0].split()
+        with running([*LAUNCH, *advised, "speed_scale:=1.0"], log):
+            outcome = FoldClient(probe, 120).fold("towel")
+        assert outcome.code == ErrorCode.NONE, outcome.message
+        assert json.loads(call(scorer, Score.Request(), START_SECONDS).score)["success"]
+
+
+def launched(*arguments):
+    return subprocess.run([*LAUNCH[:3], *arguments], capture_output=True, text=True, timeout=60)
+
+
+def test_a_mistyped_argument_starts_no_node(domain):
+    run = launched("foldback_bringup", "real.launch.py", "dryrun:=true")
+    assert run.returncode == 1
+    assert "did you mean dry_run?" in run.stdout
+    assert "process started" not in run.stdout
+
+
+PARENT = """
+launch:
+- arg: {name: gripper, default: electric}
+- let: {name: lab, value: two}
+- include:
+    file: $(find-pkg-share foldback_bringup)/launch/real.launch.py
+    arg: [{name: NAME, value: "7"}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("speedscale", "did you mean speed_scale?"), ("speed_scale", "executor parameters: speed")],
+)
+def test_a_launch_file_that_includes_ours_may_have_names_of_its_own(domain, tmp_path, name, said):
+    parent = tmp_path / "lab.launch.yaml"
+    parent.write_text(PARENT.replace("NAME", name))
+    assert said in launched(parent).stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_the_nodes_end_with_the_launch(domain, tmp_path, number):
+    log = tmp_path / "launch.log"
+    with running([*LAUNCH, "real.launch.py", "dry_run:=true"], log) as launch:
+        wait_until(lambda: "ready for goals" in log.read_text(), 120, "the nodes")
+        nodes = psutil.Process(launch.pid).children()
+        launch.send_signal(number)
+        _, left = psutil.wait_procs(nodes, 30)
+        for node in left:
+            node.kill()
+    assert (len(nodes), left) == (5, [])
+    assert log.read_text().count("DRY RUN") == 2
 
 
 def test_the_real_launch_without_a_cell_file_refuses_goals(probe, tmp_path):

@@ -29,3 +29,24 @@ def test_every_node_that_fell_silent_is_named(monkeypatch, silences, message):
     with pytest.raises(FoldBackError, match=message) as raised:
         liveness.require_all(peers)
     assert raised.value.code == ErrorCode.NODE_DEAD
+
+
+@pytest.mark.parametrize(
+    ("heard", "code", "message"),
+    [
+        (["one", "one", "two"], ErrorCode.NODE_DEAD, "started again meanwhile, as two"),
+        (["one", "two", "one"], ErrorCode.ROBOT_NOT_READY, "runs 2 times, as one and two"),
+    ],
+)
+def test_a_second_process_is_a_successor_or_a_twin(heard, code, message):
+    node = Mock()
+    peer = liveness.Peer(node, "policy", 3.0)
+    on_process = node.create_subscription.call_args_list[0].args[2]
+    for process in heard:
+        on_process(Mock(data=process))
+    with pytest.raises(FoldBackError, match=message) as raised:
+        peer.require_one_process()
+    assert raised.value.code == code
+    peer.pin()
+    on_process(Mock(data="two"))
+    peer.require_one_process()

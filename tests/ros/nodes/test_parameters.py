@@ -5,8 +5,9 @@ from rclpy.parameter import Parameter
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings, Method
+from foldback_executor.settings import DriverSettings
 from foldback_ros.nodes.node import FoldBackNode
-from foldback_ros.nodes.parameters import refuse_undeclared
+from foldback_ros.nodes.parameters import Adjustable, refuse_undeclared
 from foldback_sim.scene import Scene
 
 
@@ -77,3 +78,16 @@ def test_without_a_cell_file_there_is_no_cell(make):
     with pytest.raises(FoldBackError, match="foldback calibrate") as refusal:
         _ = make({}).cell
     assert refusal.value.code == ErrorCode.NOT_CALIBRATED
+
+
+def test_an_adjustable_parameter_takes_only_what_start_up_would(make):
+    node = make({"force_limit": 30.0})
+    settings = Adjustable(node, DriverSettings, ["speed_scale"])
+
+    def accepted(name, value):
+        return node.set_parameters([Parameter(name, value=value)])[0].successful
+
+    assert accepted("speed_scale", 1)
+    assert not [v for v in (1.5, 0, 7, True, "fast", float("nan")) if accepted("speed_scale", v)]
+    assert not accepted("force_limit", 90.0)
+    assert settings.current() == DriverSettings(speed_scale=1.0, force_limit=30.0)

@@ -1,11 +1,14 @@
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from visualization_msgs.msg import Marker, MarkerArray
 
 from foldback_core.robot.camera_frames import CLOUD_TOPIC
 from foldback_core.settings import Task
+from foldback_core.types import Verdict
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.rviz.markers import QOS, TOPIC, MarkerObserver
 from support.told_fold import FAILED_PICK, tell
@@ -51,6 +54,17 @@ def test_the_next_fold_reuses_the_publisher_and_clears_the_picture(probe):
     MarkerObserver(probe, Task())(events[0])
     assert len(list(probe.publishers)) == publishers
     assert [marker.ns for marker in last_picture(probe)] == ["", "status"]
+
+
+def test_a_verdict_on_empty_crops_is_drawn_at_its_hand(probe):
+    events, observer, nothing = [], MarkerObserver(probe, Task()), np.zeros((0, 3))
+    tell([events.append])
+    kinds = {event.kind: event for event in events}
+    observer(kinds["observed"])
+    observer(replace(kinds["judged"], verdicts=(Verdict(1, 0.0, False, nothing, nothing),)))
+    (at,) = [marker.pose.position for marker in last_picture(probe) if marker.ns == "verdicts"]
+    hand = kinds["observed"].observation.state.hands[1, :3]
+    assert np.linalg.norm(hand - (at.x, at.y, at.z)) < 0.1
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
 
+from foldback_camera.ros.zed_process import ZedProcess
 from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
-from foldback_camera.zed import ZedSource
 from foldback_core.types import Cloud
 from foldback_ros.messages.point_cloud import decode_cloud
 from foldback_ros.nodes.sim_time import seconds_on
@@ -19,11 +19,11 @@ def _decode(serialized: bytes) -> Cloud:
     return decode_cloud(deserialize_message(serialized, PointCloud2))
 
 
-def open_source(node: Node, settings: SourceSettings) -> CloudStream[bytes] | ZedSource:
+def open_source(node: Node, settings: SourceSettings) -> CloudStream[bytes] | ZedProcess:
     """A topic's source needs `node` to spin on another thread than the one that grabs."""
     clock = partial(seconds_on, node)
     if settings.source == "zed":
-        return ZedSource(settings, clock)
+        return ZedProcess(settings, clock)
     stream = CloudStream(settings, _decode, clock)
     policy = ReliabilityPolicy.RELIABLE if settings.reliable else ReliabilityPolicy.BEST_EFFORT
     qos = QoSProfile(depth=1, reliability=policy)

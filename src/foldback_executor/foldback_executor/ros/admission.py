@@ -22,12 +22,14 @@ def admit(arms: BaxterArms, cell: Cell, settings: DriverSettings, check: Check) 
     def wrong_offset() -> FoldBackError | None:
         return _wrong_offset(arms.listener, cell.fingertip_offset, settings.offset_tolerance)
 
+    arms.configure(settings)
     for problem, timeout, code in (
         (arms.link_problem, settings.connect_timeout, ErrorCode.ROBOT_NOT_READY),
         (arms.hazard, _CATCH_UP_SECONDS, ErrorCode.ROBOT_NOT_READY),
         (wrong_offset, _CATCH_UP_SECONDS, ErrorCode.NOT_CALIBRATED),
     ):
         _require_none(problem, timeout, code, check)
+    arms.accept_no_new_error()
     arms.notice_closed_grippers()
 
 

@@ -40,22 +40,24 @@ class BaxterArms:
         on_message: Callable[[], None],
     ) -> None:
         """`check` raises once the arms must stop for a reason that the robot does not report."""
-        self._node, self._settings, self._check = node, settings, check
+        self._node, self._check = node, check
         self.listener = BaxterListener(node, topics.COLLISION, on_message)
         self._pacer = Pacer(node)
         self._grippers = [Gripper(node, self.listener, arm) for arm in ARMS]
         self._closed = np.zeros(2, bool)
         self._streams = [topic.publisher(node, 1) for topic in topics.JOINT_COMMAND]
-        ratio = min(1.0, settings.speed_scale + _RATIO_MARGIN)
-        self._unacknowledged = [
-            (topic.publisher(node, 1), Float64(data=value))
-            for pair, value in (
-                (topics.COMMAND_TIMEOUT, COMMAND_TIMEOUT),
-                (topics.SPEED_RATIO, ratio),
-            )
-            for topic in pair
-        ]
+        self._timeouts = [topic.publisher(node, 1) for topic in topics.COMMAND_TIMEOUT]
+        self._ratios = [topic.publisher(node, 1) for topic in topics.SPEED_RATIO]
+        self.configure(settings)
+
+    def configure(self, settings: DriverSettings) -> None:
+        """Take the settings under which a new client is to be admitted."""
+        self._settings, self._error_accepted = settings, settings.accept_robot_error
         self._repeated_at = -math.inf
+
+    def accept_no_new_error(self) -> None:
+        """The operator can have judged only an error that stands now."""
+        self._error_accepted &= self.listener.latest(topics.STATE).error
 
     def link_problem(self) -> FoldBackError | None:
         """Why state does not come in, or commands would not go where they should."""
@@ -69,7 +71,9 @@ class BaxterArms:
 
     def hazard(self) -> FoldBackError | None:
         """What the robot reports against moving. It does not matter to a dry run."""
-        return None if self._settings.dry_run else hazard(self.listener, self._settings.force_limit)
+        if self._settings.dry_run:
+            return None
+        return hazard(self.listener, self._settings.force_limit, self._error_accepted)
 
     def notice_closed_grippers(self) -> None:
         """Count as closed any gripper that looks it."""
@@ -101,8 +105,7 @@ class BaxterArms:
             return
         if abs(self.now() - self._repeated_at) >= _REPEAT_SECONDS:
             self._repeated_at = self.now()
-            for publisher, message in self._unacknowledged:
-                publisher.publish(message)
+            self._repeat_unacknowledged()
         for arm, angles in enumerate(np.clip(joints, LOWER, UPPER).tolist()):
             self._streams[arm].publish(
                 JointCommand(
@@ -118,6 +121,12 @@ class BaxterArms:
     def fingers_done(self, arm: int) -> bool:
         self.require_ready()  # Asking may send the command again.
         return self._grippers[arm].done(self.now())
+
+    def _repeat_unacknowledged(self) -> None:
+        ratio = min(1.0, self._settings.speed_scale + _RATIO_MARGIN)
+        for arm in ARMS:
+            self._timeouts[arm].publish(Float64(data=COMMAND_TIMEOUT))
+            self._ratios[arm].publish(Float64(data=ratio))
 
     def _wrong_robot(self) -> FoldBackError | None:
         return other_robot(self._node) if self._settings.simulated else None

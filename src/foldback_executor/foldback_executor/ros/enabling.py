@@ -23,6 +23,8 @@ _SDK_CONFIGURATION = {
     "holding_force": 30.0,
     "dead_zone": 5.0,
 }
+_CLEARING_SECONDS = 3.0
+"""How long the SDK's reset waits for an error to clear."""
 _TRUE = EndEffectorState.STATE_TRUE
 
 
@@ -36,12 +38,15 @@ class Enabler:
         self._reset = topics.RESET.publisher(node, 1)
         self._grippers = [Gripper(node, self._listener, arm) for arm in ARMS]
 
-    def enable(self) -> list[str]:
-        """Do whatever is needed, and return what that was. A calibrated gripper is not moved."""
+    def enable(self, reset: bool = False) -> list[str]:
+        """Do whatever is needed, and return what that was. A calibrated gripper is not moved.
+
+        As in the SDK, only a stopped robot is reset, unless `reset` asks for it.
+        """
         for topic in (topics.STATE, *topics.GRIPPER):
             if not holds_within(partial(self._listener.latest, topic), self._timeout):
                 raise self._failure(f"nothing came on {topic.name}", "check the bridge")
-        done = self._enable_robot()
+        done = self._enable_robot(reset)
         for side, gripper in zip(ARM_NAMES, self._grippers, strict=True):
             if gripper_problem(gripper.state):
                 self._calibrate(side, gripper)
@@ -50,25 +55,36 @@ class Enabler:
         return done
 
     @property
+    def error_stands(self) -> bool:
+        """Whether the robot reports an error that did not keep it from being enabled."""
+        return self._state.error
+
+    @property
     def _state(self) -> AssemblyState:
         return self._listener.latest(topics.STATE)
 
-    def _enable_robot(self) -> list[str]:
+    def _enable_robot(self, reset: bool) -> list[str]:
         if self._state.estop_button == AssemblyState.ESTOP_BUTTON_PRESSED:
             raise FoldBackError(ErrorCode.ESTOP, "the e-stop is pressed; release it first")
         done = []
-        if self._state.stopped or self._state.error:
-            self._repeat(
-                self._reset,
-                Empty(),
-                lambda: not (self._state.stopped or self._state.error),
-                "reset",
-            )
+        if reset or self._state.stopped:
+            self._reset_robot()
             done.append("reset the robot")
         if not self._state.enabled:
             self._repeat(self._enable, Bool(data=True), lambda: self._state.enabled, "enable")
             done.append("enabled the robot")
         return done
+
+    def _reset_robot(self) -> None:
+        """A reset disables the robot. An error that outlasts one is not fatal."""
+
+        def is_reset() -> bool:
+            return not (self._state.stopped or self._state.enabled)
+
+        self._repeat(self._reset, Empty(), is_reset, "reset")
+        holds_within(
+            lambda: not self._state.error, _CLEARING_SECONDS, partial(self._reset.publish, Empty())
+        )
 
     def _repeat(self, publisher: Any, message: Any, done: Callable[[], bool], what: str) -> None:
         if not holds_within(done, self._timeout, lambda: publisher.publish(message)):

@@ -15,6 +15,10 @@ LINK_ADVICE = (
     "check that the e-stop is released, and that the bridge's ROS_IP is an address which the "
     "robot can reach"
 )
+STANDING_ERROR = (
+    "the robot reports an error: see its /diagnostics. `foldback enable --reset` may clear it; "
+    "to move with it standing, set the executor's accept_robot_error"
+)
 _SILENT_SECONDS = 1.0
 _ESTOP_SOURCES = {
     AssemblyState.ESTOP_SOURCE_USER: "the e-stop button",
@@ -40,13 +44,17 @@ def silence(listener: BaxterListener, stale_after: float) -> FoldBackError | Non
     )
 
 
-def hazard(listener: BaxterListener, force_limit: float) -> FoldBackError | None:
+def hazard(
+    listener: BaxterListener, force_limit: float, error_accepted: bool = False
+) -> FoldBackError | None:
     """The gravest thing that the latest messages report. Every streamed topic must have one."""
-    found = next(_hazards(listener, force_limit), None)
+    found = next(_hazards(listener, force_limit, error_accepted), None)
     return FoldBackError(*found) if found else None
 
 
-def _hazards(listener: BaxterListener, force_limit: float) -> Iterator[tuple[ErrorCode, str]]:
+def _hazards(
+    listener: BaxterListener, force_limit: float, error_accepted: bool
+) -> Iterator[tuple[ErrorCode, str]]:
     state = listener.latest(topics.STATE)
     if state.stopped or state.estop_button == AssemblyState.ESTOP_BUTTON_PRESSED:
         source = _ESTOP_SOURCES.get(state.estop_source, "an unknown source")
@@ -54,8 +62,8 @@ def _hazards(listener: BaxterListener, force_limit: float) -> Iterator[tuple[Err
             ErrorCode.ESTOP,
             f"the robot was stopped by {source}; clear it, then `foldback enable`",
         )
-    if state.error:
-        yield ErrorCode.DISABLED, "the robot reports an error; run `foldback enable`"
+    if state.error and not error_accepted:
+        yield ErrorCode.DISABLED, STANDING_ERROR
     if not state.enabled:
         yield ErrorCode.DISABLED, f"the robot is disabled; run `foldback enable`, and {LINK_ADVICE}"
     for arm in ARMS:

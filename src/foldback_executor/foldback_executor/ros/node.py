@@ -21,6 +21,7 @@ from foldback_executor.settings import DriverSettings
 from foldback_ros.bringup.simulation_guard import leave_if_other_robot
 from foldback_ros.messages.conversions import actions_from_msg, state_to_msg
 from foldback_ros.nodes.node import FoldBackNode
+from foldback_ros.nodes.parameters import Adjustable
 from foldback_ros.nodes.running import run_node
 from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.executor import COMMAND_SERVICE, MOVING_KINDS
@@ -29,12 +30,15 @@ _Request = Command.Request
 _GAP_SECONDS = 2.0
 """Arms at rest ride out a gap in the robot's state of this long."""
 _FLUSH_SECONDS = 0.3
+_ADJUSTABLE = ("speed_scale", "accept_robot_error")
+"""Read again for each new client, so that nothing changes under a fold."""
 
 
 class ExecutorNode(FoldBackNode):
     def __init__(self) -> None:
         super().__init__("executor")
-        self._options = self.settings(DriverSettings)
+        self._parameters_now = Adjustable(self, DriverSettings, _ADJUSTABLE).current
+        self._options = self._parameters_now()
         self._started = False
         if self._options.simulated:
             self.create_wall_timer(0.2, self._refuse_other_robot)
@@ -107,8 +111,10 @@ class ExecutorNode(FoldBackNode):
         if moving and self._options.dry_run:
             raise refusal("the executor was started with dry_run")
         if not hold.admitted:
+            self._options = self._parameters_now()
             admit(self._arms, self.cell, self._options, hold.require_running)
             self._mover.start_afresh(self._options.lead_in)
+            self._mover.set_speed(self._options.speed_scale)
             hold.admitted = self._started = True
         holds_within(lambda: not self._arms.link_problem(), _GAP_SECONDS, hold.require_running)
 

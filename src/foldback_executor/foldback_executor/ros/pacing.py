@@ -36,7 +36,8 @@ class Pacer:
             if time.monotonic() > deadline:
                 raise FoldBackError(
                     ErrorCode.STALE_STATE,
-                    f"/clock has stood still for {_STOPPED_CLOCK_SECONDS:g} s",
+                    f"/clock has stood still for {_STOPPED_CLOCK_SECONDS:g} s: "
+                    "the simulator is frozen, paused or gone",
                 )
             self._jumped.wait(left)
             self._jumped.clear()

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 NAMESPACE = "foldback"
 SERVER = "fold_server"
+SIMULATOR = "simulator"
 ROLES = ("camera", "policy", "monitor", "executor")
 """The nodes that the Fold server calls."""
 EVENT_DEPTH = 100
@@ -17,8 +18,18 @@ EVENT_DEPTH = 100
 
 NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 """Idle thread pools spin, and would starve the command stream."""
-THIS_MACHINE_ONLY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
-"""The environment of every simulation."""
+FAST_DDS_PROFILE = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("fastdds.xml"))}
+THIS_MACHINE_ONLY = FAST_DDS_PROFILE | {
+    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",  # Zenoh ignores the discovery range.
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "ROS_STATIC_PEERS": "",
+    "ROS_DISCOVERY_SERVER": "",
+    "FASTDDS_ENVIRONMENT_FILE": "",
+    "SKIP_DEFAULT_XML": "1",  # Or Fast DDS reads a profile from the working directory.
+}
+"""The environment of every simulation. It overrides each setting that could name another host."""
+DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "TERM")
+"""Before a command: it gets SIGTERM when the thread that started it ends, however that ends."""
 REFUSED_TO_START = 2
 """A node's exit status for a bad parameter, cell file or model."""
 START_SECONDS = 300.0
@@ -37,10 +48,34 @@ class NodeSpec:
     def package(self) -> str:
         return self.module.partition(".")[0]
 
+    @property
+    def simulated(self) -> bool:
+        """Whether this is the simulator, or an executor that commands nothing else."""
+        return self.name == SIMULATOR or self.parameters.get("simulated") is True
+
     def given(self, parameters: Mapping[str, Any]) -> Self:
         """With these parameters too, but for those that are None or empty."""
         chosen = {name: value for name, value in parameters.items() if value not in (None, "")}
         return replace(self, parameters={**self.parameters, **chosen})
+
+
+def run_mode(dry_run: bool) -> str:
+    """What start-up tells the operator."""
+    return "DRY RUN: no goal will move the arms" if dry_run else "LIVE: a goal will move the arms"
+
+
+def start_up_notice(nodes: list[NodeSpec]) -> str:
+    """What these nodes will do with a goal, or how to join a simulator that runs alone."""
+    client = "clients need RMW_IMPLEMENTATION=" + THIS_MACHINE_ONLY["RMW_IMPLEMENTATION"]
+    if [node.name for node in nodes] == [SIMULATOR]:
+        return (
+            f"SIMULATED robot and camera only; {client}. Rehearse with: ros2 launch "
+            f"foldback_bringup real.launch.py simulated:=true "
+            f"cell_file:={nodes[0].parameters['cell_file']}"
+        )
+    mode = run_mode(any(node.parameters.get("dry_run") is True for node in nodes))
+    simulated = any(node.simulated for node in nodes)
+    return f"SIMULATED, on this machine only; {client}. {mode}" if simulated else mode
 
 
 def cell_nodes(
@@ -71,9 +106,9 @@ def simulated_nodes(
     cell_file, own = str(folder / "cell.yaml"), dict(own or {})
     own["executor"] = {"speed_scale": 1.0, **own.get("executor", {}), "simulated": True}
     own[SERVER] = {"start_timeout": START_SECONDS, **own.get(SERVER, {})}
-    simulator = NodeSpec("simulator", "foldback_sim.ros.node", {"cell_file": cell_file})
+    simulator = NodeSpec(SIMULATOR, "foldback_sim.ros.node", {"cell_file": cell_file})
     nodes = cell_nodes(cell_file, True, model, own)
     return [
-        simulator.given(scene).given(own.get("simulator", {})),
+        simulator.given(scene).given(own.get(SIMULATOR, {})),
         *(node.given({"cell_timeout": START_SECONDS}) for node in nodes),
     ]

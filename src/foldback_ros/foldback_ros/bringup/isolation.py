@@ -12,12 +12,14 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_ros.bringup.graph import THIS_MACHINE_ONLY
 
 _INHERITED = ("ROS_", "RMW_", "FASTRTPS_", "FASTDDS_", "CYCLONEDDS_", "ZENOH_")
-_OWN = THIS_MACHINE_ONLY | {
-    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
-    "SKIP_DEFAULT_XML": "1",  # Or Fast DDS reads a profile from the working directory.
-}
 # DDS gives each domain 250 UDP ports from 7400 on. Above 100 they run into the ephemeral range.
 _FIRST_PORT, _PORTS_PER_DOMAIN, _DOMAINS = 7400, 250, range(1, 101)
+
+
+def domain_ports(domain: int) -> range:
+    """The UDP ports on which the nodes of a domain listen."""
+    first = _FIRST_PORT + _PORTS_PER_DOMAIN * domain
+    return range(first, first + _PORTS_PER_DOMAIN)
 
 
 @contextmanager
@@ -30,7 +32,7 @@ def isolated() -> Iterator[int]:
     inherited = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as reservation:
         domain = _reserve(reservation, inherited.get("ROS_DOMAIN_ID", ""))
-        _replace(_OWN | {"ROS_DOMAIN_ID": str(domain)})
+        _replace(THIS_MACHINE_ONLY | {"ROS_DOMAIN_ID": str(domain)})
         try:
             yield domain
         finally:
@@ -39,7 +41,7 @@ def isolated() -> Iterator[int]:
 
 def _replace(variables: dict[str, str]) -> None:
     for name in list(os.environ):
-        if name.startswith(_INHERITED) or name in _OWN:
+        if name.startswith(_INHERITED) or name in THIS_MACHINE_ONLY:
             del os.environ[name]
     os.environ.update(variables)
 
@@ -55,7 +57,7 @@ def _reserve(reservation: socket.socket, callers: str) -> int:
     free = [domain for domain in _DOMAINS if domain not in used]
     for domain in random.SystemRandom().sample(free, len(free)):
         try:
-            reservation.bind(("127.0.0.1", _FIRST_PORT + _PORTS_PER_DOMAIN * (domain + 1) - 1))
+            reservation.bind(("127.0.0.1", domain_ports(domain)[-1]))
         except OSError:
             continue
         return domain

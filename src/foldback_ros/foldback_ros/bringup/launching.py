@@ -1,15 +1,31 @@
 """Turns the node graph into actions for `ros2 launch`. Runs on the system's Python."""
 
+import re
 from collections.abc import Callable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_share_path
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    LogInfo,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+)
 from launch_ros.actions import Node
 
-from foldback_ros.bringup.graph import NAMESPACE, NODE_ENVIRONMENT, REFUSED_TO_START, NodeSpec
+from foldback_ros.bringup.graph import (
+    DIE_WITH_PARENT,
+    NAMESPACE,
+    NODE_ENVIRONMENT,
+    REFUSED_TO_START,
+    THIS_MACHINE_ONLY,
+    NodeSpec,
+    start_up_notice,
+)
+from foldback_ros.bringup.launch_arguments import refuse_unknown
 from foldback_ros.nodes.params_file import with_params_file
 from launch import LaunchContext, LaunchDescription
 
@@ -23,25 +39,22 @@ def argument(name: str, default: str, description: str, choices: list[str] | Non
 
 
 def describe(
-    entities: list[Any], graph: Callable[[Mapping[str, str]], list[NodeSpec]]
+    arguments: list[Any], graph: Callable[[Mapping[str, str]], list[NodeSpec]]
 ) -> LaunchDescription:
-    """`entities`, the arguments that both launch files have, and the nodes of `graph(values)`."""
+    """`arguments`, those that both launch files have, and the nodes of `graph(values)`."""
 
     def start(context: LaunchContext) -> list[Any]:
+        _check_names(context, description)
         values = context.launch_configurations
         nodes = graph(values)
         if values["params_file"]:
             path = Path(values["params_file"]).expanduser()
             nodes = with_params_file(nodes, path, values["namespace"])
-        actions = [_action(node, values["namespace"]) for node in nodes]
-        if values["rviz"] == "true":
-            simulated = any(node.parameters.get("use_sim_time") for node in nodes)
-            actions += _viewer(values["namespace"], simulated)
-        return actions
+        return _actions(nodes, values)
 
-    return LaunchDescription(
+    description = LaunchDescription(
         [
-            *entities,
+            *arguments,
             argument("model", "", "A folder from `foldback train`; empty for the shipped models"),
             argument("params_file", "", "A ROS parameter file; the other arguments override it"),
             argument("namespace", NAMESPACE, "The namespace of the nodes and of the Fold action"),
@@ -49,18 +62,55 @@ def describe(
             OpaqueFunction(function=start),
         ]
     )
+    return description
 
 
-def _action(node: NodeSpec, namespace: str) -> Node:
+def _check_names(context: LaunchContext, ours: LaunchDescription) -> None:
+    # `ros2 launch` includes the file that it is given from a description of its own. That is out
+    # of sight only if a timer or an event handler included this file.
+    root = getattr(context.locals.event, "launch_description", LaunchDescription())
+    outermost = [inner for entity in root.entities for inner in entity.describe_sub_entities()]
+    declared = {each.name for file in (root, ours) for each in file.get_launch_arguments()}
+    refuse_unknown(context.launch_configurations, sorted(declared), ours not in outermost)
+
+
+def _actions(nodes: list[NodeSpec], values: Mapping[str, str]) -> list[Any]:
+    confined = THIS_MACHINE_ONLY if any(node.simulated for node in nodes) else {}
+    actions = [
+        *(SetEnvironmentVariable(name, value) for name, value in confined.items()),
+        LogInfo(msg=start_up_notice(nodes)),
+        *(_node(node, values) for node in nodes),
+    ]
+    if values["rviz"] == "true":
+        use_sim_time = any(node.parameters.get("use_sim_time") for node in nodes)
+        actions += _viewer(values, use_sim_time)
+    return actions
+
+
+def _process(package: str, executable: str, values: Mapping[str, str], **options: Any) -> Node:
+    """One that ends with `ros2 launch`, which on SIGTERM or SIGKILL tells its children nothing."""
+    prefix = list(DIE_WITH_PARENT)
+    if re.match(values.get("launch-prefix-filter", ""), executable):
+        prefix.append(values.get("launch-prefix", ""))  # Ours would replace the user's.
+    return Node(
+        package=package,
+        executable=executable,
+        namespace=values["namespace"],
+        prefix=" ".join(prefix),
+        **options,
+    )
+
+
+def _node(node: NodeSpec, values: Mapping[str, str]) -> Node:
     def on_exit(event: Any, _context: LaunchContext) -> Any:
         # A node that dies later leaves the others running, to stop the arms and to say why.
         refused = event.returncode == REFUSED_TO_START
         return Shutdown(reason=f"the {node.name} node refused to start") if refused else None
 
-    return Node(
-        package=node.package,
-        executable=node.name,
-        namespace=namespace,
+    return _process(
+        node.package,
+        node.name,
+        values,
         parameters=[dict(node.parameters)] if node.parameters else None,
         additional_env=NODE_ENVIRONMENT,
         output="screen",
@@ -68,21 +118,21 @@ def _action(node: NodeSpec, namespace: str) -> Node:
     )
 
 
-def _viewer(namespace: str, use_sim_time: bool) -> list[Node]:
+def _viewer(values: Mapping[str, str], use_sim_time: bool) -> list[Node]:
     urdf = files("foldback_core").joinpath("robot/baxter.urdf").read_text()
     config = get_package_share_path("foldback_bringup") / "config" / "foldback.rviz"
     return [
-        Node(
-            package="robot_state_publisher",
-            executable="robot_state_publisher",
-            namespace=namespace,
+        _process(
+            "robot_state_publisher",
+            "robot_state_publisher",
+            values,
             parameters=[{"robot_description": urdf, "use_sim_time": use_sim_time}],
             remappings=[("joint_states", "/robot/joint_states")],
         ),
-        Node(
-            package="rviz2",
-            executable="rviz2",
-            namespace=namespace,
+        _process(
+            "rviz2",
+            "rviz2",
+            values,
             arguments=["-d", str(config)],
             parameters=[{"use_sim_time": use_sim_time}],
         ),

@@ -12,7 +12,13 @@ from typing import Self
 import yaml
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_ros.bringup.graph import NAMESPACE, NODE_ENVIRONMENT, REFUSED_TO_START, NodeSpec
+from foldback_ros.bringup.graph import (
+    DIE_WITH_PARENT,
+    NAMESPACE,
+    NODE_ENVIRONMENT,
+    REFUSED_TO_START,
+    NodeSpec,
+)
 from foldback_ros.nodes.waiting import holds_within
 
 _GRACE_SECONDS = 10.0
@@ -85,7 +91,7 @@ class NodeProcesses:
         own = self.folder / f"{node.name}.params.yaml"
         own.write_text(_parameters_yaml(node))
         return [
-            *("setpriv", "--pdeathsig", "TERM"),  # Even if we are killed, the nodes end.
+            *DIE_WITH_PARENT,
             *(sys.executable, "-m", node.module, "--ros-args", "--disable-external-lib-logs"),
             *("-r", f"__ns:=/{self._namespace.strip('/')}"),
             *("--params-file", str(own)),

@@ -7,10 +7,9 @@ import time
 from rclpy.node import Node
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_ros.bringup.graph import REFUSED_TO_START
+from foldback_ros.bringup.graph import REFUSED_TO_START, SIMULATOR
 from foldback_ros.messages.baxter_topics import JOINTS, STATE
 
-SIMULATOR = "simulator"
 _DISCOVERY_SECONDS = 1.5
 _UNNAMED = "_NODE_NAME_UNKNOWN_"
 

@@ -13,7 +13,6 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.task import Future
-from std_msgs.msg import Empty
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -21,7 +20,7 @@ from foldback_core.formats.cell_file import load_cell
 from foldback_core.settings import Settings
 from foldback_ros.bringup.graph import NAMESPACE
 from foldback_ros.nodes import parameters
-from foldback_ros.nodes.liveness import HEARTBEAT_QOS, HEARTBEAT_SECONDS, heartbeat_topic
+from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS, Heart
 from foldback_ros.nodes.sim_time import seconds_on
 from foldback_ros.nodes.waiting import holds_within
 
@@ -40,9 +39,8 @@ class FoldBackNode(Node):
         super().__init__(name, namespace=NAMESPACE, **options)
         self._settings = self.settings(NodeSettings)
         self._fault = ""
-        heartbeat = self.create_publisher(Empty, heartbeat_topic(name), HEARTBEAT_QOS)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self.create_wall_timer(HEARTBEAT_SECONDS, lambda: heartbeat.publish(Empty()))
+        self.create_wall_timer(HEARTBEAT_SECONDS, Heart(self).beat)
         self.create_wall_timer(1.0, self._diagnose)
 
     def settings(self, cls: type[parameters.S], prefix: str = "") -> parameters.S:

@@ -2,13 +2,20 @@
 
 import sys
 from array import array
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from collections.abc import Collection
+from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from pydantic.fields import FieldInfo
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
-from foldback_core.errors import bad_input
+from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -24,6 +31,31 @@ def declare(node: Node, cls: type[S], prefix: str = "") -> S:
     settings = cls.parse(_given(node, cls, prefix), source)
     _declare(node, settings, prefix)
     return settings
+
+
+class Adjustable(Generic[S]):
+    """Settings declared as parameters, of which `names` can be set while the node runs."""
+
+    def __init__(self, node: Node, cls: type[S], names: Collection[str]) -> None:
+        self._node, self._names = node, names
+        self._initial = cls.parse(_given(node, cls, ""), f"{node.get_name()} parameters")
+        _declare(node, self._initial, "", names)
+        node.add_on_set_parameters_callback(self._validate)
+
+    def current(self) -> S:
+        return self._with(self._node.get_parameters(list(self._names)))
+
+    def _with(self, changes: list[Parameter]) -> S:
+        values = {change.name: change.value for change in changes if change.name in self._names}
+        _refuse_switches_for_numbers(type(self._initial), values, "cannot set ")
+        return self._initial.parse(self._initial.model_dump() | values, "cannot set")
+
+    def _validate(self, changes: list[Parameter]) -> SetParametersResult:
+        try:
+            self._with(changes)
+        except FoldBackError as error:
+            return SetParametersResult(successful=False, reason=error.message)
+        return SetParametersResult(successful=True)
 
 
 def refuse_undeclared(node: Node) -> None:
@@ -46,24 +78,32 @@ def _given(node: Node, cls: type[Settings], prefix: str) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for name, field in cls.model_fields.items():
         value = overrides.get(prefix + name)
-        if isinstance(value, bool) and field.annotation in (int, float):
-            raise bad_input(f"{node.get_name()} parameters: {prefix}{name}: should be a number")
         if value is not None:
             given[name] = list(value) if isinstance(value, array) else value
         elif isinstance(field.default, Settings) and (
             group := _given(node, type(field.default), f"{prefix}{name}.")
         ):
             given[name] = field.default.model_dump(exclude_unset=True) | group
+    _refuse_switches_for_numbers(cls, given, f"{node.get_name()} parameters: {prefix}")
     return given
 
 
-def _declare(node: Node, settings: Settings, prefix: str) -> None:
+def _refuse_switches_for_numbers(cls: type[Settings], values: dict[str, Any], where: str) -> None:
+    """pydantic would read `true` as 1."""
+    for name, value in values.items():
+        if isinstance(value, bool) and cls.model_fields[name].annotation in (int, float):
+            raise bad_input(f"{where}{name}: should be a number")
+
+
+def _declare(node: Node, settings: Settings, prefix: str, adjustable: Collection[str] = ()) -> None:
     plain = settings.model_dump(mode="json")
     for name, field in type(settings).model_fields.items():
         if isinstance(group := getattr(settings, name), Settings):
             _declare(node, group, f"{prefix}{name}.")
         else:
             descriptor = _describe(field, plain[name])
+            if name in adjustable:  # Of any type, since a user types 1 for 1.0.
+                descriptor.read_only, descriptor.dynamic_typing = False, True
             node.declare_parameter(prefix + name, plain[name], descriptor, ignore_override=True)
 
 

@@ -19,6 +19,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_ros.bringup.graph import NAMESPACE, REFUSED_TO_START
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.parameters import refuse_undeclared
+from foldback_ros.nodes.transport import choose_profile, widen_receive_buffers
 from foldback_ros.nodes.waiting import holds_within
 
 N = TypeVar("N", bound=Node)
@@ -45,6 +46,7 @@ def run_node(make: Callable[[], FoldBackNode]) -> NoReturn:
 @contextmanager
 def spinning(make: Callable[..., N]) -> Iterator[N]:
     """Spin `make(context=...)` on a background thread, leaving signals to the caller."""
+    choose_profile()
     context = Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -79,6 +81,7 @@ def _native_output_to_stderr() -> Iterator[None]:
 
 
 def _init() -> None:
+    choose_profile()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
@@ -107,6 +110,7 @@ def _spin_until_signal(node: FoldBackNode) -> int:
 
 @contextmanager
 def _spin_thread(node: Node) -> Iterator[threading.Thread]:
+    widen_receive_buffers(node)
     executor = SingleThreadedExecutor(context=node.context)
     executor.add_node(node)
     done = threading.Event()

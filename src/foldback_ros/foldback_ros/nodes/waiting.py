@@ -36,16 +36,21 @@ def wait_until(
         raise FoldBackError(ErrorCode.TIMEOUT, f"waited {timeout:g} s for {what}")
 
 
+def ask(client: Any, request: Any, timeout: float, what: str, check: Check = _never) -> Any:
+    """Send a request at once, and return the response. `what` names the wait in a `TIMEOUT`."""
+    future = client.call_async(request)
+    try:
+        wait_until(future.done, timeout, what, check)
+    finally:
+        client.remove_pending_request(future)
+    return future.result()
+
+
 def call(client: Any, request: Any, timeout: float, check: Check = _never) -> Any:
     """Call a service whose response has `error_code` and `error_msg`, raising its error."""
     name = client.service_name
     wait_until(client.service_is_ready, timeout, f"{name} to appear", check)
-    future = client.call_async(request)
-    try:
-        wait_until(future.done, timeout, f"{name} to answer", check)
-    finally:
-        client.remove_pending_request(future)
-    response = future.result()
+    response = ask(client, request, timeout, f"{name} to answer", check)
     if response.error_code:
         raise FoldBackError(ErrorCode(response.error_code), response.error_msg)
     return response

@@ -14,7 +14,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Actions, RobotState
 from foldback_ros.messages.conversions import actions_to_msg, state_from_msg
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
-from foldback_ros.nodes.waiting import call
+from foldback_ros.remote.services import Service
 
 COMMAND_SERVICE = "executor/command"
 CLAIM_TOPIC = "executor/claim"
@@ -65,7 +65,7 @@ class RemoteExecutor:
 
     def __init__(self, node: Node) -> None:
         self._name = node.get_name()
-        self._client = node.create_client(Command, COMMAND_SERVICE)
+        self._service = Service(node, Command, COMMAND_SERVICE, "executor")
         self._publisher = node.create_publisher(Claim, CLAIM_TOPIC, 10)
         self._lock = threading.Lock()
         self._id = ""
@@ -127,7 +127,7 @@ class RemoteExecutor:
     def _call(self, kind: int, **fields: Any) -> RobotState:
         request = Command.Request(claim=self._id, kind=kind, **fields)
         timeout = _MOTION_SECONDS if kind in MOVING_KINDS else _ANSWER_SECONDS
-        return state_from_msg(call(self._client, request, timeout, self.require_running).state)
+        return state_from_msg(self._service.call(request, timeout, self.require_running).state)
 
     def _repeat(self) -> None:
         with self._lock:

@@ -9,16 +9,17 @@ from rclpy.node import Node
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair, RobotState, Verdict
 from foldback_ros.messages import conversions as convert
-from foldback_ros.nodes.waiting import Check, call
+from foldback_ros.nodes.waiting import Check
+from foldback_ros.remote.services import Service
 
 
 class _Service:
     def __init__(self, node: Node, kind: Any, name: str, timeout: float, check: Check) -> None:
-        self._client = node.create_client(kind, name)
+        self._service = Service(node, kind, name, owner=name.partition("/")[0])
         self._kind, self._timeout, self._check = kind, timeout, check
 
     def __call__(self, **fields: Any) -> Any:
-        return call(self._client, self._kind.Request(**fields), self._timeout, self._check)
+        return self._service.call(self._kind.Request(**fields), self._timeout, self._check)
 
 
 class RemoteCamera:

@@ -12,6 +12,8 @@ from foldback_core.types import ARM_NAMES, ARMS, Array
 
 _Position = Sequence[float]
 _STATUS_AT = (0.7, 0.0, 0.5)
+_VERDICT_ABOVE = (0.06, 0.09)
+"""Of each hand, m. They differ so that the labels of two hands side by side do not overlap."""
 
 
 def _rgb(name: str) -> list[float]:
@@ -91,17 +93,16 @@ def plan(planned: Planned) -> list[Marker]:
     return list(_plan(planned))
 
 
-def verdicts(judged: Sequence[Judged]) -> list[Marker]:
-    """Each grasp's two crops, and the monitor's word on it."""
+def verdicts(judged: Sequence[Judged], hands: Array) -> list[Marker]:
+    """Each grasp's two crops, and the monitor's word on it above that one of `hands` (2, 3)."""
     markers = []
     for verdict in judged:
         word = "verified" if verdict.verified else "failed"
         markers += _many("crops/before", Marker.POINTS, "before", 0.004, verdict.before)
         markers += _many("crops/after", Marker.POINTS, word, 0.004, verdict.after)
-        points = verdict.before + verdict.after
-        at = np.mean(points, axis=0).tolist() if points else _STATUS_AT
+        above = _VERDICT_ABOVE[verdict.arm]
         label = f"{ARM_NAMES[verdict.arm]} {word} {verdict.probability:.2f}"
-        markers.append(_text("verdicts", word, label, at, 0.15 + 0.03 * verdict.arm))
+        markers.append(_text("verdicts", word, label, hands[verdict.arm].tolist(), above))
     return markers
 
 

@@ -9,6 +9,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from foldback_core.events import Event
 from foldback_core.formats.fold_log_records import entry_of
 from foldback_core.settings import Task
+from foldback_core.types import POSITION
 from foldback_ros.rviz import layers
 
 TOPIC = "markers"
@@ -31,6 +32,7 @@ class MarkerObserver:
         self._radius = task.method.exclusion_radius
         self._layers: dict[str, list[Marker]] = {}
         self._table = np.zeros(3)
+        self._hands = np.zeros((2, 3))
 
     def __call__(self, event: Event) -> None:
         entry, drawn = entry_of(event), self._layers
@@ -38,10 +40,11 @@ class MarkerObserver:
         if entry.seen and event.observation:
             drawn["cloud"] = layers.cloud(entry.seen)
             self._table = event.observation.table
+            self._hands = event.observation.state.hands[:, POSITION]
         if entry.plan:
             drawn["plan"] = layers.plan(entry.plan)
         if entry.verdicts:
-            drawn["verdicts"] = layers.verdicts(entry.verdicts)
+            drawn["verdicts"] = layers.verdicts(entry.verdicts, self._hands)
         if entry.failed_picks:
             drawn["exclusion"] = layers.exclusion(entry.failed_picks, self._table, self._radius)
             drawn["candidates"] = layers.candidates(entry.candidates)

@@ -19,11 +19,8 @@ from foldback_core.formats.cell_file import save_cell
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.settings import Settings
 from foldback_core.types import ARMS
-from foldback_ros.bringup.simulation_guard import (
-    SIMULATOR,
-    leave_if_other_robot,
-    look_before_starting,
-)
+from foldback_ros.bringup.graph import SIMULATOR
+from foldback_ros.bringup.simulation_guard import leave_if_other_robot, look_before_starting
 from foldback_ros.messages import baxter_topics as topics
 from foldback_ros.messages.baxter_topics import Topic
 from foldback_ros.messages.conversions import time_to_msg

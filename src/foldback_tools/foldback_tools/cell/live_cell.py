@@ -1,16 +1,16 @@
 """A real cell as the commands that only listen see it. Import it after `activate`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from foldback_camera.ros.sources import open_source
+from foldback_camera.ros.zed_process import ZedProcess
 from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
-from foldback_camera.zed import ZedSource
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.baxter import FINGER_JOINTS
 from foldback_core.types import ARMS, Array, Cloud, Joints
@@ -34,8 +34,13 @@ class LiveCell:
         self._camera, self._timeout = camera, timeout
 
     @cached_property
-    def source(self) -> CloudStream[bytes] | ZedSource:
+    def source(self) -> CloudStream[bytes] | ZedProcess:
         return open_source(self.node, self._camera)
+
+    def close(self) -> None:
+        """Free the camera, if this opened it."""
+        if isinstance(source := vars(self).get("source"), ZedProcess):
+            source.close()
 
     def joints(self) -> Joints:
         """Raises `STALE_STATE` unless everything that the robot streams is arriving."""
@@ -87,4 +92,5 @@ def connect(
     with background_node(name) as node:
         if use_sim_time:
             follow_clock_topic(node, timeout)
-        yield LiveCell(node, camera, timeout)
+        with closing(LiveCell(node, camera, timeout)) as live:
+            yield live

@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from signal import Signals
 
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -13,9 +14,9 @@ from foldback_executor.settings import DriverSettings
 from foldback_ros.bringup.graph import ROLES, START_SECONDS, NodeSpec
 from foldback_ros.bringup.processes import NodeProcesses
 from foldback_ros.client import FoldClient
-from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS, Peer
+from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import background_node
-from foldback_ros.nodes.waiting import holds_within, wait_until
+from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.executor import RemoteExecutor, on_claim_ended
 from foldback_ros.remote.simulator_controls import SimulatorControls, Track
 from foldback_tools.cell.soak.causes import Trial
@@ -24,7 +25,6 @@ from foldback_tools.cell.soak.stops import Stop, measure_stop, overrun_at
 _HANG_SECONDS = 120.0
 _WATCH_SECONDS = 0.7
 _TRIES = 3
-_SILENCE_SECONDS = 5 * HEARTBEAT_SECONDS
 
 
 class Operator:
@@ -35,7 +35,7 @@ class Operator:
         self._processes, self._specs = processes, {spec.name: spec for spec in specs}
         self._client, self._arms = client, RemoteExecutor(node)
         self._simulator = SimulatorControls(node)
-        self._peers = {name: Peer(node, name, _SILENCE_SECONDS) for name in ROLES}
+        self._peers = {name: Peer(node, name, START_SECONDS) for name in ROLES}
         self._goals = 0
         self._told_at = math.inf
         on_claim_ended(node, self._note_told)
@@ -124,9 +124,9 @@ class Operator:
         if trial.cause.signal:
             peer, process = self._peers[trial.node], self._processes.running[trial.node]
             wait_until(lambda: process.poll() is not None, _HANG_SECONDS, f"{trial.node} to exit")
-            holds_within(lambda: not peer.alive(), _HANG_SECONDS)
             self._processes.start([self._specs[trial.node]])
-            wait_until(peer.alive, START_SECONDS, f"{trial.node} to start", self._processes.check)
+            started = partial(peer.runs_as, self._processes.running[trial.node].pid)
+            wait_until(started, START_SECONDS, f"{trial.node} to start", self._processes.check)
 
     def _tidy(self) -> None:
         self._arms.claim()

@@ -1,7 +1,7 @@
-"""The soak: many faults on one node graph, then many starts and stops of the graph."""
+"""The soak: many faults on one node graph, restarts of its nodes, and starts and stops of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from signal import Signals
@@ -19,6 +19,7 @@ from foldback_ros.nodes.running import background_node
 from foldback_ros.remote.simulation import await_nodes
 from foldback_tools.cell.soak.causes import CAUSES, Trial
 from foldback_tools.cell.soak.operator import Operator
+from foldback_tools.cell.soak.restarts import Restart, Restarter
 from foldback_tools.cell.soak.stops import Stop, summary
 
 GROWTH_LIMIT_MB = 64.0
@@ -42,13 +43,17 @@ class Soak:
         self._stops: dict[str, list[Stop]] = defaultdict(list)
         self._memory: list[dict[str, float]] = []
         self._problems: list[str] = []
-        self._cycles = self._hangs = self._orphans = 0
+        self._restarts = self._cycles = self._hangs = self._orphans = 0
 
-    def run(self, trials: list[Trial], cycles: int) -> dict[str, Any]:
+    def run(
+        self, trials: list[Trial], cycles: int, restarts: Sequence[Restart] = ()
+    ) -> dict[str, Any]:
         """The report. A hang or a dead graph ends the run early, and is in the report too."""
         try:
             if trials:
                 self._provoke_all(trials)
+            if restarts:
+                self._restart_all(restarts)
             for _ in tqdm(range(cycles), "cycles", disable=None):
                 self._cycle()
         except FoldBackError as error:
@@ -68,6 +73,16 @@ class Soak:
                     self._memory.append(_megabytes(processes))
             if (outcome := operator.fold()).code:
                 self._problems.append(f"the fold after the last fault failed: {outcome.message}")
+
+    def _restart_all(self, restarts: Sequence[Restart]) -> None:
+        with self._running() as (client, processes, specs):
+            restarter = Restarter(client, processes, specs)
+            for number, restart in enumerate(tqdm(restarts, "restarts", disable=None), 1):
+                where = f"restart {number} ({restart.node} at {restart.moment:.2f} s)"
+                self._problems += [f"{where}: {problem}" for problem in restarter.run(restart)]
+                self._restarts += 1
+            if (outcome := client.fold()).code:
+                self._problems.append(f"the fold after the last restart failed: {outcome.message}")
 
     def _cycle(self) -> None:
         with self._running() as (client, _, _):
@@ -116,6 +131,7 @@ class Soak:
         return {
             "passed": not problems,
             "faults": sum(map(len, self._stops.values())),
+            "restarts": self._restarts,
             "cycles": self._cycles,
             "hangs": self._hangs,
             "orphans": self._orphans,

@@ -15,6 +15,9 @@ from foldback_tools.commands.options import AsJson, Model, emit
 def soak(
     stops: Annotated[int, typer.Option(min=0, max=100_000, help="Folds to stop by a fault.")] = 200,
     cycles: Annotated[int, typer.Option(min=0, max=10_000, help="Starts of all the nodes.")] = 20,
+    restarts: Annotated[
+        int, typer.Option(min=0, max=100_000, help="Single nodes to kill and start again.")
+    ] = 0,
     within: Annotated[
         float,
         typer.Option(min=0, max=60, help="Faults come within this many seconds of motion."),
@@ -29,9 +32,11 @@ def soak(
     activate()
     with isolated():  # Importing ROS loads the middleware that the environment names.
         from foldback_tools.cell.soak.causes import draw_trials
+        from foldback_tools.cell.soak.restarts import draw_restarts
         from foldback_tools.cell.soak.run import Soak, towel_graph
 
-        report = Soak(partial(towel_graph, model)).run(draw_trials(stops, within, seed), cycles)
+        trials, kills = draw_trials(stops, within, seed), draw_restarts(restarts, seed)
+        report = Soak(partial(towel_graph, model)).run(trials, cycles, kills)
     emit(report, as_json)
     if not report["passed"]:
         raise typer.Exit(1)

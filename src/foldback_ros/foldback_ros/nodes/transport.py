@@ -1,0 +1,30 @@
+"""Has Fast DDS deliver by UDP, which keeps no state that a killed process could leave broken."""
+
+import os
+import socket
+from contextlib import suppress
+
+import psutil
+from rclpy.node import Node
+
+from foldback_ros.bringup.graph import FAST_DDS_PROFILE
+from foldback_ros.bringup.isolation import domain_ports
+
+_RECEIVE_BYTES = 8 * 2**20
+"""Room for a whole cloud. The kernel grants no more than `net.core.rmem_max`."""
+
+
+def choose_profile() -> None:
+    """Call it before the process makes its first node. A profile of the user's own stays."""
+    for name, value in FAST_DDS_PROFILE.items():
+        os.environ[name] = os.environ.get(name) or value
+
+
+def widen_receive_buffers(node: Node) -> None:
+    """Under `LOCALHOST`, rmw_fastrtps adds a UDP transport whose buffers no profile can set."""
+    ports = domain_ports(node.context.get_domain_id())
+    for connection in psutil.Process().net_connections("udp"):
+        if connection.laddr and connection.laddr.port in ports:
+            # Another of the process's nodes may have closed its socket meanwhile.
+            with suppress(OSError), socket.socket(fileno=os.dup(connection.fd)) as receiver:
+                receiver.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BYTES)
