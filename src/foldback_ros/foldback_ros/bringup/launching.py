@@ -95,6 +95,7 @@ def _process(package: str, executable: str, values: Mapping[str, str], **options
     return Node(
         package=package,
         executable=executable,
+        exec_name=executable,  # Or the output would be labelled with the prefix.
         namespace=values["namespace"],
         prefix=" ".join(prefix),
         **options,
