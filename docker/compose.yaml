@@ -18,7 +18,7 @@ services:
   foldback:
     <<: *foldback
     command: ros2 launch foldback_bringup real.launch.py cell_file:=/cell/cell.yaml ${LAUNCH_ARGUMENTS:-}
-    # Fast DDS reaches the bridge and the ZED wrapper by shared memory, if they share a user.
+    # Fast DDS sends to the bridge and the ZED wrapper by shared memory, so they must share a user.
     network_mode: host
     ipc: host
     user: ${CELL_USER:-1000:1000}
