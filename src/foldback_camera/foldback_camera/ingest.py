@@ -1,11 +1,15 @@
 """The one path from a raw cloud to an observation, for training and for running."""
 
+from functools import lru_cache
+
 import fpsample
 import numpy as np
 
 from foldback_camera.close_up import close_up
 from foldback_camera.cropping import crop, rows_where, select, to_base
-from foldback_camera.segmentation import segment
+from foldback_camera.segmentation import find_garment
+from foldback_camera.segmentation.levelling import levelled
+from foldback_camera.segmentation.recorded import Marks, marks_of
 from foldback_camera.self_filter import robot_mask
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -37,20 +41,20 @@ def _crop(cloud: Cloud, cell: Cell, box: Box, what: str) -> Cloud:
     return cropped
 
 
-def _spread_out(points: Points, among: Array, count: int) -> Points:
-    """Farthest-point sampling of the masked points, which repeats them if there are too few."""
+def _spread_out(points: Points, among: Array, count: int) -> Array:
+    """The indices of a farthest-point sample of the masked points, repeated if they are too few."""
     indices = np.flatnonzero(among)
     if len(indices) <= count or count == 0:
-        return np.resize(points[indices], (count, 3))
+        return np.resize(indices, count)
     # A few candidates for each kept point cover nearly as well as all, in a tenth of the time.
-    np.random.default_rng(0).shuffle(indices)
-    points = points.take(indices[: 5 * count], axis=0)
-    depth = int(np.clip(np.log2(len(points)) - 7, 1, 7))
-    return points[fpsample.bucket_fps_kdline_sampling(points, count, h=depth, start_idx=0)]
+    indices = np.random.default_rng(0).choice(indices, min(5 * count, len(indices)), replace=False)
+    depth = int(np.clip(np.log2(len(indices)) - 7, 1, 7))
+    candidates = points.take(indices, axis=0)
+    return indices[fpsample.bucket_fps_kdline_sampling(candidates, count, h=depth, start_idx=0)]
 
 
-def _sample(points: Points, garment: Array, settings: IngestSettings) -> tuple[Points, Array]:
-    """The sampled cloud and its garment mask. The garment is sampled more densely."""
+def _sample(points: Points, garment: Array, settings: IngestSettings) -> Array:
+    """The indices of the sampled cloud. The garment comes first, and is sampled more densely."""
     count = min(int(np.count_nonzero(garment)), int(settings.garment_share * settings.points))
     if garment.all():
         count = settings.points
@@ -58,7 +62,12 @@ def _sample(points: Points, garment: Array, settings: IngestSettings) -> tuple[P
         _spread_out(points, garment, count),
         _spread_out(points, ~garment, settings.points - count),
     )
-    return np.concatenate(parts), np.arange(settings.points) < count
+    return np.concatenate(parts)
+
+
+@lru_cache(maxsize=2)
+def _marks(empty_table: Cloud, cell: Cell, settings: IngestSettings) -> Marks:
+    return marks_of(_crop(empty_table, cell, settings.crop, "empty table's cloud"), settings)
 
 
 def scene_and_arms(
@@ -80,27 +89,29 @@ def ingest(
     image: bool = False,
     empty_table: Cloud | None = None,
 ) -> Observation:
-    """Transform, crop, remove the arms, tell garment from table, and sample.
+    """Transform, crop, remove the arms, tell garment from table, level, and sample.
 
     `empty_table` is a cloud of the bare table from the same camera. Raises `EMPTY_CLOUD` if the
     crop holds no table. A table with no garment on it is no error here.
     """
     scene, robot = scene_and_arms(cloud, cell, settings, state)
-    if empty_table is not None:
-        empty_table = _crop(empty_table, cell, settings.crop, "empty table's cloud")
-    garment, table = segment(scene, settings, empty_table)
-    points, sampled_garment = _sample(scene.points, garment, settings)
+    marks = None if empty_table is None else _marks(empty_table, cell, settings)
+    seen, viewpoint = find_garment(scene, settings, marks), np.array(cell.camera.position)
+    eye = None if cloud.frame == "base" else viewpoint
+    dense = levelled(scene.points, seen.view, seen.waves, seen.table, eye)
+    sample = _sample(dense, seen.garment, settings)
+    garment = seen.garment[sample]
     return Observation(
         stamp=cloud.stamp,
         state=state,
-        points=points,
-        garment=sampled_garment,
-        table=table,
-        dense=scene.points,
+        points=dense[sample],
+        garment=garment,
+        table=seen.table,
+        dense=dense,
         robot=robot,
-        viewpoint=np.array(cell.camera.position),
+        viewpoint=viewpoint,
         image=cloud.colors if image and cloud.points.ndim == 3 else None,
-        close_up=close_up(to_base(cloud, cell), points[sampled_garment], settings.close_up)
+        close_up=close_up(to_base(cloud, cell), scene.points[sample[garment]], settings.close_up)
         if settings.close_up
         else None,
     )
