@@ -68,7 +68,8 @@ def test_a_bare_table_has_no_garment():
 
 
 @pytest.mark.parametrize(
-    ("scale", "cause"), [(np.nan, "230400 points, 0 of them valid"), (1000, "0 in the workspace")]
+    ("scale", "cause"),
+    [(np.nan, r"has \d{6} points, 0 of them valid"), (1000, "0 in the workspace")],
 )
 def test_an_empty_or_missed_crop_is_refused_with_counts(scale, cause):
     bench = Bench()

@@ -5,15 +5,19 @@ from scipy.spatial.transform import Rotation
 
 from foldback_core.cell import CameraPose
 from foldback_core.robot.camera_frames import camera_in_base
-from foldback_core.types import Cloud
+from foldback_core.types import Array, Cloud
 from foldback_sim.cell.categories import draw_table_color
+from foldback_sim.cell.conditions import Conditions
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.render import Snapshot, look, pinhole_rays, surfaces
 from foldback_sim.cell.sensor import measure_colors, measure_points
+from foldback_sim.cell.shadows import Shadows
 from foldback_sim.scene import Scene
 
 FRAME_SECONDS = 1 / 15
 WIDTH = 640
+_WRAPPER_SIZE = 448, 256
+"""The ZED wrapper's default. It is not quite 16 to 9, so its pixels are not quite square."""
 _INTRINSICS = np.array([1070.10, 1070.43, 939.81, 549.65])
 """At 1920 by 1080."""
 _CALIBRATION_SHIFT, _CALIBRATION_TURN = 0.0009, 0.0009
@@ -43,11 +47,21 @@ CAMERA_POSES = {
 }
 
 
+def _image_size(scene: Scene, width: int | None) -> tuple[int, int]:
+    width = width or int(scene.random("image size").choice([WIDTH, _WRAPPER_SIZE[0]]))
+    return _WRAPPER_SIZE if width == _WRAPPER_SIZE[0] else (width, width * 9 // 16)
+
+
 class StereoCamera:
+    """The seed draws the light, and the width unless it is given.
+
+    Without a garment it shows the cell as it was when it was calibrated, under other shadows.
+    """
+
     def __init__(
-        self, scene: Scene, garment: Garment | None, pose: CameraPose, width: int = WIDTH
+        self, scene: Scene, garment: Garment | None, pose: CameraPose, width: int | None = None
     ) -> None:
-        self._size = width, width * 9 // 16
+        size = _image_size(scene, width)
         self._garment, self._table_color = garment, draw_table_color(scene)
         self._rng = rng = scene.random("camera")
         turn = Rotation.from_rotvec(rng.normal(0, _CALIBRATION_TURN, 3))
@@ -56,16 +70,29 @@ class StereoCamera:
             quaternion=tuple((turn * Rotation.from_quat(pose.quaternion)).as_quat()),
         )
         self._directions, self._rays = pinhole_rays(
-            camera_in_base(pose, "optical"), *self._size, _INTRINSICS * width / 1920
+            camera_in_base(pose, "optical"),
+            *size,
+            _INTRINSICS * np.tile(np.divide(size, (1920, 1080)), 2),
         )
-        slope = rng.uniform(-0.12, 0.12, 2).astype(np.float32)
-        self._lighting = 1 + self._directions[..., :2] @ slope
+        calibrating = garment is None
+        light = scene.random("calibration's light" if calibrating else "light")
+        self._conditions = Conditions(self._directions, light, calibrating)
+        self._shadows = Shadows(light)
 
     def latency(self) -> float:
         return FRAME_SECONDS * float(self._rng.integers(2, 4))
 
     def capture(self, snapshot: Snapshot) -> Cloud:
-        view = look(surfaces(snapshot, self._garment, self._table_color), self._rays)
-        points = measure_points(view.nearness, self._directions, self._rng)
-        rgb = measure_colors(view.colors, self._lighting, self._rng)
+        scene = surfaces(snapshot, self._garment, self._table_color)
+        view = look(scene, self._rays)
+        waves = self._conditions.depth_error(snapshot.time)
+        points = measure_points(view.nearness, self._directions, waves, self._rng)
+        shade = self._shadows.shade(scene, view.nearness, self._rays)
+        rgb = measure_colors(view.colors, shade, self._conditions, self._rng)
         return Cloud(points, rgb, "optical", snapshot.time)
+
+    def true_mask(self, snapshot: Snapshot) -> Array:
+        """(H, W) which pixels show the garment. It is for scoring, never for a fold."""
+        scene = surfaces(snapshot, self._garment, self._table_color)
+        faces = look(scene, self._rays).faces
+        return (faces >= 0) & (faces < len(scene.texture.corners))

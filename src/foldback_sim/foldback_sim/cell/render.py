@@ -110,7 +110,8 @@ def surfaces(snapshot: Snapshot, garment: Garment | None, table_color: Array) ->
     normals = np.cross(second - first, third - first)
     lit = np.abs(normals @ _LIGHT) / (np.linalg.norm(normals, axis=1) + 1e-12)
     colors = np.concatenate([part[2] for part in parts]) * (0.6 + 0.4 * lit[:, None])
-    return Surfaces(vertices, faces, colors, texture_of(garment) if garment else NO_TEXTURE)
+    texture = texture_of(garment, tuple(table_color)) if garment else NO_TEXTURE
+    return Surfaces(vertices, faces, colors, texture)
 
 
 def _in_pixels(points: Array, rays: Array) -> Array:

@@ -8,6 +8,7 @@ from numba import njit
 
 from foldback_core.types import Array
 from foldback_sim.cell.garment import Garment
+from foldback_sim.cell.patterns import patterned_colors
 
 _TEXEL = 0.002
 
@@ -20,11 +21,13 @@ class Texture(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def texture_of(garment: Garment) -> Texture:
+def texture_of(garment: Garment, table_color: tuple[float, ...]) -> Texture:
     flat, triangles = garment.mesh
     low, high = flat.min(axis=0) - _TEXEL, flat.max(axis=0) + 2 * _TEXEL
     x, y = (np.arange(a + _TEXEL / 2, b, _TEXEL) for a, b in zip(low, high, strict=True))
-    image = garment.color_at(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
+    image = patterned_colors(
+        garment, np.array(table_color), np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+    )
     return Texture(image.astype(np.float32), (flat[triangles] - low) / _TEXEL)
 
 

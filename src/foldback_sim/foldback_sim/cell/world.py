@@ -7,7 +7,7 @@ import numpy as np
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.types import ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
-from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, WIDTH, StereoCamera
+from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
 from foldback_sim.cell.render import Snapshot
@@ -33,7 +33,7 @@ class World:
         rates: FaultRates | None = None,
         camera_pose: CameraPose | None = None,
         bare: bool = False,
-        camera_width: int = WIDTH,
+        camera_width: int | None = None,
     ) -> None:
         self.scene, self.time = scene, 0.0
         self.garment = draw_garment(scene)
