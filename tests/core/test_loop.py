@@ -241,3 +241,17 @@ def test_a_chunking_policy_gets_each_grasp_judged_and_rolled_back(luck, stage):
     assert (outcome.code, outcome.stages_completed, outcome.retries) == (ErrorCode.NONE, 2, 1)
     assert [event.stage for event in roles.events if event.kind == "rolled_back"] == [stage]
     assert sum(event.kind == "judged" for event in roles.events) == 3
+
+
+def test_a_foreign_object_ends_the_fold_before_any_motion():
+    roles = Roles()
+    view = replace(
+        roles.observe(None, roles.state()),
+        points=np.array([[0.6, 0.1, -0.13]]),
+        garment=np.ones(1, bool),
+        foreign=np.ones(1, bool),
+    )
+    roles.observe = lambda *_: view
+    outcome = roles.run()
+    assert (outcome.code, roles.motions, roles.homed) == (ErrorCode.FOREIGN_OBJECT, [], 0)
+    assert "(0.60, 0.10)" in outcome.message

@@ -7,7 +7,8 @@ import numpy as np
 
 from foldback_camera.close_up import close_up
 from foldback_camera.cropping import crop, rows_where, select, to_base
-from foldback_camera.segmentation import find_garment
+from foldback_camera.segmentation import Segmentation, find_garment
+from foldback_camera.segmentation.foreign import foreign_cells
 from foldback_camera.segmentation.levelling import levelled
 from foldback_camera.segmentation.recorded import Marks, marks_of
 from foldback_camera.self_filter import robot_mask
@@ -15,7 +16,7 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.roles import CloudSource
 from foldback_core.settings import Box, IngestSettings
-from foldback_core.types import Array, Cloud, Observation, Points, RobotState
+from foldback_core.types import GRIPPER, Array, Cloud, Observation, Points, RobotState
 
 _LEAST_POINTS = 200
 
@@ -70,6 +71,12 @@ def _marks(empty_table: Cloud, cell: Cell, settings: IngestSettings) -> Marks:
     return marks_of(_crop(empty_table, cell, settings.crop, "empty table's cloud"), settings)
 
 
+def _foreign(seen: Segmentation, sample: Array) -> Array | None:
+    things = foreign_cells(seen.view, seen.found, seen.patch)
+    foreign = things.take(seen.view.grid.cells[sample]) & seen.garment[sample]
+    return foreign if foreign.any() else None
+
+
 def scene_and_arms(
     cloud: Cloud, cell: Cell, settings: IngestSettings, state: RobotState
 ) -> tuple[Cloud, Points]:
@@ -92,7 +99,8 @@ def ingest(
     """Transform, crop, remove the arms, tell garment from table, level, and sample.
 
     `empty_table` is a cloud of the bare table from the same camera. Raises `EMPTY_CLOUD` if the
-    crop holds no table. A table with no garment on it is no error here.
+    crop holds no table. A table with no garment on it is no error here. Foreign objects are
+    looked for only while both grippers are open.
     """
     scene, robot = scene_and_arms(cloud, cell, settings, state)
     marks = None if empty_table is None else _marks(empty_table, cell, settings)
@@ -114,6 +122,7 @@ def ingest(
         close_up=close_up(to_base(cloud, cell), scene.points[sample[garment]], settings.close_up)
         if settings.close_up
         else None,
+        foreign=None if state.hands[:, GRIPPER].any() else _foreign(seen, sample),
     )
 
 

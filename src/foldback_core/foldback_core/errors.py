@@ -15,6 +15,7 @@ class ErrorCode(IntEnum):
     NOT_CALIBRATED = 13
     ROBOT_NOT_READY = 14
     CLOTH_HELD = 15
+    FOREIGN_OBJECT = 16
     # Seeing and planning.
     NO_CLOUD = 20
     EMPTY_CLOUD = 21

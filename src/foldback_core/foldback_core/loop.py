@@ -49,6 +49,7 @@ def _plan(run: Run, resume: Checkpoint | None) -> None:
         raise bad_input(f"the method {task.method.name} does not resume")
     if resume and resume.garment != task.garment:
         raise bad_input(f"the unfinished fold is of a {resume.garment}, not a {task.garment}")
+    run.observe().require_no_foreign_object()
     if resume and resume.stages_completed:
         progress.plan = run.planner.resume(task, run.observe(), resume.plan, resume.view)
         progress.stages_completed = resume.stages_completed

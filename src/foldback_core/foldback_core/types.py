@@ -10,6 +10,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from foldback_core.errors import ErrorCode, FoldBackError
+
 Array: TypeAlias = NDArray[Any]
 Points: TypeAlias = Array
 """(N, 3) positions."""
@@ -79,6 +81,8 @@ class Observation:
 
     Each pixel has its position, NaN off the garment, then its colour from 0 to 1.
     """
+    foreign: Array | None = None
+    """(N,) which of the garment's `points` show a thing that lies on it. None if none do."""
 
     @property
     def garment_points(self) -> Points:
@@ -86,6 +90,17 @@ class Observation:
 
     def table_height(self, x: float, y: float) -> float:
         return float(self.table @ (x, y, 1.0))
+
+    def require_no_foreign_object(self) -> None:
+        """Raise `FOREIGN_OBJECT`, with its place, if something lies on the garment."""
+        if self.foreign is not None and self.foreign.any():
+            points = self.points[self.foreign]
+            # Of several things, this names one, and not the cloth between them.
+            x, y, _ = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+            raise FoldBackError(
+                ErrorCode.FOREIGN_OBJECT,
+                f"a foreign object lies on the garment at ({x:.2f}, {y:.2f}) m; take it off",
+            )
 
 
 @dataclass(frozen=True)

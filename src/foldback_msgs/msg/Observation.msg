@@ -2,7 +2,7 @@
 builtin_interfaces/Time stamp
 RobotState state
 float32[] points      # The sampled cloud, without the robot
-uint8[] garment       # 1 for each of `points` that is garment
+uint8[] garment       # 1 for each of `points` that is garment, or 2 for a thing that lies on it
 float64[3] table      # The table's plane: z = table . (x, y, 1)
 float32[] dense       # Every point of the crop that is not the robot
 float32[] robot       # Every point of the crop that is the robot

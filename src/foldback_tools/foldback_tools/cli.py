@@ -20,6 +20,7 @@ COMMANDS = {
         "report",
         "bench",
         "bench_landmarks",
+        "bench_masks",
         "up",
     ),
     "learning": ("demos", "record", "import_", "export", "inspect", "train", "train_landmarks"),

@@ -64,6 +64,7 @@ def assert_same(found, expected):
     [
         ("state", STATE),
         ("observation", SEEN),
+        ("observation", replace(SEEN, foreign=SEEN.garment & (np.arange(64) < 9))),
         ("observation", replace(SEEN, image=rng.integers(256, size=(4, 6, 3), dtype=np.uint8))),
         ("observation", replace(SEEN, dense=cloud(1280 * 720)[::-1])),
         ("plan", PLAN),

@@ -5,6 +5,7 @@ import shapely
 from shapely import affinity
 
 from support.command import run
+from support.lit_tables import BLACK, BLUE, TOWEL, box, table
 from support.real_frame import write_real_frame
 
 
@@ -60,3 +61,13 @@ def test_the_real_crumpled_garment_is_refused_as_unlike_a_flat_towel(capfd, tmp_
     done = run(capfd, "plan", write_real_frame(tmp_path / "real.pcd"), "--json")
     assert (done.status, done.json["error_code"]) == (1, "UNFAMILIAR_GARMENT")
     assert "height" in done.err
+
+
+def test_a_phone_on_the_towel_is_refused_with_its_place(tmp_path, capfd):
+    seen = table((TOWEL, BLUE, 0.004), (box(0.6, 0.1, 0.07, 0.15), BLACK, 0.008))
+    cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(seen.points))
+    cloud.colors = o3d.utility.Vector3dVector(seen.colors / 255)
+    o3d.io.write_point_cloud(str(file := tmp_path / "phone.pcd"), cloud)
+    refused = run(capfd, "plan", file, "--json")
+    assert (refused.status, refused.json["error_code"]) == (1, "FOREIGN_OBJECT")
+    assert "(0.60, 0.10)" in refused.json["message"]

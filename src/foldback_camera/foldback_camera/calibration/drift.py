@@ -18,10 +18,16 @@ MAX_HAND_DRIFT = 0.015
 _CORNERS = np.array([(x, y, 1.0) for x in (0.45, 0.95) for y in (-0.35, 0.35)])
 
 
-def observe(cloud: Cloud, joints: Joints, cell: Cell) -> Observation:
-    """Ingest with the default settings and both grippers open."""
+def observe(
+    cloud: Cloud,
+    joints: Joints,
+    cell: Cell,
+    settings: IngestSettings | None = None,
+    empty_table: Cloud | None = None,
+) -> Observation:
+    """Ingest with both grippers open, and the default settings unless others are given."""
     state = RobotState(cloud.stamp, joints, hands_at(joints, np.zeros(2), cell.fingertip_offset))
-    return ingest(cloud, cell, IngestSettings(), state)
+    return ingest(cloud, cell, settings or IngestSettings(), state, empty_table=empty_table)
 
 
 def _checked(drift: float, limit: float, what: str) -> float:

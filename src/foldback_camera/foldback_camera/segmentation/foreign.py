@@ -24,7 +24,7 @@ _SURE = 4.5
 """In standard errors."""
 _RING = 4
 """Cells around a bump that show the cloth on which it lies."""
-_ROUGH, _ROUGH_SHARE = 2.0, 1 / 6
+_ROUGH, _ROUGH_SHARE = 2.0, 0.1
 """That cloth is flat within so many times the noise, or within this share of the bump's height."""
 _SAME_COLOR, _MOSTLY, _ALL_ROUND = 0.06, 0.6, 0.9
 _WIDER_THAN_A_WRINKLE = 3
@@ -75,6 +75,9 @@ def _is_a_thing(view: TopView, bump: Array, patch: Array, noise: float, blotches
     error = min(max(noise, roughness), blotches / np.sqrt(view.weights[box][bump].sum()))
     if height < _SURE * error or roughness > max(_ROUGH * noise, _ROUGH_SHARE * height):
         return False
+    foot = heights[ring & dilated(bump, 2)]
+    if not len(foot) or np.median(foot) > _FOOT * height + noise / 2:
+        return False
     enclosed = np.count_nonzero(ring) > _ALL_ROUND * np.count_nonzero(around)
     if _has_own_color(colors[body], colors[ring]):
         return height > (_THINNEST if enclosed else _THICKER_THAN_CLOTH)
@@ -95,6 +98,7 @@ def foreign_cells(view: TopView, found: Split, patch: Array) -> Array:
     noise = height_noise((view.heights - found.surface.heights)[found.table & view.seen])
     for index in np.argsort(-volumes)[:_MOST_BUMPS]:
         bump = labels == index + 1
+        bump &= relief > np.quantile(relief[bump], 0.9) / 2
         if volumes[index] > _LEAST_CELLS * _THINNEST and _is_a_thing(
             view, bump, patch, max(noise, _BUMP / 4), found.noise
         ):

@@ -27,6 +27,9 @@ from foldback_core.types import (
 
 S = TypeVar("S", bound=Settings)
 
+_FOREIGN = 2
+"""In an observation's `garment`: a point of something that lies on the garment."""
+
 
 def _flat(values: Array, code: str) -> array:
     """The one sequence type that messages take without visiting each element."""
@@ -87,7 +90,8 @@ def observation_to_msg(observation: Observation) -> msg.Observation:
         viewpoint=np.asarray(observation.viewpoint, float),
     )
     message.points = _flat(observation.points, "f")
-    message.garment = _flat(observation.garment, "B")
+    foreign = False if observation.foreign is None else observation.foreign
+    message.garment = _flat(np.where(foreign, _FOREIGN, observation.garment), "B")
     message.dense = _flat(observation.dense, "f")
     message.robot = _flat(observation.robot, "f")
     if observation.image is not None:
@@ -100,6 +104,7 @@ def observation_to_msg(observation: Observation) -> msg.Observation:
 
 def observation_from_msg(message: msg.Observation) -> Observation:
     width, side = message.image_width, math.isqrt(len(message.close_up) // 6)
+    foreign = np.array(message.garment) == _FOREIGN
     return Observation(
         stamp=time_from_msg(message.stamp),
         state=state_from_msg(message.state),
@@ -111,6 +116,7 @@ def observation_from_msg(message: msg.Observation) -> Observation:
         viewpoint=message.viewpoint,
         image=_shaped(message.image, "image", width, 3) if width else None,
         close_up=_shaped(message.close_up, "close_up", side, 6) if side else None,
+        foreign=foreign if foreign.any() else None,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import empty_table_path, load_cell, load_empty_table
+from foldback_core.settings import IngestSettings
 
 RECALIBRATE = "run `foldback calibrate` with this cell file"
 
@@ -68,6 +69,14 @@ def _empty_table(cell_file: Path, remedy: str) -> str:
     if load_empty_table(cell_file) is None:
         raise Concern(f"there is no {path}, so marks on the table may pass for cloth", remedy)
     return str(path)
+
+
+def ingest_settings(model: Path | None) -> IngestSettings:
+    """Those with which a fold by `model` would look, or else one by the shipped towel's policy."""
+    from foldback_policy.model_files import load_policy
+    from foldback_policy.network.model import PolicyInfo
+
+    return (PolicyInfo.read(model) if model else load_policy("towel").info).ingest
 
 
 def _models(model: Path | None) -> str:

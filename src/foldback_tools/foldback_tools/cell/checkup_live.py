@@ -1,28 +1,36 @@
 """The doctor's checks of the robot and the camera. Import it after `activate`."""
 
 import time
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+
+import numpy as np
 
 from foldback_camera.calibration.drift import hand_drift, observe, table_drift
 from foldback_camera.calibration.views import valid_points
+from foldback_camera.plausibility import fills_the_view
 from foldback_camera.stream import CloudStream
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.formats.cell_file import load_cell
-from foldback_core.types import ARM_NAMES, ARMS
+from foldback_core.formats.cell_file import load_cell, load_empty_table
+from foldback_core.types import ARM_NAMES, ARMS, Observation
 from foldback_executor.ros.hazards import gripper_problem, hazard
 from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
-from foldback_tools.cell.checkup import RECALIBRATE, Checkup, Concern
+from foldback_tools.cell.checkup import RECALIBRATE, Checkup, Concern, ingest_settings
 from foldback_tools.cell.live_cell import LiveCell
+from foldback_tools.cell.usable_area import usable_area
 
 _LEAST_RATE = 2.0
 _LEAST_VALID = 0.2
 _RATE_SECONDS = 1.0
+_LEAST_AREA = 0.3
+"""m². A towel needs about this much, in view and in reach."""
 
 
-def check_links(checkup: Checkup, live: LiveCell, cell_file: Path) -> None:
-    """Each link in turn, from the bridge to the calibration."""
+def check_links(
+    checkup: Checkup, live: LiveCell, cell_file: Path, model: Path | None = None
+) -> None:
+    """Each link in turn, from the bridge to what a fold would see."""
     bridge = (
         "start the bridge (docs/bridge.md), and give this shell its ROS_DOMAIN_ID and "
         "RMW_IMPLEMENTATION"
@@ -37,6 +45,12 @@ def check_links(checkup: Checkup, live: LiveCell, cell_file: Path) -> None:
     checkup.run("clouds", partial(_clouds, live), camera)
     needs = ("bridge", "clouds", "cell file")
     checkup.run("calibration", partial(_calibration, live, cell_file), RECALIBRATE, needs)
+    look = cache(partial(_look, live, cell_file, model))
+    needs = (*needs, "empty table", "models", "calibration")
+    checkup.run(
+        "garment", lambda: _garment(look()), "clear the table of all but the garment", needs
+    )
+    checkup.run("area", lambda: _area(look(), cell_file), RECALIBRATE, needs)
 
 
 def _bridge(live: LiveCell) -> str:
@@ -102,3 +116,29 @@ def _calibration(live: LiveCell, cell_file: Path) -> str:
             f"hold an open hand over the table and ask again; if it is there now, {RECALIBRATE}",
         )
     return f"{detail}, and the hands within {1000 * drift:.1f} mm"
+
+
+def _look(live: LiveCell, cell_file: Path, model: Path | None) -> Observation:
+    """Ingest as a fold does: with the policy's settings and the recorded table."""
+    cell, empty_table = load_cell(cell_file), load_empty_table(cell_file)
+    return observe(live.cloud(), live.joints(), cell, ingest_settings(model), empty_table)
+
+
+def _garment(seen: Observation) -> str:
+    if not seen.garment.any():
+        return "a fold would find none; if one lies there, its colour is too like the table's"
+    if fills_the_view(seen):
+        raise FoldBackError(
+            ErrorCode.NO_GARMENT, "what a fold would take for it fills the workspace"
+        )
+    seen.require_no_foreign_object()
+    (near, right), (far, left) = np.quantile(seen.garment_points[:, :2], [0, 1], axis=0)
+    return f"a fold would find one from x {near:.2f} to {far:.2f}, y {right:.2f} to {left:.2f} m"
+
+
+def _area(seen: Observation, cell_file: Path) -> str:
+    area = usable_area(seen, load_cell(cell_file))
+    detail = f"{area.square_metres:.2f} square metres are in view and in reach\n{area.chart()}"
+    if area.square_metres < _LEAST_AREA:
+        raise Concern(detail, f"send the arms home, or aim the camera anew and {RECALIBRATE}")
+    return detail

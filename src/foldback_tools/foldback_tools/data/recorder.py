@@ -19,6 +19,7 @@ from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud, RobotState
 from foldback_executor.settings import DriverSettings
 from foldback_learn.dataset import Dataset, Episode
 from foldback_tools.cell.live_cell import LiveCell
+from foldback_tools.data.review import flaws_of
 from foldback_tools.data.takes import episode_of
 from foldback_tools.data.tape import Tape
 
@@ -68,11 +69,12 @@ class Recorder:
         keys = find_key_actions(episode.actions, KeyActionSettings())
         moves = (f"{key.kind} {' and '.join(ARM_NAMES[arm] for arm in key.arms)}" for key in keys)
         text = f"{len(episode.actions)} steps: {', '.join(moves)}."
+        flaws = list(flaws_of(episode))
         try:
             check_motion(episode.actions, episode.observations[0].state, self._cell)
         except FoldBackError as error:
-            return f"{text}\nWarning: the executor would not repeat this ({error})."
-        return text
+            flaws.append(f"the executor would not repeat this ({error})")
+        return "\n".join([text, *(f"Warning: {flaw}." for flaw in flaws)])
 
     def _first_cloud(self) -> Cloud:
         """Refuses now a start that would waste the demonstration."""
@@ -83,8 +85,11 @@ class Recorder:
         view = ingest(cloud, self._cell, settings, state, empty_table=self._empty_table)
         if not view.garment.any():
             raise FoldBackError(
-                ErrorCode.NO_GARMENT, "the camera sees no garment; it must differ from the table"
+                ErrorCode.NO_GARMENT,
+                "the camera sees no garment; it must differ from the table in colour, "
+                "and not fill the workspace",
             )
+        view.require_no_foreign_object()
         return cloud
 
     @contextmanager

@@ -34,7 +34,7 @@ def doctor(
         from foldback_tools.cell.live_cell import connect
 
         with connect("doctor", source, timeout) as live:
-            check_links(checkup, live, file)
+            check_links(checkup, live, file, model)
     findings = checkup.findings.values()
     ready = all(finding.status != "failed" for finding in findings)
     if as_json:
@@ -51,6 +51,7 @@ def _load_ros() -> str:
 
 
 def _show(finding: "Finding") -> None:
-    typer.echo(f"{finding.status:<8} {finding.check:<12} {finding.detail}")
+    detail = finding.detail.replace("\n", "\n" + " " * 22)
+    typer.echo(f"{finding.status:<8} {finding.check:<12} {detail}")
     if finding.remedy:
         typer.echo(f"{'':<21} To mend: {finding.remedy}")

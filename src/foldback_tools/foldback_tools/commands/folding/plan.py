@@ -34,6 +34,7 @@ def plan(
     planner = LearnedPlanner(load_cell(cell) if cell else Cell(), model)
     _, observation = observe_file(file, frame, cell, planner.ingest_settings(task))
     try:
+        observation.require_no_foreign_object()
         actions = planner.plan(task, observation).actions
     except FoldBackError as error:
         if error.code in BAD_INPUT_CODES or not as_json:

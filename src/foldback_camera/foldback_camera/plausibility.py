@@ -1,0 +1,36 @@
+"""Signs in an observation that it shows something other than a garment, or a grasp of one."""
+
+import numpy as np
+
+from foldback_camera.segmentation.bare_table import rim_of
+from foldback_core.types import POSITION, Observation
+
+_PITCH = 0.02
+_MOST_OF_THE_VIEW, _MOST_OF_THE_RIM = 0.75, 0.15
+_LIFTED = 0.05
+"""From this height of the fingertips on, held cloth stands clear of what lies beneath, m."""
+_HANGING_RADIUS, _HANGING_LENGTH, _LEAST_HANGING = 0.04, 0.035, 5
+"""Held cloth shows so many points beside the fingertips, or this far below them."""
+
+
+def fills_the_view(view: Observation) -> bool:
+    """Whether the garment leaves too little table around it for the two to be told apart."""
+    low, high = view.dense[:, :2].min(axis=0), view.dense[:, :2].max(axis=0)
+    edges = [np.arange(a, b + 2 * _PITCH, _PITCH) for a, b in zip(low, high, strict=True)]
+    seen, garment = (
+        np.histogram2d(points[:, 0], points[:, 1], edges)[0] > 0
+        for points in (view.dense, view.garment_points)
+    )
+    return bool(
+        garment[seen].mean() > _MOST_OF_THE_VIEW or garment[rim_of(seen)].mean() > _MOST_OF_THE_RIM
+    )
+
+
+def holds_cloth(view: Observation, arm: int) -> bool | None:
+    """Whether anything hangs from a hand, or None if the hand is too low to tell."""
+    tip = view.state.hands[arm, POSITION]
+    if tip[2] - view.table_height(*tip[:2]) < _LIFTED:
+        return None
+    offsets = view.dense - tip
+    near = np.hypot(offsets[:, 0], offsets[:, 1]) < _HANGING_RADIUS
+    return bool(np.sum(near & (np.abs(offsets[:, 2]) < _HANGING_LENGTH)) >= _LEAST_HANGING)
