@@ -1,17 +1,36 @@
 import numpy as np
 import open3d as o3d
 import pytest
+import shapely
 
 from foldback_core.cell import CameraPose, Cell
 from foldback_core.formats.cell_file import save_cell
+from foldback_garments.cuts import draw_outline
+from foldback_garments.outline import turned
+from foldback_garments.outline_file import read_outline
+from foldback_sim.cell.camera import CAMERA_POSES
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
+from foldback_tools.benchmarks.outline_clouds import outline_cloud
 from support.command import run
 from support.real_frame import write_real_frame
 
+SHIRT = draw_outline("tshirt", np.random.default_rng(0), (0.62, 0.55))
+
 
 def write(path, world):
-    seen = world.grab(0.0)
+    return write_cloud(path, world.grab(0.0))
+
+
+def write_flat(path, edge):
+    return write_cloud(path, outline_cloud(edge, CAMERA_POSES["wide"], np.random.default_rng(0)))
+
+
+def laid(flat, centre=(0.7, 0.0)):
+    return turned(flat, 2.0) + centre
+
+
+def write_cloud(path, seen):
     cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(seen.points.reshape(-1, 3)))
     cloud.colors = o3d.utility.Vector3dVector(seen.colors.reshape(-1, 3) / 255)
     o3d.io.write_point_cloud(str(path), cloud)
@@ -38,7 +57,12 @@ def test_a_cameras_own_cloud_is_placed_by_the_cell_file(tmp_path, capfd):
 
 def test_a_bare_table_has_no_garment_and_a_wrong_frame_is_bad_input(tmp_path, capfd):
     file = write(tmp_path / "bare.pcd", World(Scene(), bare=True))
-    assert run(capfd, "cloud", file, "--frame=optical", "--json").json["garment_centroid"] is None
+    found = run(capfd, "cloud", file, "--frame=optical", "--json").json
+    assert [found[key] for key in ("garment_centroid", "category", "landmarks", "state")] == [
+        None
+    ] * 4
+    unsaved = run(capfd, "cloud", file, "--frame=optical", "--save-outline", tmp_path / "none.json")
+    assert unsaved.status == 1 and "no garment" in unsaved.err
     for flag, cause in (("--frame=base", "check the units, frame"), ("--frame=map", "'map'")):
         refused = run(capfd, "cloud", file, flag)
         assert (refused.status, refused.out) == (2, "")
@@ -50,3 +74,27 @@ def test_a_file_with_no_colour_says_so(tmp_path, capfd):
     assert run(capfd, "cloud", file, "--frame=optical").err == ""
     file.write_bytes(file.read_bytes().replace(b"uchar red", b"uchar hue"))
     assert "read no colour from" in run(capfd, "cloud", file, "--frame=optical").err
+
+
+def test_a_garment_is_recognised_and_its_saved_outline_reads_back(tmp_path, capfd):
+    file, saved = write_flat(tmp_path / "shirt.pcd", laid(SHIRT.points)), tmp_path / "shirt.json"
+    found = run(capfd, "cloud", file, "--save-outline", saved, "--json").json
+    assert (found["category"], found["state"]) == ("tshirt", "flat")
+    for name, flat in SHIRT.landmarks.items():
+        assert found["landmarks"][name] == pytest.approx([*laid(flat), -0.142], abs=0.03)
+    scanned, true = (shapely.Polygon(each.points) for each in (read_outline(saved), SHIRT))
+    assert scanned.hausdorff_distance(true) < 0.02
+
+
+@pytest.mark.parametrize(
+    ("centre", "flags", "cause"),
+    [
+        ((0.7, 0.0), ["--garment=pants"], "not that of the category pants"),
+        ((1.05, 0.0), [], "hidden or out of view near (1."),
+    ],
+)
+def test_an_outline_that_would_be_wrong_is_not_saved(tmp_path, capfd, centre, flags, cause):
+    file = write_flat(tmp_path / "shirt.pcd", laid(SHIRT.points, centre))
+    refused = run(capfd, "cloud", file, "--save-outline", tmp_path / "shirt.json", *flags)
+    assert refused.status == 1 and cause in refused.err
+    assert not (tmp_path / "shirt.json").exists()

@@ -18,8 +18,8 @@ class Recipe(Settings):
     """How the net is trained. The defaults made the shipped one."""
 
     width: int = Field(64, ge=4, le=512, description="Features at each node of the edge")
-    examples: int = Field(16_000, ge=1, le=10**6, description="Clouds that are made and traced")
-    steps: int = Field(8000, ge=1, le=10**8)
+    examples: int = Field(9000, ge=1, le=10**6, description="Clouds that are made and traced")
+    steps: int = Field(5500, ge=1, le=10**8)
     batch: int = Field(16, ge=1, le=4096)
     learning_rate: float = Field(4e-3, gt=0)
     seed: int = Field(0, ge=0)

@@ -10,14 +10,16 @@ from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.types import Array, Observation, Points
 from foldback_garments.categories import CATEGORIES, LANDMARKS, Family, category_named
 from foldback_garments.outline import Outline, anticlockwise, box_centre, turned, yaw_of
+from foldback_garments.recognition.corners import with_corner_restored
 from foldback_garments.recognition.model_files import SHIPPED, load_net
 from foldback_garments.recognition.network import STATES, State
+from foldback_garments.recognition.sampling import evenly_sampled
 from foldback_garments.recognition.top_view import HeightMap, top_view
-from foldback_garments.recognition.tracing import spread_out, tidied
+from foldback_garments.recognition.tracing import tidied
 from foldback_garments.recognition.votes import elected, poll
 
 LEAST_FIT = 0.5
-_LEAST_POINTS, _MOST_POINTS = 50, 3072
+_LEAST_POINTS = 50
 _LEAST_AREA = 0.002
 _WIDEST = 5.0
 _DEPTH_ERROR = 0.02
@@ -28,7 +30,7 @@ _FAMILIES = np.array([category.family for category in CATEGORIES.values()])
 
 @dataclass(frozen=True, eq=False)
 class Recognition:
-    """The landmarks and frame hold for a garment that lies flat, but for a corner or a sleeve."""
+    """Landmarks and frame hold for a flat garment, or a rectangle that does but for one corner."""
 
     category: str
     family: Family
@@ -36,12 +38,16 @@ class Recognition:
     fit: float
     """From 0 to 1, the belief that the shape is one of this family's."""
     landmarks: dict[str, Array]
-    """x, y and z of each. One that is hidden or folded over is given where it belongs."""
+    """x, y and z of each. A rectangle's corner that is out of place is given where it belongs."""
     centre: Array
     yaw: float
     """Flat coordinates, turned by `yaw` and moved to `centre`, are x and y on the table."""
     outline: Outline
     """The edge as it is seen, and the landmarks, in flat coordinates."""
+
+    def on_table(self, flat: Array) -> Array:
+        """Where (..., 2) flat points lie, as x and y."""
+        return turned(flat, self.yaw) + self.centre
 
     def doubt(self) -> str | None:
         """Why this is not a flat garment of its category, for the operator; None if it is one."""
@@ -92,6 +98,9 @@ def recognise_points(
     family = told.family if told else max(beliefs, key=lambda family: beliefs[family])
     category = category or list(CATEGORIES)[np.argmax(result.category * (family == _FAMILIES))]
     places, names = elected(result, family, view.edge), LANDMARKS[family]
+    state = STATES[result.state.argmax()]
+    if family == "rectangle" and state == "folded":
+        places = with_corner_restored(places, view.edge)
     yaw = yaw_of(family, dict(zip(names, places, strict=True)))
     edge, flat = turned(tidied(view.edge, places), -yaw), turned(places, -yaw)
     if family == "rectangle":
@@ -101,7 +110,7 @@ def recognise_points(
     return Recognition(
         category,
         family,
-        STATES[result.state.argmax()],
+        state,
         fit=float(beliefs[family] * result.garment),
         landmarks=dict(zip(names, np.column_stack([places, heights]), strict=True)),
         centre=turned(middle, yaw),
@@ -127,7 +136,7 @@ def _usable(points: Points) -> Points:
         )
     if (span := np.ptp(points, axis=0).max()) > _WIDEST:
         raise bad_input(f"the garment's points span {span:.3g}; give them in metres")
-    return spread_out(points, _MOST_POINTS)
+    return evenly_sampled(points)
 
 
 def _along_rays(points: Points, viewpoint: Array) -> Points:

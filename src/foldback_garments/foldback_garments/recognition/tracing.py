@@ -22,10 +22,10 @@ _ON_EDGE = 0.015
 
 
 def spread_out(points: Array, count: int) -> Array:
-    """At most `count` of the points, by farthest-point sampling as ingest does."""
+    """The indices of at most `count` of the points, by farthest-point sampling as ingest does."""
     if len(points) <= count:
-        return points
-    return points[fpsample.bucket_fps_kdline_sampling(points, count, h=5, start_idx=0)]
+        return np.arange(len(points))
+    return fpsample.bucket_fps_kdline_sampling(points, count, h=5, start_idx=0)
 
 
 def point_spacing(points: Array) -> float:
@@ -49,7 +49,8 @@ def trace(points: Array, spacing: float) -> Array:
     outer = max((shapely.Polygon(line) for line in lines), key=lambda polygon: polygon.area)
     around = shapely.get_coordinates(shapely.geometry.polygon.orient(outer))
     touched = nearest[*np.rint(around).astype(int).T]
-    return points[touched[touched != np.roll(touched, 1)]]
+    fresh = touched != np.roll(touched, 1)
+    return points[touched[fresh] if fresh.any() else touched[:1]]
 
 
 def resampled(ring: Array, count: int) -> Array:

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 import torch
 
 from foldback_core.types import Array
 from foldback_garments.categories import Family
+from foldback_garments.recognition.corners import tightest_box
 from foldback_garments.recognition.network import CHANNELS, MIRRORED, STRIDE, LandmarkNet
 from foldback_garments.recognition.top_view import TopView
 
@@ -56,12 +56,11 @@ def poll(net: LandmarkNet, view: TopView) -> Poll:
 
 
 def elected(result: Poll, family: Family, edge: Array) -> Array:
-    """(L, 2) the family's landmarks. A rectangle's corners are in no particular order."""
+    """(L, 2) the family's landmarks. A rectangle's are in the order of `tightest_box`."""
     votes, weights = result.votes[:, CHANNELS[family]], result.weights[:, CHANNELS[family]]
     if family == "rectangle":
         # The corners share their votes, which are dealt out by the box around the edge.
-        box = shapely.get_coordinates(shapely.oriented_envelope(shapely.linestrings(edge)))
-        nearest = np.abs(votes - box[:4] @ [1, 1j]).argmin(axis=1)
+        nearest = np.abs(votes - tightest_box(edge) @ [1, 1j]).argmin(axis=1)
         weights = weights * (nearest[:, None] == np.arange(4))
     places = np.array([_mode(*column) for column in zip(votes.T, weights.T + 1e-30, strict=True)])
     return np.column_stack([places.real, places.imag])

@@ -1,11 +1,11 @@
 """The garment points that a camera and ingest would give of a layout."""
 
-import fpsample
 import numpy as np
 import shapely
 
 from foldback_core.types import Array, Points
 from foldback_garments.outline import turned
+from foldback_garments.recognition.tracing import spread_out
 from foldback_garments.recognition.training.layouts import Layout, waves
 
 _USUAL_POINTS, _FEW_POINTS, _FEW_SHARE = 3072, (700, 3072), 0.15
@@ -29,7 +29,7 @@ def garment_points(layout: Layout, rng: np.random.Generator) -> Points:
     noise = _NOISE * rng.random()
     # Little of the noise is sideways, where it lies along the camera's rays and is taken out.
     seen = pixels + rng.standard_normal(pixels.shape, np.float32) * noise * rng.random(2)
-    kept = fpsample.bucket_fps_kdline_sampling(seen, min(count, len(seen)), h=5, start_idx=0)
+    kept = spread_out(seen, count)
     places, heights = seen[kept], layout.heights(pixels[kept], rng)
     for axis in range(2):
         places[:, axis] += _RAGGEDNESS * rng.random() * waves(places, _RAGGED_WAVE_NUMBER, rng)

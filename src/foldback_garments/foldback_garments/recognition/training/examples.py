@@ -17,18 +17,18 @@ from foldback_garments.recognition.training.clouds import garment_points
 
 _MOST_LANDMARKS = max(map(len, LANDMARKS.values()))
 _CATEGORY_SHARES = {
-    "napkin": 0.08,
-    "towel": 0.13,
-    "pants": 0.28,
-    "tshirt": 0.27,
+    "napkin": 0.10,
+    "towel": 0.15,
+    "pants": 0.26,
+    "tshirt": 0.25,
     "shirt": 0.10,
     "long-tshirt": 0.14,
 }
 _LAYOUT_SHARES = {
-    layouts.flat: 0.64,
-    layouts.one_flap: 0.15,
-    layouts.folded: 0.11,
-    layouts.crumpled: 0.07,
+    layouts.flat: 0.56,
+    layouts.one_flap: 0.14,
+    layouts.folded: 0.19,
+    layouts.crumpled: 0.08,
     layouts.no_garment: 0.03,
 }
 _REAL_SHARE, _UNUSUAL_SHARE = 0.45, 0.15

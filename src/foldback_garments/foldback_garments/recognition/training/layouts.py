@@ -11,19 +11,24 @@ from foldback_garments.recognition.network import State
 
 _BEYOND = 3.0
 """Farther than any garment reaches."""
-_THICKNESS = (0.0005, 0.006)
-_LOFT = (1.0, 2.5)
+_THICKNESS = (0.0005, 0.007)
+_LOFT = (1.0, 2.2)
 """What a folded layer adds to a stack, over its thickness."""
-_ROLL_HEIGHT, _ROLL_WIDTH = (0.003, 0.03), (0.012, 0.045)
+_ROLL_HEIGHT, _ROLL_WIDTH = (0.004, 0.028), (0.012, 0.04)
 """The bulge along a crease."""
 _CREASE_SHIFT, _CREASE_TURN = 0.012, 0.05
+_SLEEVES_FIRST, _SIDES_IN = 0.7, 0.35
+_ENDS_FIRST = {"top": 0.4, "pants": 0.15, "rectangle": 0.6}
 _CORNER_DEPTH = (0.05, 0.16)
 _CORNER_TURN = np.radians((25, 65))
-_RUCK_HEIGHT, _RUCK_PULL = (0.015, 0.05), (0.25, 0.5)
+_RUCK_SHARE, _RUCK_HEIGHT, _RUCK_PULL = 0.4, (0.015, 0.05), (0.25, 0.5)
 _WRINKLE_HEIGHT = 0.006
-_HEAP_HEIGHT, _HEAP_SHRINK, _HEAP_WARP = (0.025, 0.11), (0.5, 0.9), (0.008, 0.03)
+_HEAP_HEIGHT, _HEAP_SHRINK, _HEAP_WARP = (0.03, 0.12), (0.45, 0.9), (0.008, 0.03)
 _RIDGE_WAVE_NUMBER = (15, 50)
 _X, _Y = np.eye(2)
+
+Crease = tuple[Array, Array]
+"""A point on it, and the direction of the flap from there."""
 
 
 @dataclass(frozen=True)
@@ -75,14 +80,14 @@ def flat(outline: Outline, rng: np.random.Generator) -> Layout:
 def one_flap(outline: Outline, rng: np.random.Generator) -> Layout:
     """A sleeve is folded in, or a corner is folded over or pushed in behind a ruck."""
     layout = flat(outline, rng)
-    if outline.family == "top" and rng.random() < 0.7:
+    if outline.family == "top" and rng.random() < _SLEEVES_FIRST:
         side, outward = [("left", -_X), ("right", _X)][rng.integers(2)]
         return _folded(layout, outline.landmarks[f"armpit_{side}"], outward, rng)
     names = ("corner", "hem", "waist", "cuff_outer")
     corner = rng.choice([p for name, p in outline.landmarks.items() if name.startswith(names)])
     outward = np.sign(corner) * turned(_X, rng.uniform(*_CORNER_TURN))
     depth = min(rng.uniform(*_CORNER_DEPTH), 0.5 * outline.size.min())
-    if rng.random() < 0.6:
+    if rng.random() > _RUCK_SHARE:
         return _folded(layout, corner - depth * outward, outward, rng)
     return _rucked(layout, corner - 1.2 * depth * outward, outward, depth, rng)
 
@@ -90,10 +95,11 @@ def one_flap(outline: Outline, rng: np.random.Generator) -> Layout:
 def folded(outline: Outline, rng: np.random.Generator) -> Layout:
     """Some or all of the stages of a usual way of folding it."""
     layout, creases = flat(outline, rng), _usual_creases(outline, rng)
-    for point, outward in creases[: rng.integers(len(creases)) + 1]:
+    # The early stages are the hardest to tell from a flat garment, so they are the most common.
+    for point, outward in creases[: int(len(creases) * rng.random() ** 1.5) + 1]:
         shift, turn = rng.normal(0, _CREASE_SHIFT, 2), rng.normal(0, _CREASE_TURN)
         layout = _folded(layout, point + shift, turned(outward, turn), rng)
-    return replace(layout, has_landmarks=False, roughness=2 * _WRINKLE_HEIGHT)
+    return replace(layout, has_landmarks=False, roughness=1.5 * _WRINKLE_HEIGHT)
 
 
 def crumpled(outline: Outline, rng: np.random.Generator) -> Layout:
@@ -120,20 +126,20 @@ def no_garment(outline: Outline, rng: np.random.Generator) -> Layout:
     return Layout([shape], has_landmarks=False)
 
 
-def _usual_creases(outline: Outline, rng: np.random.Generator) -> list[tuple[Array, Array]]:
-    """A point on each crease, and the direction of the flap from it."""
-    (width, length), marks = outline.size, outline.landmarks
+def _usual_creases(outline: Outline, rng: np.random.Generator) -> list[Crease]:
+    """A top's sleeves in, most often. Then in half or in thirds one way, and twice the other."""
+    (width, length), sleeves = outline.size, []
     across, along = _X * rng.choice([-1, 1]), _Y * rng.choice([-1, 1])
-    if rng.random() < 0.5 and outline.family != "pants":
-        if outline.family == "rectangle":
-            (width, length), across, along = (length, width), along, across
-        else:
-            half = marks["armpit_right"][0]
-            sides = [(side * half * at, side) for at in (1, 0.5) for side in (across, -across)]
-            return [*sides[rng.choice([0, 2]) :], (0 * along, along), (-along * length / 4, along)]
-    if outline.family == "rectangle" and rng.random() < 0.3:
-        return [(across * width / 6, across), (-across * width / 6, -across), (0 * along, along)]
-    return [(0 * across, across), (0 * along, along), (-along * length / 4, along)]
+    if outline.family == "top" and rng.random() < _SLEEVES_FIRST:
+        width = 2 * outline.landmarks["armpit_right"][0]
+        sleeves = [(side * width / 2, side) for side in (across, -across)]
+    if rng.random() < _ENDS_FIRST[outline.family]:
+        (width, length), across, along = (length, width), along, across
+    first = [(0 * across, across)]
+    if outline.family != "pants" and rng.random() < _SIDES_IN:
+        distance = width * rng.uniform(1 / 6, 1 / 4)
+        first = [(side * distance, side) for side in (across, -across)]
+    return [*sleeves, *first, (0 * along, along), (-along * length / 4, along)]
 
 
 def _largest(shape: shapely.Geometry) -> shapely.Polygon:

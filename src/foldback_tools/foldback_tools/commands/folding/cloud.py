@@ -35,7 +35,7 @@ def cloud(
     _, seen = observe_file(file, frame, cell, IngestSettings())
     found = _recognised(seen, None if garment == "auto" else garment)
     if save_outline:
-        _save(save_outline, found)
+        _save(save_outline, seen, found)
     points = seen.garment_points.astype(float)
     result = {
         "points": len(seen.points),
@@ -59,11 +59,18 @@ def _recognised(seen: Observation, category: str | None) -> "Recognition | None"
         return None
 
 
-def _save(path: Path, found: "Recognition | None") -> None:
+def _save(path: Path, seen: Observation, found: "Recognition | None") -> None:
     from foldback_garments.outline_file import write_outline
+    from foldback_garments.recognition.visibility import unseen_edge
 
     if found is None:
         raise FoldBackError(ErrorCode.NO_GARMENT, "no outline was saved: no garment is in view")
+    if (place := unseen_edge(seen, found.on_table(found.outline.points))) is not None:
+        raise FoldBackError(
+            ErrorCode.VIEW_BLOCKED,
+            f"no outline was saved: the garment's edge is hidden or out of view near "
+            f"({place[0]:.2f}, {place[1]:.2f}); lay it where the table shows all around it",
+        )
     if cause := found.doubt():
         raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, f"no outline was saved: {cause}")
     write_outline(path, found.outline)
