@@ -74,7 +74,7 @@ class Recorder:
             check_motion(episode.actions, episode.observations[0].state, self._cell)
         except FoldBackError as error:
             flaws.append(f"the executor would not repeat this ({error})")
-        return "\n".join([text, *(f"Warning: {flaw}." for flaw in flaws)])
+        return f"{text}\nWarning: {'; '.join(flaws)}." if flaws else text
 
     def _first_cloud(self) -> Cloud:
         """Refuses now a start that would waste the demonstration."""
