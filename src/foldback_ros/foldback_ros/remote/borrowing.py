@@ -37,5 +37,5 @@ def borrowed_arms(name: str, namespace: str, timeout: float) -> Iterator[RemoteE
             arms.claim()
             yield arms
         finally:
-            arms.end()
+            arms.leave()
             signal.signal(signal.SIGTERM, before)

@@ -14,6 +14,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Actions, RobotState
 from foldback_ros.messages.conversions import actions_to_msg, state_from_msg
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
+from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.services import Service
 
 COMMAND_SERVICE = "executor/command"
@@ -30,6 +31,7 @@ MOVING_KINDS = frozenset(
 )
 
 _ANSWER_SECONDS = 120.0
+_LEAVING_SECONDS = 3.0
 _MOTION_SECONDS = 1800.0
 """Enough for a fold at the lowest speed. The executor bounds each of its own waits."""
 
@@ -68,7 +70,8 @@ class RemoteExecutor:
         self._service = Service(node, Command, COMMAND_SERVICE, "executor")
         self._publisher = node.create_publisher(Claim, CLAIM_TOPIC, 10)
         self._lock = threading.Lock()
-        self._id = ""
+        self._id = self._confirmed = ""
+        """Our claim, and the last of ours whose end the executor announced."""
         self._stopped: FoldBackError | None = None
         node.create_subscription(Claim, STOPPED_TOPIC, self._on_stopped, 10)
         node.create_timer(
@@ -95,6 +98,12 @@ class RemoteExecutor:
         self.stop(FoldBackError(ErrorCode.CANCELED, f"{self._name} let go of the arms"))
         with self._lock:
             self._id, self._stopped = "", None
+
+    def leave(self) -> None:
+        """`end`, and wait until the executor has heard: a node's last message can die with it."""
+        claim_id = self._id
+        self.end()
+        holds_within(lambda: self._confirmed == claim_id, _LEAVING_SECONDS if claim_id else 0)
 
     def require_running(self) -> None:
         """Raise if either side has stopped the arms, even between two motions."""
@@ -136,5 +145,7 @@ class RemoteExecutor:
 
     def _on_stopped(self, claim: Claim) -> None:
         with self._lock:
+            if claim.node == self._name:
+                self._confirmed = claim.id
             if claim.id == self._id and self._stopped is None:
                 self._stopped = reason_of(claim)
