@@ -63,8 +63,8 @@ class ZedProcess:
             self._child = self._starter.submit(
                 subprocess.Popen, command, pass_fds=[theirs.fileno()]
             ).result()
-        self._opening = True
-        self._link.send(self._settings)
+        self._opening: bool = True
+        self._link.send(self._settings.model_dump(include=set(SourceSettings.model_fields)))
         self._receive(_START_SECONDS)
 
     def _receive(self, timeout: float) -> Any:
@@ -84,7 +84,7 @@ def _serve(link: Connection) -> None:
     """Answer once the SDK is loaded, once the camera has been tried, and then once a request."""
     asked_at = 0.0
     try:
-        source = ZedSource(link.recv(), lambda: asked_at)
+        source = ZedSource(SourceSettings(**link.recv()), lambda: asked_at)
     except FoldBackError as error:
         link.send(error)
         return

@@ -6,6 +6,7 @@ from typing import Any
 from foldback_msgs import srv
 from rclpy.node import Node
 
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair, RobotState, Verdict
 from foldback_ros.messages import conversions as convert
@@ -90,6 +91,14 @@ class RemoteMonitor:
             arms=array("I", arms),
         )
         return tuple(map(convert.verdict_from_msg, response.verdicts))
+
+    def ping(self) -> None:
+        """Raise unless the node answers. Its refusal of an empty request is an answer."""
+        try:
+            self._judge()
+        except FoldBackError as error:
+            if error.code != ErrorCode.BAD_INPUT:
+                raise
 
 
 def _situation(task: Task, observation: Observation) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import numpy as np
-from foldback_msgs.srv import Judge
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_executor.settings import DriverSettings
@@ -14,7 +13,7 @@ from foldback_ros.bringup.processes import NodeProcesses
 from foldback_ros.client import FoldClient
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.waiting import wait_until
-from foldback_ros.remote.services import Service
+from foldback_ros.remote.roles import RemoteMonitor
 
 NODES = (*ROLES, SERVER)
 _LATEST_KILL_SECONDS = 2.0
@@ -42,7 +41,7 @@ class Restarter:
     def __init__(self, client: FoldClient, processes: NodeProcesses, specs: list[NodeSpec]) -> None:
         self._client, self._processes = client, processes
         self._specs = {spec.name: spec for spec in specs}
-        self._judge = Service(client.node, Judge, "monitor/judge", "monitor")
+        self._monitor = RemoteMonitor(client.node, _HANG_SECONDS, processes.check)
         self._peers = {name: Peer(client.node, name, START_SECONDS) for name in NODES}
 
     def run(self, restart: Restart) -> list[str]:
@@ -57,7 +56,7 @@ class Restarter:
             problems.append(f"the goal under way ended with {interrupted.code.name}: {interrupted}")
         if failure := self._dry_run():
             problems.append(f"the next goal ended with {failure.code.name}: {failure}")
-        self._ask_monitor()
+        self._monitor.ping()  # A dry run never calls it.
         return problems
 
     def _replace(self, name: str) -> None:
@@ -81,11 +80,3 @@ class Restarter:
                 raise
             return error
         return FoldBackError(outcome.code, outcome.message) if outcome.code else None
-
-    def _ask_monitor(self) -> None:
-        """A dry run never does. Its refusal of an empty request is an answer."""
-        try:
-            self._judge.call(Judge.Request(), _HANG_SECONDS, self._processes.check)
-        except FoldBackError as error:
-            if error.code != ErrorCode.BAD_INPUT:
-                raise
