@@ -32,6 +32,7 @@ class ZedProcess:
     def __init__(self, settings: SourceSettings, clock: Callable[[], float]) -> None:
         """Raises if the SDK or the recording is missing."""
         self._settings, self._clock = settings, clock
+        self._opening = True
         # The child ends with the thread that starts it, and a request's thread is short-lived.
         self._starter = ThreadPoolExecutor(1)
         self._start()
@@ -63,7 +64,7 @@ class ZedProcess:
             self._child = self._starter.submit(
                 subprocess.Popen, command, pass_fds=[theirs.fileno()]
             ).result()
-        self._opening: bool = True
+        self._opening = True
         self._link.send(self._settings.model_dump(include=set(SourceSettings.model_fields)))
         self._receive(_START_SECONDS)
 
