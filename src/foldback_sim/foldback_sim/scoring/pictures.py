@@ -14,8 +14,9 @@ from foldback_core.types import Array
 from foldback_sim.cell.categories import draw_table_color
 from foldback_sim.cell.render import Snapshot, pinhole_rays, render
 from foldback_sim.cell.world import World
+from foldback_sim.scoring.neat import write_cloth
 from foldback_sim.scoring.reference import reference
-from foldback_sim.scoring.scorer import score, top_down_mask, valid_strategies
+from foldback_sim.scoring.scorer import followed_route, score, top_down_mask
 
 ANIMATION, MASK, STILLS = "fold.gif", "mask.png", "stills.png"
 _SIZE = (480, 340)
@@ -32,7 +33,7 @@ _CAPTIONS = {
 
 
 def _spectator() -> Array:
-    eye, target = np.array([1.36, -0.30, 0.86]), np.array([0.68, 0.0, -0.12])
+    eye, target = np.array([1.50, -0.34, 1.02]), np.array([0.68, 0.0, -0.12])
     forward = (target - eye) / np.linalg.norm(target - eye)
     right = np.cross(forward, [0, 0, 1])
     right /= np.linalg.norm(right)
@@ -96,16 +97,15 @@ def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
 
 def _mask_picture(world: World) -> bytes:
     result = score(world)
-    strategy = next(s for s in valid_strategies(world) if s.name == result.strategy)
-    goal = top_down_mask(reference(world.garment, strategy)[-1], world.cloth.triangles)
+    goal = top_down_mask(reference(world.garment, followed_route(world))[-1], world.cloth.triangles)
     final = top_down_mask(world.cloth.vertices, world.cloth.triangles)
     start = shapely.Polygon(world.garment.on_table(world.garment.outline))
     image = Image.new("RGB", (640, 640), "white")
     layers = {"#ececec": start, "#4477cc": goal, "#ee8833": final, "#55aa66": goal & final}
     for color, shape in layers.items():
         for part in shapely.get_parts(shape):
-            # Seen from above with the robot at the bottom, 700 pixels to the metre.
-            pixels = 320 - 700 * (shapely.get_coordinates(part) - world.garment.centre)[:, ::-1]
+            # Seen from above with the robot at the bottom, 480 pixels to the metre.
+            pixels = 320 - 480 * (shapely.get_coordinates(part) - world.garment.centre)[:, ::-1]
             if part.area:
                 ImageDraw.Draw(image).polygon(pixels.ravel().tolist(), fill=color)
     legend = (
@@ -116,7 +116,8 @@ def _mask_picture(world: World) -> bytes:
 
 
 def write_pictures(world: World, events: Sequence[Mapping[str, Any]], folder: Path) -> None:
-    """Write the three pictures in `folder`. `events` are summaries, on the world's clock."""
+    """Write the three pictures and the cloth. `events` are summaries, on the world's clock."""
     write_atomically(folder / MASK, _mask_picture(world))
+    write_cloth(world.garment, world.cloth.vertices, folder)
     write_atomically(folder / STILLS, _stills(world))
     write_atomically(folder / ANIMATION, _animation(world, events))

@@ -1,18 +1,20 @@
-"""Judging a fold from the cloth's true state, against the reference demonstration."""
+"""Judging a fold from the cloth's true state: by `neat`, and by the paper's metrics."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 import shapely
 
 from foldback_core.types import Array
-from foldback_sim.cell.categories import strategies_for
+from foldback_garments.folds.creases import Strategy
+from foldback_garments.folds.strategies import is_compact, strategies_of
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.world import World
+from foldback_sim.scoring.neat import judge_neatness
 from foldback_sim.scoring.reference import reference
-from foldback_sim.strategy import Strategy
+from foldback_sim.teaching.routes import Route, route_of
 
 LANDMARK_TOLERANCE = 0.04
 LEAST_IOU = 0.80
@@ -21,13 +23,20 @@ _SETTLE_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Score:
-    success: bool
-    stages_completed: int
-    stages_required: int
-    iou: float
+    """Lengths are in metres. The paper's metrics are None if the reference was not folded."""
+
+    neat: bool
+    fold_error: float
+    protrusion: float
+    height: float
+    seconds: float
     strategy: str
-    landmark_errors: tuple[float, ...]
-    """For each stage, the largest among the landmarks that it moves, in metres."""
+    success: bool | None = None
+    stages_completed: int | None = None
+    stages_required: int | None = None
+    iou: float | None = None
+    landmark_errors: tuple[float, ...] = ()
+    """For each stage, the largest among the landmarks that it moves."""
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -44,13 +53,14 @@ def mask_iou(first: shapely.Geometry, second: shapely.Geometry) -> float:
     return first.intersection(second).area / union if union else 0.0
 
 
-def moved_landmarks(garment: Garment, strategy: Strategy) -> list[Array]:
+def moved_landmarks(garment: Garment, route: Route) -> list[Array]:
     """For each stage, the vertices of the landmarks that it moves by more than the tolerance."""
-    flat, vertices = garment.mesh[0], garment.landmark_vertices
-    ideal, moved = garment.on_table(flat[vertices]), []
-    for fold in strategy.folds:
-        moved.append(vertices[2 * fold.reach(ideal) > LANDMARK_TOLERANCE])
-        ideal = fold.apply(ideal)
+    vertices = garment.landmark_vertices
+    ideal, moved = garment.mesh[0][vertices], []
+    for move in route.moves:
+        distances = np.linalg.norm(move.apply(ideal) - ideal, axis=1)
+        moved.append(vertices[distances >= min(LANDMARK_TOLERANCE, distances.max())])
+        ideal = move.apply(ideal)
     return moved
 
 
@@ -68,45 +78,44 @@ def _stage_errors(layouts: Sequence[Array], goals: Array, moved: list[Array]) ->
     return tuple(errors)
 
 
-def _against(world: World, strategy: Strategy, mask: shapely.Geometry) -> Score:
-    goals = reference(world.garment, strategy)
-    layouts = [*world.layouts, world.cloth.vertices]
-    errors = _stage_errors(layouts, goals, moved_landmarks(world.garment, strategy))
-    completed = sum(error <= LANDMARK_TOLERANCE for error in errors)
-    goal = top_down_mask(goals[-1], world.cloth.triangles)
-    iou = mask_iou(mask, goal)
-    success = completed == len(errors) and iou >= LEAST_IOU
-    return Score(success, completed, len(errors), iou, strategy.name, errors)
-
-
 def _unlikeness(world: World, strategy: Strategy) -> float:
     """How far the stages ended from those of cloth with no thickness."""
-    ideal, goals = world.garment.on_table(world.cloth.flat), []
-    for fold in strategy.folds:
-        goals.append(ideal := fold.apply(ideal))
+    ideal, goals = world.cloth.flat, []
+    for stage in strategy.stages:
+        goals.append(world.garment.on_table(ideal := stage.fold(ideal)))
     layouts = [layout[:, :2] for layout in (*world.layouts, world.cloth.vertices)]
     misses = np.linalg.norm(np.array(layouts)[:, None] - goals, axis=3).mean(axis=2)
-    return float(misses.min(axis=0).sum())
+    return float(misses.min(axis=0).sum() + misses[-1, -1])
 
 
-def valid_strategies(world: World) -> list[Strategy]:
-    return strategies_for(world.scene.garment, world.garment)
+def followed_route(world: World) -> Route:
+    """The demonstrator's, for the strategy that the fold was most like."""
+    shape = world.garment.shape
+    ranked = sorted(strategies_of(shape), key=lambda strategy: _unlikeness(world, strategy))
+    return route_of(world.garment, next(s for s in ranked if is_compact(s, shape.family)))
 
 
-def score(world: World, strategies: Sequence[Strategy] = ()) -> Score:
-    """Let the cloth settle, then score it against the valid strategy that it matches best.
-
-    References are costly, so the likeliest goes first, and a success ends the search.
-    `strategies` narrows it.
-    """
+def score(world: World, paper_metrics: bool = True) -> Score:
+    """Let the cloth settle, and judge it. The paper's metrics cost another fold, the reference."""
+    seconds = world.time
     if not world.cloth.at_rest:
         world.advance(_SETTLE_SECONDS)
-    mask = top_down_mask(world.cloth.vertices, world.cloth.triangles)
-    scores = []
-    for strategy in sorted(
-        strategies or valid_strategies(world), key=lambda s: _unlikeness(world, s)
-    ):
-        scores.append(_against(world, strategy, mask))
-        if scores[-1].success:
-            break
-    return max(scores, key=lambda s: (s.success, s.stages_completed - s.stages_required, s.iou))
+    garment, vertices = world.garment, world.cloth.vertices
+    found = judge_neatness(garment, vertices)
+    measures = found.fold_error, found.protrusion, found.height
+    result = Score(found.neat, *measures, seconds, found.strategy.name)
+    if not paper_metrics:
+        return result
+    goals = reference(garment, route := followed_route(world))
+    errors = _stage_errors([*world.layouts, vertices], goals, moved_landmarks(garment, route))
+    completed = sum(error <= LANDMARK_TOLERANCE for error in errors)
+    iou = mask_iou(*(top_down_mask(each, world.cloth.triangles) for each in (vertices, goals[-1])))
+    return replace(
+        result,
+        strategy=route.strategy.name,
+        success=completed == len(errors) and iou >= LEAST_IOU,
+        stages_completed=completed,
+        stages_required=len(errors),
+        iou=iou,
+        landmark_errors=errors,
+    )

@@ -18,11 +18,16 @@ from foldback_tools.trials.workers import run_all
 
 
 def trial_result(
-    method: Method, model: Path | None, scene: Scene, planner: MakePlanner = LearnedPlanner
+    method: Method,
+    model: Path | None,
+    scene: Scene,
+    planner: MakePlanner = LearnedPlanner,
+    paper_metrics: bool = True,
 ) -> dict[str, Any]:
     """One fold's score, and its counts for the metrics."""
-    task = Task(garment=scene.garment, method=method, seed=scene.seed)
-    trial = run_trial(scene, task, model, planner=planner)
+    # The task keeps its default seed: the scene's would tell the planner all about the garment.
+    task = Task(garment=scene.garment, method=method)
+    trial = run_trial(scene, task, model, planner=planner, paper_metrics=paper_metrics)
     stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
     return {
         "seed": scene.seed,
@@ -40,9 +45,16 @@ def evaluate(
     workers: int | None = None,
     planner: MakePlanner = LearnedPlanner,
     ray: str | None = None,
+    paper_metrics: bool = True,
 ) -> dict[str, Any]:
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
     scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
-    work = partial(trial_result, method, model and model.absolute(), planner=planner)
+    work = partial(
+        trial_result,
+        method,
+        model and model.absolute(),
+        planner=planner,
+        paper_metrics=paper_metrics,
+    )
     results = list(tqdm(run_all(work, scenes, workers, ray), "trials", trials))
     return {"simulated": True, "method": method.name, **summarize(results), "results": results}

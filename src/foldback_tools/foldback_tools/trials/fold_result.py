@@ -15,10 +15,12 @@ def raise_bad_input(outcome: Outcome) -> None:
 
 
 def fold_result(outcome: Outcome, score: Mapping[str, Any]) -> dict[str, Any]:
-    """A fold succeeds if the loop finished and the scorer agrees."""
+    """A fold is neat, or a success, only if the loop also ran to its end."""
+    finished = outcome.code == ErrorCode.NONE
     return {
         **score,
-        "success": bool(score["success"]) and outcome.code == ErrorCode.NONE,
+        "neat": score["neat"] and finished,
+        "success": score["success"] and finished,
         "retries": outcome.retries,
         "error_code": outcome.code.name,
         "message": outcome.message,

@@ -62,7 +62,7 @@ def _count_preserved(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
 def _count_recoveries(events: Events, stages_done: Sequence[bool]) -> Counter[str]:
     counts: Counter[str] = Counter()
     failures = Counter(event["stage"] for event in events if event["kind"] == "rolled_back")
-    for stage, failed_attempts in failures.items():
+    for stage, failed_attempts in failures.items() if stages_done else ():
         done = stage <= len(stages_done) and stages_done[stage - 1]
         counts.update(recoveries=1, recovered=done, recovered_at_once=done and failed_attempts == 1)
     return counts
@@ -79,16 +79,16 @@ def summarize(trials: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     totals: Counter[str] = Counter()
     for trial in trials:
         totals.update(trial["counts"])
-        totals.update(
-            {k: trial[k] for k in ("success", "stages_completed", "stages_required", "iou")}
-        )
-    totals["trials"] = len(trials)
+        for key in ("neat", "success", "stages_completed", "stages_required", "iou"):
+            if trial.get(key) is not None:
+                totals.update({key: trial[key], f"with_{key}": 1})
     rates = {
-        "fs": ("success", "trials"),
+        "neat": ("neat", "with_neat"),
+        "fs": ("success", "with_success"),
         "sc": ("stages_completed", "stages_required"),
         "rs": ("recovered", "recoveries"),
         "frs": ("recovered_at_once", "recoveries"),
-        "iou": ("iou", "trials"),
+        "iou": ("iou", "with_iou"),
         "det": ("detected", "injected"),
         "pres": ("preserved", "one_arm_failures"),
         "first_grasp_failure": ("failed_first_grasps", "first_grasps"),

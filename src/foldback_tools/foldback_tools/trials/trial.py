@@ -36,8 +36,9 @@ def run_trial(
     model: Path | None = None,
     observers: Iterable[Observer] = (),
     planner: MakePlanner = LearnedPlanner,
+    paper_metrics: bool = True,
 ) -> Trial:
-    return fold_in(World(scene), task, model, observers, planner=planner)
+    return fold_in(World(scene), task, model, observers, None, planner, paper_metrics)
 
 
 def fold_in(
@@ -47,6 +48,7 @@ def fold_in(
     observers: Iterable[Observer] = (),
     resume: Checkpoint | None = None,
     planner: MakePlanner = LearnedPlanner,
+    paper_metrics: bool = True,
 ) -> Trial:
     """The planner and the monitor get only what the camera and the executor report."""
     events: list[dict[str, Any]] = []
@@ -64,4 +66,4 @@ def fold_in(
         resume,
     )
     raise_bad_input(outcome)
-    return Trial(world, outcome, score(world), events)
+    return Trial(world, outcome, score(world, paper_metrics), events)

@@ -20,6 +20,9 @@ def eval(
     model: options.Model = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
+    neat_only: Annotated[
+        bool, typer.Option("--neat-only", help="Skip the paper's metrics, and the fold they cost.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
@@ -28,7 +31,7 @@ def eval(
 
     from foldback_tools.trials.evaluation import evaluate
 
-    result = evaluate(scene, settings, trials, model, workers, ray=ray)
+    result = evaluate(scene, settings, trials, model, workers, ray=ray, paper_metrics=not neat_only)
     if not as_json:
         del result["results"]
     options.emit(result, as_json)

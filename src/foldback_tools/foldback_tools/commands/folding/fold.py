@@ -49,7 +49,7 @@ def fold(
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
     settings = method_named(method, options.overrides_from(overrides))
-    task = Task(garment=scene.garment, method=settings, seed=scene.seed)
+    task = Task(garment=scene.garment, method=settings)
     use_one_thread()
     observers: list[Observer] = [] if as_json else [_tell]
     if ros:
@@ -66,4 +66,4 @@ def fold(
     if as_json:
         result["events"] = events
     options.emit(result, as_json)
-    raise typer.Exit(0 if result["success"] else 1)
+    raise typer.Exit(0 if result["neat"] or result["success"] else 1)

@@ -10,8 +10,7 @@ from foldback_core.errors import bad_input
 from foldback_core.formats.files import read_limited
 from foldback_core.settings import Method, PolicyKind, Settings
 from foldback_monitor.monitor import SHIPPED as MONITOR
-from foldback_policy.model_files import KINDS, shipped_garments
-from foldback_policy.model_files import SHIPPED as POLICIES
+from foldback_policy.model_files import KINDS, shipped_folder, shipped_garments
 from foldback_sim.scene import Scene
 
 MAX_BYTES = 256 * 1024**2
@@ -39,7 +38,7 @@ class Record(Settings):
 
 def shipped_weights(garment: str, kind: PolicyKind = "masked") -> str:
     """A digest of the policy and monitor that would fold this garment."""
-    policy = (POLICIES / garment / KINDS[kind].INFO.FILE).with_suffix(".safetensors")
+    policy = (shipped_folder(garment, kind) / KINDS[kind].INFO.FILE).with_suffix(".safetensors")
     files = policy, MONITOR / "monitor.safetensors"
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 

@@ -66,7 +66,7 @@ _FOLDBACK = (90.0, 93.3, 80.0, 60.0, 53.3, 60.0)
 TABLES = {
     "garments": Table(
         "Six garments",
-        ("SC", "IoU", "RS"),
+        ("Neat", "SC", "IoU", "RS"),
         _grid(
             {garment: [Scene(garment=garment)] for garment in GARMENTS},
             {
@@ -84,7 +84,7 @@ TABLES = {
     ),
     "slips": Table(
         "A slip in a towel's two-handed lift",
-        ("Det", "Pres", "RS"),
+        ("Neat", "Det", "Pres", "RS"),
         _grid(
             {"one corner": [Scene(slip="one")], "both corners": [Scene(slip="two")]},
             {
@@ -102,7 +102,7 @@ TABLES = {
     ),
     "generalisation": Table(
         "Poses, garments and wrinkles",
-        ("SC", "IoU", "RS"),
+        ("Neat", "SC", "IoU", "RS"),
         _grid(
             {
                 "pants, not turned": _turned_pants(0),
@@ -121,7 +121,7 @@ TABLES = {
     ),
     "ablations": Table(
         "The paper's ablations, on towels",
-        ("IoU", "RS", "FRS"),
+        ("Neat", "IoU", "RS", "FRS"),
         (
             _ablation("schedule", "key-aligned", "no-recovery", 73.3),
             _ablation("schedule", "uniform", "no-recovery", 66.7, schedule="uniform"),
@@ -138,7 +138,7 @@ TABLES = {
     ),
     "no-faults": Table(
         "Six garments, without faults",
-        ("SC", "IoU"),
+        ("Neat", "SC", "IoU"),
         _grid(
             {garment: [Scene(garment=garment, faults=False)] for garment in GARMENTS},
             dict.fromkeys(("foldback", "no-recovery", "mgp-long", "dp3", "skil")),
@@ -147,7 +147,7 @@ TABLES = {
     ),
     "additions": Table(
         "Our additions, on towels",
-        ("IoU", "Det", "RS"),
+        ("Neat", "IoU", "Det", "RS"),
         (
             *_grid({"one corner slips": [Scene(slip="one")]}, {"foldback": None}),
             *(_without(name) for name in ADDITIONS if name not in ("watch_carry", "resumable")),
@@ -162,7 +162,7 @@ TABLES = {
     ),
     "no-spots": Table(
         "Towels, without hidden bad spots",
-        ("IoU", "RS", "FRS"),
+        ("Neat", "IoU", "RS", "FRS"),
         (
             *_grid(
                 {"no spots": _NO_SPOTS},
@@ -173,7 +173,7 @@ TABLES = {
     ),
     "backbones": Table(
         "The paper's inference on our backbone and on its own, on towels",
-        ("SC", "IoU", "RS"),
+        ("Neat", "SC", "IoU", "RS"),
         _grid(
             {"faults on": [Scene()], "faults off": [Scene(faults=False)]},
             dict.fromkeys(("foldback-paper", "paper-backbone")),
@@ -181,7 +181,7 @@ TABLES = {
     ),
     "physics": Table(
         "Towels, on cloth that no model was trained on",
-        ("SC", "IoU", "RS"),
+        ("Neat", "SC", "IoU", "RS"),
         _grid({"xpbd": [Scene()], "mujoco": [Scene(physics="mujoco")]}, {"foldback": None}),
     ),
 }
