@@ -6,21 +6,63 @@ from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.physics.crossings import crossings
-from foldback_sim.rectangles import towel_strategies
+from foldback_sim.physics.engine import Pinches
+from foldback_sim.physics.fabric import Material, make_fabric
+from foldback_sim.physics.mesh import SPACING, triangulate
+from foldback_sim.physics.xpbd_engine import XpbdEngine
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import demonstrate
 from foldback_sim.scoring.scorer import top_down_mask
+from foldback_sim.teaching.routes import choose_route
 
 
-@pytest.mark.parametrize(("rotate", "layers"), [(0, 4), (90, 6)])
-def test_a_folded_towel_is_a_stack_whose_layers_do_not_cross(rotate, layers):
-    towel = draw_garment(Scene(size=(0.35, 0.55), rotate=rotate))
-    folded = demonstrate(towel, towel_strategies(towel)[0], None)[-1]
-    triangles = towel.mesh[1]
-    assert top_down_mask(folded, triangles).area == pytest.approx(0.35 * 0.55 / layers, rel=0.25)
-    assert 0.004 * (layers - 1) < folded[:, 2].max() - TABLE_Z < 0.05
+def cantilever(bending_length, overhang):
+    """The tip's drop over its reach, for a strip that a weight holds on the table's edge."""
+    cells = round(overhang / SPACING - 0.5)
+    pitch = overhang / (cells + 0.5)  # A hinge bends for the half cell behind it too.
+    corners = pitch * np.array([[-4, -2], [cells, -2], [cells, 2], [-4, 2]])
+    flat, triangles = triangulate(corners, pitch)
+    material = Material(bending_length, 0.002, 0.9, 0.5)
+    fabric = make_fabric(flat, triangles, material, table_z=-0.001, table_end=pitch / 4)
+    engine, vertices = XpbdEngine(fabric), np.pad(flat, ((0, 0), (0, 1)))
+    weights = fabric.weights.copy()
+    for share in np.minimum(np.arange(70) / 60, 1):
+        fabric.weights[:] = np.where(flat[:, 0] > pitch / 2, share * weights, 30)
+        engine.step(vertices, Pinches.empty(), np.zeros((2, 2, 3)), 10)
+    x, _, z = vertices[flat[:, 0] > (cells - 0.1) * pitch].mean(axis=0)
+    return -z / (x + pitch / 2)
+
+
+@pytest.mark.parametrize(
+    ("bending_length", "cubed_ratio", "drop"),
+    [(0.034, 1, 0.125), (0.034, 8, 0.885), (0.034, 100, 5.88), (0.018, 8, 0.885)],
+)
+def test_a_strip_hangs_as_a_heavy_elastica_does(bending_length, cubed_ratio, drop):
+    overhang = bending_length * cubed_ratio ** (1 / 3)
+    assert cantilever(bending_length, overhang) == pytest.approx(drop, rel=0.12)
+
+
+def test_a_folded_towel_is_a_stack_of_a_real_ones_height_whose_layers_do_not_cross():
+    towel = draw_garment(Scene(size=(0.35, 0.55), rotate=0, bending=0.022))
+    folded, triangles = demonstrate(towel, choose_route(towel))[-1], towel.mesh[1]
+    assert top_down_mask(folded, triangles).area == pytest.approx(0.35 * 0.55 / 4, rel=0.2)
+    # A real towel stands 38 mm after two casual folds.
+    assert 0.018 < folded[:, 2].max() - TABLE_Z < 0.043
     assert crossings(folded, triangles) == 0
     assert crossings(folded + np.random.default_rng(0).normal(0, 0.004, folded.shape), triangles)
+
+
+@pytest.mark.parametrize("friction", [0.3, 0.9])
+def test_cloth_slides_as_far_as_the_tables_friction_lets_it(friction):
+    """A sheet that starts at 0.7 m/s stops after v^2 / 2 mu g, less the air's share."""
+    flat, triangles = triangulate(0.05 * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
+    engine = XpbdEngine(make_fabric(flat, triangles, Material(0.02, 0.002, friction, 0.5), -0.001))
+    vertices = np.pad(flat, ((0, 0), (0, 1)))
+    engine._state.v[:, 0] = 0.7
+    engine.step(vertices, Pinches.empty(), np.zeros((2, 2, 3)), 200)
+    braking, drag = friction * 9.81, 4.0
+    expected = 0.7 / drag - braking / drag**2 * np.log1p(0.7 * drag / braking)
+    assert (vertices[:, 0] - flat[:, 0]).mean() == pytest.approx(expected, rel=0.1)
 
 
 @pytest.mark.parametrize(

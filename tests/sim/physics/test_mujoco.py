@@ -6,11 +6,12 @@ import pytest
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
-from foldback_sim.cell.categories import draw_garment, strategies_for
+from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import reference
 from foldback_sim.scoring.scorer import LANDMARK_TOLERANCE
+from foldback_sim.teaching.routes import choose_route
 
 NAPKIN = Scene(garment="napkin", physics="mujoco", size=(0.3, 0.3), rotate=0, seed=1)
 
@@ -26,12 +27,16 @@ def pinched():
 
 def test_a_wrinkled_napkin_is_flattened_and_stays_folded_and_its_reference_is_mujocos():
     napkin = draw_garment(NAPKIN.model_copy(update={"start": "wrinkled"}))
-    strategy, ideal = strategies_for("napkin", napkin)[0], napkin.on_table(napkin.mesh[0])
-    assert np.linalg.norm(Cloth(napkin).vertices[:, :2] - ideal, axis=1).max() > LANDMARK_TOLERANCE
-    ours, stages = reference(replace(napkin, physics="xpbd"), strategy), reference(napkin, strategy)
-    for fold, stage in zip(strategy.folds, stages, strict=True):
-        ideal = fold.apply(ideal)
-        assert np.linalg.norm(stage[:, :2] - ideal, axis=1).max() < LANDMARK_TOLERANCE
+    route, ideal = choose_route(napkin), napkin.mesh[0]
+    assert (
+        np.linalg.norm(Cloth(napkin).vertices[:, :2] - napkin.on_table(ideal), axis=1).max() > 0.03
+    )
+    ours, stages = reference(replace(napkin, physics="xpbd"), route), reference(napkin, route)
+    for move, stage in zip(route.moves, stages, strict=True):
+        ideal = move.apply(ideal)
+        assert (
+            np.linalg.norm(stage[:, :2] - napkin.on_table(ideal), axis=1).max() < LANDMARK_TOLERANCE
+        )
     assert np.abs(stages - ours).max() > 0.005
 
 

@@ -6,14 +6,14 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.robot.baxter import FINGER_TRAVEL
 from foldback_core.types import Array
 from foldback_sim.cell.garment import Garment
-from foldback_sim.physics import xpbd
-from foldback_sim.physics.engine import Engine
-from foldback_sim.physics.mesh import make_fabric
+from foldback_sim.physics.engine import MAX_LAYERS, Engine, Pinches
+from foldback_sim.physics.fabric import Fabric, make_fabric
 from foldback_sim.physics.xpbd_engine import XpbdEngine
 
 _FINGER_HALF_WIDTH = 0.008
 _FINGER_PAD = (-0.003, 0.04)
 """The heights, from the fingertip, at which the middle of a layer is between the fingers."""
+_FINGER_REACH = 0.08
 _WRINKLE_RESILIENCE = 0.6
 """Until it is pulled flat, a wrinkle creases easily, or it would spring flat by itself."""
 _FLAT_HEIGHT = 0.018
@@ -30,9 +30,9 @@ def _probes() -> Array:
     return probes[np.argsort(np.linalg.norm(probes, axis=1), kind="stable")]
 
 
-def _make_engine(garment: Garment, fabric: xpbd.Fabric) -> Engine:
+def _make_engine(garment: Garment, fabric: Fabric) -> Engine:
     if garment.physics == "xpbd":
-        return XpbdEngine(garment, fabric)
+        return XpbdEngine(fabric)
     from foldback_sim.physics.mujoco_engine import MujocoEngine
 
     return MujocoEngine(garment)
@@ -43,19 +43,14 @@ class Cloth:
 
     def __init__(self, garment: Garment, engine: Engine | None = None) -> None:
         self.flat, self.triangles = garment.mesh
-        count = len(self.flat)
-        laid, heights = self.flat, np.full(count, xpbd.THICKNESS / 2)
+        self._thickness = garment.material.thickness
+        laid, heights = self.flat, np.zeros(len(self.flat))
         if garment.wrinkle:
             laid, heights = garment.wrinkle.shape(self.flat)
-        self.vertices = np.column_stack([garment.on_table(laid), TABLE_Z + heights])
+        heights = TABLE_Z + self._thickness / 2 + heights
+        self.vertices = np.column_stack([garment.on_table(laid), heights])
         fabric = make_fabric(self.flat, self.triangles, garment.material, TABLE_Z)
-        layers = (2, xpbd.MAX_LAYERS)
-        self._pinches = xpbd.Pinches(
-            np.zeros(2, np.int64),
-            np.zeros((*layers, 3), np.int64),
-            np.zeros((*layers, 3)),
-            np.zeros(layers),
-        )
+        self._pinches = Pinches.empty()
         self._engine = engine or _make_engine(garment, fabric)
         self._targets, self._offsets = np.zeros((2, 3)), np.zeros((2, 3))
         self._owed, self._still_for = 0.0, _STILL_SECONDS
@@ -98,7 +93,7 @@ class Cloth:
             gaps = np.linalg.norm(np.diff(held, axis=0), axis=1)
             self._pinches.corners[hand, :count] = triangles
             self._pinches.weights[hand, :count] = weights
-            self._pinches.gaps[hand, 1:count] = np.maximum(gaps, xpbd.THICKNESS)
+            self._pinches.gaps[hand, 1:count] = np.maximum(gaps, self._thickness)
             self._targets[hand] = held.mean(axis=0)
             self._offsets[hand] = self._targets[hand] - tip
         self._pinches.layers[hand] = count
@@ -133,26 +128,28 @@ class Cloth:
         """For each layer, lowest first, the triangle and weights of its point nearest the tip."""
         along = closing_axis[:2] / np.linalg.norm(closing_axis[:2])
         probes = tip[:2] + _probes() @ np.array([along, [-along[1], along[0]]])
-        corners = self.vertices[self.triangles]
+        distances = np.linalg.norm(self.vertices - tip, axis=1)
+        triangles = self.triangles[distances[self.triangles[:, 0]] < _FINGER_REACH]
+        corners = self.vertices[triangles]
         systems = np.concatenate([corners[:, :, :2], np.ones((len(corners), 3, 1))], axis=2)
-        near = np.linalg.norm(corners.mean(axis=1) - tip, axis=1) < 0.08
-        near &= np.abs(np.linalg.det(systems)) > 1e-7
+        lying = np.abs(np.linalg.det(systems)) > 1e-7
         weights = np.einsum(
             "pi,tij->ptj",
             np.column_stack([probes, np.ones(len(probes))]),
-            np.linalg.inv(systems[near]),
+            np.linalg.inv(systems[lying]),
         )
-        heights = np.einsum("ptj,tj->pt", weights, corners[near, :, 2]) - tip[2]
+        heights = np.einsum("ptj,tj->pt", weights, corners[lying, :, 2]) - tip[2]
         hits = (
             (weights >= -1e-9).all(axis=2)
             & (heights >= _FINGER_PAD[0])
             & (heights <= _FINGER_PAD[1])
         )
-        triangles, weights = self.triangles[near][np.nonzero(hits)[1]], weights[hits]
+        triangles, weights = triangles[lying][np.nonzero(hits)[1]], weights[hits]
         places = np.einsum("li,lij->lj", weights, self.flat[triangles])
         kept: list[int] = []
-        for hit, place in enumerate(places):
-            if all(np.linalg.norm(place - places[other]) > _SAME_LAYER for other in kept):
-                kept.append(hit)
-        kept = sorted(kept, key=lambda hit: heights[hits][hit])[-xpbd.MAX_LAYERS :]
+        untaken = np.ones(len(places), bool)
+        while untaken.any():
+            kept.append(int(untaken.argmax()))
+            untaken &= np.linalg.norm(places - places[kept[-1]], axis=1) > _SAME_LAYER
+        kept = sorted(kept, key=lambda hit: heights[hits][hit])[-MAX_LAYERS:]
         return triangles[kept], weights[kept]

@@ -1,9 +1,29 @@
 """What `Cloth` asks of a physics engine."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from foldback_core.types import Array
-from foldback_sim.physics.xpbd import Pinches
+
+MAX_LAYERS = 12
+
+
+class Pinches(NamedTuple):
+    """Per hand, one material point in each layer that it holds."""
+
+    layers: Array
+    corners: Array
+    """(2, MAX_LAYERS, 3) vertices of the triangles, lowest layer first."""
+    weights: Array
+    gaps: Array
+    """(2, MAX_LAYERS) how far each point may be from the one before."""
+
+    @classmethod
+    def empty(cls) -> "Pinches":
+        shape = (2, MAX_LAYERS)
+        corners = np.zeros((*shape, 3), np.int64)
+        return cls(np.zeros(2, np.int64), corners, np.zeros((*shape, 3)), np.zeros(shape))
 
 
 class Engine(Protocol):

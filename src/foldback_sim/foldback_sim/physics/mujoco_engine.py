@@ -7,8 +7,8 @@ import numpy as np
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Array
 from foldback_sim.cell.garment import Garment
+from foldback_sim.physics.engine import Pinches
 from foldback_sim.physics.mujoco_model import Shell, build_model, held_points, mujoco, rest_shape
-from foldback_sim.physics.xpbd import Pinches
 
 _DRAG = 4.0
 """The air's, per second."""

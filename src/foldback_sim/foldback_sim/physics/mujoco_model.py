@@ -9,8 +9,8 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.extras import require
 from foldback_core.types import Array
 from foldback_sim.cell.garment import Garment
-from foldback_sim.physics.mesh import Material
-from foldback_sim.physics.xpbd import THICKNESS, Pinches
+from foldback_sim.physics.engine import Pinches
+from foldback_sim.physics.fabric import Material
 
 mujoco = require("mujoco", "mujoco")
 
@@ -20,6 +20,7 @@ _STRETCH_STIFFNESS = 30.0
 """Young's modulus times thickness, in N/m."""
 _MOST_RESILIENCE = 1.0
 """A towel that never creases stands in loops at its folds."""
+_CONTACT_SOLREF = [0.01, 1]
 _PINCH_SOLREF, _PINCH_SOLIMP = [0.01, 1], [0.99, 0.99, 0.001, 0.5, 2]
 
 
@@ -27,7 +28,7 @@ class Shell(NamedTuple):
     """The fabric in MuJoCo's terms, and how it is solved."""
 
     thickness: float
-    """For stiffness only. Contacts keep layers `THICKNESS` apart."""
+    """For stiffness only. Contacts keep layers the material's thickness apart."""
     yield_strain: float
     """In bending; zero for cloth that never creases."""
     step_seconds: float = 0.01
@@ -45,8 +46,8 @@ class Shell(NamedTuple):
 
 def rest_shape(garment: Garment) -> Array:
     """(V, 3) the vertices, flat on the table."""
-    flat = garment.mesh[0]
-    return np.column_stack([garment.on_table(flat), np.full(len(flat), TABLE_Z + THICKNESS / 2)])
+    flat, height = garment.mesh[0], TABLE_Z + garment.material.thickness / 2
+    return np.column_stack([garment.on_table(flat), np.full(len(flat), height)])
 
 
 def held_points(pinches: Pinches, count: int) -> dict[int, Array]:
@@ -70,7 +71,9 @@ def build_model(garment: Garment, shell: Shell, pinches: Pinches) -> Any:
     option.timestep, option.impratio, option.iterations = shell.step_seconds, shell.impratio, 20
     option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
     option.solver, option.cone = mujoco.mjtSolver.mjSOL_CG, mujoco.mjtCone.mjCONE_ELLIPTIC
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], pos=[0, 0, TABLE_Z])
+    table = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
+    table.pos, table.friction = [0, 0, TABLE_Z], [garment.material.table_friction, 0, 0]
+    table.priority, table.solref = 1, _CONTACT_SOLREF
     _add_vertices(spec, rest, _DENSITY * shapely.Polygon(garment.outline).area / len(rest))
     _add_flex(spec, garment, shell)
     for hand, weights in held_points(pinches, len(rest)).items():
@@ -90,13 +93,14 @@ def _add_vertices(spec: Any, rest: Array, mass: float) -> None:
 
 def _add_flex(spec: Any, garment: Garment, shell: Shell) -> None:
     flat, triangles = garment.mesh
-    flex = spec.add_flex(name="cloth", dim=2, radius=THICKNESS / 2, elem=triangles.ravel())
+    flex = spec.add_flex(
+        name="cloth", dim=2, radius=garment.material.thickness / 2, elem=triangles.ravel()
+    )
     flex.vertbody, flex.vert = list(map(str, range(len(flat)))), np.zeros(3 * len(flat))
     flex.young, flex.thickness = _STRETCH_STIFFNESS / shell.thickness, shell.thickness
     flex.elastic2d = 3  # Both bending and stretching.
     flex.damping, flex.stressyield = 0.01, [0, shell.yield_strain]
-    flex.friction, flex.solref = [garment.material.friction, 0, 0], [0.01, 1]
-    flex.priority = 1  # Its contact settings, and not the table's.
+    flex.friction, flex.solref = [garment.material.cloth_friction, 0, 0], _CONTACT_SOLREF
 
 
 def _add_pinch(spec: Any, rest: Array, weights: Array, gaps: Array) -> None:

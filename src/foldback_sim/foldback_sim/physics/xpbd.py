@@ -1,4 +1,7 @@
-"""The cloth's compiled time step: small-step XPBD with unit vertex masses."""
+"""The cloth's compiled time step: small-step XPBD with unit vertex masses.
+
+Positions and velocities are (V, 4) arrays of `vectors`.
+"""
 
 from typing import NamedTuple
 
@@ -6,219 +9,245 @@ import numpy as np
 from numba import njit
 
 from foldback_core.types import Array
-from foldback_sim.physics.contacts import blend, find_contacts, find_pairs
+from foldback_sim.physics.contacts import (
+    OPTIONS,
+    Contacts,
+    Grid,
+    Sweep,
+    add_contacts,
+    blend,
+    f32,
+    find_edge_pairs,
+    find_face_pairs,
+    kernel,
+)
+from foldback_sim.physics.engine import Pinches
+from foldback_sim.physics.fabric import GRAVITY, Fabric
+from foldback_sim.physics.vectors import Vector, dot, load, store
 
 SUBSTEP = 0.001
-SUBSTEPS_PER_ROUND = 4
+SUBSTEPS_PER_ROUND = 5
 """Contacts are found once a round, and held as planes through its substeps."""
-THICKNESS = 0.004
-MAX_LAYERS = 12
-_CONTACT_REACH = THICKNESS + 0.003
-_SKIN = 0.008
+_ROUND = SUBSTEP * SUBSTEPS_PER_ROUND
+_CONTACT_MARGIN = 0.0008
+"""Beyond the thickness, and what the layers' present speeds would close in a round and a half."""
+_SKIN, _SWEEP_ROUNDS = 0.0025, 8
+"""Near pairs are kept for so many rounds, or until a vertex is this far from its expected path."""
+_SHARP_ANGLE = 0.35
 _MAX_SPEED = 0.8
-"""Keeps two layers from closing the gap of `_CONTACT_REACH` within one round."""
-_GRAVITY = 9.81
-_DRAG = 4.0
+_AIR_DRAG = 4.0
 _STRETCH_COMPLIANCE = 1e-7
 _SPRING = 0.15
 """The share of the bending stiffness that outlasts a crease. The rest is friction between yarns."""
+_EASING = 5e-5
+"""An old overlap shrinks by this in a substep: undoing it at once would throw the layers apart."""
+_ZERO, _ONE, _TINY = f32(0), f32(1), f32(1e-20)
 
 
-class Fabric(NamedTuple):
-    """What does not change during a fold."""
-
-    triangles: Array
-    edges: Array
-    lengths: Array
-    hinges: Array
-    """(H, 4): an inner edge's two vertices, then the two opposite it."""
-    hinge_weights: Array
-    """(H, 4): their weighted sum is zero when flat; half its square is the bending energy."""
-    hinge_limits: Array
-    """(H,) how large that sum may grow before the hinge creases."""
-    give: float
-    friction: float
-    table_z: float
+class State(NamedTuple):
+    x: Array
+    v: Array
+    old: Array
+    creases: Array
+    """(H, 4) each hinge's rest shape."""
+    axes: Array
+    """The identity, as vectors."""
 
 
-class Pinches(NamedTuple):
-    """Per hand, one material point in each layer that it holds."""
-
-    layers: Array
-    corners: Array
-    """(2, MAX_LAYERS, 3) vertices of the triangles, lowest layer first."""
-    weights: Array
-    gaps: Array
-    """(2, MAX_LAYERS) how far each point may be from the one before."""
-
-
-class Scratch(NamedTuple):
-    """Near pairs, kept until the cloth has moved too far from `anchor`, and its creases."""
+class Neighbours(NamedTuple):
+    """Near pairs, found when the cloth was at `anchor`, and room in which to find them."""
 
     anchor: Array
-    pair_count: Array
-    pairs: Array
-    touching: Array
-    planes: Array
-    creases: Array
+    travel: Array
+    counts: Array
+    """(3,) of `face_pairs`, of `edge_pairs`, and of the rounds since."""
+    face_pairs: Array
+    edge_pairs: Array
+    sharp: Array
+    vertices: Array
+    """(V, 1) their own indices."""
+    grid: Grid
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _bend(x: Array, v: Array, fabric: Fabric, creases: Array) -> None:
-    """Bent beyond its limit, a hinge's rest shape in (H, 3) `creases` follows it."""
+@kernel
+def _push(x: Array, vertices: Array, k: int, weights: Array, by: Vector) -> None:
+    for i in range(4):
+        store(x, vertices[k, i], load(x, vertices[k, i]) + weights[k, i] * by)
+
+
+@kernel
+def _weighted(x: Array, vertices: Array, k: int, weights: Array) -> Vector:
+    return blend(x, vertices, k, (weights[k, 0], weights[k, 1], weights[k, 2], weights[k, 3]))
+
+
+@kernel
+def _bend(state: State, fabric: Fabric, seconds: float) -> None:
+    """Bent beyond its limit, a hinge's rest shape follows it."""
     hinges, weights = fabric.hinges, fabric.hinge_weights
     for k in range(len(hinges)):
-        w = (weights[k, 0], weights[k, 1], weights[k, 2], weights[k, 3])
-        curvature = blend(x, hinges, k, w)
-        d = (
-            curvature[0] - creases[k, 0],
-            curvature[1] - creases[k, 1],
-            curvature[2] - creases[k, 2],
-        )
-        size = d[0] * d[0] + d[1] * d[1] + d[2] * d[2]
-        if size > fabric.hinge_limits[k] ** 2:
-            for axis in range(3):
-                creases[k, axis] += d[axis] * (1 - fabric.hinge_limits[k] / np.sqrt(size))
-        for axis in range(3):
-            moment = SUBSTEP * (curvature[axis] - (1 - _SPRING) * creases[k, axis])
-            for i in range(4):
-                v[hinges[k, i], axis] -= w[i] * moment
+        curvature, crease = _weighted(state.x, hinges, k, weights), load(state.creases, k)
+        strain, limit = curvature - crease, fabric.hinge_limits[k]
+        size = dot(strain, strain)
+        if size > limit * limit:
+            crease = crease + strain * (_ONE - limit / np.sqrt(size))
+            store(state.creases, k, crease)
+        # The weighted sum grows as the angle's chord. This makes the moment follow the angle.
+        arc = _ONE + dot(curvature, curvature) / (f32(6) * fabric.hinge_stiffness[k])
+        _push(state.v, hinges, k, weights, (crease * (1 - _SPRING) - curvature * arc) * seconds)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _stretch(x: Array, edges: Array, lengths: Array, give: float) -> None:
-    taut = 1 / (2 + _STRETCH_COMPLIANCE / SUBSTEP**2)
-    slack = 1 / (2 + give / SUBSTEP**2)
-    for k in range(len(edges)):
-        a, b = edges[k, 0], edges[k, 1]
-        d = (x[b, 0] - x[a, 0], x[b, 1] - x[a, 1], x[b, 2] - x[a, 2])
-        strain = 1 - lengths[k] / np.sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + 1e-18)
-        share = max(strain, 0.0) * taut + min(strain, 0.0) * slack
-        for axis in range(3):
-            x[a, axis] += share * d[axis]
-            x[b, axis] -= share * d[axis]
+@kernel
+def _coast(state: State, weights: Array) -> None:
+    fall = load(state.axes, 2) * (GRAVITY * SUBSTEP)
+    for i in range(len(weights)):
+        x, v = load(state.x, i), load(state.v, i) - fall * weights[i]
+        damping = min(f32(1 - _AIR_DRAG * SUBSTEP), f32(_MAX_SPEED) / np.sqrt(dot(v, v) + _TINY))
+        store(state.old, i, x)
+        store(state.x, i, x + v * (damping * f32(SUBSTEP)))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _separate(x: Array, old: Array, touching: Array, planes: Array, friction: float) -> None:
-    for k in range(len(touching)):
-        w = (planes[k, 0], planes[k, 1], planes[k, 2], planes[k, 3])
-        n = (planes[k, 4], planes[k, 5], planes[k, 6])
-        gap = blend(x, touching, k, w)
-        depth = THICKNESS - (gap[0] * n[0] + gap[1] * n[1] + gap[2] * n[2])
+@kernel
+def _stretch(x: Array, fabric: Fabric) -> None:
+    taut = f32(1 / (2 + _STRETCH_COMPLIANCE / SUBSTEP**2))
+    slack = f32(1 / (2 + fabric.material.compression_compliance / SUBSTEP**2))
+    for i in range(len(fabric.edges)):
+        k = fabric.solving_order[i]
+        a, b = fabric.edges[k, 0], fabric.edges[k, 1]
+        tail, head = load(x, a), load(x, b)
+        strain = _ONE - fabric.lengths[k] / np.sqrt(dot(head - tail, head - tail) + _TINY)
+        pull = (head - tail) * (max(strain, _ZERO) * taut + min(strain, _ZERO) * slack)
+        store(x, a, tail + pull)
+        store(x, b, head - pull)
+
+
+@kernel
+def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> None:
+    thickness, friction = f32(fabric.material.thickness), f32(fabric.material.cloth_friction)
+    for k in range(count):
+        normal = load(contacts.normals, k)
+        gap = _weighted(state.x, contacts.vertices, k, contacts.weights)
+        depth = thickness - dot(gap, normal)
         if depth <= 0:
             continue
-        was = blend(old, touching, k, w)
-        d = (gap[0] - was[0], gap[1] - was[1], gap[2] - was[2])
-        closing = d[0] * n[0] + d[1] * n[1] + d[2] * n[2]
-        # An old overlap is eased out: undoing it in one substep would throw the layers apart.
-        depth = min(depth, max(-closing, 0.0) + 5e-5)
-        slide = (d[0] - closing * n[0], d[1] - closing * n[1], d[2] - closing * n[2])
-        grip = min(
-            1.0, friction * depth / np.sqrt(slide[0] ** 2 + slide[1] ** 2 + slide[2] ** 2 + 1e-24)
-        )
-        for axis in range(3):
-            push = (depth * n[axis] - grip * slide[axis]) * planes[k, 7]
-            for i in range(4):
-                x[touching[k, i], axis] += w[i] * push
+        moved = gap - _weighted(state.old, contacts.vertices, k, contacts.weights)
+        opening = dot(moved, normal)
+        depth = min(depth, max(-opening, _ZERO) + f32(_EASING))
+        slide = moved - normal * opening
+        grip = min(_ONE, friction * depth / np.sqrt(dot(slide, slide) + _TINY))
+        push = (normal * depth - slide * grip) * contacts.inverse_masses[k]
+        _push(state.x, contacts.vertices, k, contacts.weights, push)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _rest_on_table(x: Array, old: Array, height: float, friction: float) -> None:
-    for i in range(len(x)):
-        depth = height - x[i, 2]
-        if depth > 0:
-            dx, dy = x[i, 0] - old[i, 0], x[i, 1] - old[i, 1]
-            grip = min(1.0, friction * depth / np.sqrt(dx * dx + dy * dy + 1e-24))
-            x[i, 0] -= grip * dx
-            x[i, 1] -= grip * dy
-            x[i, 2] = height
+@kernel
+def _land(state: State, fabric: Fabric) -> None:
+    """Rest on the table, and take the velocities from the substep's motion."""
+    up, friction = load(state.axes, 2), f32(fabric.material.table_friction)
+    height = f32(fabric.table_z + fabric.material.thickness / 2)
+    for i in range(len(state.x)):
+        x, old, depth = load(state.x, i), load(state.old, i), height - state.x[i, 2]
+        if depth > 0 and state.x[i, 0] < fabric.table_end:
+            slide = (x - old) * (_ONE - up)
+            grip = min(_ONE, friction * depth / np.sqrt(dot(slide, slide) + _TINY))
+            x = x + up * depth - slide * grip
+            store(state.x, i, x)
+        store(state.v, i, (x - old) * (1 / SUBSTEP))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _held(x: Array, corners: Array, weights: Array, layer: int, axis: int) -> float:
-    total = 0.0
+@kernel
+def _held(x: Array, pinches: Pinches, hand: int, layer: int) -> Vector:
+    total = load(x, 0) * 0
     for i in range(3):
-        total += weights[layer, i] * x[corners[layer, i], axis]
+        total = total + load(x, pinches.corners[hand, layer, i]) * pinches.weights[hand, layer, i]
     return total
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _shift(x: Array, corners: Array, weights: Array, layer: int, axis: int, by: float) -> None:
-    by /= weights[layer, 0] ** 2 + weights[layer, 1] ** 2 + weights[layer, 2] ** 2
+@kernel
+def _shift(x: Array, pinches: Pinches, hand: int, layer: int, by: Vector) -> None:
+    weights = pinches.weights[hand, layer]
+    by = by * (1 / (weights[0] ** 2 + weights[1] ** 2 + weights[2] ** 2))
     for i in range(3):
-        x[corners[layer, i], axis] += weights[layer, i] * by
+        vertex = pinches.corners[hand, layer, i]
+        store(x, vertex, load(x, vertex) + by * weights[i])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _pinch(x: Array, corners: Array, weights: Array, gaps: Array, target: Array) -> None:
+@kernel
+def _pinch(x: Array, pinches: Pinches, hand: int, target: Vector) -> None:
     """Keep the layers together and their mean at `target`. The stack is free to turn over."""
-    layers = len(gaps)
+    layers = pinches.layers[hand]
     for layer in range(1, layers):
-        d = (
-            _held(x, corners, weights, layer, 0) - _held(x, corners, weights, layer - 1, 0),
-            _held(x, corners, weights, layer, 1) - _held(x, corners, weights, layer - 1, 1),
-            _held(x, corners, weights, layer, 2) - _held(x, corners, weights, layer - 1, 2),
-        )
-        excess = max(0.0, 1 - gaps[layer] / np.sqrt(d[0] ** 2 + d[1] ** 2 + d[2] ** 2 + 1e-18))
-        for axis in range(3):
-            _shift(x, corners, weights, layer, axis, -excess * d[axis] / 2)
-            _shift(x, corners, weights, layer - 1, axis, excess * d[axis] / 2)
-    for axis in range(3):
-        error = target[axis]
-        for layer in range(layers):
-            error -= _held(x, corners, weights, layer, axis) / layers
-        for layer in range(layers):
-            _shift(x, corners, weights, layer, axis, error)
+        apart = _held(x, pinches, hand, layer) - _held(x, pinches, hand, layer - 1)
+        excess = max(0.0, 1 - pinches.gaps[hand, layer] / np.sqrt(dot(apart, apart) + _TINY))
+        _shift(x, pinches, hand, layer, apart * (-excess / 2))
+        _shift(x, pinches, hand, layer - 1, apart * (excess / 2))
+    error = target
+    for layer in range(layers):
+        error = error - _held(x, pinches, hand, layer) * (1 / layers)
+    for layer in range(layers):
+        _shift(x, pinches, hand, layer, error)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _update_contacts(x: Array, fabric: Fabric, scratch: Scratch) -> int:
-    anchor, moved = scratch.anchor, 0.0
+@kernel
+def _is_stale(x: Array, near: Neighbours) -> bool:
+    stale, progress = near.counts[2] >= _SWEEP_ROUNDS, near.counts[2] / _SWEEP_ROUNDS
     for i in range(len(x)):
-        d = (x[i, 0] - anchor[i, 0], x[i, 1] - anchor[i, 1], x[i, 2] - anchor[i, 2])
-        moved = max(moved, d[0] * d[0] + d[1] * d[1] + d[2] * d[2])
-    if moved > _SKIN**2:
-        reach = _CONTACT_REACH + _SKIN
-        scratch.pair_count[0] = find_pairs(x, fabric.edges, fabric.triangles, reach, scratch.pairs)
-        anchor[:] = x
-    near = scratch.pairs[: scratch.pair_count[0]]
-    return find_contacts(x, near, _CONTACT_REACH, scratch.touching, scratch.planes)
+        stray = load(x, i) - load(near.anchor, i) - load(near.travel, i) * progress
+        stale |= dot(stray, stray) > _SKIN**2
+    return stale
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def _coast(x: Array, v: Array, old: Array) -> None:
+@kernel
+def _find_neighbours(state: State, fabric: Fabric, near: Neighbours) -> None:
+    x = state.x
     for i in range(len(x)):
-        v[i, 2] -= _GRAVITY * SUBSTEP
-        speed = np.sqrt(v[i, 0] ** 2 + v[i, 1] ** 2 + v[i, 2] ** 2 + 1e-18)
-        scale = SUBSTEP * min(1 - _DRAG * SUBSTEP, _MAX_SPEED / speed)
-        for axis in range(3):
-            old[i, axis] = x[i, axis]
-            x[i, axis] += scale * v[i, axis]
+        store(near.anchor, i, load(x, i))
+        store(near.travel, i, load(state.v, i) * (_SWEEP_ROUNDS * _ROUND))
+    for k in range(len(fabric.hinges)):
+        bent = _weighted(x, fabric.hinges, k, fabric.hinge_weights)
+        near.sharp[k] = dot(bent, bent) > _SHARP_ANGLE**2 * fabric.hinge_stiffness[k]
+    sweep = Sweep(x, near.travel, f32(fabric.material.thickness + 1.3 * _SKIN), state.axes)
+    grid, counts = near.grid, near.counts
+    counts[0] = find_face_pairs(sweep, fabric.triangles, near.vertices, grid, near.face_pairs)
+    counts[1] = find_edge_pairs(sweep, fabric.edges, near.sharp, grid, near.edge_pairs)
+    counts[2] = 0
+
+
+@kernel
+def _find_contacts(state: State, fabric: Fabric, near: Neighbours, contacts: Contacts) -> int:
+    if _is_stale(state.x, near):
+        _find_neighbours(state, fabric, near)
+    near.counts[2] += 1
+    x, travel, reach = state.x, state.old, f32(fabric.material.thickness + _CONTACT_MARGIN)
+    for i in range(len(x)):
+        store(travel, i, load(state.v, i) * (1.5 * _ROUND))
+    count = add_contacts(x, travel, near.face_pairs[: near.counts[0]], False, reach, contacts, 0)
+    return add_contacts(x, travel, near.edge_pairs[: near.counts[1]], True, reach, contacts, count)
 
 
 # All that this calls is inlined. Otherwise the process that compiles it links other copies of those
 # functions than one that loads it from the cache, and under fastmath they round differently.
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, **OPTIONS)
 def step(
-    x: Array, v: Array, fabric: Fabric, pinches: Pinches, path: Array, rounds: int, scratch: Scratch
+    state: State,
+    fabric: Fabric,
+    near: Neighbours,
+    contacts: Contacts,
+    pinches: Pinches,
+    path: Array,
+    rounds: int,
+    bend_every: int,
 ) -> None:
-    """Advance positions and velocities in place, moving the pinches from path[0] to path[1]."""
-    old, targets = np.empty_like(x), path[0].copy()
-    stride = (path[1] - path[0]) / (rounds * SUBSTEPS_PER_ROUND)
-    for _ in range(rounds):
-        touching = scratch.touching[: _update_contacts(x, fabric, scratch)]
-        for _ in range(SUBSTEPS_PER_ROUND):
-            _bend(x, v, fabric, scratch.creases)
-            _coast(x, v, old)
-            _stretch(x, fabric.edges, fabric.lengths, fabric.give)
-            targets += stride
+    """Advance in place. `path` has both pinches' targets as they start, then as they end."""
+    for round_ in range(rounds):
+        count = _find_contacts(state, fabric, near, contacts)
+        for substep in range(SUBSTEPS_PER_ROUND):
+            if (round_ * SUBSTEPS_PER_ROUND + substep) % bend_every == 0:
+                _bend(state, fabric, bend_every * SUBSTEP)
+            _coast(state, fabric.weights)
+            _stretch(state.x, fabric)
+            progress = (round_ + (substep + 1) / SUBSTEPS_PER_ROUND) / rounds
             for hand in range(2):
                 if pinches.layers[hand]:
-                    gaps = pinches.gaps[hand, : pinches.layers[hand]]
-                    _pinch(x, pinches.corners[hand], pinches.weights[hand], gaps, targets[hand])
-            _separate(x, old, touching, scratch.planes, fabric.friction)
-            _rest_on_table(x, old, fabric.table_z + THICKNESS / 2, fabric.friction)
-            for i in range(len(x)):
-                for axis in range(3):
-                    v[i, axis] = (x[i, axis] - old[i, axis]) / SUBSTEP
+                    start, end = load(path, hand), load(path, 2 + hand)
+                    _pinch(state.x, pinches, hand, start + (end - start) * progress)
+            _separate(state, contacts, count, fabric)
+            _land(state, fabric)
