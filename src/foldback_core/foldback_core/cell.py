@@ -37,7 +37,7 @@ class CameraPose(Settings):
 class Limits(Settings):
     """What a motion must keep to, whatever the policy asks."""
 
-    workspace: Box = Box(low=(0.25, -0.55, -0.30), high=(1.10, 0.55, 0.45))
+    workspace: Box = Box(low=(0.22, -0.70, -0.30), high=(1.13, 0.70, 0.45))
     press_depth: float = Field(
         0.02, ge=0, le=0.03, description="How far below its floor a fingertip may be sent, m"
     )

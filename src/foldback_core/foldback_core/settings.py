@@ -42,7 +42,7 @@ class Box(Settings):
 class IngestSettings(Settings):
     """How a raw cloud becomes an observation. These travel with the model."""
 
-    crop: Box = Box(low=(0.22, -0.55, -0.30), high=(1.16, 0.55, 0.35))
+    crop: Box = Box(low=(0.18, -0.70, -0.30), high=(1.18, 0.70, 0.35))
     points: int = Field(4096, ge=64, le=65536, description="Points in the sampled cloud")
     garment_share: float = Field(
         0.75, gt=0, le=1, description="Share of the sampled points that the garment may take"

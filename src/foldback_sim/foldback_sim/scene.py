@@ -1,13 +1,15 @@
 """What is put on the simulated table, and what goes wrong there."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from foldback_core.settings import Settings
+from foldback_garments.outline_file import read_outline
 
-_Metres = Annotated[float, Field(ge=0.1, le=1.0)]
+_Metres = Annotated[float, Field(ge=0.1, le=1.3)]
 Physics = Literal["xpbd", "mujoco"]
 
 
@@ -25,6 +27,11 @@ class Scene(Settings):
     size: tuple[_Metres, _Metres] | None = Field(
         None, description="Width and length of the flat outline, m"
     )
+    outline: str = Field(
+        "", description="An outline file to simulate, or a folder of them to take in turn"
+    )
+    bending: float | None = Field(None, ge=0.005, le=0.05, description="The bending length, m")
+    friction: float | None = Field(None, ge=0.05, le=2, description="The friction on the table")
     rotate: float | None = Field(
         None, ge=-360, le=360, description="Turn from the category's usual pose, degrees"
     )
@@ -36,8 +43,19 @@ class Scene(Settings):
     faults: bool = Field(True, description="Natural grasp failures")
     bad_spots: bool = Field(True, description="Among those, hidden spots that always fail")
     camera: Literal["usual", "moved", "wide"] = Field(
-        "usual", description="Where Flat'n'Fold's stands, 40 cm from there, or above the table"
+        "wide", description="Where Flat'n'Fold's stands, 40 cm from there, or above the table"
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _category_of_the_outline(cls, values: Any) -> Any:
+        if not (isinstance(values, dict) and values.get("outline")):
+            return values
+        if values.get("size"):
+            raise ValueError("an outline file has a size of its own: give size or outline")
+        path = Path(values["outline"]).absolute()
+        category = {} if path.is_dir() else {"garment": read_outline(path).category}
+        return values | category | {"outline": str(path)}
 
     def random(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that one's draws never shift another's."""

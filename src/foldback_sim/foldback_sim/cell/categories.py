@@ -1,105 +1,50 @@
-"""The kinds of garment that the simulated cell can lay out, and the drawing of one."""
+"""The fabrics and poses of the simulated cell's garments, and the drawing of one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
-from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.errors import bad_input
 from foldback_core.extras import require
 from foldback_core.types import Array
-from foldback_sim.cell.garment import Garment, rotation_2d
+from foldback_garments.categories import FOLDING_AREA
+from foldback_garments.cuts import draw_outline
+from foldback_garments.cuts.pattern import Cut
+from foldback_garments.outline import Outline, turned
+from foldback_garments.outline_file import read_outline
+from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.wrinkles import Wrinkle
-from foldback_sim.outlines import Cut
-from foldback_sim.pants import pants, pants_strategies
-from foldback_sim.physics.mesh import Material
-from foldback_sim.rectangles import flattening, napkin_strategies, rectangle, towel_strategies
+from foldback_sim.physics.fabric import Material
 from foldback_sim.scene import Scene
-from foldback_sim.strategy import Strategy
-from foldback_sim.tops import LONG_TSHIRT, SHIRT, TSHIRT, top_strategies
 
 _CENTRE = np.array([0.68, 0.0])
-_CENTRE_RADIUS = 0.06
+_MOST_SHIFT = 0.06
+_POSE_DRAWS = 200
 _LEAST_CONTRAST = 0.25
-_NEARLY_SQUARE = np.array([0.95, 1.05])
+_TABLE_FRICTION, _CLOTH_FRICTION = (0.3, 0.9), (0.5, 0.9)
 
 
 @dataclass(frozen=True)
 class Category:
     """Pairs are the least and greatest value drawn, in metres."""
 
-    shape: Callable[[float, float, Cut], tuple[Array, Array]]
-    """From a width and length to the flat outline and landmarks."""
-    strategies: Callable[[Garment], list[Strategy]]
-    """Those that are valid for the garment as it lies."""
-    width: tuple[float, float]
-    length: tuple[float, float] | None
-    """None for about the width."""
-    turn: float
-    """The most that it is turned from `usual_yaw`, in degrees."""
     bending_length: tuple[float, float]
-    resilience: float = 0.75
-    give: float = 3e-5
-    friction: tuple[float, float] = (0.6, 0.9)
+    thickness: tuple[float, float]
     usual_yaw: float = 0.0
-    wrinkles: bool = False
-    """Whether it may start wrinkled, at one of its first four landmarks."""
+    turn: float = 30.0
+    """The most that it is turned from `usual_yaw`, in degrees."""
 
 
-_TSHIRT = Category(
-    TSHIRT,
-    top_strategies,
-    width=(0.48, 0.68),
-    length=(0.38, 0.52),
-    turn=35,
-    bending_length=(0.036, 0.042),
-    usual_yaw=-90,
-)
 CATEGORIES = {
-    "napkin": Category(
-        rectangle,
-        napkin_strategies,
-        width=(0.28, 0.46),
-        length=None,
-        turn=180,
-        bending_length=(0.030, 0.038),
-        resilience=5.0,
-        give=1e-4,
-        wrinkles=True,
-    ),
-    "towel": Category(
-        rectangle,
-        towel_strategies,
-        width=(0.28, 0.42),
-        length=(0.45, 0.65),
-        turn=180,
-        bending_length=(0.026, 0.036),
-        resilience=5.0,
-        give=1e-4,
-        wrinkles=True,
-    ),
-    "pants": Category(
-        pants,
-        pants_strategies,
-        width=(0.30, 0.45),
-        length=(0.50, 0.70),
-        turn=35,
-        bending_length=(0.034, 0.044),
-        usual_yaw=-45,
-    ),
-    "tshirt": _TSHIRT,
-    "shirt": replace(_TSHIRT, shape=SHIRT, bending_length=(0.040, 0.046), friction=(0.5, 0.75)),
-    "long-tshirt": replace(_TSHIRT, shape=LONG_TSHIRT, width=(0.70, 0.90), turn=20),
+    "napkin": Category((0.014, 0.028), (0.001, 0.002), turn=180),
+    "towel": Category((0.015, 0.030), (0.002, 0.005), turn=180),
+    "pants": Category((0.017, 0.035), (0.002, 0.004)),
+    "tshirt": Category((0.012, 0.022), (0.0015, 0.0025), usual_yaw=90),
+    "shirt": Category((0.016, 0.028), (0.0015, 0.0025), usual_yaw=90),
+    "long-tshirt": Category((0.012, 0.024), (0.0015, 0.003), usual_yaw=90),
 }
-
-
-def category_named(name: str) -> Category:
-    if name not in CATEGORIES:
-        raise FoldBackError(
-            ErrorCode.UNKNOWN_GARMENT,
-            f"unknown garment {name[:100]!r}; the simulated cell has {', '.join(CATEGORIES)}",
-        )
-    return CATEGORIES[name]
 
 
 def draw_table_color(scene: Scene) -> Array:
@@ -108,27 +53,67 @@ def draw_table_color(scene: Scene) -> Array:
     return np.clip(rng.uniform(0.15, 0.85) + rng.uniform(-0.15, 0.15, 3), 0, 1)
 
 
+@lru_cache(maxsize=1)
+def _outlines_in(folder: Path) -> list[Outline]:
+    return [read_outline(path) for path in sorted(folder.glob("[!.]*.json"))]
+
+
+def _shape(scene: Scene) -> Outline:
+    if (path := Path(scene.outline)).is_dir() and scene.outline:
+        outlines = [each for each in _outlines_in(path) if each.category == scene.garment]
+        if not outlines:
+            raise bad_input(
+                f"the folder {path} has no outline file of the category {scene.garment}"
+            )
+        return outlines[scene.seed % len(outlines)]
+    if scene.outline:
+        return read_outline(path)
+    return draw_outline(scene.garment, scene.random("cut"), scene.size, scene.cut == "unusual")
+
+
+def _material(scene: Scene, category: Category) -> Material:
+    cut = Cut(scene.random("fabric"), scene.cut == "unusual")
+    ranges = category.bending_length, category.thickness, _TABLE_FRICTION, _CLOTH_FRICTION
+    bending_length, thickness, table_friction, cloth_friction = (cut.between(*r) for r in ranges)
+    return Material(
+        scene.bending or bending_length,
+        thickness,
+        scene.friction or table_friction,
+        cloth_friction,
+    )
+
+
+def _pose(scene: Scene, category: Category, outline: Array) -> tuple[Array, float]:
+    """A centre and a yaw, drawn among those that keep the garment in the folding area.
+
+    If the usual turns have none, any turn will do. If it fits at none, it lies in the middle.
+    """
+    rng, (low, high) = scene.random("pose"), np.reshape(FOLDING_AREA.bounds, (2, 2))
+    for most_turn in (category.turn, 180):
+        for turn, bearing, share in rng.uniform([-1, 0, 0], [1, 2 * np.pi, 1], (_POSE_DRAWS, 3)):
+            turn = turn * most_turn if scene.rotate is None else scene.rotate
+            yaw = np.radians(category.usual_yaw + turn)
+            centre = _CENTRE + turned(np.array([_MOST_SHIFT * np.sqrt(share), 0]), bearing)
+            laid = turned(outline, yaw) + centre
+            if ((laid >= low) & (laid <= high)).all():
+                return centre, yaw
+    yaw = np.radians(category.usual_yaw + (scene.rotate or 0))
+    laid = turned(outline, yaw)
+    return (low + high - laid.min(axis=0) - laid.max(axis=0)) / 2, yaw
+
+
 def draw_garment(scene: Scene) -> Garment:
-    """The scene's garment. Giving its size or turn leaves every other draw as it was."""
+    """The scene's garment. Giving its size, fabric or turn leaves every other draw as it was."""
     if scene.physics == "mujoco":
         require("mujoco", "mujoco")
-    category, rng = category_named(scene.garment), scene.random("garment")
-    cut, width = Cut(rng, scene.cut == "unusual"), rng.uniform(*category.width)
-    length = rng.uniform(*(category.length or width * _NEARLY_SQUARE))
-    turn = rng.uniform(-category.turn, category.turn)
-    offset = rotation_2d(rng.uniform(0, 2 * np.pi))[:, 0] * _CENTRE_RADIUS * np.sqrt(rng.random())
+    shape, rng = _shape(scene), scene.random("garment")
+    category = CATEGORIES[shape.category]
     colors = rng.random((64, 3))
     contrast = np.linalg.norm(colors - draw_table_color(scene), axis=1)
     garment = Garment(
-        *category.shape(*(scene.size or (width, length)), cut),
-        centre=_CENTRE + offset,
-        yaw=np.radians(category.usual_yaw + (turn if scene.rotate is None else scene.rotate)),
-        material=Material(
-            cut.between(*category.bending_length),
-            category.resilience,
-            category.give,
-            cut.between(*category.friction),
-        ),
+        shape,
+        *_pose(scene, category, shape.points),
+        material=_material(scene, category),
         colors=np.vstack([colors[contrast > _LEAST_CONTRAST][:2], colors[-1]]),
         stripes=np.eye(3)[rng.integers(3), :2] * rng.uniform(8, 25),
         print_radius=rng.uniform(-0.07, 0.07),
@@ -136,17 +121,7 @@ def draw_garment(scene: Scene) -> Garment:
     )
     if scene.start == "flat":
         return garment
-    if not category.wrinkles:
-        able = " and ".join(name for name, other in CATEGORIES.items() if other.wrinkles)
-        raise bad_input(f"a {scene.garment} cannot start wrinkled; only {able} can")
-    wrinkle = Wrinkle.draw(garment.landmarks[:4], garment.material.bending_length, rng)
+    if shape.family != "rectangle":
+        raise bad_input(f"a {shape.category} cannot start wrinkled; only napkin and towel can")
+    wrinkle = Wrinkle.draw(garment.landmarks, garment.material.bending_length, rng)
     return replace(garment, wrinkle=wrinkle)
-
-
-def strategies_for(name: str, garment: Garment) -> list[Strategy]:
-    """Those that are valid for the garment as it lies, each after flattening any wrinkle."""
-    strategies = category_named(name).strategies(garment)
-    if garment.wrinkle is None:
-        return strategies
-    first = flattening(garment, garment.wrinkle)
-    return [replace(strategy, folds=(first, *strategy.folds)) for strategy in strategies]

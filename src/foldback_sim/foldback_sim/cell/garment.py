@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from foldback_core.types import Array
+from foldback_garments.outline import Outline
 from foldback_sim.cell.wrinkles import Wrinkle
-from foldback_sim.physics.mesh import Material, triangulate
+from foldback_sim.physics.fabric import Material
+from foldback_sim.physics.mesh import triangulate
 from foldback_sim.scene import Physics
 
 
@@ -19,10 +21,7 @@ def rotation_2d(angle: float) -> Array:
 class Garment:
     """Flat coordinates are centred on the garment, with x across it and y along it."""
 
-    outline: Array
-    """(K, 2) flat."""
-    landmarks: Array
-    """(L, 2) flat: the points by which the scorer judges a stage."""
+    shape: Outline
     centre: Array
     yaw: float
     material: Material
@@ -35,6 +34,16 @@ class Garment:
     wrinkle: Wrinkle | None = None
     physics: Physics = "xpbd"
     """The engine that moves it, in the cell and in its reference alike."""
+
+    @property
+    def outline(self) -> Array:
+        """(K, 2) flat."""
+        return self.shape.points
+
+    @property
+    def landmarks(self) -> Array:
+        """(L, 2) flat."""
+        return np.array(list(self.shape.landmarks.values()))
 
     @cached_property
     def mesh(self) -> tuple[Array, Array]:

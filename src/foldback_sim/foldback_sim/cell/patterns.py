@@ -30,7 +30,7 @@ class Pattern:
     def covers(self, flat: Array, outline: Array) -> Array:
         """Whether each of the (..., 2) flat points has the pattern's colour."""
         if self.kind == "checks":
-            return (flat / self.period % 1 < _CHECK_LINE).any(axis=-1)
+            return (flat / self.period % 1).min(axis=-1) < _CHECK_LINE
         if self.kind == "dots":
             return np.linalg.norm(flat / self.period % 1 - 0.5, axis=-1) < _DOT_RADIUS
         if self.kind == "border":

@@ -12,7 +12,6 @@ from foldback_core.types import ARMS, Array, Joints
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.raster import corner_weights, rasterise
 from foldback_sim.cell.texture import NO_TEXTURE, Texture, paint, texture_of
-from foldback_sim.physics.xpbd import THICKNESS
 
 TABLE_X, TABLE_Y = (0.15, 1.3), 0.8
 """The table's near and far edges, and its half width."""
@@ -101,7 +100,7 @@ def surfaces(snapshot: Snapshot, garment: Garment | None, table_color: Array) ->
     ]
     if garment is not None:
         triangles = garment.mesh[1]
-        top = snapshot.vertices + np.array([0, 0, THICKNESS / 2])
+        top = snapshot.vertices + np.array([0, 0, garment.material.thickness / 2])
         parts.insert(0, (top, triangles, np.ones((len(triangles), 3))))
     starts = np.cumsum([0] + [len(part[0]) for part in parts])
     vertices = np.concatenate([part[0] for part in parts], dtype=float)

@@ -77,7 +77,7 @@ def _bytes(
         for channel in range(3):
             gain = light[i] * (gains[channel] - shade[i] * losses[channel])
             value = colors[3 * i + channel] * gain + grain * noise[3 * i + channel]
-            rgb[3 * i + channel] = min(max(np.int32(value * np.float32(255)), 0), 255)
+            rgb[3 * i + channel] = min(max(int(value * np.float32(255)), 0), 255)
     return rgb
 
 

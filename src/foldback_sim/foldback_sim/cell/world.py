@@ -16,6 +16,8 @@ from foldback_sim.scene import Scene
 
 __all__ = ["GRIP_SECONDS", "World"]
 
+_FLOOR_ERROR = 0.001
+"""The standard deviation of a calibration's measure of where a fingertip meets the table."""
 _TICK = 0.02
 _KEPT_FRAMES = 4500
 _KEPT_LAYOUTS = 200
@@ -44,7 +46,7 @@ class World:
             scene, None if bare else self.garment, self.camera_pose, camera_width
         )
         self._arms = SimulatedArms(scene.random("arms"))
-        floor = TABLE_Z - self._arms.error[:, 2]
+        floor = TABLE_Z - self._arms.error[:, 2] + scene.random("floor").normal(0, _FLOOR_ERROR, 2)
         self.cell = Cell(camera=self._camera.calibration, floor_z=tuple(floor))
         self.frames: deque[Snapshot] = deque(maxlen=_KEPT_FRAMES)
         """What each of the camera's latest frames shows."""

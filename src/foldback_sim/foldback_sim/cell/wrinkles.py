@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_sim.physics.xpbd import THICKNESS
 
 _CREASE_RADIUS = 0.007
 
@@ -55,4 +54,4 @@ class Wrinkle:
             np.interp(beyond, lengths, np.cumsum(step) * lengths[1] - step[0] * lengths[1])
             for step in (np.cos(slopes), np.sin(slopes))
         )
-        return flat + (ahead - beyond)[:, None] * self.outward, np.maximum(up, 0) + THICKNESS / 2
+        return flat + (ahead - beyond)[:, None] * self.outward, np.maximum(up, 0)

@@ -36,6 +36,12 @@ BadSpots = Annotated[
     str, typer.Option(metavar="on|off", help="Among those, hidden spots that always fail.")
 ]
 Camera = Annotated[str, typer.Option(metavar="usual|moved|wide", help="Where the camera stands.")]
+OutlineFile = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="Simulate this outline, or those of a folder in turn."),
+]
+Bending = Annotated[float | None, typer.Option(metavar="M", help="The bending length in metres.")]
+Friction = Annotated[float | None, typer.Option(metavar="MU", help="The friction on the table.")]
 
 
 def scene_from(
@@ -49,8 +55,11 @@ def scene_from(
     faults: Faults = "on",
     drop: Drop = "none",
     cut: Cut = "usual",
-    camera: Camera = "usual",
+    camera: Camera = "wide",
     bad_spots: BadSpots = "on",
+    outline: OutlineFile = None,
+    bending: Bending = None,
+    friction: Friction = None,
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_sim.cell.categories import draw_garment
@@ -60,6 +69,7 @@ def scene_from(
         raise bad_input(f"--size {size!r} is not WxL in metres, such as 0.35x0.55")
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
     values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
+    values |= {"outline": outline or "", "bending": bending, "friction": friction}
     scene = Scene.parse(values | {"camera": camera, "bad_spots": bad_spots}, "bad flag")
     draw_garment(scene)
     return scene
