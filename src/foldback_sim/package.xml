@@ -8,6 +8,7 @@
 
   <exec_depend>baxter_core_msgs</exec_depend>
   <exec_depend>foldback_core</exec_depend>
+  <exec_depend>foldback_garments</exec_depend>
   <exec_depend>foldback_msgs</exec_depend>
   <exec_depend>foldback_ros</exec_depend>
   <exec_depend>python3-numba</exec_depend>

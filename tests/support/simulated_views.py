@@ -6,8 +6,8 @@ from foldback_executor.executor import ArmExecutor
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.scoring.scorer import valid_strategies
 from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_sim.teaching.routes import choose_route
 
 
 class Bench:
@@ -20,7 +20,7 @@ class Bench:
         return camera.observe(settings or IngestSettings(), self.executor.state())
 
     def stages(self):
-        strategy = next(s for s in valid_strategies(self.world) if s.preferred)
-        return Demonstrator(self.world.garment, self.world.cloth, strategy, None).stages(
+        route = choose_route(self.world.garment)
+        return Demonstrator(self.world.garment, self.world.cloth, route, None).stages(
             self.executor.state().hands
         )

@@ -93,6 +93,11 @@ _REGROUPED = (
 )
 """The old package, the new one, and the modules that went from one to the other."""
 MOVES = {
+    "foldback_sim.strategy": "foldback_garments.folds.creases",
+    "foldback_sim.rectangles": "foldback_garments.cuts.drawing",
+    "foldback_sim.tops": "foldback_garments.cuts.tops",
+    "foldback_sim.pants": "foldback_garments.cuts.pants",
+    "foldback_sim.outlines": "foldback_garments.cuts.pattern",
     "foldback_core.motion_clearance": "foldback_core.robot.clearance",
     "foldback_ros.remote_executor": "foldback_ros.remote.executor",
     "foldback_ros.remote_roles": "foldback_ros.remote.roles",

@@ -23,7 +23,16 @@ COMMANDS = {
         "bench_masks",
         "up",
     ),
-    "learning": ("demos", "record", "import_", "export", "inspect", "train", "train_landmarks"),
+    "learning": (
+        "demos",
+        "record",
+        "import_",
+        "export",
+        "inspect",
+        "train",
+        "train_landmarks",
+        "search_paths",
+    ),
     "cell": ("calibrate", "doctor", "enable", "home", "release", "soak"),
 }
 

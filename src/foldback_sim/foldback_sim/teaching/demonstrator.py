@@ -1,141 +1,96 @@
 """A scripted folder that reads the cloth's true state. It makes demonstrations and references."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from foldback_core.cell import TABLE_Z
-from foldback_core.robot.kinematics import reaching_orientation
-from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
+from foldback_core.types import POSITION, Actions, Array, Hands
 from foldback_sim.cell.garment import Garment
-from foldback_sim.physics.cloth import Cloth
-from foldback_sim.physics.xpbd import THICKNESS
-from foldback_sim.strategy import Fold, Strategy
+from foldback_sim.teaching.paths import PICK_Z, Shapes, searched_shapes, stage_actions
+from foldback_sim.teaching.routes import Move, Route
 
-_PRESS = 0.007
-"""How far below the table a pick aims, as in real demonstrations."""
-_OVER_A_LAYER = 0.009
-"""A pinch at this height leaves one layer on the table."""
-_SLACK = 0.7
-"""A place stops short by this share of the stack's height, which its crease takes up."""
-_GRIP_ODDS = {2: (0.6, 0.4), 3: (0.88, 0.06, 0.06)}
-_HANDS_APART = 0.11
-_STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
-_UP = np.array([0.0, 0.0, 1.0])
+_SLIDES, _SLIDE_ODDS = (0.0, 0.045, -0.045, 0.09), (0.7, 0.2, 0.05, 0.05)
+"""From the best pick along the edge. They are over 4 cm apart, so that retries exist."""
+_SLIDE_SPREAD = 0.008
+_HANDS_APART = 0.10
+_LOCAL_RADIUS = 0.025
+_LOOSE_VERTICES = 6
+_ABOVE_LOWER_LAYER = 0.0045
+"""A fingertip this far over a layer's middle leaves it on the table."""
 
 
-def _eased(steps: int) -> Array:
-    """(steps, 1) progress from just after 0 to 1, gentle at both ends."""
-    linear = np.linspace(0, 1, steps + 1)[1:, None]
-    return (linear + (1 - np.cos(np.pi * linear)) / 2) / 2
+class Shape(Protocol):
+    """What the demonstrator reads of cloth."""
 
-
-def _line(start: Array, stop: Array, steps: int) -> Array:
-    return start + _eased(steps)[..., None] * (stop - start)
+    flat: Array
+    vertices: Array
 
 
 class Demonstrator:
-    """Varies as people do when given `rng`: where it picks, its arc, its timing, its first hand."""
+    """With `rng`, it sometimes picks beside the best place, as a retry must."""
 
     def __init__(
-        self, garment: Garment, cloth: Cloth, strategy: Strategy, rng: np.random.Generator | None
+        self,
+        garment: Garment,
+        cloth: Shape,
+        route: Route,
+        rng: np.random.Generator | None,
+        shapes: Shapes | None = None,
     ) -> None:
-        self._cloth, self._strategy, self._rng = cloth, strategy, rng
-        self._ideal = garment.on_table(cloth.flat)
+        self._garment, self._cloth, self._route, self._rng = garment, cloth, route, rng
+        self._shapes = shapes or searched_shapes()
 
-    def stages(self, hands: Hands) -> Iterator[Actions]:
+    def stages(self, hands: Hands, first: int = 0) -> Iterator[Actions]:
         """Each stage's actions. Execute one before asking for the next, which looks again."""
-        tips = hands[:, POSITION]
-        for fold in self._strategy.folds:
-            actions = self._stage(fold, tips)
-            tips, self._ideal = actions[-1, :, POSITION], fold.apply(self._ideal)
-            yield actions
+        tips, ideal = hands[:, POSITION], self._cloth.flat
+        for index, move in enumerate(self._route.moves):
+            if index >= first:
+                ends = {a: self._ends(move, ideal, pick) for a, pick in self._picks(move).items()}
+                actions = stage_actions(tips, ends, self._shapes[move.kind], move.one_flap)
+                tips = actions[-1, :, POSITION]
+                yield actions
+            ideal = move.apply(ideal)
 
-    def _vary(self, low: float, high: float) -> float:
-        return (low + high) / 2 if self._rng is None else self._rng.uniform(low, high)
-
-    def _jitter(self, size: float) -> Array:
-        return np.array([[self._vary(-size, size) for _ in range(3)] for _ in ARMS])
-
-    def _locate(self, ideal: Array) -> Array:
-        """Where the top of the cloth really is at a point of the perfectly folded garment."""
-        distances = np.linalg.norm(self._ideal - ideal, axis=1)
-        weights = np.exp(-((distances / 0.03) ** 2)) + 1e-12
-        drift = np.average(self._cloth.vertices[:, :2] - self._ideal, axis=0, weights=weights)
-        top = self._cloth.vertices[distances <= distances.min() + 0.015, 2].max()
-        return np.array([*(ideal + drift), min(top, TABLE_Z + 0.04)])
-
-    def _locate_loose(self, ideal: Array) -> Array:
-        """Where to pinch a point of a corner that is out of place, and nothing beneath it."""
-        near = np.argsort(np.linalg.norm(self._ideal - ideal, axis=1))[:6]
-        design = np.column_stack([self._ideal[near] - ideal, np.ones(len(near))])
-        found = np.linalg.lstsq(design, self._cloth.vertices[near], rcond=None)[0][2]
-        height = found[2] - TABLE_Z
-        found[2] = TABLE_Z + (_OVER_A_LAYER if height > THICKNESS * 1.4 else -_PRESS)
-        return found
-
-    def _grips(self, fold: Fold) -> dict[int, Array]:
-        """Where along the edge each arm picks, with room between the hands."""
+    def _picks(self, move: Move) -> dict[int, Array]:
+        best = {arm: grip.point() for arm, grip in move.grips.items()}
         if self._rng is None:
-            return {arm: spots[0] for arm, spots in fold.grips.items()}
-        for _ in range(20):
-            chosen = {
-                arm: self._rng.choice(spots, p=_GRIP_ODDS[len(spots)])
-                + self._vary(-0.08, 0.08) * (spots[1] - spots[0])
-                for arm, spots in fold.grips.items()
-            }
-            if (pdist(list(chosen.values())) >= _HANDS_APART).all():
-                break
-        return chosen
+            return best
+        slides = self._rng.choice(_SLIDES, len(best), p=_SLIDE_ODDS)
+        slides += (slides != 0) * self._rng.normal(0, _SLIDE_SPREAD, len(best))
+        slid = {a: grip.point(s) for (a, grip), s in zip(move.grips.items(), slides, strict=True)}
+        points = np.array(list(slid.values()))
+        apart = np.linalg.norm(points[0] - points[-1]) if len(points) == 2 else np.inf
+        spans = np.linalg.norm(move.apply(points) - points, axis=1)
+        if apart < _HANDS_APART or (move.creases and spans.min() < _HANDS_APART):
+            return best
+        return slid
 
-    def _ends(self, fold: Fold) -> tuple[Array, Array]:
-        """(2, 3) picks and places. An arm with nothing to do stands by."""
-        picks = _STANDBY + self._jitter(0.02)
-        places = picks.copy()
-        for arm, ideal in self._grips(fold).items():
-            if fold.flattens:
-                picks[arm] = self._locate_loose(ideal)
-                places[arm] = *ideal, TABLE_Z + 2 * THICKNESS
-                continue
-            picks[arm], places[arm] = self._locate(ideal), self._locate(fold.apply(ideal))
-            places[arm, :2] += _SLACK * fold.side * (picks[arm, 2] - TABLE_Z)
-            places[arm, 2] += (picks[arm, 2] - TABLE_Z) / 2 + 2 * THICKNESS
-            picks[arm, 2] = TABLE_Z - _PRESS
-        return picks, places
+    def _ends(self, move: Move, ideal: Array, pick: Array) -> tuple[Array, Array]:
+        """Where a hand really picks, and the mirror image that it is to cover."""
+        if move.kind == "flatten":
+            return self._locate_loose(pick), self._garment.on_table(pick)
+        found = self._locate(ideal, pick)
+        if move.kind == "drag":
+            mirror = found + self._garment.on_table(move.shift) - self._garment.centre
+        else:
+            mirror = self._locate(ideal, move.apply(pick))
+        return np.array([*found, PICK_Z]), mirror
 
-    def _carry(self, picks: Array, places: Array, pace: float) -> Array:
-        """A lift, then an arc that stays short of pulling the crease along."""
-        span = float(np.linalg.norm(places - picks, axis=1).max())
-        lift = np.clip(0.38 * span, 0.066, 0.094) + self._vary(-0.004, 0.006)
-        peak = max(lift + 0.005, span * self._vary(0.26, 0.30))
-        inward = span / 2 - np.sqrt(max((span / 2) ** 2 - lift**2, 0)) + 0.018
-        lifted = min(inward / span, 0.4)
-        steps = 4 + round(span / pace)
-        along = np.concatenate([lifted * _eased(3) ** 1.3, lifted + (1 - lifted) * _eased(steps)])
-        arc = np.sin(np.pi * along[3:]) ** 0.9 * peak
-        rising = along[3:] < 0.5
-        heights = np.concatenate([lift * _eased(3), np.where(rising, np.maximum(arc, lift), arc)])
-        moving = np.any(places != picks, axis=1, keepdims=True)
-        return picks + along[..., None] * (places - picks) + heights[..., None] * moving * _UP
+    def _locate(self, ideal: Array, point: Array) -> Array:
+        """Where the cloth really is, at a point of the perfectly folded garment."""
+        squared = ((ideal - point) ** 2).sum(axis=1)
+        weights = np.exp((squared.min() - squared) / _LOCAL_RADIUS**2)
+        drifts = self._cloth.vertices[:, :2] - self._garment.on_table(ideal)
+        return self._garment.on_table(point) + np.average(drifts, axis=0, weights=weights)
 
-    def _stage(self, fold: Fold, tips: Array) -> Actions:
-        picks, places = self._ends(fold)
-        arms = list(fold.grips)
-        working = np.isin(ARMS, arms)[:, None]
-        pace = self._vary(0.055, 0.07)
-        hover = picks + working * (0.075 * _UP + self._jitter(0.008))
-        travel = float(np.linalg.norm(hover - tips, axis=1).max())
-        lag = round(self._vary(-1.4, 1.4)) if len(arms) == 2 else 0
-        reach = [_line(tips, hover, 2 + round(travel / pace)), _line(hover, picks, 3)]
-        hold = [_line(picks, picks, 2 + abs(lag)), self._carry(picks, places, pace)]
-        leave = [_line(places, places, 2), _line(places, places + working * 0.11 * _UP, 3)]
-        positions = np.concatenate([*reach, *hold, *leave])
-        actions = np.zeros((len(positions), 2, 8))
-        actions[:, :, POSITION] = positions
-        closes, opens = sum(map(len, reach)), len(positions) - sum(map(len, leave))
-        for arm in ARMS:
-            actions[:, arm, QUATERNION] = reaching_orientation(arm, positions[:, arm]).as_quat()
-        for arm in arms:
-            actions[closes + max(0, lag if arm else -lag) : opens, arm, GRIPPER] = 1
-        return actions
+    def _locate_loose(self, point: Array) -> Array:
+        """Where to pinch a flat point of a corner that is out of place, and nothing beneath it."""
+        flat, thickness = self._cloth.flat, self._garment.material.thickness
+        near = np.argsort(np.linalg.norm(flat - point, axis=1))[:_LOOSE_VERTICES]
+        design = np.column_stack([flat[near] - point, np.ones(len(near))])
+        found = np.linalg.lstsq(design, self._cloth.vertices[near], rcond=None)[0][2]
+        on_top = found[2] - TABLE_Z > 1.2 * thickness
+        found[2] = TABLE_Z + thickness / 2 + _ABOVE_LOWER_LAYER if on_top else PICK_Z
+        return found

@@ -1,7 +1,9 @@
 """Simulated demonstrations, made through the same executor and ingest that a fold uses."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 import numpy as np
 from tqdm import tqdm
@@ -9,17 +11,24 @@ from tqdm import tqdm
 from foldback_camera.ingest import IngestCamera
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, window_ends
+from foldback_core.robot.arms import TICK_SECONDS
+from foldback_core.robot.motion import check_motion
 from foldback_core.settings import IngestSettings, KeyActionSettings
-from foldback_core.types import Actions
+from foldback_core.types import ARMS, Actions, RobotState
 from foldback_executor.executor import ArmExecutor
 from foldback_learn.dataset import Dataset, DatasetInfo, Episode
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.scoring.scorer import Score, score, valid_strategies
+from foldback_sim.scoring.scorer import Score, score
 from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_sim.teaching.routes import choose_route
+from foldback_sim.teaching.sketch import SketchedCloth
 from foldback_tools.trials.workers import run_all
 
+Manner: TypeAlias = Literal["best", "varied", "sketched"]
+_SECOND_LOOKS = 0.25
+"""A sketch shows each stage once, and this share of them both as it begins and as it picks."""
 _ATTEMPTS = 20
 """How many scenes an episode may try before the flags are judged impossible."""
 
@@ -30,12 +39,12 @@ def _stops(actions: Actions, rng: np.random.Generator) -> list[int]:
     return sorted(ends | {int(rng.integers(1, len(actions))), len(actions)})
 
 
-def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, Score]:
-    """One varied demonstration, and its score against the unvaried one."""
-    rng = world.scene.random("demonstrator")
-    strategies = [strategy for strategy in valid_strategies(world) if strategy.preferred]
-    strategy = strategies[rng.integers(len(strategies))]
-    demonstrator = Demonstrator(world.garment, world.cloth, strategy, rng)
+def demonstrate(
+    world: World, settings: IngestSettings, varied: bool = False
+) -> tuple[Episode, Score]:
+    """One demonstration, and how neat it left the garment."""
+    rng, route = world.scene.random("demonstrator"), choose_route(world.garment)
+    demonstrator = Demonstrator(world.garment, world.cloth, route, rng if varied else None)
     camera, executor = IngestCamera(world, world.cell), ArmExecutor(LocalArms(world), world.cell)
     state = executor.begin()
     observations = {0: camera.observe(settings, state)}
@@ -46,27 +55,55 @@ def demonstrate(world: World, settings: IngestSettings) -> tuple[Episode, Score]
             state, start = executor.execute(actions[start:stop]), stop
             observations[done + stop] = camera.observe(settings, state)
         stages.append(actions)
-    return Episode(np.concatenate(stages), observations), score(world, [strategy])
+    return Episode(np.concatenate(stages), observations), score(world, paper_metrics=False)
+
+
+def sketch(world: World, settings: IngestSettings) -> Episode:
+    """A demonstration on cloth with no physics, seen only while the hands are empty."""
+    rng, route = world.scene.random("demonstrator"), choose_route(world.garment)
+    cloth, camera = SketchedCloth(world.garment, rng), IngestCamera(world, world.cell)
+    cloth.vertices = world.cloth.vertices
+    state = ArmExecutor(LocalArms(world), world.cell).begin()
+    observations = {0: camera.observe(settings, state)}
+    stages: list[Actions] = []
+    planned = Demonstrator(world.garment, cloth, route, rng).stages(state.hands)
+    for move, actions in zip(route.moves, planned, strict=True):
+        joints, done = check_motion(actions, state, world.cell), sum(map(len, stages))
+        total = len(actions) * len(route.moves)
+        for stop in (find_key_actions(actions, KeyActionSettings())[0].start, len(actions)):
+            if stop == len(actions):
+                cloth.make(move)
+                world.cloth.vertices = cloth.vertices
+            for arm in ARMS:
+                world.push(arm, joints[stop - 1, arm])
+            state = RobotState(world.time + TICK_SECONDS, joints[stop - 1], actions[stop - 1])
+            needed = stop < len(actions) and done > 0
+            if needed or (done + stop < total and rng.random() < _SECOND_LOOKS):
+                observations[done + stop] = camera.observe(settings, state)
+        stages.append(actions)
+    return Episode(np.concatenate(stages), observations)
 
 
 def _name(seed: int) -> str:
     return f"{seed:08d}"
 
 
-def _succeed(settings: IngestSettings, scene: Scene) -> tuple[Episode, int]:
+def _succeed(settings: IngestSettings, manner: Manner, scene: Scene) -> tuple[Episode, int]:
     """The episode of `scene.seed`, and how many failed demonstrations were dropped before it."""
     redraw, problem = scene.random("redraw"), ""
     for attempt in range(_ATTEMPTS):
         seed = int(redraw.integers(2**40, 2**62)) if attempt else scene.seed
         try:
             world = World(scene.model_copy(update={"seed": seed}))
-            episode, result = demonstrate(world, settings)
+            if manner == "sketched":
+                return sketch(world, settings), attempt
+            episode, result = demonstrate(world, settings, manner == "varied")
         except FoldBackError as error:
             problem = error.message
             continue
-        if result.success:
+        if result.neat:
             return episode, attempt
-        problem = f"IoU {result.iou:.2f}, and a landmark {max(result.landmark_errors):.3f} m off"
+        problem = f"an untidy fold, {1000 * result.fold_error:.0f} mm from the ideal on average"
     raise FoldBackError(
         ErrorCode.NO_PLAN, f"the demonstrator failed {_ATTEMPTS} times running; last, {problem}"
     )
@@ -79,23 +116,39 @@ def make_demonstrations(
     workers: int | None = None,
     ray: str | None = None,
     ingest: IngestSettings | None = None,
+    manner: Manner = "best",
 ) -> dict[str, float | None]:
     """Fill a data set with the episodes of `count` seeds from `scene.seed`, keeping any it has."""
-    ingest = ingest or IngestSettings()
-    info = DatasetInfo(garment=scene.garment, ingest=ingest, source="simulated")
+    scenes = [scene.model_copy(update={"seed": scene.seed + index}) for index in range(count)]
+    return add_demonstrations(scenes, folder, workers, ray, ingest or IngestSettings(), manner)
+
+
+def add_demonstrations(
+    scenes: Sequence[Scene],
+    folder: Path,
+    workers: int | None,
+    ray: str | None,
+    ingest: IngestSettings,
+    manner: Manner,
+) -> dict[str, float | None]:
+    """Likewise for scenes of one garment, each with a seed of its own."""
+    source = "sketched" if manner == "sketched" else "simulated"
+    info = DatasetInfo(garment=scenes[0].garment, ingest=ingest, source=source)
     dataset = Dataset.create(folder, info)
     have = set(dataset.names())
-    seeds = [seed for seed in range(scene.seed, scene.seed + count) if _name(seed) not in have]
-    scenes = [scene.model_copy(update={"seed": seed}) for seed in seeds]
-    results = run_all(partial(_succeed, ingest), scenes, workers, ray)
+    count, scenes = len(scenes), [scene for scene in scenes if _name(scene.seed) not in have]
+    seeds = [scene.seed for scene in scenes]
+    results = run_all(partial(_succeed, ingest, manner), scenes, workers, ray)
     progress = tqdm(results, "demonstrations", count, initial=count - len(seeds))
     dropped = []
     for seed, (episode, failures) in zip(seeds, progress, strict=True):
         dataset.add(_name(seed), episode)
         dropped.append(failures)
+    kept = len(seeds) / (len(seeds) + sum(dropped)) if seeds and manner != "sketched" else None
     return {
         "episodes": len(dataset.names()),
         "added": len(seeds),
         "dropped": sum(dropped),
-        "demonstrator_fs": dropped.count(0) / len(seeds) if seeds else None,
+        "demonstrator_neat": kept,
+        "demonstrator_fs": kept,
     }

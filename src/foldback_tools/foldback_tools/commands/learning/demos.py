@@ -21,14 +21,22 @@ def demos(
     images: Annotated[
         bool, typer.Option("--images", help="Keep a close-up of each view, which SKIL needs.")
     ] = False,
+    varied: Annotated[
+        bool, typer.Option("--varied", help="Sometimes pick beside the best place, as retries do.")
+    ] = False,
+    sketched: Annotated[
+        bool,
+        typer.Option("--sketched", help="Varied, and by geometry with no physics: far quicker."),
+    ] = False,
     workers: options.Workers = None,
     ray: options.Ray = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make simulated demonstrations. Only successes are kept, so no faults or slips apply."""
+    """Make simulated demonstrations. Only neat ones are kept, so no faults or slips apply."""
 
-    from foldback_tools.data.demonstrations import make_demonstrations
+    from foldback_tools.data.demonstrations import Manner, make_demonstrations
 
     faultless = scene.model_copy(update={"faults": False, "slip": "none", "drop": "none"})
     ingest = IngestSettings(close_up=_CLOSE_UP if images else 0)
-    options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest), as_json)
+    manner: Manner = "sketched" if sketched else "varied" if varied else "best"
+    options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest, manner), as_json)

@@ -1,0 +1,115 @@
+"""The fingertips' path through one stage, from where each hand picks to where it places."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+from pydantic import Field, TypeAdapter
+
+from foldback_core.cell import TABLE_Z
+from foldback_core.robot.kinematics import reaching_orientation
+from foldback_core.settings import Settings
+from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array
+from foldback_garments.folds.creases import StageKind
+
+MoveKind: TypeAlias = StageKind | Literal["drag", "flatten"]
+SHAPES_FILE = Path(__file__).with_name("path_shapes.json")
+PICK_Z = TABLE_Z - 0.007
+"""A pick aims below the table, as in real demonstrations."""
+_TRANSIT_STEPS, _DESCENT_STEPS, _ARC_STEPS, _LANDING_STEPS, _RETREAT_STEPS = 8, 3, 13, 3, 3
+_HOVER_Z, _RETREAT_Z = TABLE_Z + 0.10, TABLE_Z + 0.13
+_LEAST_LIFT = 0.078
+"""The monitor judges a grasp once the hand is 7 cm up."""
+_STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
+
+
+class PathShape(Settings):
+    """What the search chooses for a kind of stage. Its bounds are the search's too."""
+
+    inset: float = Field(0.014, ge=0.011, le=0.025, description="Of a pick from the edge, m")
+    corner_angle: float = Field(
+        0.78, ge=0.2, le=1.3, description="The larger, the farther apart two hands pick, rad"
+    )
+    peak: float = Field(0.36, ge=0.15, le=0.5, description="The arc's height over its span")
+    peak_at: float = Field(0.5, ge=0.15, le=0.8, description="The share of the span before it")
+    steepness: float = Field(1.4, ge=0.8, le=2.6, description="1 for an ellipse, 2 for a parabola")
+    overshoot: float = Field(
+        0.01, ge=-0.03, le=0.06, description="How far past the place the arc ends, m"
+    )
+    hover: float = Field(0.03, ge=0, le=0.1, description="How far above the place it ends, m")
+    shortfall: float = Field(
+        0.01, ge=-0.015, le=0.04, description="From the pick's mirror image to the place, m"
+    )
+    release: float = Field(0.02, ge=0.008, le=0.05, description="The place's height, m")
+    tension: float = Field(
+        0.004, ge=-0.005, le=0.015, description="How far each of two hands draws outward, m"
+    )
+
+
+Shapes: TypeAlias = Mapping[MoveKind, PathShape]
+SHAPES_FORMAT = TypeAdapter(dict[MoveKind, PathShape])
+
+
+@cache
+def searched_shapes() -> Shapes:
+    return SHAPES_FORMAT.validate_json(SHAPES_FILE.read_bytes())
+
+
+def _eased(steps: int) -> Array:
+    """(steps, 1) progress from just after 0 to 1, gentle at both ends."""
+    linear = np.linspace(0, 1, steps + 1)[1:, None]
+    return (linear + (1 - np.cos(np.pi * linear)) / 2) / 2
+
+
+def _line(start: Array, stop: Array, steps: int) -> Array:
+    return start + _eased(steps) * (stop - start)
+
+
+def _carry(pick: Array, mirror: Array, apart: Array, shape: PathShape) -> Array:
+    """From a (3,) pick to about its (2,) `mirror` image. `apart` points from the other hand."""
+    span = np.linalg.norm(mirror - pick[:2])
+    forward = (mirror - pick[:2]) / span
+    place = np.array([*(mirror - shape.shortfall * forward), TABLE_Z + shape.release])
+    end = place + np.array([*(shape.overshoot * forward), shape.hover])
+    along = (1 - np.cos(np.pi * np.arange(1, _ARC_STEPS + 1) / _ARC_STEPS))[:, None] / 2
+    rising, falling = shape.steepness * shape.peak_at, shape.steepness * (1 - shape.peak_at)
+    bulge = along**rising * (1 - along) ** falling
+    arc = pick + along * (end - pick)
+    middle = pick[2] + shape.peak_at * (end[2] - pick[2])
+    peak = max(pick[2] + max(shape.peak * span, _LEAST_LIFT) - middle, 0.02)
+    arc[:, 2:] += peak * bulge / bulge.max()
+    path = np.vstack([arc, _line(end, place, _LANDING_STEPS)])
+    drawn = np.interp(np.arange(len(path)), [0, 3, len(path) - 2, len(path) - 1], [0, 1, 1, 0.5])
+    path[:, :2] += shape.tension * drawn[:, None] * apart
+    return path
+
+
+def _working_path(start: Array, pick: Array, carry: Array) -> Array:
+    hover, away = np.array([*pick[:2], _HOVER_Z]), np.array([*carry[-1, :2], _RETREAT_Z])
+    reach = _line(start, hover, _TRANSIT_STEPS), _line(hover, pick, _DESCENT_STEPS)
+    return np.vstack([*reach, pick, carry, carry[-1], _line(carry[-1], away, _RETREAT_STEPS)])
+
+
+def stage_actions(
+    tips: Array, ends: Mapping[int, tuple[Array, Array]], shape: PathShape, one_flap: bool
+) -> Actions:
+    """From (2, 3) fingertips. `ends` has each working arm's (3,) pick and (2,) mirror image."""
+    closes = _TRANSIT_STEPS + _DESCENT_STEPS
+    opens = closes + 1 + _ARC_STEPS + _LANDING_STEPS
+    actions = np.zeros((opens + 1 + _RETREAT_STEPS, 2, 8))
+    for arm in ARMS:
+        if arm in ends:
+            pick, mirror = ends[arm]
+            apart = pick[:2] - ends[1 - arm][0][:2] if one_flap and len(ends) == 2 else np.zeros(2)
+            carry = _carry(pick, mirror, apart / (np.linalg.norm(apart) + 1e-9), shape)
+            actions[:, arm, POSITION] = _working_path(tips[arm], pick, carry)
+            actions[closes:opens, arm, GRIPPER] = 1
+        else:
+            actions[:, arm, POSITION] = _STANDBY[arm]
+            actions[:_TRANSIT_STEPS, arm, POSITION] = _line(
+                tips[arm], _STANDBY[arm], _TRANSIT_STEPS
+            )
+        actions[:, arm, QUATERNION] = reaching_orientation(arm, actions[:, arm, POSITION]).as_quat()
+    return actions

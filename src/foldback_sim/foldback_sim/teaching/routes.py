@@ -1,0 +1,237 @@
+"""Choosing a strategy, and the arms for each stage, so that Baxter can reach every step."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import permutations, product
+
+import numpy as np
+import shapely
+
+from foldback_core.cell import Cell, Limits
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.baxter import CHAINS, HOME
+from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.motion import check_motion
+from foldback_core.types import ARMS, LEFT, POSITION, Array, RobotState
+from foldback_garments.folds.creases import Crease, Stage, Strategy
+from foldback_garments.folds.strategies import is_compact, strategies_of
+from foldback_garments.outline import box_centre, turned
+from foldback_sim.cell.garment import Garment
+from foldback_sim.teaching.grips import Grip, corner_grips, grip_near, inner_ring, middle_grip
+from foldback_sim.teaching.paths import PICK_Z, MoveKind, Shapes, searched_shapes, stage_actions
+
+_SHOULDERS = CHAINS[:, 0, :2, 3]
+_REACH = 1.045
+"""From a shoulder, over the table. Checking this first saves most of the inverse kinematics."""
+_MARGIN = 0.012
+"""A stage must still pass the motion checks when it is this much wider, as a policy's may be."""
+_CAUTIOUS = Cell(limits=Limits(arm_clearance=0.015))
+_HANDS_APART = 0.10
+_SHORT_SLEEVE = 0.07
+"""A sleeve that reaches less far would spring back, and is left out."""
+_HANGS_BEYOND, _UP_THE_SLEEVE = 0.4, 0.45
+_DRAG_GOALS = np.array([[0.66, 0.0], [0.74, 0.0]])
+_LEAST_DRAG, _MOST_DRAGS, _DRAG_AWKWARDNESS = 0.07, 2, 0.8
+_LOOSE_INSET = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """One stage, as the arms make it."""
+
+    kind: MoveKind
+    grips: Mapping[int, Grip]
+    creases: Mapping[int, Crease] = field(default_factory=dict)
+    """Each arm's. A drag has none."""
+    shift: Array = field(default_factory=lambda: np.zeros(2))
+    """How far a drag moves the garment, in flat coordinates."""
+
+    @property
+    def one_flap(self) -> bool:
+        return len(set(self.creases.values())) < 2
+
+    def apply(self, points: Array) -> Array:
+        """Where it takes flat points."""
+        for crease in dict.fromkeys(self.creases.values()):
+            points = crease.fold(points)
+        return points + self.shift
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    strategy: Strategy
+    moves: tuple[Move, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Progress:
+    """A route so far."""
+
+    moves: tuple[Move, ...]
+    state: RobotState
+    core: shapely.Geometry
+    """Where a pinch holds every layer of the garment's body."""
+
+    @property
+    def shift(self) -> Array:
+        return sum((move.shift for move in self.moves), np.zeros(2))
+
+
+class _Router:
+    def __init__(self, garment: Garment, shapes: Shapes, checked: bool = True) -> None:
+        self._garment, self._shapes, self._checked = garment, shapes, checked
+
+    def route(self, strategy: Strategy, drags: int) -> Route | None:
+        home = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2)))
+        progress = _Progress((), home, strategy.layers[0][0])
+        if self._garment.wrinkle:
+            progress = self._first(progress, self._flattenings(progress)) or progress
+        for stage in strategy.stages:
+            folded = self._folded(progress, stage)
+            if folded is None and drags:
+                drags -= 1
+                dragged = (self._first(progress, each) for each in self._drags(progress))
+                folded = next(filter(None, (self._folded(d, stage) for d in dragged if d)), None)
+            if folded is None:
+                return None
+            progress = folded
+        return Route(strategy, progress.moves)
+
+    def _folded(self, progress: _Progress, stage: Stage) -> _Progress | None:
+        creases = [Crease(c.point + progress.shift, c.outward) for c in stage.creases]
+        if (done := self._first(progress, self._moves(progress, stage, creases))) is None:
+            return None
+        core = done.core
+        for crease in creases:
+            core, flap = crease.split(core)
+            if stage.kind == "first-half":
+                core &= shapely.transform(flap, crease.mirror).buffer(0)
+        return replace(done, core=core)
+
+    def _moves(self, progress: _Progress, stage: Stage, creases: list[Crease]) -> Iterator[Move]:
+        shape = self._shapes[stage.kind]
+        ring = inner_ring(progress.core, shape.inset)
+        if stage.kind in ("first-half", "second-half"):
+            corners = corner_grips(ring, creases[0], shape.corner_angle)
+            if np.linalg.norm(corners[0].point() - corners[1].point()) > _HANDS_APART:
+                return self._shared_out(stage.kind, corners, creases * 2)
+        if stage.kind in ("sleeves", "long-sleeve"):
+            grips = [
+                self._cuff(ring, crease, progress.shift, shape.corner_angle) for crease in creases
+            ]
+        else:
+            grips = [middle_grip(ring, crease, shape.corner_angle) for crease in creases]
+        return self._shared_out(stage.kind, tuple(grips), creases)
+
+    def _cuff(self, ring: shapely.LinearRing, crease: Crease, shift: Array, angle: float) -> Grip:
+        """Along the cuff, as far from its upper corner as `angle` is of a right angle."""
+        side, marks = "right" if crease.outward[0] > 0 else "left", self._garment.shape.landmarks
+        high, low = marks[f"cuff_high_{side}"], marks[f"cuff_low_{side}"]
+        share = angle / (np.pi / 2)
+        up = 1 if side == "right" else -1
+        grip = grip_near(ring, high + share * (low - high) + shift, up)
+        # Held by its cuff, a sleeve that hangs beside the body would swing in and not turn over.
+        hanging = marks[f"armpit_{side}"][1] - high[1] - _HANGS_BEYOND * crease.beyond(high + shift)
+        return replace(grip, position=grip.position + up * _UP_THE_SLEEVE * max(hanging, 0))
+
+    def _shared_out(
+        self, kind: MoveKind, grips: tuple[Grip, ...], creases: list[Crease]
+    ) -> Iterator[Move]:
+        """Each way of giving the grips to the arms, the least crossed first."""
+        moves = [
+            Move(kind, dict(zip(arms, grips, strict=True)), dict(zip(arms, creases, strict=False)))
+            for arms in permutations(ARMS, len(grips))
+        ]
+
+        def crossing(move: Move) -> float:
+            places = {arm: self._garment.on_table(g.point()) for arm, g in move.grips.items()}
+            return sum(y * (-1 if arm == LEFT else 1) for arm, (_, y) in places.items())
+
+        return iter(sorted(moves, key=crossing))
+
+    def _drags(self, progress: _Progress) -> Iterator[Iterator[Move]]:
+        """Both hands pull the garment by its leading corners, to the middle of their reach."""
+        garment, shape = self._garment, self._shapes["drag"]
+        centre = box_centre(garment.on_table(shapely.get_coordinates(progress.core)))
+        for goal in _DRAG_GOALS:
+            shift = turned(goal - centre, -garment.yaw)
+            if (distance := np.linalg.norm(shift)) > _LEAST_DRAG:
+                leading = Crease(np.zeros(2), np.eye(2)[abs(shift).argmax()] * np.sign(shift))
+                grips = corner_grips(inner_ring(progress.core, shape.inset), leading, np.pi / 4)
+                shift = leading.outward * distance
+                yield (replace(m, shift=shift) for m in self._shared_out("drag", grips, []))
+
+    def _flattenings(self, progress: _Progress) -> Iterator[Move]:
+        wrinkle = self._garment.wrinkle
+        assert wrinkle
+        grip = grip_near(inner_ring(progress.core, _LOOSE_INSET), wrinkle.corner)
+        return self._shared_out("flatten", (grip,), [])
+
+    def _first(self, progress: _Progress, moves: Iterator[Move]) -> _Progress | None:
+        """After the first of the moves that passes the motion checks."""
+        for move in moves:
+            state = self._state_after(progress.state, move) if self._checked else progress.state
+            if state is not None:
+                core = shapely.transform(progress.core, lambda points: points + move.shift)  # noqa: B023
+                return _Progress((*progress.moves, move), state, core)
+        return None
+
+    def _state_after(self, state: RobotState, move: Move) -> RobotState | None:
+        arms, picks = list(move.grips), np.array([grip.point() for grip in move.grips.values()])
+        ends = np.stack([picks, move.apply(picks)])
+        if move.kind == "flatten" and self._garment.wrinkle:
+            ends[0] = self._garment.wrinkle.shape(picks)[0]
+        ends = self._garment.on_table(ends)
+        outward = ends - ends.mean(axis=(0, 1))
+        ends += _MARGIN * outward / np.linalg.norm(outward, axis=2, keepdims=True)
+        if (np.linalg.norm(ends - _SHOULDERS[arms], axis=2) > _REACH).any():
+            return None
+        carries = {a: (np.array([*p, PICK_Z]), m) for a, p, m in zip(arms, *ends, strict=True)}
+        tips = state.hands[:, POSITION]
+        actions = stage_actions(tips, carries, self._shapes[move.kind], move.one_flap)
+        try:
+            return RobotState(0.0, check_motion(actions, state, _CAUTIOUS)[-1], actions[-1])
+        except FoldBackError:
+            return None
+
+
+def _awkwardness(strategy: Strategy, garment: Garment) -> float:
+    """Least for halving far to near, and then from the side that is nearer the robot."""
+    *sleeves, first, second = strategy.stages
+    ahead = [turned(stage.creases[0].outward, garment.yaw)[0] for stage in strategy.stages]
+    cost = -abs(ahead[-2]) - 0.3 * ahead[-2] + 0.05 * ahead[-1] + 0.7 * (second.kind == "ends")
+    if garment.shape.family == "top":
+        # A sleeve that lies on a flap swings out as the flap turns over.
+        cost += 1.6 * (first.creases[0].outward[1] > -0.5)
+        marks = garment.shape.landmarks
+        reach = min(
+            abs(marks[f"cuff_high_{s}"] - marks[f"armpit_{s}"])[0] for s in ("left", "right")
+        )
+        cost += 5.0 * (bool(sleeves) == (reach < _SHORT_SLEEVE)) + 0.02 * ahead[0]
+    return float(cost)
+
+
+def choose_route(garment: Garment, shapes: Shapes | None = None) -> Route:
+    """The least awkward that the arms can follow, with as few drags as will do."""
+    router = _Router(garment, shapes or searched_shapes())
+    options = sorted(
+        product(strategies_of(garment.shape), range(_MOST_DRAGS + 1)),
+        key=lambda option: _awkwardness(option[0], garment) + _DRAG_AWKWARDNESS * option[1],
+    )
+    for strategy, drags in options:
+        route = router.route(strategy, drags)
+        if route and is_compact(strategy, garment.shape.family):
+            return route
+    raise FoldBackError(
+        ErrorCode.NO_PLAN, f"the arms cannot reach any fold of this {garment.shape.category}"
+    )
+
+
+def route_of(garment: Garment, strategy: Strategy) -> Route:
+    """By this strategy. If the arms cannot follow it, the route is for fingertips alone."""
+    router = _Router(garment, searched_shapes())
+    routes = (router.route(strategy, drags) for drags in range(_MOST_DRAGS + 1))
+    route = next(filter(None, routes), None)
+    route = route or _Router(garment, searched_shapes(), checked=False).route(strategy, 0)
+    assert route
+    return route

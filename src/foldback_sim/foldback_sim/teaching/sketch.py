@@ -1,0 +1,50 @@
+"""Cloth that folds by geometry alone, about as untidily as real cloth, in a thousandth the time."""
+
+import numpy as np
+
+from foldback_core.cell import TABLE_Z
+from foldback_garments.folds.creases import Crease
+from foldback_garments.outline import turned
+from foldback_sim.cell.garment import Garment
+from foldback_sim.teaching.routes import Move
+
+_CREASE_SHIFT, _CREASE_TURN = 0.004, 0.02
+_DRAG_SHIFT, _DRAG_TURN = 0.012, 0.04
+_LOOP_HEIGHT, _LOOP_RETREAT = (0.2, 0.9), 0.35
+"""A crease's height over the bending length, and how much of that it draws in from its line."""
+_LOOP_MIDDLE, _LOOP_WIDTH = 0.012, 0.025
+
+
+class SketchedCloth:
+    """A `Shape`, for the demonstrator to read and the camera to see."""
+
+    def __init__(self, garment: Garment, rng: np.random.Generator) -> None:
+        self._garment, self._rng = garment, rng
+        self.flat = self._points = garment.mesh[0]
+        self._heights = np.full(len(self.flat), garment.material.thickness / 2)
+        self._show()
+
+    def make(self, move: Move) -> None:
+        """Make the move, a little amiss."""
+        rng, material = self._rng, self._garment.material
+        if move.kind == "drag":
+            shift = move.shift + rng.normal(0, _DRAG_SHIFT, 2)
+            self._points = turned(self._points, rng.normal(0, _DRAG_TURN)) + shift
+        for meant in dict.fromkeys(move.creases.values()):
+            point = meant.point + rng.normal(0, _CREASE_SHIFT) * meant.outward
+            crease = Crease(point, turned(meant.outward, rng.normal(0, _CREASE_TURN)))
+            beyond = crease.beyond(self._points)
+            highest = material.bending_length * rng.uniform(*_LOOP_HEIGHT)
+            loop = highest * np.exp(-(((abs(beyond) - _LOOP_MIDDLE) / _LOOP_WIDTH) ** 2))
+            stack = 2 * np.quantile(self._heights, 0.8) + material.thickness
+            turned_over = np.maximum(stack - self._heights, stack / 2) + loop
+            self._heights = np.where(beyond > 0, turned_over, self._heights)
+            self._points = (
+                crease.fold(self._points) - _LOOP_RETREAT * loop[:, None] * crease.outward
+            )
+        self._show()
+
+    def _show(self) -> None:
+        self.vertices = np.column_stack(
+            [self._garment.on_table(self._points), TABLE_Z + self._heights]
+        )
