@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,13 +42,13 @@ def to_bfloat16(folder):
         (poison, "not finite"),
         (to_bfloat16, "of the type BF16; save them as float32"),
         (replace_text("{", "["), "not valid JSON"),
-        (replace_text('"version": 1', '"version": 99'), "version 99"),
-        (replace_text('"layers": 4', '"layers": 3'), "do not match"),
-        (replace_text('"layers": 4', '"layers": 4000000'), "architecture.layers"),
+        (replace_text('"version": 2', '"version": 99'), "version 99"),
+        (replace_text('"layers": 3', '"layers": 2'), "do not match"),
+        (replace_text('"layers": 3', '"layers": 4000000'), "architecture.layers"),
     ],
 )
 def test_a_damaged_model_is_refused_by_cause(tmp_path, damage, cause):
-    folder = shutil.copytree(SHIPPED / "towel", tmp_path / "model")
+    folder = shutil.copytree(SHIPPED, tmp_path / "model", ignore=shutil.ignore_patterns("t*"))
     damage(folder)
     with pytest.raises(FoldBackError, match=cause) as refusal:
         load_policy("towel", folder)
@@ -56,4 +57,4 @@ def test_a_damaged_model_is_refused_by_cause(tmp_path, damage, cause):
 
 def test_a_model_folds_only_its_own_garment():
     with pytest.raises(FoldBackError, match="is for the garment 'towel'"):
-        load_policy("pants", SHIPPED / "towel")
+        load_policy("pants", Path(__file__).parents[1] / "fixtures/model_v1")

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import safetensors
 import safetensors.numpy
@@ -26,7 +26,7 @@ class Manifest(Settings):
     version: int = Field(1, ge=1, description="The version of the format")
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    def _values(cls, folder: Path) -> dict[str, Any]:
         path = folder / cls.FILE
         try:
             values = json.loads(read_limited(path, _MANIFEST_LIMIT, "manifest"))
@@ -37,7 +37,15 @@ class Manifest(Settings):
             raise bad_input(
                 f"{path} has format version {version!r}; this release reads up to {cls.VERSION}"
             )
-        return cls.parse(values, str(path))
+        return values
+
+    @classmethod
+    def stored_version(cls, folder: Path) -> int:
+        return cls._values(folder)["version"]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls.parse(cls._values(folder), str(folder / cls.FILE))
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / self.FILE, (self.model_dump_json(indent=2) + "\n").encode())

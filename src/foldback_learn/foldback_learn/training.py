@@ -16,10 +16,14 @@ from foldback_core.types import Array
 from foldback_learn.distributed import averaging_gradients, rank, share_buffers
 from foldback_learn.manifest import read_arrays, write_arrays
 from foldback_learn.model_files import best_device
+from foldback_learn.muon import Muon
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 """Draws a batch and returns its named losses, which are summed."""
 
+Optimizers = dict[str, torch.optim.Optimizer]
+
+_MUON_WIDTH = 24
 _SAVE_SECONDS = 20
 _CURVE_POINTS, _HELD_OUT_BATCHES = 20, 3
 
@@ -31,34 +35,46 @@ class Schedule(Settings):
     batch: int = Field(ge=1)
     learning_rate: float = Field(2e-3, gt=0)
     weight_decay: float = Field(0.02, ge=0)
+    muon: bool = Field(False, description="Train the wide linear layers with Muon instead")
 
     def rate_at(self, step: int) -> float:
         warm_up = min(1.0, (step + 1) / (0.03 * self.steps))
         return self.learning_rate * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
-def _save(
-    path: Path, module: nn.Module, optimizer: torch.optim.Optimizer, step: int, curve: Array
-) -> None:
+def _optimizers(module: nn.Module, schedule: Schedule) -> Optimizers:
+    layers = (layer for layer in module.modules() if isinstance(layer, nn.Linear) and schedule.muon)
+    wide = dict.fromkeys(each.weight for each in layers if min(each.weight.shape) >= _MUON_WIDTH)
+    others, decay = (
+        [each for each in module.parameters() if each not in wide],
+        schedule.weight_decay,
+    )
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    return {"optimizer": adam, "muon": Muon(list(wide), decay)} if wide else {"optimizer": adam}
+
+
+def _save(path: Path, module: nn.Module, optimizers: Optimizers, step: int, curve: Array) -> None:
     tensors = {f"model/{name}": value for name, value in module.state_dict().items()}
-    for index, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
+    for owner, optimizer in optimizers.items():
+        for index, state in optimizer.state_dict()["state"].items():
+            tensors |= {f"{owner}/{index}/{name}": value for name, value in state.items()}
     arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
     write_arrays(path, arrays | {"step": np.array(step), "curve": curve})
 
 
-def _restore(path: Path, module: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[int, Array]:
+def _restore(path: Path, module: nn.Module, optimizers: Optimizers) -> tuple[int, Array]:
     arrays = read_arrays(path, "checkpoint")
     step, curve = int(arrays.pop("step")), arrays.pop("curve")
-    weights, state = {}, optimizer.state_dict()
+    weights, states = {}, {owner: each.state_dict() for owner, each in optimizers.items()}
     for key, value in arrays.items():
         owner, *index, name = key.split("/")
         if owner == "model":
             weights[name] = torch.tensor(value)
         else:
-            state["state"].setdefault(int(index[0]), {})[name] = torch.tensor(value)
+            states[owner]["state"].setdefault(int(index[0]), {})[name] = torch.tensor(value)
     module.load_state_dict(weights)
-    optimizer.load_state_dict(state)
+    for owner, optimizer in optimizers.items():
+        optimizer.load_state_dict(states[owner])
     return step, curve
 
 
@@ -108,11 +124,9 @@ def fit(
     draws a batch of its own.
     """
     module.to(best_device()).train()
-    optimizer = torch.optim.AdamW(
-        module.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-    )
+    optimizers = _optimizers(module, schedule)
     fresh = 0, np.zeros((0, 3))
-    first, curve = _restore(checkpoint, module, optimizer) if checkpoint.exists() else fresh
+    first, curve = _restore(checkpoint, module, optimizers) if checkpoint.exists() else fresh
     objective = averaging_gradients(_Objective(module, losses))
     averages: dict[str, float] = {}
     saved, leading = time.monotonic(), rank() == 0
@@ -122,11 +136,12 @@ def fit(
     )
     for step in bar:
         parts = objective(seed, step, rank())
-        optimizer.zero_grad()
+        module.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
-        optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
-        optimizer.step()
+        for optimizer in optimizers.values():
+            optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
+            optimizer.step()
         for name, part in parts.items():
             averages[name] = 0.95 * averages.get(name, part.item()) + 0.05 * part.item()
         bar.set_postfix(averages, refresh=False)
@@ -135,7 +150,7 @@ def fit(
             point = step + 1, sum(averages.values()), _held_out_loss(module, held_out)
             curve = np.vstack([curve, point])
         if leading and (last or time.monotonic() - saved > _SAVE_SECONDS):
-            _save(checkpoint, module, optimizer, step + 1, curve)
+            _save(checkpoint, module, optimizers, step + 1, curve)
             saved = time.monotonic()
     share_buffers(module.eval())
     return curve

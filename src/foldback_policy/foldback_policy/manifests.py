@@ -11,9 +11,19 @@ from foldback_policy.network.familiarity import Familiar
 Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
 
 
-class TrainedInfo(Manifest):
+class PlanningInfo(Manifest):
     garment: str
     ingest: IngestSettings
     orders: tuple[Order, ...] = Field(description="The sequences of key actions in training")
-    familiar: Familiar
     provenance: dict[str, str | int | float] = Field(description="How it was trained")
+
+    @property
+    def garments(self) -> tuple[str, ...]:
+        """Those that the policy folds."""
+        return (self.garment,)
+
+
+class TrainedInfo(PlanningInfo):
+    """Of a policy that knows its one garment by its box and silhouette."""
+
+    familiar: Familiar

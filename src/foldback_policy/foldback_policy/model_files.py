@@ -9,10 +9,11 @@ from foldback_learn.model_files import load_weights, reading_model
 from foldback_policy.baselines.diffusion import Dp3, Skil
 from foldback_policy.baselines.joint import JointPolicy
 from foldback_policy.network.model import Policy
+from foldback_policy.network.staged.model import StagePolicy, StagePolicyInfo
 
 SHIPPED = Path(__file__).with_name("models")
-KINDS: dict[PolicyKind, type[Policy | JointPolicy | Dp3 | Skil]] = {
-    "masked": Policy,
+KINDS: dict[PolicyKind, type[StagePolicy | JointPolicy | Dp3 | Skil]] = {
+    "masked": StagePolicy,
     "joint": JointPolicy,
     "dp3": Dp3,
     "skil": Skil,
@@ -20,33 +21,41 @@ KINDS: dict[PolicyKind, type[Policy | JointPolicy | Dp3 | Skil]] = {
 
 
 def shipped_garments(kind: PolicyKind = "masked") -> tuple[str, ...]:
+    if kind == "masked":
+        return tuple(sorted(StagePolicyInfo.read(SHIPPED).garments))
     return tuple(sorted(path.parent.name for path in SHIPPED.glob(f"*/{KINDS[kind].INFO.FILE}")))
 
 
+def shipped_folder(garment: str, kind: PolicyKind = "masked") -> Path:
+    """One policy of ours serves every category. A baseline has one for each."""
+    if garment not in shipped_garments(kind):
+        which = "policy" if kind == "masked" else f"{kind} policy"
+        raise FoldBackError(
+            ErrorCode.UNKNOWN_GARMENT,
+            f"no shipped {which} for the garment {garment[:100]!r}; there are policies for "
+            f"{', '.join(shipped_garments(kind))}",
+        )
+    return SHIPPED if kind == "masked" else SHIPPED / garment
+
+
 def read_policy(folder: Path, kind: PolicyKind = "masked") -> Any:
-    """An instance of the kind's class in `KINDS`."""
+    """An instance of the kind's class in `KINDS`, or a step policy from a model of format 1."""
     with reading_model(folder):
-        info: Any = KINDS[kind].INFO.read(folder)
-        policy = KINDS[kind](info)
-        load_weights(folder, info, policy)
+        make: Any = KINDS[kind]
+        if kind == "masked" and StagePolicyInfo.stored_version(folder) == 1:
+            make = Policy
+        info = make.INFO.read(folder)
+        load_weights(folder, info, policy := make(info))
     return policy
 
 
 def load_policy(garment: str, folder: Path | None = None, kind: PolicyKind = "masked") -> Any:
     """The policy in `folder`, which must be for this garment, or else the shipped one."""
-    if folder is None:
-        if garment not in shipped_garments(kind):
-            which = "policy" if kind == "masked" else f"{kind} policy"
-            raise FoldBackError(
-                ErrorCode.UNKNOWN_GARMENT,
-                f"no shipped {which} for the garment {garment[:100]!r}; there are policies for "
-                f"{', '.join(shipped_garments(kind))}",
-            )
-        folder = SHIPPED / garment
-    policy = read_policy(folder, kind)
-    if policy.info.garment != garment:
+    policy = read_policy(folder or shipped_folder(garment, kind), kind)
+    if garment not in policy.info.garments:
+        known = ", ".join(map(repr, policy.info.garments))
         raise FoldBackError(
             ErrorCode.UNKNOWN_GARMENT,
-            f"the model {folder} is for the garment {policy.info.garment!r}, not {garment!r}",
+            f"the model {folder} is for the garment {known}, not {garment[:100]!r}",
         )
     return policy

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from foldback_core.cell import Cell, Limits
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
-from foldback_core.robot.motion import solve_motion
 from foldback_core.settings import Box, Task, method_named
 from foldback_core.types import ARMS, Failure
 from foldback_policy.inference.remasking import window_tokens
@@ -19,7 +18,6 @@ from foldback_policy.inference.sampling import Drafts, Sampler
 from foldback_policy.inference.screening import off_cloth
 from foldback_policy.model_files import load_policy
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.model import Conditioned
 from foldback_policy.planner import LearnedPlanner
 from support.simulated_views import Bench
 
@@ -35,7 +33,7 @@ def policy():
 
 @pytest.fixture(scope="module")
 def view():
-    return Bench(seed=3, rotate=10).look()
+    return Bench(seed=3, rotate=10, size=(0.35, 0.55)).look()
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +53,10 @@ def failing(plan, arms, method):
 
 
 def test_the_frame_is_the_towels_box_and_loses_nothing(view, plan):
-    frame, towel = GarmentFrame.around(view), Bench(seed=3, rotate=10).world.garment
+    frame, towel = (
+        GarmentFrame.around(view),
+        Bench(seed=3, rotate=10, size=(0.35, 0.55)).world.garment,
+    )
     assert frame.centre == pytest.approx(towel.centre, abs=0.008)
     assert frame.size == pytest.approx(np.ptp(towel.outline, axis=0), abs=0.012)
     assert np.degrees(frame.yaw) == pytest.approx(10, abs=1)
@@ -70,7 +71,7 @@ def test_sampling_fills_the_mask_and_touches_nothing_else(policy, view, plan, me
     rng = np.random.default_rng(seed)
     mask = rng.random(plan.tokens.shape) < rng.random()
     drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 3)
-    model = Conditioned(policy, GarmentFrame.unpack(plan.context), view, view.state.hands, 0)
+    model = policy.conditioned(policy.FRAME.unpack(plan.context), view, view.state.hands, 0)
     Sampler(model, method, rng).fill(drafts, mask, [(0, 2), (1, 2)])
     assert (drafts.tokens >= 0).all()
     assert (drafts.tokens[:, ~mask] == plan.tokens[~mask]).all()
@@ -93,9 +94,6 @@ def test_refinement_keeps_the_past_and_the_order(view, plan, method, seed, curso
 def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
     policy, view, plan, method, seed, arms
 ):
-    if not method.wider_repair:
-        # The paper's repair seldom gets away from the pick, and there must be a result to examine.
-        method = method.model_copy(update={"exclusion_radius": 0.0})
     broken, failure = failing(plan, arms, method)
     repairer = Repairer(policy, Cell(), method, view, broken, failure)
     repair = repairer.run(np.random.default_rng(seed))
@@ -114,17 +112,17 @@ def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
     assert scores["chosen"] >= scores.get("valid", 0)
 
 
-def test_a_refinement_may_not_pull_held_cloth_wider_than_it_was_grasped(view, plan):
-    pick, actions = keys(plan)[0], plan.actions.copy()
-    actions[: max(pick.steps) + 1, 0, 1] -= 0.08
-    held = replace(plan, actions=actions, cursor=pick.stop)
-    hands = actions[pick.stop - 1]
-    joints = solve_motion(plan.actions[: pick.stop], view.state, Cell()).joints[-1]
-    carrying = replace(view, state=replace(view.state, joints=joints, hands=hands))
-    planner = LearnedPlanner(Cell())
-    assert planner.refine(Task(), carrying, held) is held
-    unstretched = replace(plan, cursor=pick.stop)
-    assert planner.refine(Task(), carrying, unstretched) is not unstretched
+def test_a_carry_goes_on_as_it_was_planned(view, plan):
+    held = replace(plan, cursor=keys(plan)[0].stop)
+    carrying = replace(view, state=replace(view.state, hands=plan.actions[held.cursor - 1]))
+    assert LearnedPlanner(Cell()).refine(Task(), carrying, held) is held
+
+
+def test_a_refinement_follows_cloth_that_has_moved(view, plan):
+    moved = replace(view, points=view.points + np.array([0.012, 0, 0]))
+    refined = LearnedPlanner(Cell()).refine(Task(), moved, replace(plan, cursor=4))
+    step = keys(plan)[0].steps[0]
+    assert (refined.actions - plan.actions)[step, :, 0] == pytest.approx(0.012, abs=0.005)
 
 
 def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
@@ -144,7 +142,7 @@ def test_repair_gives_up_after_three_batches_of_eight(view, plan):
 
 def test_an_unreachable_plan_is_refused_with_counts(view):
     small = Cell(limits=Limits(workspace=Box(low=(0.3, -0.5, -0.3), high=(0.65, 0.5, 0.4))))
-    with pytest.raises(FoldBackError, match=r"none of 24 plans.*outside the workspace") as refusal:
+    with pytest.raises(FoldBackError, match=r"none of \d+ plans.*outside the workspace") as refusal:
         LearnedPlanner(small).plan(Task(), view)
     assert refusal.value.code == ErrorCode.MOTION_REFUSED
 

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 import torch
 
+from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions
-from foldback_core.settings import KeyActionSettings
+from foldback_core.settings import KeyActionSettings, Task
 from foldback_core.types import GRIPPER
 from foldback_learn.dataset import Dataset, Episode
 from foldback_monitor.classifier import MonitorInfo
@@ -19,7 +20,8 @@ from foldback_monitor.monitor import GraspMonitor, read_monitor
 from foldback_monitor.training import choose_threshold
 from foldback_policy.model_files import load_policy
 from foldback_policy.network.perception import Sight
-from foldback_policy.network.transformer import Architecture, MaskedTransformer
+from foldback_policy.network.transformer import MaskedTransformer
+from foldback_policy.planner import LearnedPlanner
 from support.command import run
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -27,12 +29,14 @@ FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 def test_demonstrations_resume_and_train_a_model_that_loads(capfd, tmp_path):
     data, model = tmp_path / "data", tmp_path / "model"
-    demos = "demos", "--out", data, "--rotate", 0, "--json", "--count"
+    demos = "demos", "--out", data, "--rotate", 0, "--size", "0.3x0.45", "--json", "--count"
     assert run(capfd, *demos, 1).json["added"] == 1
-    assert run(capfd, *demos, 2).json.items() >= {"episodes": 2, "added": 1}.items()
-    train = "train", data, "--out", model, "--preset", "tiny", "--json"
+    assert run(capfd, *demos, 2).json.items() >= {"episodes": 2, "demonstrator_neat": 1}.items()
+    sketch = "demos", "--garment", "pants", "--sketched", "--count", 1, "--out", tmp_path / "pants"
+    assert run(capfd, *sketch).status == 0
+    train = "train", data, tmp_path / "pants", "--out", model, "--preset", "tiny", "--json"
     assert run(capfd, *train).json["tokenizer_error_mm"] < 80
-    assert load_policy("towel", model).info.provenance["episodes"] == 2
+    assert load_policy("pants", model).info.provenance["episodes"] == 3
     GraspMonitor(model)
     again = run(capfd, *train)
     assert again.status == 2
@@ -99,20 +103,36 @@ def test_fine_tuning_on_long_episodes_holds_some_out_and_draws_curves(capfd, tmp
     assert done.json["monitor_caught"] > 0.8
     assert done.json["monitor_threshold"] == MonitorInfo.read(tmp_path).threshold
     info = load_policy("apron", tmp_path).info
-    assert 4 * info.architecture.max_tokens >= len(episode.actions) > 300
-    assert (info.provenance["episodes"], info.provenance["from"]) == (2, "simulated towel")
-    for name in ("monitor", "tokenizer", "transformer"):
+    assert (info.version, info.garments, info.provenance["episodes"]) == (2, ("apron",), 2)
+    assert "towel" in info.provenance["from"]
+    assert len(
+        LearnedPlanner(Cell(), tmp_path)
+        .plan(Task(garment="apron"), episode.observations[0])
+        .actions
+    )
+    for name in ("monitor", "transformer"):
         curve = np.loadtxt(tmp_path / "curves" / f"{name}.csv", delimiter=",", skiprows=1)
         assert np.isfinite(curve).all()
 
 
+def test_episodes_that_regrasp_within_a_stage_train_a_step_policy(capfd, tmp_path):
+    (episode,) = source = Dataset(FIXTURES / "dataset_v1")
+    place = find_key_actions(episode.actions, KeyActionSettings())[1]
+    episode.actions[min(place.steps) - 4, 0, GRIPPER] = 0
+    Dataset.create(tmp_path / "data", source.info).add("regrasp", episode)
+    flags = "--out", tmp_path, "--only", "policy", "--preset", "tiny", "--steps", 1
+    assert "trains a step policy" in run(capfd, "train", tmp_path / "data", *flags).err
+    assert load_policy("towel", tmp_path).info.version == 1
+
+
 def test_a_transformer_given_room_for_more_tokens_answers_as_before():
-    old = load_policy("towel").transformer
-    new = MaskedTransformer(Architecture(max_tokens=150))
+    policy = load_policy("towel", FIXTURES / "model_v1")
+    old = policy.transformer
+    new = MaskedTransformer(policy.info.architecture.model_copy(update={"max_tokens": 150}))
     new.start_from(old)
     torch.manual_seed(0)
     sight = Sight(0.1 * torch.randn(1, 2048, 3), torch.zeros(1, 6), torch.zeros(1, 2, 4))
-    tokens = torch.randint(1024, (1, 2, 30)), torch.tensor([30]), torch.tensor([4])
+    tokens = torch.randint(128, (1, 2, 30)), torch.tensor([30]), torch.tensor([4])
     before, after = (net(*tokens, net.perception(sight)).hidden for net in (old, new))
     assert torch.allclose(before, after, atol=1e-4)
 

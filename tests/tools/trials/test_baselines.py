@@ -22,12 +22,13 @@ from support.command import run
 from support.lagging_arms import AT_HOME
 
 DATA = Path(__file__).parents[2] / "fixtures" / "dataset_v1"
+AS_TRAINED = Scene(rotate=0, size=(0.35, 0.55), camera="usual", faults=False)
 WITH_IMAGES = IngestSettings(close_up=56)
 
 
 @pytest.fixture(scope="module")
 def world():
-    return World(Scene(rotate=0))
+    return World(AS_TRAINED)
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +97,7 @@ def test_a_diffusion_policy_adds_a_chunk_to_its_history(view, method):
 
 
 def test_dp3_with_rollback_notices_a_slip_and_picks_again():
-    scene = Scene(rotate=0, slip="one", faults=False)
+    scene = AS_TRAINED.model_copy(update={"slip": "one"})
     trial = run_trial(scene, Task(method=method_named("dp3-rollback")))
     told = [e["kind"] for e in trial.events if e["kind"] in ("judged", "rolled_back", "repaired")]
     assert told[:4] == ["judged", "rolled_back", "repaired", "judged"]

@@ -7,36 +7,52 @@ from PIL import Image
 from foldback_core.errors import ErrorCode
 from foldback_core.settings import Task, method_named
 from foldback_core.types import GRIPPER
+from foldback_garments.folds.neatness import fitted
 from foldback_sim.scene import Scene
 from foldback_tools.trials.trial import run_trial
 from support.command import run, run_apart
 
 FOLD_KEYS = {"success", "stages_completed", "stages_required", "iou", "retries", "events"}
-EVAL_KEYS = {"trials", "fs", "sc", "rs", "frs", "iou", "det", "pres", "grasps", "failed_grasps"}
+FOLD_KEYS |= {"neat", "fold_error", "protrusion", "height", "seconds"}
+EVAL_KEYS = {
+    "neat",
+    "trials",
+    "fs",
+    "sc",
+    "rs",
+    "frs",
+    "iou",
+    "det",
+    "pres",
+    "grasps",
+    "failed_grasps",
+}
 SLIP = "--slip", "one", "--faults", "off", "--rotate", 0, "--json"
 
 
 def test_a_slip_is_noticed_rolled_back_and_repaired_the_same_way_every_time(capfd, tmp_path):
     done = run(capfd, "fold", *SLIP, "--out", tmp_path)
-    assert (done.status, done.json["success"], done.json["retries"]) == (0, True, 1)
+    assert (done.status, done.json["neat"], done.json["retries"]) == (0, True, 1)
     told = [e["kind"] for e in done.json["events"] if e["kind"] not in ("observed", "moved")]
     assert told[3:7] == ["judged", "rolled_back", "repaired", "judged"]
     assert Image.open(done.json["animation"]).n_frames > 50
     assert Image.open(done.json["mask"]).getcolors()
+    cloth = np.load(tmp_path / "cloth.npz")
+    error = np.linalg.norm(fitted(cloth["final"][:, :2], cloth["ideal"]) - cloth["ideal"], axis=1)
+    assert error.mean() == pytest.approx(done.json["fold_error"])
+    assert cloth["triangles"].max() + 1 == len(cloth["flat"]) == len(error)
     assert run(capfd, "fold", *SLIP).json.items() <= done.json.items()
 
 
 def test_without_recovery_the_same_slip_fails_the_fold(capfd):
     done = run(capfd, "fold", *SLIP, "--method", "no-recovery")
-    assert (done.status, done.json["success"]) == (1, False)
+    assert (done.status, done.json["success"], done.json["neat"]) == (1, False, False)
     assert done.json.keys() >= FOLD_KEYS
 
 
 @pytest.mark.parametrize("method", ["foldback", "foldback-paper"])
 def test_history_never_changes_and_the_good_grasp_holds_through_a_real_recovery(method):
-    # The paper's repair seldom gets away from the failed pick, and this needs it to go on.
-    radius = 0.04 if method == "foldback" else 0.0
-    task = Task(method=method_named(method, {"exclusion_radius": radius}))
+    task = Task(method=method_named(method))
     events = []
     trial = run_trial(
         Scene(seed=4, rotate=90, slip="one", faults=False), task, None, [events.append]
@@ -74,6 +90,9 @@ def test_eval_gives_the_same_trials_on_any_number_of_cores():
         (("--method", "magic"), "choose from foldback"),
         (("--size", "35x55"), "size"),
         (("--size", "big"), "not WxL"),
+        (("--bending", "15"), "bending"),
+        (("--friction", "0"), "friction"),
+        (("--outline", "no-such.json"), "cannot read the outline file"),
         (("--rotate", "nan"), "rotate"),
         (("--seed", "-1"), "seed"),
         (("--slip", "three"), "'none', 'one' or 'two'"),

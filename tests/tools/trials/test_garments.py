@@ -8,22 +8,20 @@ from foldback_core.types import GARMENTS
 from foldback_sim.cell.garment import rotation_2d
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_sim.scoring.scorer import score
 from foldback_tools.trials.trial import fold_in, run_trial
 
 
 @pytest.mark.parametrize("garment", GARMENTS)
-def test_each_policy_folds_one_of_three_garments(garment):
-    """No policy folds them all, and which narrow ones pass depends on the processor's rounding."""
-    scenes = (Scene(garment=garment, seed=seed, faults=False) for seed in range(3))
-    trials = (run_trial(scene, Task(garment=garment)) for scene in scenes)
-    assert any(trial.outcome.code == ErrorCode.NONE and trial.score.success for trial in trials)
+def test_the_policy_folds_each_category_neatly(garment):
+    scene = Scene(garment=garment, seed=1, faults=False)
+    trial = run_trial(scene, Task(garment=garment), paper_metrics=False)
+    assert (trial.outcome.code, trial.score.neat) == (ErrorCode.NONE, True)
 
 
 def test_a_corner_dropped_in_the_carry_is_caught_and_picked_again():
     trial = run_trial(Scene(rotate=0, drop="one", faults=False), Task())
     assert [event["message"].count("dropped") for event in trial.events].count(1) == 1
-    assert (trial.outcome.retries, trial.score.success) == (1, True)
+    assert (trial.outcome.retries, trial.score.neat) == (1, True)
 
 
 @pytest.fixture
@@ -50,9 +48,7 @@ def test_a_parked_fold_resumes_where_the_operator_has_put_the_garment(parked):
     world.advance(0.5)
     trial = fold_in(world, Task(), resume=checkpoint)
     assert (trial.outcome.code, trial.outcome.stages_completed) == (ErrorCode.NONE, 2)
-    flat = world.cloth.vertices[:, :2]
-    flat[:] = (flat - centre - shift) @ turn + centre
-    assert score(world).success
+    assert trial.score.neat
 
 
 def test_a_garment_that_was_unfolded_meanwhile_is_not_resumed(parked):

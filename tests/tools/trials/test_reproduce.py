@@ -28,7 +28,7 @@ def ran(monkeypatch):
         success = method.name != "no-recovery" and (scene.garment != "towel" or scene.seed % 2 == 0)
         counts = {"judged_failed": 2, "caught": 1}
         stages = {"stages_completed": 1 + success, "stages_required": 2}
-        return {"success": success, "iou": 0.9, "counts": counts, **stages}
+        return {"neat": success, "success": success, "iou": 0.9, "counts": counts, **stages}
 
     monkeypatch.setattr(run, "trial_result", made_up)
     return trials
@@ -52,7 +52,9 @@ def test_methods_meet_the_same_scenes_and_rows_that_are_alike_share_trials(ran, 
     assert row(result, "ablations", "schedule", "every 12")["fs"] == 0.5
     assert result["monitor"]["monitor_caught"]["count"] == 8
     page = (tmp_path / "tables.md").read_text()
-    assert "| towel | foldback | 4 | 0.50 (0.15 to 0.85) |  | 0.75 | 0.90 |  | 0.93 |" in page
+    assert (
+        "| towel | foldback | 4 | 0.50 (0.15 to 0.85) |  | 0.50 | 0.75 | 0.90 |  | 0.93 |" in page
+    )
     assert "| napkin | foldback | 0 | not run |" in page
     assert sorted(path.stem for path in tmp_path.glob("*.png")) == [
         "ablations",

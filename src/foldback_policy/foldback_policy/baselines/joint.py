@@ -11,7 +11,7 @@ from foldback_core.types import Actions, Array, Hands, Observation
 from foldback_learn.pointnet import PointNet
 from foldback_policy.baselines.joint_tokenizer import JointTokenizer, scaled
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.model import PolicyInfo
+from foldback_policy.network.model import BoxFramed, PolicyInfo
 from foldback_policy.network.quantizer import CODE_SIZE
 from foldback_policy.network.transformer import MASK, Architecture
 
@@ -62,7 +62,7 @@ class JointTransformer(nn.Module):
         return self.blocks(x, src_key_padding_mask=nn.functional.pad(left < 0, (2, 0)))[:, 2:]
 
 
-class JointPolicy(nn.Module):
+class JointPolicy(BoxFramed):
     INFO = JointInfo
     STREAMS: ClassVar[int] = 1
 
@@ -92,8 +92,8 @@ class _Conditioned:
     def code_places(self) -> Array:
         raise bad_input("a joint token has no place of its own: turn steer_picks off")
 
-    def length(self) -> int:
-        return max(1, int(self._net.length(self._percept[:, 0]).argmax()))
+    def lengths(self) -> list[int]:
+        return [max(1, int(self._net.length(self._percept[:, 0]).argmax()))]
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         lengths = self._tensor(np.full(len(tokens), tokens.shape[2]))

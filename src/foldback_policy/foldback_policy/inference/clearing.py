@@ -10,8 +10,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from foldback_core.types import POSITION, Actions, Array, KeyAction, Observation
+from foldback_policy.inference.carries import find_carries
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.training.sliding import find_carries
 
 _SLIDES = sorted(np.linspace(-0.07, 0.07, 57), key=abs)
 _MARGIN = 0.003

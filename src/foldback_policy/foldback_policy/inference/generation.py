@@ -1,7 +1,9 @@
 """Making the first plan, and refining what is left of one."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -9,14 +11,24 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.settings import Method
-from foldback_core.types import POSITION, Actions, Array, Hands, KeyAction, Observation, Plan
+from foldback_core.types import (
+    GRIPPER,
+    POSITION,
+    Actions,
+    Array,
+    Hands,
+    KeyAction,
+    Observation,
+    Plan,
+)
 from foldback_policy.inference import screening
 from foldback_policy.inference.remasking import least_likely, tokens_touched
 from foldback_policy.inference.resuming import moved_frame
 from foldback_policy.inference.sampling import Drafts, Sampler, held_probabilities, pick_tokens
 from foldback_policy.inference.token_roles import Backbone, TokenModel
-from foldback_policy.network.familiarity import Looks
 from foldback_policy.network.frame import GarmentFrame
+
+_BOLDER = 1.5
 
 
 class Generator:
@@ -39,47 +51,53 @@ class Generator:
     def _keys(self, actions: Actions) -> tuple[KeyAction, ...]:
         return find_key_actions(actions, self._method.windows)
 
-    def first_plan(self) -> Plan:
-        """Generate from a fully masked sequence."""
-        info, frame = self._policy.info, GarmentFrame.around(self._observation)
-        info.familiar.require(Looks.of(self._observation, frame), info.garment)
+    def first_plan(self, garment: str) -> Plan:
+        """Generate from a fully masked sequence: of the likeliest length, or else of others."""
+        frame = self._policy.admit(self._observation, garment)
         model = self._conditioned(frame, 0, self._observation.state.hands)
-        shape = self._policy.STREAMS, model.length()
-        blank = np.zeros(shape, np.int64), np.zeros(shape)
-        return self._generate(model, Plan(np.zeros((0, 2, 8)), 0, 0, *blank, frame.pack()))
+        shapes = [(self._policy.STREAMS, length) for length in model.lengths()]
+        blanks = [(np.zeros(shape, np.int64), np.zeros(shape)) for shape in shapes]
+        starts = [Plan(np.zeros((0, 2, 8)), 0, 0, *blank, frame.pack()) for blank in blanks]
+        return self._generate(model, starts)
 
     def resumed(self, plan: Plan, before: Observation) -> Plan:
         """Move the history to where the garment now lies, and generate the rest again."""
-        old = GarmentFrame.unpack(plan.context)
+        old = self._policy.FRAME.unpack(plan.context)
         frame = moved_frame(old, before, self._observation)
         history = frame.to_actions(old.to_features(plan.actions[: plan.cursor]))
         model = self._conditioned(frame, tokens_touched(plan.cursor), history[-1])
-        return self._generate(model, replace(plan, actions=history, context=frame.pack()))
+        return self._generate(model, [replace(plan, actions=history, context=frame.pack())])
 
-    def _generate(self, model: TokenModel, start: Plan) -> Plan:
+    def _generate(self, model: TokenModel, starts: list[Plan]) -> Plan:
         """Draw every token after the cursor, until a plan passes the executor's checks."""
-        method, sampler = self._method, Sampler(model, self._method, self._rng)
-        mask = _ahead(start)
-        picks = []
+        objections: list[str] = []
+        for batch, start in product(range(self._method.batches), starts):
+            for plan in self._candidates(model, start, batch):
+                if (objection := self._objection(plan.actions, start.cursor)) is None:
+                    return plan
+                objections.append(objection)
+        raise _no_plan(objections)
+
+    def _candidates(self, model: TokenModel, start: Plan, batch: int) -> Iterator[Plan]:
+        """Steering draws a batch alike, so only the first batch is steered."""
+        method, mask, picks = self._method, _ahead(start), []
+        if batch:
+            method = method.model_copy(update={"steer_picks": False, "temperature": _BOLDER})
+        sampler = Sampler(model, method if method.pick_first else self._method, self._rng)
         if method.pick_first:
             sketch = Drafts.masked(start.tokens, start.confidence, mask, 1)
             sampler.fill_greedily(sketch, mask)
             picks = pick_tokens(self._keys(model.decode(sketch.tokens)[0]))
-        objections: list[str] = []
-        for _ in range(method.batches):
-            drafts = Drafts.masked(start.tokens, start.confidence, mask, method.candidates)
-            sampler.fill(drafts, mask, picks)
-            ranking = np.arange(method.candidates)
-            if method.best_plan:
-                fit = held_probabilities(model, drafts.tokens, mask, hide=False)
-                ranking = np.argsort(-np.log(fit + 1e-9).mean(axis=(1, 2)))
-            for index, actions in zip(ranking, model.decode(drafts.tokens[ranking]), strict=True):
-                actions[: start.cursor] = start.actions
-                if (objection := self._objection(actions, start.cursor)) is None:
-                    tokens, confidence = drafts.tokens[index], drafts.confidence[index]
-                    return replace(start, actions=actions, tokens=tokens, confidence=confidence)
-                objections.append(objection)
-        raise _no_plan(objections)
+        drafts = Drafts.masked(start.tokens, start.confidence, mask, method.candidates)
+        sampler.fill(drafts, mask, picks)
+        ranking = np.arange(method.candidates)
+        if method.best_plan:
+            fit = held_probabilities(model, drafts.tokens, mask, hide=False)
+            ranking = np.argsort(-np.log(fit * drafts.confidence + 1e-9).mean(axis=(1, 2)))
+        for index, actions in zip(ranking, model.decode(drafts.tokens[ranking]), strict=True):
+            actions[: start.cursor] = start.actions
+            tokens, confidence = drafts.tokens[index], drafts.confidence[index]
+            yield replace(start, actions=actions, tokens=tokens, confidence=confidence)
 
     def _objection(self, actions: Actions, cursor: int) -> str | None:
         keys = self._keys(actions)
@@ -97,8 +115,10 @@ class Generator:
         New tokens are dropped if they reorder the key actions, fail the motion checks, or move a
         grasp beyond `refine_reach`.
         """
+        if self._observation.state.hands[:, GRIPPER].any() and not self._policy.SEES_HELD_CLOTH:
+            return plan
         frame, keys, ahead = (
-            GarmentFrame.unpack(plan.context),
+            self._policy.FRAME.unpack(plan.context),
             self._keys(plan.actions),
             _ahead(plan),
         )

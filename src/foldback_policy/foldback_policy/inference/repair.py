@@ -28,7 +28,6 @@ from foldback_policy.inference.sampling import Drafts, Sampler, held_probabiliti
 from foldback_policy.inference.splice import candidate_score, rescored, splice
 from foldback_policy.inference.steering import Retry
 from foldback_policy.inference.token_roles import Backbone
-from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
 
@@ -76,7 +75,7 @@ class Repairer:
         # Planning a reopened approach, the policy is told where the hands were when it began.
         began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
         hands = began if method.wider_repair else observation.state.hands
-        self._frame = GarmentFrame.unpack(plan.context)
+        self._frame = policy.FRAME.unpack(plan.context)
         self._model = policy.conditioned(self._frame, observation, hands, self._prefix)
 
     def run(self, rng: np.random.Generator) -> Repair:

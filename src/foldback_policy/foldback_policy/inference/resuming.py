@@ -1,5 +1,7 @@
 """Finding a half-folded garment again, after the operator has straightened it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -32,4 +34,4 @@ def moved_frame(frame: GarmentFrame, before: Observation, now: Observation) -> G
             f"{_MOST_TURN} degrees, or start a new fold",
         )
     centre = new.centre + (frame.centre - old.centre) @ axes(old.yaw).T @ axes(new.yaw)
-    return GarmentFrame(centre, new.yaw, frame.size, now.table)
+    return replace(frame, centre=centre, yaw=new.yaw, table=now.table)

@@ -35,7 +35,7 @@ class TokenPlanner:
 
     @torch.inference_mode()
     def plan(self, task: Task, observation: Observation) -> Plan:
-        return _in_streams(self._generator(task, observation, 0).first_plan())
+        return _in_streams(self._generator(task, observation, 0).first_plan(task.garment))
 
     @torch.inference_mode()
     def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:

@@ -3,7 +3,7 @@
 from typing import ClassVar, Protocol
 
 from foldback_core.types import Actions, Array, Hands, Observation
-from foldback_policy.manifests import TrainedInfo
+from foldback_policy.manifests import PlanningInfo
 from foldback_policy.network.frame import GarmentFrame
 
 
@@ -14,8 +14,8 @@ class TokenModel(Protocol):
     def code_places(self) -> Array:
         """(codes, 2) x and y in `base` of each token's lowest step, where it would pick."""
 
-    def length(self) -> int:
-        """The likeliest number of tokens in a plan."""
+    def lengths(self) -> list[int]:
+        """The numbers of tokens that a plan may have, the likeliest first."""
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         """(K, codes) for the K places of `where`."""
@@ -29,9 +29,16 @@ class TokenModel(Protocol):
 class Backbone(Protocol):
     STREAMS: ClassVar[int]
     """One for each arm, or one for both."""
+    FRAME: ClassVar[type[GarmentFrame]]
+    """What a plan's `context` unpacks to."""
+    SEES_HELD_CLOTH: ClassVar[bool]
+    """Whether a view of hanging cloth tells it anything. If not, a carry goes on as planned."""
 
     @property
-    def info(self) -> TrainedInfo: ...
+    def info(self) -> PlanningInfo: ...
+
+    def admit(self, observation: Observation, garment: str) -> GarmentFrame:
+        """The frame of the garment as it first lies, or an error that says why it is refused."""
 
     def conditioned(
         self, frame: GarmentFrame, observation: Observation, hands: Hands, prefix: int

@@ -1,4 +1,4 @@
-"""A trained policy, and its answers about one observation."""
+"""A trained step policy, of model format 1, and its answers about one observation."""
 
 from functools import cached_property
 from typing import ClassVar
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
 from foldback_policy.manifests import TrainedInfo
+from foldback_policy.network.familiarity import Looks
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.perception import CLOUD_POINTS, Sight
 from foldback_policy.network.tokenizer import Tokenizer, from_chunks, to_chunks
@@ -26,7 +27,20 @@ class PolicyInfo(TrainedInfo):
     architecture: Architecture
 
 
-class Policy(nn.Module):
+class BoxFramed(nn.Module):
+    """What the backbones share that see a garment in its upright box."""
+
+    FRAME: ClassVar[type[GarmentFrame]] = GarmentFrame
+    SEES_HELD_CLOTH: ClassVar[bool] = True
+    info: PolicyInfo
+
+    def admit(self, observation: Observation, garment: str) -> GarmentFrame:
+        frame = GarmentFrame.around(observation)
+        self.info.familiar.require(Looks.of(observation, frame), garment)
+        return frame
+
+
+class Policy(BoxFramed):
     INFO = PolicyInfo
     STREAMS: ClassVar[int] = 2
 
@@ -79,8 +93,8 @@ class Conditioned:
         places = lowest_places(self._net.vocabulary).cpu().numpy()
         return self._frame.to_base(np.pad(places, ((0, 0), (0, 1))))[:, :2]
 
-    def length(self) -> int:
-        return max(1, int(self._net.length(self._percept.summary).argmax()))
+    def lengths(self) -> list[int]:
+        return [max(1, int(self._net.length(self._percept.summary).argmax()))]
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         queries = self._net.queries(self._read(tokens))[self._on_device(where)]

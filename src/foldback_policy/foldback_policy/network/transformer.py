@@ -47,7 +47,7 @@ class Reading(NamedTuple):
     """(B, 2, N, 2): the way from each token's place to a likely pick."""
 
 
-class _Block(nn.Module):
+class AttentionBlock(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
@@ -64,7 +64,7 @@ class _Block(nn.Module):
         return x + self.feed(x)
 
 
-def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
 
 
@@ -86,22 +86,22 @@ class MaskedTransformer(nn.Module):
         self.register_buffer("vocabulary", torch.zeros(shape.codes, STEPS_PER_TOKEN, FEATURES))
         self.register_buffer("units", UNITS.clone(), persistent=False)
         self.perception = Perception(width)
-        self.length = _mlp(width, width, shape.max_tokens + 1)
-        self.look = _mlp(GLIMPSE, 2 * _GLIMPSE_SIZE, _GLIMPSE_SIZE)
-        self.embed = _mlp(2 * details, 2 * width, width)
+        self.length = mlp(width, width, shape.max_tokens + 1)
+        self.look = mlp(GLIMPSE, 2 * _GLIMPSE_SIZE, _GLIMPSE_SIZE)
+        self.embed = mlp(2 * details, 2 * width, width)
         self.marks = nn.Embedding(2 * shape.max_tokens + 2, width)
         nn.init.normal_(self.marks.weight, std=0.2)
         slopes = 0.5 ** torch.arange(shape.heads)[:, None]
         self.distance_bias = nn.Parameter(-slopes * torch.arange(-_NEAR, _NEAR + 1).abs())
-        self.blocks = nn.ModuleList(_Block(width, shape.heads) for _ in range(shape.layers))
+        self.blocks = nn.ModuleList(AttentionBlock(width, shape.heads) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(width)
         self.query = nn.Linear(width, 2 * _KEY_SIZE)
-        self.keys = _mlp(CHUNK, 2 * width, _KEY_SIZE)
+        self.keys = mlp(CHUNK, 2 * width, _KEY_SIZE)
         self.trait_details = nn.Linear(TRAITS, _GLIMPSE_SIZE, bias=False)
         self.trait_keys = nn.Linear(TRAITS, _KEY_SIZE, bias=False)
         self.arm_state = nn.Linear(width, 2 * width)
-        self.offset = _mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
-        self.follow = _mlp(width + details, _GLIMPSE_SIZE, STEPS_PER_TOKEN)
+        self.offset = mlp(width + details, 2 * width, 3 * STEPS_PER_TOKEN)
+        self.follow = mlp(width + details, _GLIMPSE_SIZE, STEPS_PER_TOKEN)
 
     def start_from(self, base: "MaskedTransformer") -> None:
         """Take the weights of one that may have room for fewer tokens."""

@@ -12,12 +12,13 @@ from foldback_core.settings import KeyActionSettings
 from foldback_core.types import POSITION, Array, KeyAction
 from foldback_learn.dataset import Episode
 from foldback_learn.shelf import Shelf, Shelved
+from foldback_policy.inference.carries import Carry, find_carries
 from foldback_policy.network.familiarity import Looks
 from foldback_policy.network.frame import CLOSED, FEATURES, SIZE, GarmentFrame
 from foldback_policy.network.model import cloud_in_frame
 from foldback_policy.network.perception import Sight
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN, to_chunks
-from foldback_policy.training.sliding import Carry, find_carries, possible_slides, slid
+from foldback_policy.training.sliding import possible_slides, slid
 
 MOST_DELAY = STEPS_PER_TOKEN - 1
 """Steps added to each approach, so that key actions fall at every place within a token."""

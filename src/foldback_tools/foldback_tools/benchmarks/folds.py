@@ -77,7 +77,7 @@ class TimedFold:
 
 def timed_fold(scene: Scene, clock: Callable[[], float], camera_width: int = WIDTH) -> TimedFold:
     """Thinking is all the time that is not the simulator's, once the models are loaded."""
-    task = Task(garment=scene.garment, seed=scene.seed)
+    task = Task(garment=scene.garment)
     world = _MeteredWorld(scene, camera_width, clock)
     planner, monitor = _RecordingPlanner(world.cell), GraspMonitor()
     planner.ingest_settings(task)

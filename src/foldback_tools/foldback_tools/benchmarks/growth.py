@@ -12,21 +12,21 @@ from foldback_core.settings import IngestSettings, Method
 from foldback_core.types import GRIPPER
 from foldback_learn.model_files import best_device
 from foldback_policy.model_files import load_policy
-from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.model import Policy
+from foldback_policy.network.staged.model import StagePolicy
+from foldback_policy.network.staged.template import TOKENS
 from foldback_sim.cell.camera import WIDTH
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.clouds import first_view
 from foldback_tools.benchmarks.folds import TimedFold
 from foldback_tools.benchmarks.timing import Figures, Job, Timer
 
-_TIMES = 10
+_TIMES, _SEED = 10, 500_000
 
 
 def _ingest(fold: TimedFold, times: int) -> Job:
     """Both the frame's points and the sample's grow."""
     settings = IngestSettings(points=times * IngestSettings().points)
-    scene = Scene(garment=fold.task.garment, seed=fold.task.seed)
+    scene = Scene(garment=fold.task.garment, seed=_SEED)
     return first_view(scene, settings, round(WIDTH * times**0.5))[2]
 
 
@@ -34,10 +34,10 @@ def _decoding(fold: TimedFold, times: int) -> Job:
     """One pass over a batch of candidates. No shipped model plans so far, so weights are random."""
     (observation, plan), info = fold.first_refinement, load_policy(fold.task.garment).info
     tokens = np.tile(plan.tokens, (Method().candidates, 1, times))
-    shape = info.architecture.model_copy(update={"max_tokens": tokens.shape[2]})
-    policy = Policy(info.model_copy(update={"architecture": shape}))
+    shape = info.architecture.model_copy(update={"max_stages": tokens.shape[2] // TOKENS})
+    policy = StagePolicy(info.model_copy(update={"architecture": shape}))
     policy.to(best_device()).eval().requires_grad_(False)
-    frame = GarmentFrame.unpack(plan.context)
+    frame = policy.FRAME.unpack(plan.context)
     return partial(
         policy.conditioned(frame, observation, observation.state.hands, 0).decode, tokens
     )

@@ -11,7 +11,7 @@ from foldback_learn.model_files import best_device
 from foldback_policy.baselines.chunks import state_of
 from foldback_policy.baselines.denoiser import PUBLISHED
 from foldback_policy.baselines.diffusion import DiffusionShape, Dp3, Dp3Info
-from foldback_policy.model_files import load_policy
+from foldback_policy.model_files import shipped_folder
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.planner import LearnedPlanner
 from foldback_tools.benchmarks.folds import TimedFold
@@ -36,10 +36,10 @@ def planner_jobs(fold: TimedFold) -> dict[str, list[Job]]:
 
 def _dp3_inference(fold: TimedFold, shape: DiffusionShape) -> Job:
     """Random weights take as long as trained ones."""
-    known = dict(load_policy(fold.task.garment).info) | {"architecture": shape, "most_steps": 1}
-    policy = Dp3(Dp3Info(**known)).to(best_device()).eval().requires_grad_(False)
+    info = Dp3Info.read(shipped_folder("towel", "dp3")).model_copy(update={"architecture": shape})
+    policy = Dp3(info).to(best_device()).eval().requires_grad_(False)
     observation, plan = fold.first_refinement
-    frame = GarmentFrame.unpack(plan.context)
+    frame = GarmentFrame.around(observation)
     state = state_of(frame.to_features(plan.actions[: plan.cursor]), frame.describe())
     return partial(policy.sample, policy.see(observation, frame), state, np.random.default_rng(0))
 

@@ -43,7 +43,7 @@ def check_links(
     checkup.run("grippers", partial(_grippers, live), "run `foldback enable`", ("bridge",))
     checkup.run("fingers", partial(_fingers, live, cell_file), RECALIBRATE, ("bridge", "cell file"))
     checkup.run("clouds", partial(_clouds, live), camera)
-    needs = ("bridge", "clouds", "cell file")
+    needs: tuple[str, ...] = ("bridge", "clouds", "cell file")
     checkup.run("calibration", partial(_calibration, live, cell_file), RECALIBRATE, needs)
     look = cache(partial(_look, live, cell_file, model))
     needs = (*needs, "empty table", "models", "calibration")

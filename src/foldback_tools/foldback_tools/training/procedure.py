@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,10 @@ from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
 from foldback_monitor.training import train_monitor
 from foldback_policy.baselines.diffusion_training import train_diffusion
 from foldback_policy.baselines.joint_training import train_joint
-from foldback_policy.model_files import KINDS, SHIPPED, read_policy, shipped_garments
+from foldback_policy.model_files import KINDS, read_policy, shipped_folder, shipped_garments
+from foldback_policy.network.model import Policy
 from foldback_policy.training.procedure import train_policy
+from foldback_policy.training.staged.procedure import fits_stage_policy, train_stage_policy
 from foldback_tools.data.soundness import read_sound
 from foldback_tools.training.curves import write_curves
 from foldback_tools.training.recipes import PRESETS, Recipe
@@ -62,14 +65,28 @@ def _bases(run: Run) -> tuple[Any, Path | None]:
     if run.kind == "joint":
         raise bad_input("the joint backbone's tokens are its own: it cannot start --from another")
     if not (folder / KINDS[run.kind].INFO.FILE).exists() and str(folder) in shipped_garments():
-        folder = SHIPPED / folder
+        folder = shipped_folder(str(folder), run.kind)
     monitor = folder if (folder / MonitorInfo.FILE).exists() else SHIPPED_MONITOR
     return read_policy(folder, run.kind), monitor
 
 
+def _train_masked(job: Job, recipe: Recipe, base: Any) -> dict[str, float]:
+    """A stage policy, unless the base is a step policy or the episodes need one."""
+    if isinstance(base, Policy):
+        return train_policy(job, recipe.policy, base)
+    architecture = base.info.architecture if base else recipe.stage_architecture
+    if fits_stage_policy([*job.datasets, *job.held_out], architecture):
+        return train_stage_policy(job, architecture, recipe.stages, recipe.policy.mirror, base)
+    print(
+        "Not every stage is one Pick and one Place, so this trains a step policy, from nothing",
+        file=sys.stderr,
+    )
+    return train_policy(job, recipe.policy)
+
+
 def _train_policy(job: Job, run: Run, base: Any) -> dict[str, float]:
     if run.kind == "masked":
-        return train_policy(job, run.recipe.policy, base)
+        return _train_masked(job, run.recipe, base)
     if run.kind == "joint":
         train_joint(job, run.recipe.policy)
     else:

@@ -5,21 +5,38 @@ from foldback_learn.training import Schedule
 from foldback_monitor.training import SCHEDULE
 from foldback_policy.baselines.diffusion import DiffusionShape
 from foldback_policy.baselines.diffusion_training import DiffusionRecipe
+from foldback_policy.network.staged.transformer import StageArchitecture
 from foldback_policy.network.transformer import Architecture
 from foldback_policy.training.procedure import PolicyRecipe
 
+_FEWEST_STEPS = 100
+
 
 class Recipe(Settings):
+    stage_architecture: StageArchitecture = StageArchitecture()
+    stages: Schedule = Schedule(
+        steps=9000, batch=48, learning_rate=3e-3, weight_decay=0.05, muon=True
+    )
     policy: PolicyRecipe = PolicyRecipe()
+    """The step policy's, and the paper's backbone's."""
     diffusion: DiffusionRecipe = DiffusionRecipe()
     monitor: Schedule = SCHEDULE
 
     def with_policy(self, steps: int | None, learning_rate: float | None) -> "Recipe":
-        """This recipe, with whichever are given for the transformer and the diffusion policies."""
+        """This recipe, with whichever are given for the policy. No other network trains longer."""
         values = self.model_dump()
         given = {"steps": steps, "learning_rate": learning_rate}
-        for schedule in (values["policy"]["transformer"], values["diffusion"]["schedule"]):
+        policies = (
+            values["stages"],
+            values["policy"]["transformer"],
+            values["diffusion"]["schedule"],
+        )
+        for schedule in policies:
             schedule |= {name: value for name, value in given.items() if value is not None}
+        for schedule in (values["monitor"], values["policy"]["tokenizer"]):
+            schedule["steps"] = min(
+                schedule["steps"], max(steps or schedule["steps"], _FEWEST_STEPS)
+            )
         return Recipe.parse(values, "bad flag")
 
 
@@ -29,6 +46,8 @@ PRESETS = {
         1500, 6e-4
     ),
     "tiny": Recipe(
+        stage_architecture=StageArchitecture(path_codes=32, width=32, layers=1, heads=2),
+        stages=Schedule(steps=100, batch=16, muon=True),
         policy=PolicyRecipe(
             architecture=Architecture(codes=128, width=32, layers=1, heads=2),
             tokenizer=Schedule(steps=200, batch=256),

@@ -1,0 +1,98 @@
+"""Make the shipped models from nothing, and put them in the source tree.
+
+    .venv/bin/python scripts/train_models.py --outlines FOLDER [--work out/models]
+
+FOLDER holds the aRTF Clothes outlines. Run it again after a kill: it keeps what is finished.
+"""
+
+import shutil
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from foldback_core.settings import IngestSettings
+from foldback_garments.categories import CATEGORIES
+from foldback_garments.recognition import model_files as landmark_files
+from foldback_garments.recognition.training.procedure import train_landmarks
+from foldback_garments.recognition.training.real_outlines import is_held_out
+from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
+from foldback_policy.model_files import SHIPPED as SHIPPED_POLICY
+from foldback_sim.scene import Scene
+from foldback_tools.data.demonstrations import Manner, add_demonstrations
+from foldback_tools.training.procedure import Run, train_model
+from foldback_tools.training.recipes import PRESETS
+
+CREDIT = "aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC BY 4.0"
+SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 3, "long-tshirt": 3}
+EPISODES_PER_SHARE: dict[Manner, int] = {"sketched": 80, "varied": 3}
+FIRST_SEEDS: dict[Manner, int] = {"sketched": 2_000_000, "varied": 1_000_000}
+POLICY_STEPS = 5000
+REAL_CATEGORIES = ("towel", "pants", "tshirt")
+REAL, ANY_TURN, WRINKLED, LOW_CAMERA = 0.3, 0.25, 0.22, 0.12
+"""The shares of the scenes that have a real outline, and so on."""
+SMALL = 0.4
+"""A low camera sees only garments in this lowest part of the range of sizes."""
+
+
+def scene_of(garment: str, seed: int, outlines: Path) -> Scene:
+    rng, category = np.random.default_rng(seed), CATEGORIES[garment]
+    real, any_turn, wrinkled, low_camera = rng.random(4) < (REAL, ANY_TURN, WRINKLED, LOW_CAMERA)
+    values: dict[str, Any] = {"garment": garment, "seed": seed, "faults": False}
+    if low_camera:
+        ranges = np.array([category.width, category.length or category.width])
+        shares = SMALL * rng.random(2 if category.length else 1)
+        values |= {"size": tuple(ranges[:, 0] + shares * np.ptp(ranges, axis=1))}
+        values |= {"camera": rng.choice(["usual", "usual", "moved"]).item()}
+    elif real and garment in REAL_CATEGORIES:
+        values["outline"] = str(outlines)
+    if category.family == "rectangle":
+        values["start"] = "wrinkled" if wrinkled else "flat"
+    elif any_turn or low_camera:
+        values["rotate"] = rng.uniform(-180, 180)
+    return Scene(**values)
+
+
+def demonstrations(manner: Manner, work: Path, workers: int | None) -> tuple[Path, ...]:
+    for index, (garment, share) in enumerate(SHARES.items()):
+        first = FIRST_SEEDS[manner] + 100_000 * index
+        seeds = range(first, first + share * EPISODES_PER_SHARE[manner])
+        scenes = [scene_of(garment, seed, work / "outlines") for seed in seeds]
+        folder = work / manner / garment
+        print(folder, add_demonstrations(scenes, folder, workers, None, IngestSettings(), manner))
+    return tuple(work / manner / garment for garment in SHARES)
+
+
+def ship(model: Path, shipped: Path) -> None:
+    for path in (*model.glob("*.safetensors"), *model.glob("*.json")):
+        shutil.copy(path, shipped)
+
+
+def train(run: Run, out: Path, shipped: Path) -> None:
+    if not (out / f"{run.only}.json").exists():
+        print(out, train_model(run, out))
+    ship(out, shipped)
+
+
+def main(
+    outlines: Annotated[Path, typer.Option(exists=True, file_okay=False)],
+    work: Path = Path("out/models"),
+    workers: int | None = None,
+) -> None:
+    (work / "outlines").mkdir(parents=True, exist_ok=True)
+    for path in outlines.glob("*.json"):
+        if not is_held_out(path):
+            shutil.copy(path, work / "outlines")
+    if not any((work / "landmarks").glob("*.json")):
+        train_landmarks(work / "landmarks", outlines, landmark_files.Recipe(), CREDIT)
+    ship(work / "landmarks", landmark_files.SHIPPED)  # The policy learns from this net's landmarks.
+    sketched, simulated = (demonstrations(manner, work, workers) for manner in EPISODES_PER_SHARE)
+    recipe = PRESETS["default"].with_policy(POLICY_STEPS, None)
+    policy = Run(sketched, recipe, only="policy", held_out=0.02)
+    train(policy, work / "policy", SHIPPED_POLICY)
+    train(Run(simulated, recipe, only="monitor"), work / "monitor", SHIPPED_MONITOR)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,69 @@
+"""A garment's frame in true metres, with its landmarks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldback_core.types import Array, Observation
+from foldback_garments.outline import anticlockwise, box_centre, turned
+from foldback_garments.recognition import Recognition
+from foldback_policy.network.frame import NOMINAL_SIZE, GarmentFrame
+
+FAMILIES = ("top", "pants", "rectangle", "other")
+LANDMARK_ROOM = 12
+POSE_FEATURES = 4
+_UNSCALED = np.full(2, NOMINAL_SIZE)
+_MIDDLE = np.array([0.68, 0.0])
+
+
+@dataclass(frozen=True, eq=False)
+class LandmarkFrame(GarmentFrame):
+    """Clothes point along its y. Anything else is turned by under 45 degrees from `base`."""
+
+    family: str
+    landmarks: Array
+    """(L, 2) in the frame. Those of a garment of no known family are the corners of its box."""
+
+    @classmethod
+    def of(cls, family: str, yaw: float, landmarks: Array, table: Array) -> "LandmarkFrame":
+        """From (L, 2) landmarks in `base`, in their family's order."""
+        if family in ("rectangle", "other"):
+            yaw = (yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4
+            landmarks = turned(anticlockwise(turned(landmarks, -yaw)), yaw)
+        flat = turned(landmarks, -yaw)
+        centre = box_centre(flat)
+        return cls(turned(centre, yaw), yaw, _UNSCALED, table, family, flat - centre)
+
+    @classmethod
+    def recognised(cls, found: Recognition, table: Array) -> "LandmarkFrame":
+        return cls.of(found.family, found.yaw, np.array([*found.landmarks.values()])[:, :2], table)
+
+    @classmethod
+    def around(cls, observation: Observation) -> "LandmarkFrame":
+        box = GarmentFrame.around(observation)
+        corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * box.size / 2
+        return cls.of("other", box.yaw, turned(corners, box.yaw) + box.centre, box.table)
+
+    @classmethod
+    def unpack(cls, values: Array) -> "LandmarkFrame":
+        box, family = GarmentFrame.unpack(values), FAMILIES[int(values[8])]
+        return cls(box.centre, box.yaw, box.size, box.table, family, values[9:].reshape(-1, 2))
+
+    def pack(self) -> Array:
+        return np.concatenate([super().pack(), [FAMILIES.index(self.family)], *self.landmarks])
+
+    def mirrored(self) -> "LandmarkFrame":
+        """The frame that the scene's mirror image in the plane y = 0 would have."""
+        landmarks = (turned(self.landmarks, self.yaw) + self.centre) * [1, -1]
+        # Left and right landmarks come in pairs, before any that lies in the middle.
+        twins = np.minimum(np.arange(len(landmarks)) ^ 1, len(landmarks) - 1)
+        return self.of(self.family, np.pi - self.yaw, landmarks[twins], self.table * [1, -1, 1])
+
+    @property
+    def padded_landmarks(self) -> Array:
+        return np.pad(self.landmarks, ((0, LANDMARK_ROOM - len(self.landmarks)), (0, 0)))
+
+    @property
+    def pose(self) -> Array:
+        """The offset from the middle of the table, and the yaw's cosine and sine."""
+        return np.array([*(self.centre - _MIDDLE), np.cos(self.yaw), np.sin(self.yaw)])

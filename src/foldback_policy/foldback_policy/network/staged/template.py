@@ -1,0 +1,89 @@
+"""Every stage takes the same steps, and an arm's path through it is told from its pick and place.
+
+A path then suits any pick and place, so a repair can move those without leaving the rest behind.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from foldback_core.key_actions import find_key_actions, stages_of
+from foldback_core.robot.kinematics import reaching_orientation
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, KeyAction
+from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
+
+TOKENS = 8
+STEPS = TOKENS * STEPS_PER_TOKEN
+HOVERS, CLOSES, OPENS = 7, 11, 28
+"""The steps at which a hand is over its pick, closes, and opens."""
+PICK_SLOT, PLACE_SLOT = CLOSES // STEPS_PER_TOKEN, OPENS // STEPS_PER_TOKEN
+PATH_SLOTS = [slot for slot in range(TOKENS) if slot not in (PICK_SLOT, PLACE_SLOT)]
+PATH_FEATURES = 6
+"""Per step: ahead of and left of the plain path, height, and turn from the reaching orientation."""
+
+
+def _eased(first: int, last: int, share: float) -> Array:
+    """(STEPS, 1) from 0 at step `first` to 1 at `last`: a line, and `share` of a cosine."""
+    line = np.clip((np.arange(STEPS) - first) / (last - first), 0, 1)[:, None]
+    return line + share * ((1 - np.cos(np.pi * line)) / 2 - line)
+
+
+_REACHING, _CARRYING = _eased(-1, HOVERS, 0.5), _eased(CLOSES, OPENS - 1, 1.0)
+Stage = tuple[KeyAction, KeyAction]
+
+
+def plain_stages(actions: Actions) -> list[Stage] | None:
+    """Each stage's Pick and Place, or None if some stage is more than one of each."""
+    keys = find_key_actions(actions, KeyActionSettings())
+    stages = [[keys[index] for index in stage] for stage in stages_of(keys)]
+    if not stages or 2 * len(stages) != len(keys):
+        return None
+    return [(pick, place) for pick, place in stages]
+
+
+def retimed(actions: Actions, stages: list[Stage]) -> Actions:
+    """(S, STEPS, 2, 8) a demonstration, with each stage fitted to the template's steps."""
+    starts = [0, *(min(done[1].stop, ahead[0].start) for done, ahead in pairwise(stages))]
+    result = np.zeros((len(stages), STEPS, 2, 8))
+    for out, start, (pick, place) in zip(result, starts, stages, strict=True):
+        closed, opened = max(pick.steps), min(place.steps)
+        for arm in ARMS:
+            own = pick.arms.index(arm) if arm in pick.arms else 0
+            closes, opens = pick.steps[own], place.steps[own]
+            hovers = max(closes - (CLOSES - HOVERS), start)
+            knots = {-1: start - 1, HOVERS: hovers, CLOSES: closes, OPENS: opens}
+            times = np.interp(range(STEPS), [*knots, STEPS - 1], [*knots.values(), opens + 3])
+            times[CLOSES + 1 : OPENS] = np.linspace(closed, opened - 1, OPENS - CLOSES)[1:]
+            for axis in range(3):
+                out[:, arm, axis] = np.interp(times, range(len(actions)), actions[:, arm, axis])
+            nearest = np.rint(times).astype(int).clip(0, len(actions) - 1)
+            out[:, arm, QUATERNION] = actions[nearest, arm, QUATERNION]
+            out[CLOSES:OPENS, arm, GRIPPER] = arm in pick.arms
+    return result
+
+
+def _plain_path(start: Array, anchors: Array, table: Array) -> tuple[Array, Array]:
+    """(STEPS, 3) straight from `start` to the (2, 2) pick and place, and (3, 3) the path's axes."""
+    pick, place = anchors
+    flat = start[:2] + _REACHING * (pick - start[:2]) + _CARRYING * (place - pick)
+    heights = (1 - _REACHING[:, 0]) * (start[2] - table @ [*start[:2], 1])
+    angle = np.arctan2(*(place - pick)[::-1])
+    cos, sin = np.cos(angle), np.sin(angle)
+    axes = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return np.column_stack([flat, heights + flat @ table[:2] + table[2]]), axes
+
+
+def to_path(arm: int, hands: Array, start: Array, anchors: Array, table: Array) -> Array:
+    """(STEPS, PATH_FEATURES) of one arm's (STEPS, 8) actions. All else is in `base`."""
+    plain, axes = _plain_path(start, anchors, table)
+    usual = reaching_orientation(arm, hands[:, POSITION])
+    turns = usual.inv() * Rotation.from_quat(hands[:, QUATERNION])
+    return np.column_stack([(hands[:, POSITION] - plain) @ axes.T, turns.as_rotvec()])
+
+
+def path_positions(path: Array, start: Array, anchors: Array, table: Array) -> Array:
+    """(STEPS, 3): the inverse of `to_path`, but for the orientations."""
+    plain, axes = _plain_path(start, anchors, table)
+    return plain + path[:, POSITION] @ axes

@@ -1,0 +1,234 @@
+"""A masked transformer over each arm's share of each stage.
+
+Anchors are picks and places. Positions are metres in the garment's frame.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from foldback_core.settings import Settings
+from foldback_core.types import Array
+from foldback_learn.pointnet import PointNet
+from foldback_policy.network.staged import template
+from foldback_policy.network.staged.landmark_frame import FAMILIES, LANDMARK_ROOM, POSE_FEATURES
+from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, IDLE, PATH_UNITS, TICKS
+from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.network.transformer import MASK, AttentionBlock, mlp
+
+CLOUD_POINTS = 3072
+FAR = 9.0
+"""Where a cloud's padding lies."""
+_POINT_SPACING = 0.008
+_OVERVIEW_POINTS, _CORNER_AMONG, _CORNER_POINTS, _PATCH_POINTS = 96, 768, 48, 128
+_PATCH_RADIUS, _CORNER_RADIUS = 0.085, 0.2
+_GARMENT_UNIT, _PATCH_UNIT, _HEIGHT_UNIT = 0.2, 0.03, 0.02
+_PATCH_WIDTH, _CORNER_WIDTH, _PATH_EMBEDDING = 64, 24, 16
+_MODES = 5
+_READOUT = 2 * LANDMARK_ROOM + 2
+_LEAST_SPREAD = 0.35 * CELL
+
+
+class StageArchitecture(Settings):
+    path_codes: int = Field(128, ge=2, le=4096)
+    width: int = Field(128, ge=16, le=1024, multiple_of=16)
+    layers: int = Field(3, ge=1, le=24)
+    heads: Literal[1, 2, 4, 8, 16] = 4
+    max_stages: int = Field(16, ge=1, le=256)
+
+
+class PolicyInput(NamedTuple):
+    """A batch of observations."""
+
+    cloud: Tensor
+    """(B, CLOUD_POINTS, 3) as `evenly_spaced` gives it."""
+    landmarks: Tensor
+    """(B, LANDMARK_ROOM, 2) of the garment as it first lay."""
+    family: Tensor
+    pose: Tensor
+    tips: Tensor
+    """(B, 2, 2) the fingertips. An arm that hovers over its pick may hide an edge."""
+    stage: Tensor
+    """(B,) the first stage that is not yet done, which is the one that the cloud shows."""
+
+
+class Mixture(NamedTuple):
+    """For each anchor of (B, S, 2 arms, 2 anchors), log-probabilities over the cells."""
+
+    modes: Tensor
+    """(..., modes)"""
+    axes: Tensor
+    """(..., modes, 2, SIDE): each mode's, along x and along y."""
+
+
+def evenly_spaced(cloud: Array) -> Array:
+    """The first points of a cloud in farthest-point order, as far apart as the network likes."""
+    area = len(np.unique(np.floor(cloud[:, :2] / CELL) @ [1, 1j])) * CELL**2
+    return cloud[: int(np.clip(area / _POINT_SPACING**2, _OVERVIEW_POINTS, CLOUD_POINTS))]
+
+
+def _patches(cloud: Tensor, centres: Tensor, count: int, radius: float) -> Tensor:
+    """(B, C, count, 4): the points near each of (B, C, 2) centres, as seen from it, and a 1."""
+    distances, nearest = torch.cdist(centres, cloud[..., :2]).topk(
+        count, largest=False, sorted=False
+    )
+    points = cloud[torch.arange(len(cloud))[:, None, None], nearest]
+    flat = (points[..., :2] - centres[:, :, None]) * (_PATCH_RADIUS / radius / _PATCH_UNIT)
+    heights = (points[..., 2:] / _HEIGHT_UNIT).clamp(-1, 3)
+    return (
+        torch.cat([flat, heights, torch.ones_like(heights)], -1) * (distances < radius)[..., None]
+    )
+
+
+def _on_table(points: Tensor, pose: Tensor) -> Tensor:
+    """(B, ..., 2) points, from the middle of the table along the axes of `base`."""
+    x, y, cos, sin = pose.view(len(pose), *[1] * (points.ndim - 2), -1).unbind(-1)
+    across, along = points.unbind(-1)
+    return torch.stack([x + cos * across - sin * along, y + sin * across + cos * along], -1)
+
+
+def _read_out(weights: Tensor, landmarks: Tensor) -> Tensor:
+    """(B, ..., 2) from (B, ..., _READOUT). Reflections are linear in the landmarks, as this is."""
+    marks = landmarks.view(len(landmarks), *[1] * (weights.ndim - 2), -1, 2)
+    return 0.25 * (weights[..., 2:].unflatten(-1, (-1, 2)) * marks).sum(-2) + 0.1 * weights[..., :2]
+
+
+class StageTransformer(nn.Module):
+    path_codes: Tensor
+    """(codes, STEPS_PER_TOKEN * PATH_FEATURES), in `PATH_UNITS`."""
+    rests: Tensor
+    """(2, 2) where in `base` each arm waits when it is idle."""
+    cell_centres: Tensor
+    ticks: Tensor
+    path_units: Tensor
+
+    def __init__(self, shape: StageArchitecture) -> None:
+        super().__init__()
+        width, slots = shape.width, len(template.PATH_SLOTS)
+        chunk = STEPS_PER_TOKEN * template.PATH_FEATURES
+        self.register_buffer("path_codes", torch.zeros(shape.path_codes, chunk))
+        self.register_buffer("rests", torch.zeros(2, 2))
+        constants = {"cell_centres": CELL_CENTRES, "ticks": TICKS, "path_units": PATH_UNITS}
+        for name, values in constants.items():
+            self.register_buffer(name, torch.tensor(values), persistent=False)
+        self.overview = PointNet(3, _PATCH_WIDTH)
+        self.corner = PointNet(4, _CORNER_WIDTH)
+        self.patch = PointNet(4, _PATCH_WIDTH)
+        known = 4 * LANDMARK_ROOM + len(FAMILIES) + POSE_FEATURES + _PATCH_WIDTH + 4 * _CORNER_WIDTH
+        self.summary = nn.Sequential(
+            mlp(known, 2 * width, width), nn.GELU(), nn.Linear(width, width)
+        )
+        self.length = mlp(width, width, shape.max_stages + 1)
+        self.embed = mlp(12, width, width)
+        self.marks = nn.Embedding(5 + 2 * shape.max_stages, width)
+        nn.init.normal_(self.marks.weight, std=0.3)
+        self.blocks = nn.ModuleList(AttentionBlock(width, shape.heads) for _ in range(shape.layers))
+        self.norm = nn.LayerNorm(width)
+        self.idle = nn.Linear(width, 1)
+        self.modes = nn.Linear(width, 2 * _MODES * (_READOUT + 3))
+        self.estimate = nn.Linear(width, 2 * _READOUT)
+        self.anchor_state = nn.Linear(width, 2 * _PATCH_WIDTH)
+        self.offset = nn.Sequential(
+            mlp(2 * _PATCH_WIDTH + 6, width, width), nn.GELU(), nn.Linear(width, 2)
+        )
+        self.path_logits = nn.Linear(width, slots * shape.path_codes)
+        self.path_embed = nn.Linear(chunk, _PATH_EMBEDDING)
+        self.path_state = nn.Linear(width, _PATCH_WIDTH)
+        self.path = nn.Sequential(
+            mlp(_PATCH_WIDTH + slots * _PATH_EMBEDDING + 2, width, width),
+            nn.GELU(),
+            nn.Linear(width, template.STEPS * template.PATH_FEATURES),
+        )
+
+    def summarise(self, seen: PolicyInput) -> Tensor:
+        """(B, width)"""
+        overview = seen.cloud[:, :_OVERVIEW_POINTS]
+        # A rectangle's corner may start out of place.
+        watched = (seen.family == FAMILIES.index("rectangle")) & (seen.stage == 0)
+        cloud, marks = seen.cloud[watched, :_CORNER_AMONG], seen.landmarks[watched, :4]
+        corners = overview.new_zeros(len(overview), 4, _CORNER_WIDTH)
+        patches = _patches(cloud, marks, _CORNER_POINTS, _CORNER_RADIUS)
+        corners[watched] = self.corner(patches.flatten(0, 1)).view(-1, 4, _CORNER_WIDTH).float()
+        parts = (
+            seen.landmarks.flatten(1) / _GARMENT_UNIT,
+            _on_table(seen.landmarks, seen.pose).flatten(1) / _GARMENT_UNIT,
+            functional.one_hot(seen.family, len(FAMILIES)),
+            seen.pose * seen.pose.new_tensor([10, 10, 1, 1]),
+            0.5 * self.overview(overview * (overview[..., :1] < FAR / 2) / _GARMENT_UNIT),
+            corners.flatten(1),
+        )
+        return self.summary(torch.cat(parts, 1))
+
+    def _cells(self, anchors: Tensor) -> tuple[Tensor, Tensor]:
+        """The centres of the anchors' cells, and whether each token is a cell at all."""
+        is_cell = (anchors != MASK) & (anchors < IDLE)
+        return self.cell_centres[anchors * is_cell] * is_cell[..., None], is_cell
+
+    def forward(
+        self, anchors: Tensor, lengths: Tensor, seen: PolicyInput, summary: Tensor
+    ) -> Tensor:
+        """(B, S, 2, width) from (B, S, 2 arms, 2 anchors) tokens, of which some are `MASK`."""
+        cells, is_cell = self._cells(anchors)
+        places = torch.cat([cells, _on_table(cells, seen.pose) * is_cell[..., None]], -1)
+        flags = torch.stack([is_cell, anchors == IDLE], -1)
+        x = self.embed(torch.cat([places / _GARMENT_UNIT, flags], -1).flatten(-2))
+        index = torch.arange(anchors.shape[1], device=anchors.device)
+        left, most = lengths[:, None] - 1 - index, (self.marks.num_embeddings - 5) // 2
+        order = self.marks(5 + index) + self.marks(5 + most + left.clamp(min=0))
+        order = order + self.marks(3 + (index - seen.stage[:, None]).sign())
+        x = (x + order[:, :, None] + self.marks.weight[:2] + summary[:, None, None]).flatten(1, 2)
+        padding = -1e4 * (left < 0).repeat_interleave(2, dim=1)[:, None, None]
+        for block in self.blocks:
+            x = block(x, padding)
+        return self.norm(x).unflatten(1, (-1, 2)).float()
+
+    def mixture(self, hidden: Tensor, landmarks: Tensor) -> Mixture:
+        values = self.modes(hidden).float().unflatten(-1, (2, _MODES, -1))
+        means = _read_out(values[..., 3:], landmarks)
+        spreads = _LEAST_SPREAD + 0.05 * functional.softplus(values[..., 1:3])
+        distances = (self.ticks - means[..., None]) / spreads[..., None]
+        # Heavy tails, so that one far anchor does not throw the training, and retries exist.
+        return Mixture(
+            values[..., 0].log_softmax(-1), (-5 * (distances**2 / 9).log1p()).log_softmax(-1)
+        )
+
+    def positions(
+        self, hidden: Tensor, anchors: Tensor, seen: PolicyInput
+    ) -> tuple[Tensor, Tensor]:
+        """(B, S, 2, 2, 2) twice: each anchor by the landmarks alone, and by the cloud as well."""
+        cells, is_cell = self._cells(anchors)
+        estimates = _read_out(self.estimate(hidden).float().unflatten(-1, (2, -1)), seen.landmarks)
+        batch, stage = torch.arange(len(cells)), seen.stage.clamp(max=cells.shape[1] - 1)
+        patches = _patches(
+            seen.cloud, cells[batch, stage].flatten(1, 2), _PATCH_POINTS, _PATCH_RADIUS
+        )
+        local = cells.new_zeros(*anchors.shape, _PATCH_WIDTH + 1)
+        features = functional.pad(self.patch(patches.flatten(0, 1)).float(), (0, 1), value=1.0)
+        local[batch, stage] = features.view(len(cells), 2, 2, -1)
+        state = self.anchor_state(hidden).unflatten(-1, (2, -1))
+        leads = ((estimates.detach() - cells) / _PATCH_UNIT).clamp(-3, 3) * is_cell[..., None]
+        kinds = torch.eye(2, device=cells.device).expand(*anchors.shape, 2)
+        away = (cells[..., :1, :] - seen.tips[:, None, :, None]).norm(dim=-1, keepdim=True)
+        hovering = (-away / _PATCH_RADIUS).exp().expand(*anchors.shape, 1)
+        offsets = self.offset(torch.cat([state, local, leads, kinds, hovering], -1)).float()
+        return estimates, cells + _PATCH_UNIT * (offsets + leads / 2)
+
+    def paths(self, hidden: Tensor, codes: Tensor, spans: Tensor) -> Tensor:
+        """(B, S, 2, STEPS, PATH_FEATURES) from the path slots' codes. An idle arm's span is 0."""
+        told = self.path_embed(self.path_codes[codes]).flatten(-2)
+        sizes = torch.stack([spans / _GARMENT_UNIT, (spans == 0).float()], -1)
+        paths = self.path(torch.cat([self.path_state(hidden), told, sizes], -1)).float()
+        return paths.unflatten(-1, (template.STEPS, -1)) * self.path_units
+
+    def encode_paths(self, paths: Tensor) -> Tensor:
+        """(..., len(PATH_SLOTS)) the nearest codes to (..., STEPS, PATH_FEATURES) paths."""
+        chunks = path_chunks(paths / self.path_units)
+        return (chunks @ self.path_codes.T - self.path_codes.square().sum(1) / 2).argmax(-1)
+
+
+def path_chunks(paths: Tensor) -> Tensor:
+    return paths.unflatten(-2, (template.TOKENS, -1)).flatten(-2)[..., template.PATH_SLOTS, :]

@@ -1,0 +1,97 @@
+"""What the stage transformer is trained to do: restore masked tokens, and decode shown ones."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from foldback_core.types import POSITION
+from foldback_policy.network.staged.transformer import PolicyInput, StageTransformer
+from foldback_policy.network.staged.vocabulary import CELL, IDLE, SIDE
+from foldback_policy.network.transformer import MASK
+from foldback_policy.training.staged.examples import Batch
+
+_ALL_MASKED, _FIRST_ALL_MASKED, _NONE_MASKED = 0.12, 0.3, 0.45
+"""The shares of the samples. The rest have a share of their anchors masked."""
+_TOKEN_NOISE = (0.011, 0.022)
+"""The most by which a shown pick, and a shown place, miss the true ones."""
+_STALE_SHARE, _WRONG_PATH_SHARE = 0.5, 0.15
+_NEAR_TABLE = 0.05
+_SHOWN_WEIGHT, _LATER_WEIGHT = 0.15, 0.15
+_PER_METRE = {"estimates": 30.0, "anchors": 250.0, "paths": 150.0}
+
+
+def _indices(points: Tensor) -> Tensor:
+    return (points / CELL + SIDE / 2).long().clamp(0, SIDE - 1)
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    weights = weights.expand_as(values)
+    return (values * weights).sum() / (weights.sum() + 1e-6)
+
+
+def _shown_tokens(batch: Batch, ahead: Tensor) -> Tensor:
+    """(B, S, 2, 2) as inference meets them: a little off, perhaps stale, and some masked."""
+    kind, stale, roughness, share = torch.rand(4, len(ahead), 1, 1, 1, device=ahead.device)
+    places = torch.where((stale < _STALE_SHARE)[..., None], batch.planned, batch.anchors)
+    noise = (roughness * roughness.new_tensor(_TOKEN_NOISE))[..., None] * torch.randn_like(places)
+    x, y = _indices(places + noise).unbind(-1)
+    tokens = torch.where(batch.working[..., None], x * SIDE + y, IDLE)
+    first = (batch.seen.stage == 0)[:, None, None, None]
+    share = torch.where(kind < torch.where(first, _FIRST_ALL_MASKED, _ALL_MASKED), 1, share)
+    share = share * (kind < 1 - _NONE_MASKED)
+    return torch.where(ahead[..., None] & (torch.rand_like(noise[..., 0]) < share), MASK, tokens)
+
+
+def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
+    device = net.rests.device
+    seen = PolicyInput(*(part.to(device) for part in batch.seen))
+    batch = Batch(seen, *(part.to(device) for part in batch[1:]))
+    index = torch.arange(batch.working.shape[1], device=device)[:, None]
+    real, stage = index < batch.lengths[:, None, None], seen.stage[:, None, None]
+    ahead = real & (index >= stage)
+    tokens = _shown_tokens(batch, ahead)
+    summary = net.summarise(seen)
+    hidden = net(tokens, batch.lengths, seen, summary)
+
+    masked, working = tokens == MASK, (ahead & batch.working)[..., None]
+    modes, axes = net.mixture(hidden, seen.landmarks)
+    cells = axes.take_along_dim(_indices(batch.anchors)[..., None, :, None], -1).sum((-2, -1))
+    surprises = -(modes + cells).logsumexp(-1)
+    idle = functional.binary_cross_entropy_with_logits(
+        net.idle(hidden)[..., 0].float(), (~batch.working).float(), reduction="none"
+    )
+    length = functional.cross_entropy(net.length(summary).float(), batch.lengths, reduction="none")
+
+    estimates, anchors = net.positions(hidden, tokens, seen)
+    care = working * ~masked * torch.where(index == stage, 1, _LATER_WEIGHT)[..., None]
+    misses = {
+        "estimates": _mean((estimates - batch.anchors).norm(dim=-1), care.sign()),
+        "anchors": _mean((anchors - batch.anchors).norm(dim=-1), care),
+    }
+    anchored = ahead & ~masked.any(-1)
+    path_codes, misses["paths"] = _path_losses(net, batch, hidden, anchored)
+    return {
+        "cells": _mean(surprises, working * torch.where(masked, 1, _SHOWN_WEIGHT)),
+        "idle": _mean(idle, ahead * masked.all(-1)),
+        "length": _mean(length, seen.stage == 0),
+        "path_codes": 0.1 * path_codes,
+        **{name: _PER_METRE[name] * miss for name, miss in misses.items()},
+    }
+
+
+def _path_losses(
+    net: StageTransformer, batch: Batch, hidden: Tensor, anchored: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Of the arms whose pick and place are shown: the codes' surprise, and the decoded miss."""
+    anchored[0, batch.seen.stage[0]] |= ~anchored.any()
+    hidden, paths, ends = hidden[anchored], batch.paths[anchored], batch.planned[anchored]
+    with torch.autocast(paths.device.type, enabled=False):
+        codes = net.encode_paths(paths)
+    logits = net.path_logits(hidden).float().unflatten(-1, (codes.shape[1], -1))
+    likely = torch.multinomial((logits.detach() / 3).softmax(-1).flatten(0, 1), 1).view_as(codes)
+    shown = torch.where(torch.rand_like(logits[..., 0]) < _WRONG_PATH_SHARE, likely, codes)
+    spans = (ends[:, 1] - ends[:, 0]).norm(dim=-1) * batch.working[anchored]
+    errors = (net.paths(hidden, shown, spans) - paths).abs()
+    misses = errors[..., POSITION].sum(-1) + 0.05 * errors[..., 3:].sum(-1)
+    care = 0.3 + (paths[..., 2] < _NEAR_TABLE)
+    return functional.cross_entropy(logits.flatten(0, 1), codes.flatten()), _mean(misses, care)
