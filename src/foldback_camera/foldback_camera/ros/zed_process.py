@@ -32,7 +32,7 @@ class ZedProcess:
     def __init__(self, settings: SourceSettings, clock: Callable[[], float]) -> None:
         """Raises if the SDK or the recording is missing."""
         self._settings, self._clock = settings, clock
-        self._opening = True
+        self._opening: bool = True
         # The child ends with the thread that starts it, and a request's thread is short-lived.
         self._starter = ThreadPoolExecutor(1)
         self._start()

@@ -144,7 +144,7 @@ def split(view: TopView, settings: IngestSettings, marks: Array) -> Split:
         others = int(np.count_nonzero(cloth & view.seen))
         thick = _on_a_step(view, regions, table, lighter, others, noise)
         thick |= _dyed_like(view, regions, cloth, colors, hue)
-        cloth |= dilated(regions[thick].any(axis=0))
+        cloth |= dilated(np.asarray(regions[thick].any(axis=0)))
         table |= regions[~thick].any(axis=0)
         surface = Surface(view, table)
     table = (table | marks) & ~cloth

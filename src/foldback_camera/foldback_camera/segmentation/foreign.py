@@ -81,7 +81,9 @@ def _is_a_thing(view: TopView, bump: Array, patch: Array, noise: float, blotches
     enclosed = np.count_nonzero(ring) > _ALL_ROUND * np.count_nonzero(around)
     if _has_own_color(colors[body], colors[ring]):
         return height > (_THINNEST if enclosed else _THICKER_THAN_CLOTH)
-    return enclosed and height > _THICKER_THAN_CLOTH and _has_sides(heights, bump, seen, noise)
+    return (
+        bool(enclosed) and height > _THICKER_THAN_CLOTH and _has_sides(heights, bump, seen, noise)
+    )
 
 
 def foreign_cells(view: TopView, found: Split, patch: Array) -> Array:

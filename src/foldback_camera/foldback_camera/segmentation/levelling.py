@@ -11,7 +11,7 @@ _NEAREST_BELOW = 0.1
 
 
 @njit(cache=True, error_model="numpy", fastmath=True)
-def _slid(points: Points, eye: Array, table_z: float, waves: Array, corner: Array) -> Points:
+def _slid(points: Points, eye: Array, table_z: np.float32, waves: Array, corner: Array) -> Points:
     """`corner` holds the x and y at which `waves` begins, and its cells to the metre."""
     moved, (x0, y0, z0), (left, near, scale) = points.copy(), eye, corner
     for i in range(len(points)):

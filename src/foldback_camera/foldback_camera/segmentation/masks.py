@@ -97,8 +97,8 @@ def nearest(mask: Array) -> Array:
 def distances_to(mask: Array) -> Array:
     """(H, W) in cells."""
     rows, columns = np.divmod(nearest(mask).astype(np.int32), mask.shape[1])
-    here = np.indices(mask.shape, np.int32, sparse=True)
-    return np.sqrt((rows - here[0]) ** 2 + (columns - here[1]) ** 2, dtype=np.float32)
+    row, column = (np.arange(side, dtype=np.int32) for side in mask.shape)
+    return np.sqrt((rows - row[:, None]) ** 2 + (columns - column) ** 2, dtype=np.float32)
 
 
 def sums_by(labels: Array, values: Array) -> Array:
