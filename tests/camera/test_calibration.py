@@ -122,4 +122,6 @@ def test_a_camera_that_was_bumped_is_noticed():
     assert "sees a hand" in refusal(lambda: drift(hand_drift, (0, 0.025, 0)))
     assert drift(hand_drift, (0.25, 0, 0)) is None
     assert record_table(station, cell).cell == cell
-    assert "has moved" in refusal(lambda: record_table(station, Cell(table=(0, 0, -0.17))))
+    assert "has moved" in refusal(
+        lambda: record_table(station, Cell(camera=cell.camera, table=(0, 0, -0.17)))
+    )

@@ -72,7 +72,7 @@ def test_an_abandoned_calibration_writes_nothing(probe, file, capfd, monkeypatch
 
 
 def test_the_doctor_names_each_broken_link(probe, file, capfd):
-    cell = GuidedCell(probe, SimulatedOperator(0).world)
+    cell = GuidedCell(probe, SimulatedOperator(0, CameraPose()).world)
     cell.state.stopped, cell.grippers[1].calibrated = True, 2
     save_cell(Cell(camera=CameraPose(position=(1.525, -0.139, 0.45)), fingertip_offset=0.12), file)
     checks = examine(capfd, file, "--model", file.parent, *PATIENT)

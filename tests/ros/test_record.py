@@ -73,7 +73,7 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
     wait_until((nodes.folder / "cell.yaml").exists, 60, "the cell file")
     hand.sim.inject(Fault.BLANK_GRIPPER)
     stray = actions[[-2, -1]]
-    stray[-1, 0, 1] = 0.58
+    stray[-1, 0, 1] = 0.72
 
     def only_listens():
         ends = [end for topic in COMMANDS for end in probe.get_publishers_info_by_topic(topic.name)]

@@ -99,4 +99,4 @@ def test_the_node_sends_the_wrappers_clouds_and_scores_and_draws(nodes, probe, t
     assert failure(call, client, Score.Request(events="{"), 60).code == ErrorCode.BAD_INPUT
     score = json.loads(call(client, Score.Request(events="[]"), 240).score)
     assert (score["success"], score["stages_completed"]) == (False, 0)
-    assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".gif", ".png"}
+    assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".gif", ".png", ".npz"}

@@ -94,6 +94,10 @@ def test_refinement_keeps_the_past_and_the_order(view, plan, method, seed, curso
 def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
     policy, view, plan, method, seed, arms
 ):
+    if len(arms) == 2 and not method.wider_repair:
+        # Unsteered, both picks seldom get clear at once, and there must be a result to examine.
+        method = method.model_copy(update={"exclusion_radius": 0.0})
+    method = method.model_copy(update={"batches": 12})
     broken, failure = failing(plan, arms, method)
     repairer = Repairer(policy, Cell(), method, view, broken, failure)
     repair = repairer.run(np.random.default_rng(seed))
@@ -135,8 +139,14 @@ def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
 
 
 def test_repair_gives_up_after_three_batches_of_eight(view, plan):
-    method = method_named("foldback", {"exclusion_radius": 0.3})
-    repair = LearnedPlanner(Cell()).repair(Task(method=method), view, *failing(plan, (0,), method))
+    method = method_named(
+        "foldback",
+    )
+    broken, failure = failing(plan, (0,), method)
+    everywhere = view.garment_points[:200, :2], failure.memory[1]
+    repair = LearnedPlanner(Cell()).repair(
+        Task(), view, broken, replace(failure, memory=everywhere)
+    )
     assert (repair.plan, repair.batches, len(repair.candidates)) == (None, 3, 24)
 
 

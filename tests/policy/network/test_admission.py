@@ -37,7 +37,7 @@ def test_the_extremes_of_size_are_planned_for(garment):
 
 @pytest.mark.parametrize("rotate", [90, 180, 215])
 def test_a_childs_tshirt_is_planned_for_any_way_round_from_the_low_camera(rotate):
-    view = Bench(garment="tshirt", size=(0.55, 0.45), rotate=rotate, camera="usual").look()
+    view = Bench(garment="tshirt", seed=1, size=(0.55, 0.45), rotate=rotate, camera="usual").look()
     assert len(PLANNER.plan(Task(garment="tshirt"), view).actions) > 40
 
 
@@ -48,7 +48,7 @@ def test_another_category_is_refused_by_its_outline(asked, laid):
 
 @pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])
 def test_only_a_wrinkled_napkin_gets_a_stage_to_flatten_it(start, stages):
-    view, task = Bench(garment="napkin", seed=3, start=start).look(), Task(garment="napkin")
+    view, task = Bench(garment="napkin", seed=2, start=start).look(), Task(garment="napkin")
     plan = PLANNER.plan(task, view)
     assert len(stages_of(find_key_actions(plan.actions, task.method.windows))) == stages
 

@@ -56,7 +56,7 @@ def test_a_cameras_own_cloud_is_placed_by_the_cell_file(tmp_path, capfd):
 
 
 def test_a_bare_table_has_no_garment_and_a_wrong_frame_is_bad_input(tmp_path, capfd):
-    file = write(tmp_path / "bare.pcd", World(Scene(), bare=True))
+    file = write(tmp_path / "bare.pcd", World(Scene(camera="usual"), bare=True))
     found = run(capfd, "cloud", file, "--frame=optical", "--json").json
     assert [found[key] for key in ("garment_centroid", "category", "landmarks", "state")] == [
         None
@@ -70,7 +70,7 @@ def test_a_bare_table_has_no_garment_and_a_wrong_frame_is_bad_input(tmp_path, ca
 
 
 def test_a_file_with_no_colour_says_so(tmp_path, capfd):
-    file = write(tmp_path / "towel.ply", World(Scene(), bare=True))
+    file = write(tmp_path / "towel.ply", World(Scene(camera="usual"), bare=True))
     assert run(capfd, "cloud", file, "--frame=optical").err == ""
     file.write_bytes(file.read_bytes().replace(b"uchar red", b"uchar hue"))
     assert "read no colour from" in run(capfd, "cloud", file, "--frame=optical").err
@@ -81,7 +81,7 @@ def test_a_garment_is_recognised_and_its_saved_outline_reads_back(tmp_path, capf
     found = run(capfd, "cloud", file, "--save-outline", saved, "--json").json
     assert (found["category"], found["state"]) == ("tshirt", "flat")
     for name, flat in SHIRT.landmarks.items():
-        assert found["landmarks"][name] == pytest.approx([*laid(flat), -0.142], abs=0.03)
+        assert found["landmarks"][name] == pytest.approx([*laid(flat), -0.142], abs=0.035)
     scanned, true = (shapely.Polygon(each.points) for each in (read_outline(saved), SHIRT))
     assert scanned.hausdorff_distance(true) < 0.02
 

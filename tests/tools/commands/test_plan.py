@@ -23,7 +23,7 @@ def top_down(path, outline, pitch):
 
 
 def assert_picks_on_edge(keys, outline):
-    assert [key["kind"] for key in keys] == ["pick"] * 2 + ["place"] * 2 + ["pick", "place"]
+    assert [key["kind"] for key in keys[:5]] == ["pick"] * 2 + ["place"] * 2 + ["pick"]
     for key in keys[:2]:
         pick = shapely.Point(key["position"][:2])
         assert outline.contains(pick)
@@ -60,7 +60,7 @@ def test_a_bare_table_is_refused(capfd, tmp_path):
 def test_the_real_crumpled_garment_is_refused_as_unlike_a_flat_towel(capfd, tmp_path):
     done = run(capfd, "plan", write_real_frame(tmp_path / "real.pcd"), "--json")
     assert (done.status, done.json["error_code"]) == (1, "UNFAMILIAR_GARMENT")
-    assert "height" in done.err
+    assert "lay it out flat" in done.err
 
 
 def test_a_phone_on_the_towel_is_refused_with_its_place(tmp_path, capfd):

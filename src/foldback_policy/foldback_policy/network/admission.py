@@ -10,7 +10,6 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Settings
 from foldback_core.types import Array, Observation
 from foldback_garments.categories import FOLDING_AREA
-from foldback_garments.outline import turned
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.recogniser import LEAST_FIT
 
@@ -18,6 +17,7 @@ _SIZE_SLACK = 0.06
 _AREA_SLACK = 0.04
 _LEAST_COVER = 0.85
 """Of its corners' quadrilateral, for a rectangle of which only a corner is out of place."""
+_RECTANGULAR = 0.92
 _BEYOND_EDGE, _SEEN_WITHIN, _LONGEST_UNSEEN, _RIM_PITCH = 0.03, 0.022, 0.15, 0.01
 _NAMES = {"top": "a top", "pants": "pants", "rectangle": "a towel or a napkin"}
 
@@ -71,8 +71,17 @@ def _not_flat(found: Recognition) -> str | None:
     return f"it is {found.state}; lay it out flat"
 
 
+def _box_sides(found: Recognition) -> Array | None:
+    """Of an outline that fills its least box. The net knows only rectangles of the usual sizes."""
+    outline = shapely.Polygon(found.outline.points)
+    box = shapely.oriented_envelope(outline)
+    if outline.area < _RECTANGULAR * box.area:
+        return None
+    return np.sort(np.linalg.norm(np.diff(shapely.get_coordinates(box)[:3], axis=0), axis=1))
+
+
 def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
-    if found.fit >= LEAST_FIT:
+    if found.fit >= LEAST_FIT or (found.family == "rectangle" and _box_sides(found) is not None):
         return None
     other = recognise(observation)
     if other.family != found.family and other.fit >= LEAST_FIT:
@@ -81,7 +90,8 @@ def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
 
 
 def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
-    size = found.outline.size
+    sides = _box_sides(found) if found.family == "rectangle" else None
+    size = found.outline.size if sides is None else sides
     large, small = (
         size > np.add(sizes.high, _SIZE_SLACK),
         size < np.subtract(sizes.low, _SIZE_SLACK),
@@ -97,7 +107,7 @@ def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
 
 def require_foldable(observation: Observation, found: Recognition, sizes: SizeRange) -> None:
     """Raise `UNFAMILIAR_GARMENT` with the first reason, since it may be the cause of the others."""
-    edge = turned(found.outline.points, found.yaw) + found.centre
+    edge = found.on_table(found.outline.points)
     reason = (
         _out_of_area(edge)
         or _out_of_view(observation, edge)

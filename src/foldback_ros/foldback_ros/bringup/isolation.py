@@ -29,7 +29,7 @@ def isolated() -> Iterator[int]:
     Yields the domain. None of the caller's ROS or middleware settings apply meanwhile.
     Import rclpy inside, not before: it loads the middleware as it is imported.
     """
-    inherited = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    inherited = {name: value for name, value in os.environ.items() if _is_replaced(name)}
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as reservation:
         domain = _reserve(reservation, inherited.get("ROS_DOMAIN_ID", ""))
         _replace(THIS_MACHINE_ONLY | {"ROS_DOMAIN_ID": str(domain)})
@@ -39,9 +39,13 @@ def isolated() -> Iterator[int]:
             _replace(inherited)
 
 
+def _is_replaced(name: str) -> bool:
+    return name.startswith(_INHERITED) or name in THIS_MACHINE_ONLY
+
+
 def _replace(variables: dict[str, str]) -> None:
     for name in list(os.environ):
-        if name.startswith(_INHERITED) or name in THIS_MACHINE_ONLY:
+        if _is_replaced(name):
             del os.environ[name]
     os.environ.update(variables)
 

@@ -52,7 +52,8 @@ def _in_reach(arm: int, spots: Array, cell: Cell) -> Array:
 def usable_area(seen: Observation, cell: Cell) -> UsableArea:
     """What the arms hide at this moment counts as out of view."""
     box = cell.limits.workspace
-    x, y = (np.arange(box.low[axis], box.high[axis] + _PITCH / 10, _PITCH) for axis in (0, 1))
+    first = np.ceil(np.divide(box.low, _PITCH).round(6)) * _PITCH
+    x, y = (np.arange(first[axis], box.high[axis] + _PITCH / 10, _PITCH) for axis in (0, 1))
     spots = np.dstack(np.meshgrid(x, y, indexing="ij")).reshape(-1, 2)
     heights = seen.dense[:, 2] - seen.dense[:, :2] @ seen.table[:2] - seen.table[2]
     distances, _ = KDTree(seen.dense[np.abs(heights) < _LYING, :2]).query(spots)
