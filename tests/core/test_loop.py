@@ -14,6 +14,7 @@ from foldback_core.types import GRIPPER, Observation, Plan, Repair, RobotState, 
 from support.hand_made_plans import two_stages
 
 NOTHING, TABLE = np.zeros((0, 3)), np.array([0, 0, -1.0])
+EYE = np.array([1.4, 0.5, 0.8])
 
 
 class Roles:
@@ -32,7 +33,7 @@ class Roles:
         return fold(task, *[self] * 4, [self.events.append], resume)
 
     def observe(self, settings, state, image=False):
-        return Observation(0, state, NOTHING, np.zeros(0, bool), TABLE, *[NOTHING] * 3)
+        return Observation(0, state, NOTHING, np.zeros(0, bool), TABLE, NOTHING, NOTHING, EYE)
 
     def ingest_settings(self, task):
         return IngestSettings()

@@ -25,7 +25,18 @@ def test_a_fold_recovers_from_a_slip_with_nothing_sourced_and_leaves_no_process(
     wheels = os.environ.get(unsourced[-1])
     environment = {k: v for k, v in os.environ.items() if not (wheels and k in unsourced)}
     environment |= {"TMPDIR": str(tmp_path), "RMW_IMPLEMENTATION": "the_labs_own"}
-    flags = ["--ros", "--slip", "one", "--faults", "off", "--json", "--out", "a fold"]
+    flags = [
+        "--ros",
+        "--slip",
+        "one",
+        "--faults",
+        "off",
+        "--size",
+        "0.35x0.55",
+        "--json",
+        "--out",
+        "a fold",
+    ]
     run = subprocess.run(
         [sys.executable, "-m", "foldback_tools", "fold", *flags],
         cwd=tmp_path,
@@ -35,7 +46,7 @@ def test_a_fold_recovers_from_a_slip_with_nothing_sourced_and_leaves_no_process(
     )
     assert run.returncode == 0, run.stdout + run.stderr
     result = json.loads(run.stdout)
-    assert result["success"] and result["retries"] >= 1
+    assert result["neat"] and result["retries"] >= 1
     kinds = [event["kind"] for event in result["events"]]
     assert kinds.index("judged") < kinds.index("rolled_back") < kinds.index("repaired")
     out = tmp_path / "a fold"

@@ -16,10 +16,19 @@ from foldback_core.types import ARM_NAMES, GRIPPER, Failure, KeyAction, Observat
 
 _WATCH_STEPS = 4
 """The most steps of a carry between two looks at the hands."""
+_EDGE_ON = 0.2
+"""The cosine between a hand's way and the line of sight, below which its flap may not show."""
 
 
 def _names(arms: Iterable[int]) -> str:
     return " and ".join(ARM_NAMES[arm] for arm in arms)
+
+
+def _is_edge_on(before: Observation, now: Observation, arm: int) -> bool:
+    """Whether the camera looks along a carried flap, which hangs across the hand's way."""
+    tip = now.state.hands[arm, :2]
+    way, sight = tip - before.state.hands[arm, :2], tip - now.viewpoint[:2]
+    return bool(abs(way @ sight) < _EDGE_ON * np.linalg.norm(way) * np.linalg.norm(sight))
 
 
 class Recovery:
@@ -92,7 +101,10 @@ class Recovery:
             if error.code != ErrorCode.VIEW_BLOCKED:
                 raise
             return ()
-        return tuple(v for v in verdicts if v.verified or v.probability < self._method.drop_below)
+        sure = self._method.drop_below * (
+            not _is_edge_on(self._before[arm], self._run.observe(), arm)
+        )
+        return tuple(v for v in verdicts if v.verified or v.probability < sure)
 
     def _judge(self, before: Observation, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
         looks = 1

@@ -53,7 +53,9 @@ def test_only_a_wrinkled_napkin_gets_a_stage_to_flatten_it(start, stages):
     assert len(stages_of(find_key_actions(plan.actions, task.method.windows))) == stages
 
 
-@pytest.mark.parametrize(("size", "cause"), [((0.15, 0.5), "too small"), ((0.7, 1.1), "too large")])
+@pytest.mark.parametrize(
+    ("size", "cause"), [((0.15, 0.5), "too small"), ((0.6, 0.95), "too large")]
+)
 def test_cloth_of_a_strange_size_is_refused(size, cause):
     assert cause in refusal_of("towel", Bench(size=size, rotate=0).look())
 

@@ -81,7 +81,9 @@ def test_a_garment_is_recognised_and_its_saved_outline_reads_back(tmp_path, capf
     found = run(capfd, "cloud", file, "--save-outline", saved, "--json").json
     assert (found["category"], found["state"]) == ("tshirt", "flat")
     for name, flat in SHIRT.landmarks.items():
-        assert found["landmarks"][name] == pytest.approx([*laid(flat), -0.142], abs=0.035)
+        # Shoulders and necks leave little mark on an outline.
+        near = 0.05 if name.startswith(("shoulder", "neck")) else 0.02
+        assert found["landmarks"][name] == pytest.approx([*laid(flat), -0.142], abs=near)
     scanned, true = (shapely.Polygon(each.points) for each in (read_outline(saved), SHIRT))
     assert scanned.hausdorff_distance(true) < 0.02
 

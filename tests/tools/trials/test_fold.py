@@ -27,7 +27,7 @@ EVAL_KEYS = {
     "grasps",
     "failed_grasps",
 }
-SLIP = "--slip", "one", "--faults", "off", "--rotate", 0, "--json"
+SLIP = "--slip", "one", "--faults", "off", "--rotate", 0, "--size", "0.35x0.55", "--json"
 
 
 def test_a_slip_is_noticed_rolled_back_and_repaired_the_same_way_every_time(capfd, tmp_path):
@@ -52,10 +52,14 @@ def test_without_recovery_the_same_slip_fails_the_fold(capfd):
 
 @pytest.mark.parametrize("method", ["foldback", "foldback-paper"])
 def test_history_never_changes_and_the_good_grasp_holds_through_a_real_recovery(method):
-    task = Task(method=method_named(method))
+    # Unsteered, the paper's repair needs many draws to get clear of the failed pick.
+    task = Task(method=method_named(method, {"batches": 15}))
     events = []
     trial = run_trial(
-        Scene(seed=4, rotate=90, slip="one", faults=False), task, None, [events.append]
+        Scene(seed=4, rotate=90, size=(0.35, 0.55), slip="one", faults=False),
+        task,
+        None,
+        [events.append],
     )
     assert (trial.outcome.code, trial.outcome.retries) == (ErrorCode.NONE, 1)
     plans = [event.plan for event in events if event.plan is not None]

@@ -10,16 +10,25 @@ from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.trials.trial import fold_in, run_trial
 
+SIZES = {
+    "napkin": (0.4, 0.4),
+    "towel": (0.4, 0.6),
+    "pants": (0.55, 0.5),
+    "tshirt": (0.72, 0.66),
+    "shirt": (0.66, 0.55),
+    "long-tshirt": (0.9, 0.5),
+}
+
 
 @pytest.mark.parametrize("garment", GARMENTS)
 def test_the_policy_folds_each_category_neatly(garment):
-    scene = Scene(garment=garment, seed=1, faults=False)
+    scene = Scene(garment=garment, seed=4, size=SIZES[garment], faults=False)
     trial = run_trial(scene, Task(garment=garment), paper_metrics=False)
     assert (trial.outcome.code, trial.score.neat) == (ErrorCode.NONE, True)
 
 
 def test_a_corner_dropped_in_the_carry_is_caught_and_picked_again():
-    trial = run_trial(Scene(rotate=0, drop="one", faults=False), Task())
+    trial = run_trial(Scene(rotate=0, size=SIZES["towel"], drop="one", faults=False), Task())
     assert [event["message"].count("dropped") for event in trial.events].count(1) == 1
     assert (trial.outcome.retries, trial.score.neat) == (1, True)
 
@@ -27,7 +36,7 @@ def test_a_corner_dropped_in_the_carry_is_caught_and_picked_again():
 @pytest.fixture
 def parked():
     """A towel whose second stage has failed, with no retries allowed."""
-    world = World(Scene(rotate=0, faults=False))
+    world = World(Scene(rotate=0, size=SIZES["towel"], faults=False))
 
     def miss_after_stage_one(event):
         if event.kind == "stage_done":

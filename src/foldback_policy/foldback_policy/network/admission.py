@@ -13,7 +13,7 @@ from foldback_garments.categories import FOLDING_AREA
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.recogniser import LEAST_FIT
 
-_SIZE_SLACK = 0.06
+_SIZE_SLACK, _OUTLIERS = 0.06, 0.015
 _AREA_SLACK = 0.04
 _LEAST_COVER = 0.85
 """Of its corners' quadrilateral, for a rectangle of which only a corner is out of place."""
@@ -30,11 +30,13 @@ class SizeRange(Settings):
 
     @classmethod
     def of(cls, sizes: Iterable[Array]) -> "SizeRange":
-        values = np.round(list(sizes), 3)
-        return cls(low=tuple(values.min(axis=0)), high=tuple(values.max(axis=0)))
+        """Less the few that were misjudged."""
+        low, high = np.quantile(list(sizes), [_OUTLIERS, 1 - _OUTLIERS], axis=0).round(3)
+        return cls(low=tuple(low), high=tuple(high))
 
     def __or__(self, other: "SizeRange") -> "SizeRange":
-        return self.of(np.array([self.low, self.high, other.low, other.high]))
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return SizeRange(low=tuple(low), high=tuple(high))
 
 
 def _out_of_view(observation: Observation, edge: Array) -> str | None:

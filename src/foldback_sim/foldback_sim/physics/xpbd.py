@@ -33,7 +33,7 @@ _CONTACT_MARGIN = 0.0008
 """Beyond the thickness, and what the layers' present speeds would close in a round and a half."""
 _SKIN, _SWEEP_ROUNDS = 0.0025, 8
 """Near pairs are kept for so many rounds, or until a vertex is this far from its expected path."""
-_SHARP_ANGLE = 0.35
+_SHARP_ANGLE = 0.17
 _MAX_SPEED = 0.8
 _AIR_DRAG = 4.0
 _STRETCH_COMPLIANCE = 1e-7
