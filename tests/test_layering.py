@@ -1,6 +1,7 @@
 """Who may import what."""
 
 import ast
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -103,3 +104,39 @@ def test_exchange_and_inspection_do_not_import_each_other(one, other):
     paths = list((SRC / "foldback_tools/foldback_tools/data" / one).rglob("*.py"))
     assert paths
     assert not [name for path in paths for name in _imports(path) if f"data.{other}" in name]
+
+
+MUST_NOT_IMPORT = {
+    "foldback_core.robot": ("loop", "run", "recovery", "formats"),
+    "foldback_policy.network": ("inference", "training", "baselines"),
+    "foldback_policy.inference": ("training", "baselines"),
+    "foldback_sim.physics": ("teaching", "scoring"),
+    "foldback_sim.cell": ("teaching", "scoring"),
+    "foldback_sim.teaching": ("scoring",),
+    "foldback_garments.folds": ("recognition",),
+    "foldback_tools.data.exchange": ("data.inspection",),
+}
+
+
+def _imported_by(name):
+    package, *folders = name.split(".")
+    paths = SRC.joinpath(package, package, *folders).rglob("*.py")
+    imported = {module for path in paths for module in _imports(path)}
+    assert imported
+    return imported
+
+
+@pytest.mark.parametrize(("name", "others"), MUST_NOT_IMPORT.items())
+def test_a_sub_package_imports_only_those_beneath_it(name, others):
+    forbidden = tuple(f"{name.split('.')[0]}.{other}." for other in others)
+    assert not {module for module in _imported_by(name) if module.startswith(forbidden)}
+
+
+def test_scoring_a_real_fold_needs_no_simulator():
+    assert not {name for name in _imported_by("foldback_tools.logs") if "foldback_sim" in name}
+
+
+def test_no_folder_is_a_heap_of_modules():
+    modules = (path for path in SRC.glob("*/foldback_*/**/*.py") if path.stem != "__init__")
+    counts = Counter(path.parent.relative_to(SRC) for path in modules)
+    assert not {folder: count for folder, count in counts.items() if count > 15}

@@ -176,3 +176,8 @@ def test_a_version_1_data_set_opens_whole():
 def test_a_version_1_model_opens_whole():
     assert load_policy("towel", FIXTURES / "model_v1").info.architecture.codes == 128
     GraspMonitor(FIXTURES / "model_v1")
+
+
+def test_a_version_2_model_opens_whole():
+    info = load_policy("towel", FIXTURES / "model_v2").info
+    assert (info.version, info.architecture.path_codes) == (2, 32)

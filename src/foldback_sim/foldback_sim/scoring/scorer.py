@@ -9,6 +9,7 @@ import shapely
 
 from foldback_core.types import Array
 from foldback_garments.folds.creases import Strategy
+from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
 from foldback_garments.folds.strategies import is_compact, strategies_of
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.world import World
@@ -17,7 +18,6 @@ from foldback_sim.scoring.reference import reference
 from foldback_sim.teaching.routes import Route, route_of
 
 LANDMARK_TOLERANCE = 0.04
-LEAST_IOU = 0.80
 _SETTLE_SECONDS = 3.0
 
 
@@ -46,11 +46,6 @@ def top_down_mask(vertices: Array, triangles: Array) -> shapely.Geometry:
     """The part of the table that the cloth covers."""
     shapes = shapely.polygons(vertices[triangles][..., :2])
     return shapely.union_all(shapes[shapely.area(shapes) > 1e-8], grid_size=1e-5)
-
-
-def mask_iou(first: shapely.Geometry, second: shapely.Geometry) -> float:
-    union = first.union(second).area
-    return first.intersection(second).area / union if union else 0.0
 
 
 def moved_landmarks(garment: Garment, route: Route) -> list[Array]:

@@ -13,8 +13,8 @@ from foldback_core.formats.fold_log import Log
 from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import Array
+from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
 from foldback_learn.dataset import Dataset, Episode
-from foldback_sim.scoring.scorer import LEAST_IOU, mask_iou
 from foldback_tools.trials.metrics import tally
 
 _PERIMETER = 0.2

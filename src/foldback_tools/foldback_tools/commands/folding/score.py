@@ -90,7 +90,7 @@ def _read(paths: dict[str, Path], garment: str) -> tuple[list["LoggedFold"], lis
 
 
 def _warn_if_laid_apart(result: dict[str, Any]) -> None:
-    from foldback_sim.scoring.scorer import LEAST_IOU
+    from foldback_garments.folds.overlap import LEAST_IOU
 
     if result["stages_completed"] and result["start_iou"] < LEAST_IOU:
         typer.echo(
