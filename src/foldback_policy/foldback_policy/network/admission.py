@@ -112,6 +112,8 @@ def require_foldable(observation: Observation, found: Recognition, sizes: SizeRa
     edge = found.on_table(found.outline.points)
     reason = (
         _out_of_area(edge)
+        # A heap hides the table behind it, and a garment that is partly out of view seems folded.
+        or (found.state == "crumpled" and _not_flat(found))
         or _out_of_view(observation, edge)
         or _not_flat(found)
         or _wrong_outline(observation, found)
