@@ -74,16 +74,16 @@ def _not_flat(found: Recognition) -> str | None:
 
 
 def _box_sides(found: Recognition) -> Array | None:
-    """Of an outline that fills its least box. The net knows only rectangles of the usual sizes."""
+    """Of a rectangle that fills its least box. The net knows only those of the usual sizes."""
     outline = shapely.Polygon(found.outline.points)
     box = shapely.oriented_envelope(outline)
-    if outline.area < _RECTANGULAR * box.area:
+    if found.family != "rectangle" or outline.area < _RECTANGULAR * box.area:
         return None
     return np.sort(np.linalg.norm(np.diff(shapely.get_coordinates(box)[:3], axis=0), axis=1))
 
 
 def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
-    if found.fit >= LEAST_FIT or (found.family == "rectangle" and _box_sides(found) is not None):
+    if found.fit >= LEAST_FIT or _box_sides(found) is not None:
         return None
     other = recognise(observation)
     if other.family != found.family and other.fit >= LEAST_FIT:
@@ -92,7 +92,7 @@ def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
 
 
 def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
-    sides = _box_sides(found) if found.family == "rectangle" else None
+    sides = _box_sides(found)
     size = found.outline.size if sides is None else sides
     large, small = (
         size > np.add(sizes.high, _SIZE_SLACK),

@@ -23,7 +23,7 @@ TURN, CLOSED = slice(3, 6), 6
 DESCRIPTORS, SIZE = 6, slice(3, 5)
 """How many numbers `describe` gives, and which of them are the size."""
 LEAST_GARMENT_POINTS = 50
-_MIDDLE = np.array([0.68, 0.0])
+TABLE_MIDDLE = np.array([0.68, 0.0])
 
 
 def garment_xy(observation: Observation) -> Array:
@@ -57,7 +57,7 @@ class GarmentFrame:
     @classmethod
     def described(cls, descriptors: Array, table: Array) -> "GarmentFrame":
         """The inverse of `describe`."""
-        centre, size = _MIDDLE + 0.1 * descriptors[:2], NOMINAL_SIZE + 0.1 * descriptors[SIZE]
+        centre, size = TABLE_MIDDLE + 0.1 * descriptors[:2], NOMINAL_SIZE + 0.1 * descriptors[SIZE]
         return cls(centre, float(descriptors[2]) / 2, size, table)
 
     def pack(self) -> Array:
@@ -66,7 +66,7 @@ class GarmentFrame:
     def describe(self) -> Array:
         """The pose and size, on which reach and strategy depend, as numbers of about unit size."""
         aspect = np.log(self.size[0] / self.size[1])
-        place, size = (self.centre - _MIDDLE) / 0.1, (self.size - NOMINAL_SIZE) / 0.1
+        place, size = (self.centre - TABLE_MIDDLE) / 0.1, (self.size - NOMINAL_SIZE) / 0.1
         return np.array([*place, self.yaw * 2, *size, np.tanh(8 * aspect)])
 
     def to_frame(self, points: Array) -> Array:

@@ -9,12 +9,11 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.types import POSITION, Actions, Array, Hands
 from foldback_sim.cell.garment import Garment
 from foldback_sim.teaching.paths import PICK_Z, Shapes, searched_shapes, stage_actions
-from foldback_sim.teaching.routes import Move, Route
+from foldback_sim.teaching.routes import HANDS_APART, Move, Route
 
 _SLIDES, _SLIDE_ODDS = (0.0, 0.045, -0.045, 0.09), (0.7, 0.2, 0.05, 0.05)
 """From the best pick along the edge. They are over 4 cm apart, so that retries exist."""
 _SLIDE_SPREAD = 0.008
-_HANDS_APART = 0.10
 _LOCAL_RADIUS = 0.025
 _LOOSE_VERTICES = 6
 _ABOVE_LOWER_LAYER = 0.0045
@@ -63,7 +62,7 @@ class Demonstrator:
         points = np.array(list(slid.values()))
         apart = np.linalg.norm(points[0] - points[-1]) if len(points) == 2 else np.inf
         spans = np.linalg.norm(move.apply(points) - points, axis=1)
-        if apart < _HANDS_APART or (move.creases and spans.min() < _HANDS_APART):
+        if apart < HANDS_APART or (move.creases and spans.min() < HANDS_APART):
             return best
         return slid
 

@@ -26,7 +26,7 @@ _REACH = 1.045
 _MARGIN = 0.012
 """A stage must still pass the motion checks when it is this much wider, as a policy's may be."""
 _CAUTIOUS = Cell(limits=Limits(arm_clearance=0.015))
-_HANDS_APART = 0.10
+HANDS_APART = 0.10
 _SHORT_SLEEVE = 0.07
 """A sleeve that reaches less far would spring back, and is left out."""
 _HANGS_BEYOND, _UP_THE_SLEEVE = 0.4, 0.45
@@ -113,7 +113,7 @@ class _Router:
         ring = inner_ring(progress.core, shape.inset)
         if stage.kind in ("first-half", "second-half"):
             corners = corner_grips(ring, creases[0], shape.corner_angle)
-            if np.linalg.norm(corners[0].point() - corners[1].point()) > _HANDS_APART:
+            if np.linalg.norm(corners[0].point() - corners[1].point()) > HANDS_APART:
                 return self._shared_out(stage.kind, corners, creases * 2)
         if stage.kind in ("sleeves", "long-sleeve"):
             grips = [

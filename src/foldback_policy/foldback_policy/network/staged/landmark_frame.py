@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldback_core.types import Array, Observation
+from foldback_core.types import Array
 from foldback_garments.outline import anticlockwise, box_centre, turned
 from foldback_garments.recognition import Recognition
-from foldback_policy.network.frame import NOMINAL_SIZE, GarmentFrame
+from foldback_policy.network.frame import NOMINAL_SIZE, TABLE_MIDDLE, GarmentFrame
 
 FAMILIES = ("top", "pants", "rectangle", "other")
 LANDMARK_ROOM = 12
 POSE_FEATURES = 4
 _UNSCALED = np.full(2, NOMINAL_SIZE)
-_MIDDLE = np.array([0.68, 0.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +38,8 @@ class LandmarkFrame(GarmentFrame):
         return cls.of(found.family, found.yaw, np.array([*found.landmarks.values()])[:, :2], table)
 
     @classmethod
-    def around(cls, observation: Observation) -> "LandmarkFrame":
-        box = GarmentFrame.around(observation)
+    def of_box(cls, box: GarmentFrame) -> "LandmarkFrame":
+        """For a garment of no known family."""
         corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * box.size / 2
         return cls.of("other", box.yaw, turned(corners, box.yaw) + box.centre, box.table)
 
@@ -66,4 +65,4 @@ class LandmarkFrame(GarmentFrame):
     @property
     def pose(self) -> Array:
         """The offset from the middle of the table, and the yaw's cosine and sine."""
-        return np.array([*(self.centre - _MIDDLE), np.cos(self.yaw), np.sin(self.yaw)])
+        return np.array([*(self.centre - TABLE_MIDDLE), np.cos(self.yaw), np.sin(self.yaw)])

@@ -77,8 +77,9 @@ class StagePolicy(nn.Module):
     def admit(self, observation: Observation, garment: str) -> LandmarkFrame:
         garment_xy(observation)
         if familiar := self.info.familiar.get(garment):
-            familiar.require(Looks.of(observation, GarmentFrame.around(observation)), garment)
-            return LandmarkFrame.around(observation)
+            box = GarmentFrame.around(observation)
+            familiar.require(Looks.of(observation, box), garment)
+            return LandmarkFrame.of_box(box)
         found = recognise(observation, garment)
         require_foldable(observation, found, self.info.sizes[garment])
         return LandmarkFrame.recognised(found, observation.table)

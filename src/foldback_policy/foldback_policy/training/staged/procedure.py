@@ -70,8 +70,9 @@ class _Reader:
     def _frame(self, view: Observation, garment: str) -> LandmarkFrame:
         garment_xy(view)
         if garment not in CATEGORIES:
-            self.looks[garment].append(Looks.of(view, GarmentFrame.around(view)))
-            return LandmarkFrame.around(view)
+            box = GarmentFrame.around(view)
+            self.looks[garment].append(Looks.of(view, box))
+            return LandmarkFrame.of_box(box)
         found = recognise(view, garment)
         self.sizes[garment].append(found.outline.size)
         return LandmarkFrame.recognised(found, view.table)
