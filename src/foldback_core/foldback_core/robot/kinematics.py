@@ -14,65 +14,125 @@ from foldback_core.types import ARMS, POSITION, QUATERNION, Array, Hands, Joints
 POSITION_TOLERANCE = 0.001
 ANGLE_TOLERANCE = 0.02
 _LIMIT_MARGIN = 0.02
+_ITERATIONS = 80
+
+
+@njit(cache=True)
+def _place_links(chain: Array, angles: Array, offset: float, frames: Array) -> None:
+    """Fill the top three rows of (9, 4, 4) `frames`."""
+    for link in range(8):
+        for row in range(3):
+            for column in range(4):
+                total = chain[0, row, column] if link == 0 else 0.0
+                for k in range(4 if link else 0):
+                    total += frames[link - 1, row, k] * chain[link, k, column]
+                frames[link, row, column] = total
+        if link < 7:
+            cos, sin = np.cos(angles[link]), np.sin(angles[link])
+            for row in range(3):
+                x, y = frames[link, row, 0], frames[link, row, 1]
+                frames[link, row, 0], frames[link, row, 1] = cos * x + sin * y, cos * y - sin * x
+    for row in range(3):
+        for column in range(4):
+            frames[8, row, column] = frames[7, row, column]
+        frames[8, row, 3] += offset * frames[7, row, 2]
 
 
 @njit(cache=True)
 def _frames(chain: Array, angles: Array, offset: float) -> Array:
     frames = np.zeros((9, 4, 4))
-    parent = np.eye(4)
-    for link in range(8):
-        frame = frames[link]
-        for row in range(4):
-            for column in range(4):
-                for k in range(4):
-                    frame[row, column] += parent[row, k] * chain[link, k, column]
-        if link < 7:
-            cos, sin = np.cos(angles[link]), np.sin(angles[link])
-            for row in range(3):
-                x, y = frame[row, 0], frame[row, 1]
-                frame[row, 0], frame[row, 1] = cos * x + sin * y, cos * y - sin * x
-        parent = frame
-    frames[8] = frames[7]
-    frames[8, :3, 3] += offset * frames[7, :3, 2]
+    frames[:, 3, 3] = 1.0
+    _place_links(chain, angles, offset, frames)
     return frames
 
 
 @njit(cache=True)
-def _descend(chain: Array, target: Array, angles: Array, rest: Array, offset: float) -> bool:
-    """Move `angles` to reach the (3, 4) `target`, and say whether they do."""
-    jacobian, error = np.empty((6, 7)), np.empty(6)
-    for iteration in range(80):
-        frames = _frames(chain, angles, offset)
-        tip = frames[8]
-        error[:3] = target[:, 3] - tip[:3, 3]
-        error[3:] = 0.0
-        trace = 0.0
+def _pose_error(tip: Array, target: Array, error: Array) -> tuple[float, float]:
+    """Fill the (6,) twist from `tip` toward `target`. Returns their distance and angle."""
+    squared = trace = 0.0
+    for i in range(3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        error[i], error[3 + i] = target[i, 3] - tip[i, 3], 0.0
+        squared += error[i] ** 2
         for axis in range(3):
-            error[3:] += 0.5 * np.cross(tip[:3, axis], target[:, axis])
-            trace += np.sum(tip[:3, axis] * target[:, axis])
-        distance = np.linalg.norm(error[:3])
-        angle = np.arccos(min(1.0, max(-1.0, (trace - 1) / 2)))
-        if (distance < 2e-5 and angle < 2e-4) or iteration == 79:
-            break
-        for joint in range(7):
-            axis_of_joint = frames[joint, :3, 2]
-            jacobian[:3, joint] = np.cross(axis_of_joint, tip[:3, 3] - frames[joint, :3, 3])
-            jacobian[3:, joint] = axis_of_joint
-        # The spare freedom leans toward `rest`, so that the elbow does not wander over a fold.
-        lean = (rest - angles) * (0.04 if iteration < 2 else 0.0)
-        damping = 1e-4 + 0.05 * distance**2
-        gram = jacobian @ jacobian.T + damping * np.eye(6)
-        step = lean + jacobian.T @ np.linalg.solve(gram, error - jacobian @ lean)
-        angles += step * min(1.0, 0.3 / (np.abs(step).max() + 1e-12))
-        angles[:] = np.minimum(np.maximum(angles, LOWER + _LIMIT_MARGIN), UPPER - _LIMIT_MARGIN)
-    return bool(distance < POSITION_TOLERANCE and angle < ANGLE_TOLERANCE)
+            error[3 + i] += 0.5 * (tip[j, axis] * target[k, axis] - tip[k, axis] * target[j, axis])
+            trace += tip[i, axis] * target[i, axis]
+    return np.sqrt(squared), np.arccos(min(1.0, max(-1.0, (trace - 1) / 2)))
+
+
+@njit(cache=True)
+def _fill_jacobian(frames: Array, jacobian: Array) -> None:
+    for joint in range(7):
+        for i in range(3):
+            j, k = (i + 1) % 3, (i + 2) % 3
+            jacobian[i, joint] = frames[joint, j, 2] * (frames[8, k, 3] - frames[joint, k, 3])
+            jacobian[i, joint] -= frames[joint, k, 2] * (frames[8, j, 3] - frames[joint, j, 3])
+            jacobian[3 + i, joint] = frames[joint, i, 2]
+
+
+@njit(cache=True)
+def _add_damped_step(
+    jacobian: Array, error: Array, damping: float, system: Array, step: Array
+) -> None:
+    """Add to `step` what makes it cancel `error`. `system` is (6, 7) room for the elimination.
+
+    LAPACK's overhead on a system this small is several times the arithmetic.
+    """
+    for i in range(6):
+        system[i, 6] = error[i]
+        for j in range(6):
+            system[i, j] = damping * (i == j)
+        for joint in range(len(step)):
+            system[i, 6] -= jacobian[i, joint] * step[joint]
+            for j in range(i, 6):
+                system[i, j] += jacobian[i, joint] * jacobian[j, joint]
+    for i in range(6):
+        for j in range(i + 1, 6):
+            factor = system[i, j] / system[i, i]
+            for k in range(j, 7):
+                system[j, k] -= factor * system[i, k]
+    for i in range(5, -1, -1):
+        for j in range(i + 1, 6):
+            system[i, 6] -= system[i, j] * system[j, 6]
+        system[i, 6] /= system[i, i]
+        for joint in range(len(step)):
+            step[joint] += jacobian[i, joint] * system[i, 6]
+
+
+@njit(cache=True)
+def _descend(
+    chain: Array, targets: Array, angles: Array, rest: Array, offset: float
+) -> tuple[Array, Array]:
+    """From `angles` to each of (T, 3, 4) `targets` in turn: the angles, and whether they reach."""
+    path, reached = np.empty((len(targets), 7)), np.empty(len(targets), np.bool_)
+    frames, error, step = _frames(chain, angles, offset), np.empty(6), np.empty(7)
+    jacobian, system = np.empty((6, 7)), np.empty((6, 7))
+    for index, target in enumerate(targets):
+        for iteration in range(_ITERATIONS):
+            distance, angle = _pose_error(frames[8], target, error)
+            if (distance < 2e-5 and angle < 2e-4) or iteration == _ITERATIONS - 1:
+                break
+            _fill_jacobian(frames, jacobian)
+            # The spare freedom leans toward `rest`, so that the elbow does not wander over a fold.
+            for joint in range(7):
+                step[joint] = (rest[joint] - angles[joint]) * (0.04 if iteration < 2 else 0.0)
+            _add_damped_step(jacobian, error, 1e-4 + 0.05 * distance**2, system, step)
+            scale = min(1.0, 0.3 / (max(step.max(), -step.min()) + 1e-12))
+            for joint in range(7):
+                moved = max(angles[joint] + scale * step[joint], LOWER[joint] + _LIMIT_MARGIN)
+                angles[joint] = min(moved, UPPER[joint] - _LIMIT_MARGIN)
+            _place_links(chain, angles, offset, frames)
+        path[index] = angles
+        reached[index] = distance < POSITION_TOLERANCE and angle < ANGLE_TOLERANCE
+    return path, reached
 
 
 @njit(cache=True)
 def _frames_along(chains: Array, path: Array, offset: float) -> Array:
-    frames = np.empty((len(path), 2, 9, 4, 4))
+    frames = np.zeros((len(path), 2, 9, 4, 4))
+    frames[..., 3, 3] = 1.0
     for step, arm in np.ndindex(len(path), 2):
-        frames[step, arm] = _frames(chains[arm], path[step, arm], offset)
+        _place_links(chains[arm], path[step, arm], offset, frames[step, arm])
     return frames
 
 
@@ -105,11 +165,7 @@ def solve_path(
     targets[:, :, :3] = Rotation.from_quat(poses[:, QUATERNION]).as_matrix()
     targets[:, :, 3] = poses[:, POSITION]
     angles = np.clip(np.asarray(seed, float), LOWER, UPPER)
-    path, reached = np.empty((len(poses), 7)), np.empty(len(poses), bool)
-    for step, target in enumerate(targets):
-        reached[step] = _descend(CHAINS[arm], target, angles, HOME[arm], offset)
-        path[step] = angles
-    return path, reached
+    return _descend(CHAINS[arm], targets, angles, HOME[arm], offset)
 
 
 def reaching_orientation(arm: int, positions: Array) -> Rotation:
