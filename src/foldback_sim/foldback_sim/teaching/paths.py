@@ -28,7 +28,7 @@ _STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
 class PathShape(Settings):
     """What the search chooses for a kind of stage. Its bounds are the search's too."""
 
-    inset: float = Field(0.014, ge=0.011, le=0.025, description="Of a pick from the edge, m")
+    inset: float = Field(0.014, ge=0.011, le=0.045, description="Of a pick from the edge, m")
     corner_angle: float = Field(
         0.78, ge=0.2, le=1.3, description="The larger, the farther apart two hands pick, rad"
     )
