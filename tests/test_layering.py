@@ -110,7 +110,7 @@ MUST_NOT_IMPORT = {
     "foldback_core.robot": ("loop", "run", "recovery", "formats"),
     "foldback_policy.network": ("inference", "training", "baselines"),
     "foldback_policy.inference": ("training", "baselines"),
-    "foldback_sim.physics": ("teaching", "scoring"),
+    "foldback_sim.physics": ("cell", "scene", "teaching", "scoring"),
     "foldback_sim.cell": ("teaching", "scoring"),
     "foldback_sim.teaching": ("scoring",),
     "foldback_garments.folds": ("recognition",),

@@ -5,7 +5,7 @@ import pytest
 from foldback_core.errors import ErrorCode
 from foldback_core.settings import Task, method_named
 from foldback_core.types import GARMENTS
-from foldback_sim.cell.garment import rotation_2d
+from foldback_garments.outline import turned
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.trials.trial import fold_in, run_trial
@@ -53,9 +53,9 @@ def parked():
 
 def test_a_parked_fold_resumes_where_the_operator_has_put_the_garment(parked):
     world, checkpoint = parked
-    turn, centre, shift = rotation_2d(0.25), world.garment.centre, (0.04, -0.05)
+    centre, shift = world.garment.centre, (0.04, -0.05)
     flat = world.cloth.vertices[:, :2]
-    flat[:] = (flat - centre) @ turn.T + centre + shift
+    flat[:] = turned(flat - centre, 0.25) + centre + shift
     world.advance(0.5)
     trial = fold_in(world, Task(), resume=checkpoint)
     assert (trial.outcome.code, trial.outcome.stages_completed) == (ErrorCode.NONE, 2)

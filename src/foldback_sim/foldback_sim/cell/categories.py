@@ -27,7 +27,7 @@ _TABLE_FRICTION, _CLOTH_FRICTION = (0.3, 0.9), (0.5, 0.9)
 
 
 @dataclass(frozen=True)
-class Category:
+class CategoryRanges:
     """Pairs are the least and greatest value drawn, in metres."""
 
     bending_length: tuple[float, float]
@@ -38,12 +38,12 @@ class Category:
 
 
 CATEGORIES = {
-    "napkin": Category((0.014, 0.028), (0.001, 0.002), turn=180),
-    "towel": Category((0.015, 0.030), (0.002, 0.005), turn=180),
-    "pants": Category((0.017, 0.035), (0.002, 0.004)),
-    "tshirt": Category((0.012, 0.022), (0.0015, 0.0025), usual_yaw=90),
-    "shirt": Category((0.016, 0.028), (0.0015, 0.0025), usual_yaw=90),
-    "long-tshirt": Category((0.012, 0.024), (0.0015, 0.003), usual_yaw=90),
+    "napkin": CategoryRanges((0.014, 0.028), (0.001, 0.002), turn=180),
+    "towel": CategoryRanges((0.015, 0.030), (0.002, 0.005), turn=180),
+    "pants": CategoryRanges((0.017, 0.035), (0.002, 0.004)),
+    "tshirt": CategoryRanges((0.012, 0.022), (0.0015, 0.0025), usual_yaw=90),
+    "shirt": CategoryRanges((0.016, 0.028), (0.0015, 0.0025), usual_yaw=90),
+    "long-tshirt": CategoryRanges((0.012, 0.024), (0.0015, 0.003), usual_yaw=90),
 }
 
 
@@ -71,7 +71,7 @@ def _shape(scene: Scene) -> Outline:
     return draw_outline(scene.garment, scene.random("cut"), scene.size, scene.cut == "unusual")
 
 
-def _material(scene: Scene, category: Category) -> Material:
+def _material(scene: Scene, category: CategoryRanges) -> Material:
     cut = Cut(scene.random("fabric"), scene.cut == "unusual")
     ranges = category.bending_length, category.thickness, _TABLE_FRICTION, _CLOTH_FRICTION
     bending_length, thickness, table_friction, cloth_friction = (cut.between(*r) for r in ranges)
@@ -83,7 +83,7 @@ def _material(scene: Scene, category: Category) -> Material:
     )
 
 
-def _pose(scene: Scene, category: Category, outline: Array) -> tuple[Array, float]:
+def _pose(scene: Scene, category: CategoryRanges, outline: Array) -> tuple[Array, float]:
     """A centre and a yaw, drawn among those that keep the garment in the folding area.
 
     If the usual turns have none, any turn will do. If it fits at none, it lies in the middle.

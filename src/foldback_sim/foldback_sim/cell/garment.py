@@ -6,15 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_garments.outline import Outline
+from foldback_garments.outline import Outline, turned
 from foldback_sim.cell.wrinkles import Wrinkle
 from foldback_sim.physics.fabric import Material
 from foldback_sim.physics.mesh import triangulate
 from foldback_sim.scene import Physics
-
-
-def rotation_2d(angle: float) -> Array:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +52,7 @@ class Garment:
 
     def on_table(self, flat: Array) -> Array:
         """Where flat points lie at the start, as x and y in `base`."""
-        return flat @ rotation_2d(self.yaw).T + self.centre
+        return turned(flat, self.yaw) + self.centre
 
     def color_at(self, flat: Array) -> Array:
         printed = np.linalg.norm(flat, axis=-1) < self.print_radius

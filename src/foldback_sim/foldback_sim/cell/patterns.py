@@ -20,7 +20,7 @@ _CHECK_LINE, _DOT_RADIUS = 0.25, 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Pattern:
+class ColorPattern:
     kind: str
     color: Array
     like_the_table: bool
@@ -42,13 +42,13 @@ class Pattern:
         return np.zeros(flat.shape[:-1], bool)
 
 
-def pattern_of(garment: Garment, table_color: Array) -> Pattern:
+def pattern_of(garment: Garment, table_color: Array) -> ColorPattern:
     """The garment's colours, which the scene's seed drew, seed this in turn."""
     rng = np.random.default_rng((garment.colors.ravel() * 2**31).astype(int))
     kind, like_the_table = str(rng.choice(KINDS, p=_SHARES)), rng.random() < _LIKE_THE_TABLE
     color = table_color + rng.uniform(-_MISMATCH, _MISMATCH, 3) if like_the_table else rng.random(3)
     period, border = rng.uniform(*_PERIOD), rng.uniform(*_BORDER)
-    return Pattern(kind, color.clip(0, 1), like_the_table, period, border)
+    return ColorPattern(kind, color.clip(0, 1), like_the_table, period, border)
 
 
 def patterned_colors(garment: Garment, table_color: Array, flat: Array) -> Array:

@@ -81,7 +81,7 @@ class Surfaces(NamedTuple):
     texture: Texture
 
 
-class View(NamedTuple):
+class GBuffer(NamedTuple):
     """What each pixel sees."""
 
     nearness: Array
@@ -121,13 +121,13 @@ def _in_pixels(points: Array, rays: Array) -> Array:
     return (points - rays[0, 0, :3]) @ np.linalg.inv(steps)
 
 
-def look(scene: Surfaces, rays: Array) -> View:
+def look(scene: Surfaces, rays: Array) -> GBuffer:
     """What the (H, W, 6) `pinhole_rays` meet."""
     vertices = _in_pixels(scene.vertices, rays)
     weights = corner_weights(vertices, scene.faces)
     nearness, faces = rasterise(vertices, scene.faces, weights, *rays.shape[:2])
     palette = np.vstack([scene.colors, _FLOOR], dtype=np.float32)
-    return View(nearness, paint(faces, weights, palette, *scene.texture), faces)
+    return GBuffer(nearness, paint(faces, weights, palette, *scene.texture), faces)
 
 
 def render(

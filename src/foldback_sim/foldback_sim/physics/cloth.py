@@ -5,9 +5,9 @@ import numpy as np
 from foldback_core.cell import TABLE_Z
 from foldback_core.robot.baxter import FINGER_TRAVEL
 from foldback_core.types import Array
-from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.engine import MAX_LAYERS, Engine, Pinches
 from foldback_sim.physics.fabric import Fabric, make_fabric
+from foldback_sim.physics.sheet import Sheet
 from foldback_sim.physics.xpbd_engine import XpbdEngine
 
 _FINGER_HALF_WIDTH = 0.008
@@ -30,7 +30,7 @@ def _probes() -> Array:
     return probes[np.argsort(np.linalg.norm(probes, axis=1), kind="stable")]
 
 
-def _make_engine(garment: Garment, fabric: Fabric) -> Engine:
+def _make_engine(garment: Sheet, fabric: Fabric) -> Engine:
     if garment.physics == "xpbd":
         return XpbdEngine(fabric)
     from foldback_sim.physics.mujoco_engine import MujocoEngine
@@ -41,7 +41,7 @@ def _make_engine(garment: Garment, fabric: Fabric) -> Engine:
 class Cloth:
     """The cloth's true state. Only the cell, the demonstrator and the scorer may read it."""
 
-    def __init__(self, garment: Garment, engine: Engine | None = None) -> None:
+    def __init__(self, garment: Sheet, engine: Engine | None = None) -> None:
         self.flat, self.triangles = garment.mesh
         self._thickness = garment.material.thickness
         laid, heights = self.flat, np.zeros(len(self.flat))
@@ -84,7 +84,7 @@ class Cloth:
         """Hold whatever lies between the fingers. Returns (L, 2) where, on the flat garment."""
         heights = self.vertices[self._wrinkled, 2]
         if len(heights) and (heights < TABLE_Z + _FLAT_HEIGHT).all():
-            self._engine.iron()
+            self._engine.reset_creases()
             self._wrinkled = self._wrinkled[:0]
         triangles, weights = self._between_fingers(tip, closing_axis)
         count = len(triangles)

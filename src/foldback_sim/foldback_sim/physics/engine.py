@@ -40,5 +40,5 @@ class Engine(Protocol):
     def soften(self, hinges: Array, resilience: float) -> None:
         """Let at least the masked `hinges` crease as a material of this `resilience` does."""
 
-    def iron(self) -> None:
+    def reset_creases(self) -> None:
         """Undo `soften`, and the creases that it allowed."""

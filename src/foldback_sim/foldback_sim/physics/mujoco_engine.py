@@ -6,9 +6,9 @@ import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Array
-from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.engine import Pinches
 from foldback_sim.physics.mujoco_model import Shell, build_model, held_points, mujoco, rest_shape
+from foldback_sim.physics.sheet import Sheet
 
 _DRAG = 4.0
 """The air's, per second."""
@@ -20,7 +20,7 @@ mujoco.set_mju_user_warning(lambda _message: None)
 class MujocoEngine:
     """An `Engine`. Pinches are part of the model, which is built anew when one changes."""
 
-    def __init__(self, garment: Garment, shell: Shell | None = None) -> None:
+    def __init__(self, garment: Sheet, shell: Shell | None = None) -> None:
         self._garment, self._rest = garment, rest_shape(garment)
         self._shell = self._usual = shell or Shell.of(garment.material)
         self.round_seconds = self._shell.step_seconds
@@ -48,7 +48,7 @@ class MujocoEngine:
         """MuJoCo has one limit for the whole sheet."""
         self._shell = Shell.of(self._garment.material._replace(resilience=resilience))
 
-    def iron(self) -> None:
+    def reset_creases(self) -> None:
         self._shell = self._usual
         self._data.plastic[:] = 0
 

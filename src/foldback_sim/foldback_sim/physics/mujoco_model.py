@@ -8,9 +8,9 @@ import shapely
 from foldback_core.cell import TABLE_Z
 from foldback_core.extras import require
 from foldback_core.types import Array
-from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.engine import Pinches
 from foldback_sim.physics.fabric import Material
+from foldback_sim.physics.sheet import Sheet
 
 mujoco = require("mujoco", "mujoco")
 
@@ -44,7 +44,7 @@ class Shell(NamedTuple):
         return cls(thickness, curvature * thickness / 2)
 
 
-def rest_shape(garment: Garment) -> Array:
+def rest_shape(garment: Sheet) -> Array:
     """(V, 3) the vertices, flat on the table."""
     flat, height = garment.mesh[0], TABLE_Z + garment.material.thickness / 2
     return np.column_stack([garment.on_table(flat), np.full(len(flat), height)])
@@ -60,7 +60,7 @@ def held_points(pinches: Pinches, count: int) -> dict[int, Array]:
     return held
 
 
-def build_model(garment: Garment, shell: Shell, pinches: Pinches) -> Any:
+def build_model(garment: Sheet, shell: Shell, pinches: Pinches) -> Any:
     """Its `qpos` is the vertices' offsets from `rest_shape`.
 
     Each hand that holds cloth has three equalities, whose first datum is its offset likewise.
@@ -91,7 +91,7 @@ def _add_vertices(spec: Any, rest: Array, mass: float) -> None:
             )
 
 
-def _add_flex(spec: Any, garment: Garment, shell: Shell) -> None:
+def _add_flex(spec: Any, garment: Sheet, shell: Shell) -> None:
     flat, triangles = garment.mesh
     flex = spec.add_flex(
         name="cloth", dim=2, radius=garment.material.thickness / 2, elem=triangles.ravel()

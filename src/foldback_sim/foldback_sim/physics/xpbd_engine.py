@@ -85,6 +85,6 @@ class XpbdEngine:
     def soften(self, hinges: Array, resilience: float) -> None:
         self._fabric.hinge_limits[hinges] *= resilience / self._fabric.material.resilience
 
-    def iron(self) -> None:
+    def reset_creases(self) -> None:
         self._state.creases[self._fabric.hinge_limits != self._limits] = 0
         self._fabric.hinge_limits[:] = self._limits

@@ -16,11 +16,13 @@ _SLIDES, _SLIDE_ODDS = (0.0, 0.045, -0.045, 0.09), (0.7, 0.2, 0.05, 0.05)
 _SLIDE_SPREAD = 0.008
 _LOCAL_RADIUS = 0.025
 _LOOSE_VERTICES = 6
+_ON_TOP_THICKNESSES = 1.2
+"""Cloth that is this many of its thicknesses over the table lies on another layer."""
 _ABOVE_LOWER_LAYER = 0.0045
 """A fingertip this far over a layer's middle leaves it on the table."""
 
 
-class Shape(Protocol):
+class ClothState(Protocol):
     """What the demonstrator reads of cloth."""
 
     flat: Array
@@ -33,7 +35,7 @@ class Demonstrator:
     def __init__(
         self,
         garment: Garment,
-        cloth: Shape,
+        cloth: ClothState,
         route: Route,
         rng: np.random.Generator | None,
         shapes: Shapes | None = None,
@@ -90,6 +92,6 @@ class Demonstrator:
         near = np.argsort(np.linalg.norm(flat - point, axis=1))[:_LOOSE_VERTICES]
         design = np.column_stack([flat[near] - point, np.ones(len(near))])
         found = np.linalg.lstsq(design, self._cloth.vertices[near], rcond=None)[0][2]
-        on_top = found[2] - TABLE_Z > 1.2 * thickness
+        on_top = found[2] - TABLE_Z > _ON_TOP_THICKNESSES * thickness
         found[2] = TABLE_Z + thickness / 2 + _ABOVE_LOWER_LAYER if on_top else PICK_Z
         return found

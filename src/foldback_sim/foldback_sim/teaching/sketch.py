@@ -16,7 +16,7 @@ _LOOP_MIDDLE, _LOOP_WIDTH = 0.012, 0.025
 
 
 class SketchedCloth:
-    """A `Shape`, for the demonstrator to read and the camera to see."""
+    """A `ClothState`, for the demonstrator to read and the camera to see."""
 
     def __init__(self, garment: Garment, rng: np.random.Generator) -> None:
         self._garment, self._rng = garment, rng
