@@ -20,14 +20,14 @@ from foldback_garments.recognition.training.real_outlines import is_held_out
 from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
 from foldback_policy.model_files import SHIPPED as SHIPPED_POLICY
 from foldback_sim.scene import Scene
-from foldback_tools.data.demonstrations import Manner, add_demonstrations
-from foldback_tools.training.procedure import Run, train_model
+from foldback_tools.data.demonstrations import DemonstrationKind, add_demonstrations
+from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
 CREDIT = "aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC BY 4.0"
 SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 3, "long-tshirt": 3}
-EPISODES_PER_SHARE: dict[Manner, int] = {"sketched": 80, "varied": 3}
-FIRST_SEEDS: dict[Manner, int] = {"sketched": 2_000_000, "varied": 1_000_000}
+EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 80, "varied": 3}
+FIRST_SEEDS: dict[DemonstrationKind, int] = {"sketched": 2_000_000, "varied": 1_000_000}
 POLICY_STEPS = 5000
 REAL_CATEGORIES = ("towel", "pants", "tshirt")
 REAL, ANY_TURN, WRINKLED, LOW_CAMERA = 0.3, 0.25, 0.22, 0.12
@@ -54,7 +54,7 @@ def scene_of(garment: str, seed: int, outlines: Path) -> Scene:
     return Scene(**values)
 
 
-def demonstrations(manner: Manner, work: Path, workers: int | None) -> tuple[Path, ...]:
+def demonstrations(manner: DemonstrationKind, work: Path, workers: int | None) -> tuple[Path, ...]:
     for index, (garment, share) in enumerate(SHARES.items()):
         first = FIRST_SEEDS[manner] + 100_000 * index
         seeds = range(first, first + share * EPISODES_PER_SHARE[manner])
@@ -69,7 +69,7 @@ def ship(model: Path, shipped: Path) -> None:
         shutil.copy(path, shipped)
 
 
-def train(run: Run, out: Path, shipped: Path) -> None:
+def train(run: TrainingRun, out: Path, shipped: Path) -> None:
     if not (out / f"{run.only}.json").exists():
         print(out, train_model(run, out))
     ship(out, shipped)
@@ -85,13 +85,13 @@ def main(
         if not is_held_out(path):
             shutil.copy(path, work / "outlines")
     if not any((work / "landmarks").glob("*.json")):
-        train_landmarks(work / "landmarks", outlines, landmark_files.Recipe(), CREDIT)
+        train_landmarks(work / "landmarks", outlines, landmark_files.LandmarkRecipe(), CREDIT)
     ship(work / "landmarks", landmark_files.SHIPPED)  # The policy learns from this net's landmarks.
     sketched, simulated = (demonstrations(manner, work, workers) for manner in EPISODES_PER_SHARE)
     recipe = PRESETS["default"].with_policy(POLICY_STEPS, None)
-    policy = Run(sketched, recipe, only="policy", held_out=0.02)
+    policy = TrainingRun(sketched, recipe, only="policy", held_out=0.02)
     train(policy, work / "policy", SHIPPED_POLICY)
-    train(Run(simulated, recipe, only="monitor"), work / "monitor", SHIPPED_MONITOR)
+    train(TrainingRun(simulated, recipe, only="monitor"), work / "monitor", SHIPPED_MONITOR)
 
 
 if __name__ == "__main__":

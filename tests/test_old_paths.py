@@ -6,13 +6,13 @@ from pathlib import Path
 from foldback_ros.bringup.workspace import activate
 
 RELEASED = (Path(__file__).parent / "fixtures/released_modules.txt").read_text().split()
-NEEDS_ROS_LAUNCH = {"foldback_ros.launching"}
+NEEDS_ROS_LAUNCH = {"foldback_ros.launching", "foldback_ros.bringup.launching"}
 
 
 def test_every_released_module_still_imports():
     activate()
     modules = [import_module(name) for name in RELEASED if name not in NEEDS_ROS_LAUNCH]
-    assert len(modules) > 200
+    assert len(modules) > 500
 
 
 def test_an_old_path_gives_the_same_module_and_not_a_copy():

@@ -7,7 +7,12 @@ import torch
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_garments.cuts import draw_outline
 from foldback_garments.outline_file import write_outline
-from foldback_garments.recognition.model_files import SHIPPED, LandmarkInfo, Recipe, load_net
+from foldback_garments.recognition.model_files import (
+    SHIPPED,
+    LandmarkInfo,
+    LandmarkRecipe,
+    load_net,
+)
 from foldback_garments.recognition.network import LandmarkNet
 from foldback_garments.recognition.training import procedure
 from foldback_garments.recognition.training.examples import make_examples
@@ -15,7 +20,7 @@ from foldback_garments.recognition.training.objective import losses
 from foldback_garments.recognition.training.real_outlines import read_outlines
 from foldback_learn import training
 
-TINY = Recipe(width=8, examples=4, steps=3, batch=2)
+TINY = LandmarkRecipe(width=8, examples=4, steps=3, batch=2)
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +67,7 @@ def test_a_killed_run_ends_with_the_weights_of_a_whole_one(tmp_path, monkeypatch
 
 
 def test_the_shipped_net_is_the_default_recipes_and_fits_fresh_examples(examples):
-    assert LandmarkInfo.read(SHIPPED).recipe == Recipe()
+    assert LandmarkInfo.read(SHIPPED).recipe == LandmarkRecipe()
     with torch.no_grad():
         shipped, untrained = (
             sum(losses(net, examples, 24, np.random.default_rng(0)).values())

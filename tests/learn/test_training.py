@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from foldback_learn import training
-from foldback_learn.shelf import Shelf
+from foldback_learn.array_store import ArrayStore
 from foldback_learn.training import Schedule, fit
 
 
@@ -44,10 +44,13 @@ def test_the_curve_measures_held_out_data_without_learning_from_it(tmp_path):
     assert np.array_equal(fit(module, toward(1), schedule, tmp_path / "checkpoint", 0), curve)
 
 
-def test_a_shelf_gives_each_array_back():
-    shelf, arrays = Shelf(), [np.eye(3)[::-1], np.zeros((0, 3)), np.arange(5, dtype=np.float16)]
-    shelved = [shelf.put(array) for array in arrays]
-    del shelf
-    for array, read in zip(arrays, shelved, strict=True):
+def test_an_array_store_gives_each_array_back():
+    store, arrays = (
+        ArrayStore(),
+        [np.eye(3)[::-1], np.zeros((0, 3)), np.arange(5, dtype=np.float16)],
+    )
+    stored = [store.put(array) for array in arrays]
+    del store
+    for array, read in zip(arrays, stored, strict=True):
         assert np.array_equal(read(), array)
         assert read().dtype == array.dtype

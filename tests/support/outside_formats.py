@@ -12,7 +12,7 @@ from foldback_core.cell import Cell
 from foldback_core.robot.baxter import FINGER_TRAVEL, JOINT_NAMES
 from foldback_core.robot.camera_frames import CLOUD_TOPIC, OPTICAL_FROM_BODY, ZED_FRAME
 from foldback_learn.dataset import Dataset
-from support import made_takes as made
+from support import made_recordings as made
 from support.command import run
 
 EPOCH = 1722268376166084722

@@ -104,6 +104,10 @@ MOVES = {
     "foldback_tools.data.exchange.bag_arms": "foldback_tools.data.exchange.bags.arms",
     "foldback_tools.data.inspection.soundness": "foldback_tools.data.soundness",
     "foldback_ros.markers_layers": "foldback_ros.rviz.layers",
+    "foldback_learn.shelf": "foldback_learn.array_store",
+    "foldback_policy.training.curriculum": "foldback_policy.training.training_set",
+    "foldback_tools.data.takes": "foldback_tools.data.recordings",
+    "foldback_tools.data.tape": "foldback_tools.data.recording_buffer",
     **{
         f"{old}.{name}": f"{new}.{name}" for old, new, names in _REGROUPED for name in names.split()
     },

@@ -130,7 +130,11 @@ class Plan:
     confidence: Array = field(default_factory=lambda: np.zeros((2, 0)))
     """(2, N): each token's probability when it was last generated."""
     context: Array = field(default_factory=lambda: np.zeros(0))
-    """Whatever else the planner must get back, such as the garment's frame."""
+    """(K,) floats that only the planner that wrote them reads. Nothing else interprets them.
+
+    A planner keeps nothing between calls, so this is its memory of one fold. Ours keep the
+    garment's frame here: the `pack()` of a `LandmarkFrame` or of a `GarmentFrame`.
+    """
 
 
 @dataclass(frozen=True, eq=False)

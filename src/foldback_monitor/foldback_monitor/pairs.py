@@ -18,9 +18,9 @@ from foldback_core.key_actions import find_key_actions
 from foldback_core.retry import is_raised
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import QUATERNION, Array, Points
+from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Dataset, Episode
 from foldback_learn.model_files import best_device
-from foldback_learn.shelf import Shelf, Shelved
 from foldback_monitor.classifier import MonitorInfo
 from foldback_monitor.crops import as_input, in_gripper_frame
 
@@ -35,9 +35,9 @@ _STRAY_POINTS = 3
 class _Grasp:
     """The surroundings of one real grasp, in the gripper's frame."""
 
-    before: Shelved
-    after: Shelved
-    unlifted: Shelved
+    before: StoredArray
+    after: StoredArray
+    unlifted: StoredArray
     """The frame before the pick, seen from the lifted gripper."""
     up: Array
 
@@ -48,7 +48,7 @@ def _nearby(points: Points, pose: Array) -> Points:
     return np.random.default_rng(0).permutation(near)[:_KEPT_POINTS].astype(np.float32)
 
 
-def _grasps(episode: Episode, shelf: Shelf) -> Iterator[_Grasp]:
+def _grasps(episode: Episode, store: ArrayStore) -> Iterator[_Grasp]:
     views = episode.observations
     keys = find_key_actions(episode.actions, KeyActionSettings())
     for key, following in pairwise(keys):
@@ -61,9 +61,9 @@ def _grasps(episode: Episode, shelf: Shelf) -> Iterator[_Grasp]:
             if step == key.stop or carried:
                 lifted = after.state.hands[arm]
                 yield _Grasp(
-                    shelf.put(_nearby(before.dense, before.state.hands[arm])),
-                    shelf.put(_nearby(after.dense, lifted)),
-                    shelf.put(_nearby(before.dense, lifted)),
+                    store.put(_nearby(before.dense, before.state.hands[arm])),
+                    store.put(_nearby(after.dense, lifted)),
+                    store.put(_nearby(before.dense, lifted)),
                     Rotation.from_quat(lifted[QUATERNION]).as_matrix()[2],
                 )
 
@@ -94,8 +94,8 @@ class Pairs:
     """Draws varied pairs of crops from the grasps of some data sets."""
 
     def __init__(self, datasets: Sequence[Dataset]) -> None:
-        shelf, episodes = Shelf(), (episode for dataset in datasets for episode in dataset)
-        self._grasps = [grasp for episode in episodes for grasp in _grasps(episode, shelf)]
+        store, episodes = ArrayStore(), (episode for dataset in datasets for episode in dataset)
+        self._grasps = [grasp for episode in episodes for grasp in _grasps(episode, store)]
 
     def __len__(self) -> int:
         return len(self._grasps)

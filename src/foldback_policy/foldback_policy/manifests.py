@@ -6,7 +6,7 @@ from pydantic import Field
 
 from foldback_core.settings import IngestSettings
 from foldback_learn.manifest import Manifest
-from foldback_policy.network.familiarity import Familiar
+from foldback_policy.network.familiarity import FamiliarShapes
 
 Order = tuple[tuple[Literal["pick", "place"], tuple[int, ...]], ...]
 
@@ -26,4 +26,4 @@ class PlanningInfo(Manifest):
 class TrainedInfo(PlanningInfo):
     """Of a policy that knows its one garment by its box and silhouette."""
 
-    familiar: Familiar
+    familiar: FamiliarShapes

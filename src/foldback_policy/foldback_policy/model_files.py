@@ -52,10 +52,15 @@ def read_policy(folder: Path, kind: PolicyKind = "masked") -> Any:
 def load_policy(garment: str, folder: Path | None = None, kind: PolicyKind = "masked") -> Any:
     """The policy in `folder`, which must be for this garment, or else the shipped one."""
     policy = read_policy(folder or shipped_folder(garment, kind), kind)
+    require_garment(policy, garment, folder)
+    return policy
+
+
+def require_garment(policy: Any, garment: str, folder: Path | None) -> None:
+    """Raises `UNKNOWN_GARMENT` unless the policy, which came from `folder`, folds this garment."""
     if garment not in policy.info.garments:
         known = ", ".join(map(repr, policy.info.garments))
         raise FoldBackError(
             ErrorCode.UNKNOWN_GARMENT,
             f"the model {folder} is for the garment {known}, not {garment[:100]!r}",
         )
-    return policy

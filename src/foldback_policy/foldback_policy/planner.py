@@ -1,5 +1,6 @@
 """The planner that folds with whichever kind of trained policy a task's method names."""
 
+from functools import cache
 from pathlib import Path
 
 from foldback_core.cell import Cell
@@ -8,7 +9,7 @@ from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.baselines.chunk_planner import ChunkPlanner
 from foldback_policy.inference.token_planner import TokenPlanner
-from foldback_policy.model_files import load_policy
+from foldback_policy.model_files import read_policy, require_garment, shipped_folder
 
 
 class LearnedPlanner:
@@ -17,10 +18,13 @@ class LearnedPlanner:
     def __init__(self, cell: Cell, model: Path | None = None) -> None:
         self._cell, self._folder = cell, model
         self._planners: dict[tuple[str, str], Planner] = {}
+        self._read_once = cache(read_policy)
 
     def _for(self, task: Task) -> Planner:
-        if (key := (task.garment, task.method.policy)) not in self._planners:
-            policy = load_policy(task.garment, self._folder, task.method.policy)
+        garment, kind = key = task.garment, task.method.policy
+        if key not in self._planners:
+            folder = self._folder or shipped_folder(garment, kind)
+            require_garment(policy := self._read_once(folder, kind), garment, folder)
             planner = ChunkPlanner if task.method.chunked else TokenPlanner
             self._planners[key] = planner(self._cell, policy)
         return self._planners[key]

@@ -14,7 +14,7 @@ from foldback_core.settings import Box, Task, method_named
 from foldback_core.types import ARMS, Failure
 from foldback_policy.inference.remasking import window_tokens
 from foldback_policy.inference.repair import Repairer
-from foldback_policy.inference.sampling import Drafts, Sampler
+from foldback_policy.inference.sampling import Sampler, TokenBatch
 from foldback_policy.inference.screening import off_cloth
 from foldback_policy.model_files import load_policy
 from foldback_policy.network.frame import GarmentFrame
@@ -70,7 +70,7 @@ def test_the_frame_is_the_towels_box_and_loses_nothing(view, plan):
 def test_sampling_fills_the_mask_and_touches_nothing_else(policy, view, plan, method, seed):
     rng = np.random.default_rng(seed)
     mask = rng.random(plan.tokens.shape) < rng.random()
-    drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 3)
+    drafts = TokenBatch.masked(plan.tokens, plan.confidence, mask, 3)
     model = policy.conditioned(policy.FRAME.unpack(plan.context), view, view.state.hands, 0)
     Sampler(model, method, rng).fill(drafts, mask, [(0, 2), (1, 2)])
     assert (drafts.tokens >= 0).all()

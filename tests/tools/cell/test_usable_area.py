@@ -2,12 +2,12 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_tools.cell.usable_area import usable_area
-from support import made_takes
+from support import made_recordings
 from support.lit_tables import look
 
 
 def test_the_usual_camera_misses_a_corner_that_a_hand_reaches():
-    area = usable_area(look(made_takes.view(320)), Cell())
+    area = usable_area(look(made_recordings.view(320)), Cell())
 
     def at(x, y):
         spot = np.abs(area.x - x).argmin(), np.abs(area.y - y).argmin()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import made_takes as made
+from support import made_recordings as made
 from support.command import run
 
 

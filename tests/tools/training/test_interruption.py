@@ -4,7 +4,7 @@ import pytest
 
 from foldback_core.errors import FoldBackError
 from foldback_tools.training import procedure
-from foldback_tools.training.procedure import Run, train_model
+from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
 DATA = Path(__file__).parents[2] / "fixtures/dataset_v1"
@@ -14,7 +14,7 @@ def test_a_run_interrupted_after_its_model_is_written_finishes(tmp_path, monkeyp
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    run = Run((DATA,), PRESETS["tiny"].with_policy(1, None), only="policy")
+    run = TrainingRun((DATA,), PRESETS["tiny"].with_policy(1, None), only="policy")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(procedure, "write_curves", interrupt)
         train_model(run, tmp_path)

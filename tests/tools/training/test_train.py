@@ -19,7 +19,7 @@ from foldback_monitor.classifier import MonitorInfo
 from foldback_monitor.monitor import GraspMonitor, read_monitor
 from foldback_monitor.training import choose_threshold
 from foldback_policy.model_files import load_policy
-from foldback_policy.network.perception import Sight
+from foldback_policy.network.perception import StepInput
 from foldback_policy.network.transformer import MaskedTransformer
 from foldback_policy.planner import LearnedPlanner
 from support.command import run
@@ -131,9 +131,9 @@ def test_a_transformer_given_room_for_more_tokens_answers_as_before():
     new = MaskedTransformer(policy.info.architecture.model_copy(update={"max_tokens": 150}))
     new.start_from(old)
     torch.manual_seed(0)
-    sight = Sight(0.1 * torch.randn(1, 2048, 3), torch.zeros(1, 6), torch.zeros(1, 2, 4))
+    step_input = StepInput(0.1 * torch.randn(1, 2048, 3), torch.zeros(1, 6), torch.zeros(1, 2, 4))
     tokens = torch.randint(128, (1, 2, 30)), torch.tensor([30]), torch.tensor([4])
-    before, after = (net(*tokens, net.perception(sight)).hidden for net in (old, new))
+    before, after = (net(*tokens, net.perception(step_input)).hidden for net in (old, new))
     assert torch.allclose(before, after, atol=1e-4)
 
 

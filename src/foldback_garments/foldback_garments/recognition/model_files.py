@@ -14,7 +14,7 @@ from foldback_learn.model_files import load_weights, reading_model
 SHIPPED = Path(__file__).parent / "model"
 
 
-class Recipe(Settings):
+class LandmarkRecipe(Settings):
     """How the net is trained. The defaults made the shipped one."""
 
     width: int = Field(64, ge=4, le=512, description="Features at each node of the edge")
@@ -28,7 +28,7 @@ class Recipe(Settings):
 class LandmarkInfo(Manifest):
     FILE: ClassVar[str] = "landmarks.json"
 
-    recipe: Recipe
+    recipe: LandmarkRecipe
     real_outlines: int = Field(ge=0, description="How many outline files it learned from")
     digest: str = Field(description="Of the recipe and those outlines")
     credit: str = Field("", description="Whose those outlines are")

@@ -105,7 +105,7 @@ class LandmarkNet(nn.Module):
         )
 
     def forward(self, edge: Tensor, heights: Tensor, summary: Tensor) -> Prediction:
-        """A batch of the fields of `TopView`, with the edge as complex numbers."""
+        """A batch of the fields of `EdgeFeatures`, with the edge as complex numbers."""
         nodes = edge[:, ::STRIDE]
         with torch.autocast(edge.device.type, enabled=False):
             shape, tangent = _shape_features(edge)

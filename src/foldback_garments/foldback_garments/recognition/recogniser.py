@@ -16,7 +16,7 @@ from foldback_garments.recognition.network import STATES, State
 from foldback_garments.recognition.sampling import evenly_sampled
 from foldback_garments.recognition.top_view import HeightMap, top_view
 from foldback_garments.recognition.tracing import tidied
-from foldback_garments.recognition.votes import elected, poll
+from foldback_garments.recognition.votes import predict_votes, voted_landmarks
 
 LEAST_FIT = 0.5
 _LEAST_POINTS = 50
@@ -93,11 +93,11 @@ def recognise_points(
     view = top_view(points)
     if shapely.Polygon(view.edge).area < _LEAST_AREA:
         raise FoldBackError(ErrorCode.NO_GARMENT, "the garment's points cover almost no area")
-    result = poll(load_net(model), view)
+    result = predict_votes(load_net(model), view)
     beliefs = {family: result.category[family == _FAMILIES].sum() for family in LANDMARKS}
     family = told.family if told else max(beliefs, key=lambda family: beliefs[family])
     category = category or list(CATEGORIES)[np.argmax(result.category * (family == _FAMILIES))]
-    places, names = elected(result, family, view.edge), LANDMARKS[family]
+    places, names = voted_landmarks(result, family, view.edge), LANDMARKS[family]
     state = STATES[result.state.argmax()]
     if family == "rectangle" and state == "folded":
         places = with_corner_restored(places, view.edge)

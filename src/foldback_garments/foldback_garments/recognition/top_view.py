@@ -21,7 +21,7 @@ _RELIEF_QUANTILES = (0.25, 0.5, 0.9, 0.99)
 _HEIGHT_UNIT, _RELIEF_UNIT, _SPACING_UNIT = 0.01, 0.002, 0.01
 
 
-class TopView(NamedTuple):
+class EdgeFeatures(NamedTuple):
     """Heights are compressed, so that a heap's do not drown a second layer's."""
 
     edge: Array
@@ -54,7 +54,7 @@ class HeightMap:
         return ndimage.map_coordinates(self._heights, cells, order=1)
 
 
-def top_view(points: Points) -> TopView:
+def top_view(points: Points) -> EdgeFeatures:
     """From a garment's (N, 3) points: x, y and the height over the table."""
     places = points[:, :2]
     spacing = point_spacing(places)
@@ -71,4 +71,4 @@ def top_view(points: Points) -> TopView:
         spacing / _SPACING_UNIT,
     ]
     inside = fine.at(edge[:, None] + INSETS[:, None] * inward[:, None])
-    return TopView(edge, np.arcsinh(inside / _HEIGHT_UNIT), np.arcsinh(summary))
+    return EdgeFeatures(edge, np.arcsinh(inside / _HEIGHT_UNIT), np.arcsinh(summary))

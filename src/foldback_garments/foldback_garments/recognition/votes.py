@@ -9,14 +9,14 @@ from foldback_core.types import Array
 from foldback_garments.categories import Family
 from foldback_garments.recognition.corners import tightest_box
 from foldback_garments.recognition.network import CHANNELS, MIRRORED, STRIDE, LandmarkNet
-from foldback_garments.recognition.top_view import TopView
+from foldback_garments.recognition.top_view import EdgeFeatures
 
 _AGREEMENT = 0.025
 """Votes within about this of each other are for the same place."""
 _CANDIDATES = 32
 
 
-class Poll(NamedTuple):
+class Votes(NamedTuple):
     """Places are complex numbers, and the rest are probabilities."""
 
     votes: Array
@@ -28,7 +28,7 @@ class Poll(NamedTuple):
     garment: float
 
 
-def poll(net: LandmarkNet, view: TopView) -> Poll:
+def predict_votes(net: LandmarkNet, view: EdgeFeatures) -> Votes:
     """The net is asked with its nodes at each of the edge's points, every other time mirrored."""
     count, middle = len(view.edge), view.edge.mean(axis=0) @ [1, 1j]
     shifts = np.arange(STRIDE)[:, None]
@@ -46,7 +46,7 @@ def poll(net: LandmarkNet, view: TopView) -> Poll:
     votes, weights = answer.votes.cpu().numpy(), answer.weights.softmax(1).cpu().numpy()
     votes = np.where(mirror[..., None], votes[..., MIRRORED].conj(), votes) + middle
     weights = np.where(mirror[..., None], weights[..., MIRRORED], weights)
-    return Poll(
+    return Votes(
         np.concatenate(votes),
         np.concatenate(weights).astype(float),
         answer.category.softmax(1).mean(0).cpu().numpy(),
@@ -55,7 +55,7 @@ def poll(net: LandmarkNet, view: TopView) -> Poll:
     )
 
 
-def elected(result: Poll, family: Family, edge: Array) -> Array:
+def voted_landmarks(result: Votes, family: Family, edge: Array) -> Array:
     """(L, 2) the family's landmarks. A rectangle's are in the order of `tightest_box`."""
     votes, weights = result.votes[:, CHANNELS[family]], result.weights[:, CHANNELS[family]]
     if family == "rectangle":

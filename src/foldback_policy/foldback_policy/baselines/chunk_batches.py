@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from foldback_core.types import Array
+from foldback_learn.array_store import StoredArray
 from foldback_learn.model_files import best_device
-from foldback_learn.shelf import Shelved
 from foldback_policy.baselines.chunks import chunk_at, state_of
 from foldback_policy.network.boxes import axes
 from foldback_policy.training.examples import (
@@ -28,13 +28,15 @@ _SIMILARITY_NOISE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class EncodedEpisode:
     example: Example
-    points: list[Shelved]
+    points: list[StoredArray]
     """(P, C) what the policy sees at each of the example's steps."""
 
 
-def _draw(seen: Seen, rng: np.random.Generator, mirror: bool) -> tuple[Array, Array, Array]:
+def _draw(
+    seen: EncodedEpisode, rng: np.random.Generator, mirror: bool
+) -> tuple[Array, Array, Array]:
     example = seen.example
     steps = np.arange(len(example.features) + 1)
     nearest = np.abs(steps[:, None] - example.steps).argmin(axis=1)
@@ -59,7 +61,7 @@ def _draw(seen: Seen, rng: np.random.Generator, mirror: bool) -> tuple[Array, Ar
 
 
 def draw_batch(
-    episodes: Sequence[Seen], chunks: int, mirror: bool, rng: np.random.Generator
+    episodes: Sequence[EncodedEpisode], chunks: int, mirror: bool, rng: np.random.Generator
 ) -> list[Tensor]:
     """The arguments of `Diffusion.errors`."""
     chosen = rng.integers(len(episodes), size=-(-chunks // CHUNKS_PER_VIEW))

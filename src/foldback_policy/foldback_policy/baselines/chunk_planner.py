@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,28 @@ from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.retry import attempt
 from foldback_core.settings import IngestSettings, Task
-from foldback_core.types import GRIPPER, Candidate, Failure, Observation, Plan, Repair
+from foldback_core.types import GRIPPER, Array, Candidate, Failure, Hands, Observation, Plan, Repair
 from foldback_policy.baselines.chunks import features_of, state_of
 from foldback_policy.baselines.diffusion import Diffusion
 from foldback_policy.inference import screening
-from foldback_policy.network.familiarity import Looks
+from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame
 
-_HANDS = 16
-"""A plan's context is the garment's frame, then the hands as the fold began."""
+
+class _Context(NamedTuple):
+    """What this planner keeps in `Plan.context`."""
+
+    frame: GarmentFrame
+    first_hands: Hands
+    """As the fold began."""
+
+    @classmethod
+    def unpack(cls, values: Array) -> "_Context":
+        frame, hands = np.split(values, [GarmentFrame.PACKED])
+        return cls(GarmentFrame.unpack(frame), hands.reshape(2, -1))
+
+    def pack(self) -> Array:
+        return np.append(self.frame.pack(), self.first_hands)
 
 
 class ChunkPlanner:
@@ -32,8 +46,8 @@ class ChunkPlanner:
 
     def plan(self, task: Task, observation: Observation) -> Plan:
         info, frame = self._policy.info, GarmentFrame.around(observation)
-        info.familiar.require(Looks.of(observation, frame), info.garment)
-        context = np.append(frame.pack(), observation.state.hands)
+        info.familiar.require(ShapeDescriptor.of(observation, frame), info.garment)
+        context = _Context(frame, observation.state.hands).pack()
         plan = self.refine(task, observation, Plan(np.zeros((0, 2, 8)), context=context))
         if not len(plan.actions):
             raise FoldBackError(ErrorCode.NO_PLAN, "the policy sees nothing left to fold")
@@ -79,8 +93,8 @@ class ChunkPlanner:
     def _draws(
         self, task: Task, observation: Observation, plan: Plan, failures: int
     ) -> Iterator[Plan]:
-        frame, history = GarmentFrame.unpack(plan.context), plan.actions[: plan.cursor]
-        past = np.concatenate([plan.context[-_HANDS:].reshape(1, 2, 8), history])
+        (frame, first_hands), history = _Context.unpack(plan.context), plan.actions[: plan.cursor]
+        past = np.concatenate([first_hands[None], history])
         seen = self._policy.see(observation, frame)
         state = state_of(frame.to_features(past), frame.describe())
         rng = np.random.default_rng([task.seed, failures, plan.cursor])

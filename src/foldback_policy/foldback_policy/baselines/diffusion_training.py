@@ -8,13 +8,13 @@ from torch import Tensor
 from tqdm import tqdm
 
 from foldback_core.settings import Settings
+from foldback_learn.array_store import ArrayStore
 from foldback_learn.distributed import rank
 from foldback_learn.job import Job
 from foldback_learn.manifest import read_arrays, write_arrays
 from foldback_learn.model_files import best_device, save_model
-from foldback_learn.shelf import Shelf
 from foldback_learn.training import Schedule
-from foldback_policy.baselines.chunk_batches import Seen, draw_batch
+from foldback_policy.baselines.chunk_batches import EncodedEpisode, draw_batch
 from foldback_policy.baselines.diffusion import (
     Diffusion,
     DiffusionShape,
@@ -24,7 +24,7 @@ from foldback_policy.baselines.diffusion import (
     SkilInfo,
 )
 from foldback_policy.baselines.keypoints import VISION_MODEL
-from foldback_policy.training.curriculum import Curriculum
+from foldback_policy.training.training_set import TrainingSet
 
 _PATIENCE = 1.5
 """A fold may take this many times the steps of the longest demonstration."""
@@ -37,10 +37,12 @@ class DiffusionRecipe(Settings):
     mirror: bool = True
 
 
-def _untrained(job: Job, skil: bool, recipe: DiffusionRecipe, curriculum: Curriculum) -> Diffusion:
-    values = curriculum.manifest | {
+def _untrained(
+    job: Job, skil: bool, recipe: DiffusionRecipe, training_set: TrainingSet
+) -> Diffusion:
+    values = training_set.manifest | {
         "architecture": recipe.architecture,
-        "most_steps": round(_PATIENCE * curriculum.most_steps),
+        "most_steps": round(_PATIENCE * training_set.most_steps),
     }
     torch.manual_seed(job.seed)
     if not skil:
@@ -51,18 +53,25 @@ def _untrained(job: Job, skil: bool, recipe: DiffusionRecipe, curriculum: Curric
     return policy
 
 
-def _look(policy: Diffusion, job: Job, curriculum: Curriculum) -> list[Seen]:
+def _encode_episodes(
+    policy: Diffusion, job: Job, training_set: TrainingSet
+) -> list[EncodedEpisode]:
     """What the policy sees in every episode. A vision model is slow, so it is checkpointed."""
-    datasets, examples = (*job.datasets, *job.held_out), curriculum.examples + curriculum.held_out
+    datasets, examples = (
+        (*job.datasets, *job.held_out),
+        training_set.examples + training_set.held_out,
+    )
     names = [(dataset, name) for dataset in datasets for name in dataset.names()]
-    shelf, seen = Shelf(), []
+    store, seen = ArrayStore(), []
     for index, (dataset, name) in enumerate(tqdm(names, "looking", disable=rank() > 0)):
         example, path = examples[index], job.checkpoints / "seen" / f"{index}.safetensors"
         if not path.exists():
             views = dataset.episode(name).observations
             points = [policy.see(views[step], example.frame) for step in example.steps]
             write_arrays(path, {"points": np.array(points, np.float32)})
-        seen.append(Seen(example, list(map(shelf.put, read_arrays(path, "checkpoint")["points"]))))
+        seen.append(
+            EncodedEpisode(example, list(map(store.put, read_arrays(path, "checkpoint")["points"])))
+        )
     return seen
 
 
@@ -72,15 +81,15 @@ def train_diffusion(
     """Train, or go on from the job's checkpoints, and save. It starts from any `base`."""
     if base:
         recipe = recipe.model_copy(update={"architecture": base.info.architecture})
-    curriculum = Curriculum.of(job, recipe.mirror, recipe.schedule.steps)
-    policy = _untrained(job, skil, recipe, curriculum)
+    training_set = TrainingSet.of(job, recipe.mirror, recipe.schedule.steps)
+    policy = _untrained(job, skil, recipe, training_set)
     if base:
         policy.load_state_dict(base.state_dict())
         policy.info.provenance["from"] = base.info.garment
-    seen = _look(policy, job, curriculum)
-    learned, held = seen[: len(curriculum.examples)], seen[len(curriculum.examples) :]
+    seen = _encode_episodes(policy, job, training_set)
+    learned, held = seen[: len(training_set.examples)], seen[len(training_set.examples) :]
 
-    def losses(episodes: list[Seen], rng: np.random.Generator) -> dict[str, Tensor]:
+    def losses(episodes: list[EncodedEpisode], rng: np.random.Generator) -> dict[str, Tensor]:
         batch = draw_batch(episodes, recipe.schedule.batch, recipe.mirror, rng)
         # Convolutions this small are slower in bfloat16.
         with torch.autocast("cpu", enabled=False):

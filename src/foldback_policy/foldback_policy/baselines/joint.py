@@ -51,14 +51,16 @@ class JointTransformer(nn.Module):
         """(..., codes). They come from the code vectors, so that like codes are learned at once."""
         return self.query(hidden) @ self.keys(codebook / codebook.std()).T
 
-    def forward(self, tokens: Tensor, lengths: Tensor, percept: Tensor, codebook: Tensor) -> Tensor:
+    def forward(
+        self, tokens: Tensor, lengths: Tensor, encoding: Tensor, codebook: Tensor
+    ) -> Tensor:
         """(B, N, width), for `logits`, from (B, N) tokens of which some are `MASK`."""
         masked = (tokens == MASK)[..., None]
         index = torch.arange(tokens.shape[1], device=tokens.device)
         left = lengths[:, None] - 1 - index
         x = self.embed(torch.cat([codebook[tokens] / codebook.std() * ~masked, masked], dim=2))
-        x = x + self.places[0, index] + self.places[1, left.clamp(min=0)] + percept[:, :1]
-        x = torch.cat([percept.expand(len(x), -1, -1), x], dim=1)
+        x = x + self.places[0, index] + self.places[1, left.clamp(min=0)] + encoding[:, :1]
+        x = torch.cat([encoding.expand(len(x), -1, -1), x], dim=1)
         return self.blocks(x, src_key_padding_mask=nn.functional.pad(left < 0, (2, 0)))[:, 2:]
 
 
@@ -83,7 +85,9 @@ class _Conditioned:
 
     def __init__(self, policy: JointPolicy, cloud: Array, hands: Hands) -> None:
         self._tokenizer, self._net = policy.tokenizer, policy.transformer
-        self._percept = self._net.perceive(*(self._tensor(p)[None].float() for p in (cloud, hands)))
+        self._encoding = self._net.perceive(
+            *(self._tensor(p)[None].float() for p in (cloud, hands))
+        )
 
     def _tensor(self, values: Array) -> Tensor:
         return torch.tensor(values, device=self._tokenizer.codebook.device)
@@ -93,12 +97,12 @@ class _Conditioned:
         raise bad_input("a joint token has no place of its own: turn steer_picks off")
 
     def lengths(self) -> list[int]:
-        return [max(1, int(self._net.length(self._percept[:, 0]).argmax()))]
+        return [max(1, int(self._net.length(self._encoding[:, 0]).argmax()))]
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         lengths = self._tensor(np.full(len(tokens), tokens.shape[2]))
         codebook = self._tokenizer.codebook
-        hidden = self._net(self._tensor(tokens[:, 0]), lengths, self._percept, codebook)
+        hidden = self._net(self._tensor(tokens[:, 0]), lengths, self._encoding, codebook)
         logits = self._net.logits(hidden[self._tensor(where[:, 0])], codebook)
         return logits.log_softmax(-1).cpu().numpy()
 

@@ -14,9 +14,9 @@ from foldback_policy.baselines.joint import POINTS, JointInfo, JointPolicy
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
-from foldback_policy.training.curriculum import Curriculum
 from foldback_policy.training.examples import Batches
 from foldback_policy.training.procedure import PolicyRecipe, fitted
+from foldback_policy.training.training_set import TrainingSet
 
 _MOVE = np.array([0.25, 0.25, 0.15, 0.12, 0.12, 0])
 """The spread of a garment's pose and size around a demonstration's, in its descriptors' units."""
@@ -55,22 +55,24 @@ def _losses(policy: JointPolicy, batch: list[Tensor]) -> dict[str, Tensor]:
     inputs[future & (luck[1] < torch.empty_like(luck[1, :, :1]).uniform_(0.5, 1))] = MASK
     hands = actions[torch.arange(len(actions)), (steps - 1).clamp(min=0)]
     hands[..., POSITION] += _STATE_NOISE * torch.randn_like(hands[..., POSITION])
-    percept = net.perceive(clouds, hands)
-    logits = net.logits(net(inputs, lengths, percept, codebook)[future], codebook)
+    encoding = net.perceive(clouds, hands)
+    logits = net.logits(net(inputs, lengths, encoding, codebook)[future], codebook)
     return {
         "tokens": functional.cross_entropy(logits.float(), tokens[future]),
-        "length": 0.1 * functional.cross_entropy(net.length(percept[:, 0]).float(), lengths),
+        "length": 0.1 * functional.cross_entropy(net.length(encoding[:, 0]).float(), lengths),
     }
 
 
 def train_joint(job: Job, recipe: PolicyRecipe) -> None:
     """Train, or go on from the job's checkpoints, and save."""
-    curriculum = Curriculum.of(job, recipe.mirror, recipe.transformer.steps)
-    info = JointInfo(architecture=fitted(recipe.architecture, curriculum), **curriculum.manifest)
+    training_set = TrainingSet.of(job, recipe.mirror, recipe.transformer.steps)
+    info = JointInfo(
+        architecture=fitted(recipe.architecture, training_set), **training_set.manifest
+    )
     torch.manual_seed(job.seed)
-    policy, table = JointPolicy(info).to(best_device()), curriculum.examples[0].frame.table
-    batches = Batches(curriculum.examples, recipe.mirror)
-    held = Batches(curriculum.held_out, recipe.mirror) if curriculum.held_out else None
+    policy, table = JointPolicy(info).to(best_device()), training_set.examples[0].frame.table
+    batches = Batches(training_set.examples, recipe.mirror)
+    held = Batches(training_set.held_out, recipe.mirror) if training_set.held_out else None
 
     def tokenizer_losses(source: Batches, rng: np.random.Generator) -> dict[str, Tensor]:
         size = -(-recipe.tokenizer.batch // _CHUNKS_PER_EPISODE)

@@ -24,7 +24,7 @@ from foldback_core.types import (
 from foldback_policy.inference import screening
 from foldback_policy.inference.remasking import least_likely, tokens_touched
 from foldback_policy.inference.resuming import moved_frame
-from foldback_policy.inference.sampling import Drafts, Sampler, held_probabilities, pick_tokens
+from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabilities, pick_tokens
 from foldback_policy.inference.token_roles import Backbone, TokenModel
 from foldback_policy.network.frame import GarmentFrame
 
@@ -85,10 +85,10 @@ class Generator:
             method = method.model_copy(update={"steer_picks": False, "temperature": _BOLDER})
         sampler = Sampler(model, method if method.pick_first else self._method, self._rng)
         if method.pick_first:
-            sketch = Drafts.masked(start.tokens, start.confidence, mask, 1)
+            sketch = TokenBatch.masked(start.tokens, start.confidence, mask, 1)
             sampler.fill_greedily(sketch, mask)
             picks = pick_tokens(self._keys(model.decode(sketch.tokens)[0]))
-        drafts = Drafts.masked(start.tokens, start.confidence, mask, method.candidates)
+        drafts = TokenBatch.masked(start.tokens, start.confidence, mask, method.candidates)
         sampler.fill(drafts, mask, picks)
         ranking = np.arange(method.candidates)
         if method.best_plan:
@@ -125,7 +125,7 @@ class Generator:
         model = self._conditioned(frame, tokens_touched(plan.cursor), self._observation.state.hands)
         scores = held_probabilities(model, plan.tokens[None], ahead, hide=False)[0]
         mask = least_likely(scores, ahead, self._method.rho_base)
-        drafts = Drafts.masked(plan.tokens, plan.confidence, mask, 1)
+        drafts = TokenBatch.masked(plan.tokens, plan.confidence, mask, 1)
         Sampler(model, self._method, self._rng).fill(drafts, mask, pick_tokens(keys))
         decoded = model.decode(np.stack([drafts.tokens[0], plan.tokens]))
         for actions in decoded:

@@ -24,7 +24,7 @@ from foldback_core.types import (
 from foldback_policy.inference import screening
 from foldback_policy.inference.clearing import slid_clear
 from foldback_policy.inference.remasking import reopened_stage, repair_mask, window_tokens
-from foldback_policy.inference.sampling import Drafts, Sampler, held_probabilities, pick_tokens
+from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabilities, pick_tokens
 from foldback_policy.inference.splice import candidate_score, rescored, splice
 from foldback_policy.inference.steering import Retry
 from foldback_policy.inference.token_roles import Backbone
@@ -104,14 +104,16 @@ class Repairer:
     def _score(self, option: _Option) -> float:
         return candidate_score(option.plan.confidence, self.mask)
 
-    def _resample(self, sampler: Sampler, batch: int) -> Drafts:
+    def _resample(self, sampler: Sampler, batch: int) -> TokenBatch:
         plan, picks, failure = self._plan, pick_tokens(self._keys), self._failure
         retries = {
             (arm, index): Retry(failure.memory[arm], batch)
             for arm, index in pick_tokens([failure.pick])
             if arm in failure.arms
         }
-        drafts = Drafts.masked(plan.tokens, plan.confidence, self._drawn, self._method.candidates)
+        drafts = TokenBatch.masked(
+            plan.tokens, plan.confidence, self._drawn, self._method.candidates
+        )
         if self._method.wider_repair:
             # The kept future starts from the old Place, so it is hidden while the stage is drawn.
             future = self._reopened.cumsum(axis=1) > 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Observation
-from foldback_policy.network.boxes import Box, axes, mismatch
+from foldback_policy.network.boxes import OrientedBox, axes, mismatch
 from foldback_policy.network.frame import GarmentFrame, garment_xy
 
 _MOST_TURN = 30
@@ -16,13 +16,13 @@ _METRES_PER_MISMATCH = 0.05
 
 def moved_frame(frame: GarmentFrame, before: Observation, now: Observation) -> GarmentFrame:
     """`frame`, moved as the garment has been between the two views, or `UNFAMILIAR_GARMENT`."""
-    old, points = Box(garment_xy(before), frame.yaw), garment_xy(now)
+    old, points = OrientedBox(garment_xy(before), frame.yaw), garment_xy(now)
 
-    def unlike(box: Box) -> tuple[float, float]:
+    def unlike(box: OrientedBox) -> tuple[float, float]:
         return np.abs(box.size - old.size).sum(), float(mismatch(box.silhouette, old.silhouette))
 
     turns = np.radians(np.arange(-_MOST_TURN, _MOST_TURN + 0.1, 0.5))
-    boxes = (Box(points, frame.yaw + turn) for turn in turns)
+    boxes = (OrientedBox(points, frame.yaw + turn) for turn in turns)
     new = min(boxes, key=lambda box: np.dot(unlike(box), (1, _METRES_PER_MISMATCH)))
     resize, outline = unlike(new)
     if resize > _MOST_RESIZE or outline > _MOST_MISMATCH:

@@ -16,14 +16,14 @@ _GREEDY_PASSES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Drafts:
+class TokenBatch:
     """A batch of token streams, each (B, 2, N), filled in place."""
 
     tokens: Array
     confidence: Array
 
     @classmethod
-    def masked(cls, tokens: Array, confidence: Array, mask: Array, count: int) -> "Drafts":
+    def masked(cls, tokens: Array, confidence: Array, mask: Array, count: int) -> "TokenBatch":
         streams = np.where(mask, MASK, tokens), confidence
         return cls(*(np.repeat(stream[None], count, axis=0) for stream in streams))
 
@@ -44,7 +44,7 @@ class Sampler:
 
     def fill(
         self,
-        drafts: Drafts,
+        drafts: TokenBatch,
         mask: Array,
         picks: Sequence[tuple[int, int]],
         retries: Mapping[tuple[int, int], Retry] | None = None,
@@ -59,7 +59,7 @@ class Sampler:
         self.fill_greedily(drafts, mask)
 
     def _log_probabilities(self, tokens: Array, where: Array) -> Array:
-        """Drafts start out alike and often draw alike, so each distinct one is read only once."""
+        """Streams start out alike and often draw alike, so each distinct one is read only once."""
         firsts: dict[bytes, int] = {}
         twins = [firsts.setdefault(draft.tobytes(), index) for index, draft in enumerate(tokens)]
         distinct, rows = np.unique(twins, return_inverse=True)
@@ -69,7 +69,7 @@ class Sampler:
     def _draw(self, logits: Array) -> Array:
         return (logits / self._method.temperature + self._rng.gumbel(size=logits.shape)).argmax(1)
 
-    def _draw_pick(self, drafts: Drafts, pick: tuple[int, int], retry: Retry | None) -> None:
+    def _draw_pick(self, drafts: TokenBatch, pick: tuple[int, int], retry: Retry | None) -> None:
         where = np.zeros(drafts.tokens.shape, bool)
         where[:, *pick] = True
         logits = log_p = self._log_probabilities(drafts.tokens, where)
@@ -80,10 +80,10 @@ class Sampler:
         drafts.tokens[where] = drawn = self._draw(logits)
         drafts.confidence[where] = np.exp(log_p[np.arange(len(drawn)), drawn])
 
-    def fill_greedily(self, drafts: Drafts, mask: Array) -> None:
+    def fill_greedily(self, drafts: TokenBatch, mask: Array) -> None:
         self._iterate(drafts, mask, _GREEDY_PASSES, greedy=True)
 
-    def _iterate(self, drafts: Drafts, mask: Array, passes: int, greedy: bool) -> None:
+    def _iterate(self, drafts: TokenBatch, mask: Array, passes: int, greedy: bool) -> None:
         """Each pass draws every open token and keeps the most confident, on a cosine schedule."""
         total = int((mask & (drafts.tokens[0] == MASK)).sum())
         quotas = total * np.cos(np.linspace(0, np.pi / 2, passes + 1)[1:])

@@ -24,7 +24,7 @@ def mismatch(first: Array, second: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Box:
+class OrientedBox:
     """The box at `yaw` around (N, 2) evenly spread points."""
 
     points: Array
@@ -60,12 +60,12 @@ class Box:
         return min(float(mismatch(self.silhouette, np.flip(self.silhouette, a))) for a in (0, 1))
 
 
-def upright_box(points: Array) -> Box:
+def upright_box(points: Array) -> OrientedBox:
     """The least box that is nearly square to the garment's symmetry, within 45 degrees of `base`.
 
     By area alone, a shirt's box might as well lie along the line from its cuff to its hem.
     """
-    boxes = (Box(points, yaw) for yaw in np.radians(np.arange(-45, 45, 4)))
+    boxes = (OrientedBox(points, yaw) for yaw in np.radians(np.arange(-45, 45, 4)))
     rough = min(boxes, key=lambda box: box.size.prod() * (1 + 1.2 * box.asymmetry))
     yaws = (rough.yaw + np.radians(np.arange(-4, 4, 0.25) + 45)) % (np.pi / 2) - np.pi / 4
-    return min((Box(points, float(yaw)) for yaw in yaws), key=lambda box: box.size.prod())
+    return min((OrientedBox(points, float(yaw)) for yaw in yaws), key=lambda box: box.size.prod())

@@ -10,7 +10,7 @@ from pydantic import Field
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Settings
 from foldback_core.types import Array, Observation
-from foldback_policy.network.boxes import CELLS, Box, mismatch
+from foldback_policy.network.boxes import CELLS, OrientedBox, mismatch
 from foldback_policy.network.frame import GarmentFrame
 
 _PLACE_SLACK = {"centre x, m": 0.10, "centre y, m": 0.10}
@@ -21,7 +21,7 @@ _TURNS = np.radians([0, -2, 2, -4, 4])
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class ShapeDescriptor:
     """What is compared of a garment's first view."""
 
     measures: dict[str, float]
@@ -29,16 +29,17 @@ class Looks:
     """In its frame, then in frames turned a little: a hand-laid garment has no exact axis."""
 
     @classmethod
-    def of(cls, observation: Observation, frame: GarmentFrame) -> "Looks":
+    def of(cls, observation: Observation, frame: GarmentFrame) -> "ShapeDescriptor":
         points = observation.garment_points
         values = *frame.centre, *sorted(frame.size), np.quantile(frame.to_frame(points)[:, 2], 0.9)
         measures = dict(zip(_SLACK, map(float, values), strict=True))
         return cls(
-            measures, np.array([Box(points[:, :2], frame.yaw + turn).silhouette for turn in _TURNS])
+            measures,
+            np.array([OrientedBox(points[:, :2], frame.yaw + turn).silhouette for turn in _TURNS]),
         )
 
 
-class Familiar(Settings):
+class FamiliarShapes(Settings):
     """The garments that a policy accepts."""
 
     ranges: dict[str, tuple[float, float]]
@@ -48,12 +49,12 @@ class Familiar(Settings):
     most_mismatch: float = Field(ge=0, description="From the nearest of them")
 
     @classmethod
-    def from_training(cls, looks: Sequence[Looks], mirror: bool) -> "Familiar":
+    def from_training(cls, seen: Sequence[ShapeDescriptor], mirror: bool) -> "FamiliarShapes":
         ranges = {}
         for name, slack in _SLACK.items():
-            values = [each.measures[name] for each in looks]
+            values = [each.measures[name] for each in seen]
             ranges[name] = round(min(values) - slack, 3), round(max(values) + slack, 3)
-        shapes = np.array([each.silhouettes[0] for each in looks])
+        shapes = np.array([each.silhouettes[0] for each in seen])
         shapes = np.concatenate([shapes, shapes[..., ::-1]]) if mirror else shapes
         kept, apart = [], np.ones(len(shapes))
         # Those that are left out show how far an unseen garment may be from the ones kept.
@@ -64,18 +65,18 @@ class Familiar(Settings):
         most = round(float(apart.max()) + _MISMATCH_SLACK, 3)
         return cls(ranges=ranges, silhouettes=digits, most_mismatch=most)
 
-    def mismatch(self, looks: Looks) -> float:
+    def mismatch(self, shape: ShapeDescriptor) -> float:
         known = np.array([list(digits) for digits in self.silhouettes], float) / 9
-        return float(mismatch(known.reshape(-1, 1, CELLS, CELLS), looks.silhouettes).min())
+        return float(mismatch(known.reshape(-1, 1, CELLS, CELLS), shape.silhouettes).min())
 
-    def require(self, looks: Looks, garment: str) -> None:
+    def require(self, shape: ShapeDescriptor, garment: str) -> None:
         """Raise `UNFAMILIAR_GARMENT`, with every reason."""
         strange = {
-            name: f"{name}: {looks.measures[name]:.2f}, not {low:.2f} to {high:.2f}"
+            name: f"{name}: {shape.measures[name]:.2f}, not {low:.2f} to {high:.2f}"
             for name, (low, high) in self.ranges.items()
-            if name in looks.measures and not low <= looks.measures[name] <= high
+            if name in shape.measures and not low <= shape.measures[name] <= high
         }
-        if (unlike := self.mismatch(looks)) > self.most_mismatch:
+        if (unlike := self.mismatch(shape)) > self.most_mismatch:
             strange["outline"] = (
                 f"outline: {unlike:.0%} unlike the nearest, where {self.most_mismatch:.0%} may be"
             )

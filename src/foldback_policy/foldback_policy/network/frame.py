@@ -5,6 +5,7 @@ heights taken from the table. Garments of every size and pose then look alike.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -40,6 +41,9 @@ def garment_xy(observation: Observation) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class GarmentFrame:
+    PACKED: ClassVar[int] = 8
+    """How many numbers of a plan's `context` hold these fields."""
+
     centre: Array
     yaw: float
     size: Array
@@ -52,7 +56,8 @@ class GarmentFrame:
 
     @classmethod
     def unpack(cls, values: Array) -> "GarmentFrame":
-        return cls(values[:2], float(values[2]), values[3:5], values[5:8])
+        centre, (yaw,), size, table = np.split(values[: cls.PACKED], [2, 3, 5])
+        return cls(centre, float(yaw), size, table)
 
     @classmethod
     def described(cls, descriptors: Array, table: Array) -> "GarmentFrame":

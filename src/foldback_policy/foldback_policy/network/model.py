@@ -9,14 +9,14 @@ from torch import Tensor, nn
 
 from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
 from foldback_policy.manifests import TrainedInfo
-from foldback_policy.network.familiarity import Looks
+from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.perception import CLOUD_POINTS, Sight
+from foldback_policy.network.perception import CLOUD_POINTS, StepInput
 from foldback_policy.network.tokenizer import Tokenizer, from_chunks, to_chunks
 from foldback_policy.network.transformer import (
     Architecture,
+    HiddenState,
     MaskedTransformer,
-    Reading,
     lowest_places,
 )
 
@@ -36,7 +36,7 @@ class BoxFramed(nn.Module):
 
     def admit(self, observation: Observation, garment: str) -> GarmentFrame:
         frame = GarmentFrame.around(observation)
-        self.info.familiar.require(Looks.of(observation, frame), garment)
+        self.info.familiar.require(ShapeDescriptor.of(observation, frame), garment)
         return frame
 
 
@@ -76,17 +76,17 @@ class Conditioned:
         self._prefix = prefix
         state = np.column_stack([frame.to_frame(hands[:, POSITION]), hands[:, GRIPPER]])
         parts = cloud_in_frame(observation, frame), frame.describe(), state
-        self._percept = self._net.perception(
-            Sight(*(self._on_device(p)[None].float() for p in parts))
+        self._encoding = self._net.perception(
+            StepInput(*(self._on_device(p)[None].float() for p in parts))
         )
-        self._keys = self._net.code_keys(self._percept)[0]
+        self._keys = self._net.code_keys(self._encoding)[0]
 
     def _on_device(self, values: Array) -> Tensor:
         return torch.tensor(values, device=self._net.vocabulary.device)
 
-    def _read(self, tokens: Array) -> Reading:
+    def _read(self, tokens: Array) -> HiddenState:
         length, prefix = self._on_device(np.array([[tokens.shape[2]], [self._prefix]]))
-        return self._net(self._on_device(tokens), length, prefix, self._percept)
+        return self._net(self._on_device(tokens), length, prefix, self._encoding)
 
     @cached_property
     def code_places(self) -> Array:
@@ -94,7 +94,7 @@ class Conditioned:
         return self._frame.to_base(np.pad(places, ((0, 0), (0, 1))))[:, :2]
 
     def lengths(self) -> list[int]:
-        return [max(1, int(self._net.length(self._percept.summary).argmax()))]
+        return [max(1, int(self._net.length(self._encoding.summary).argmax()))]
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         queries = self._net.queries(self._read(tokens))[self._on_device(where)]

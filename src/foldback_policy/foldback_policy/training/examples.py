@@ -10,13 +10,13 @@ from torch import Tensor
 from foldback_core.key_actions import find_key_actions, order_of, stages_of
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import POSITION, Array, KeyAction
+from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Episode
-from foldback_learn.shelf import Shelf, Shelved
 from foldback_policy.inference.carries import Carry, find_carries
-from foldback_policy.network.familiarity import Looks
+from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import CLOSED, FEATURES, SIZE, GarmentFrame
 from foldback_policy.network.model import cloud_in_frame
-from foldback_policy.network.perception import Sight
+from foldback_policy.network.perception import StepInput
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN, to_chunks
 from foldback_policy.training.sliding import possible_slides, slid
 
@@ -39,13 +39,13 @@ class Example:
     approaches: tuple[range, ...]
     """The steps before each stage's first window."""
     descriptors: Array
-    looks: Looks
+    shape: ShapeDescriptor
     carries: list[Carry]
     steps: Array
-    clouds: list[Shelved]
+    clouds: list[StoredArray]
 
     @classmethod
-    def of(cls, episode: Episode, shelf: Shelf) -> "Example":
+    def of(cls, episode: Episode, store: ArrayStore) -> "Example":
         frame = GarmentFrame.around(episode.observations[0])
         keys = find_key_actions(episode.actions, KeyActionSettings())
         ends = [0, *(keys[stage[-1]].stop for stage in stages_of(keys))]
@@ -61,11 +61,11 @@ class Example:
                 range(end, keys[s[0]].start) for end, s in zip(ends, stages_of(keys), strict=False)
             ),
             frame.describe().astype(np.float32),
-            Looks.of(episode.observations[0], frame),
+            ShapeDescriptor.of(episode.observations[0], frame),
             find_carries(features, keys, clouds),
             np.array(steps),
             [
-                shelf.put(cloud_in_frame(episode.observations[s], frame).astype(np.float16))
+                store.put(cloud_in_frame(episode.observations[s], frame).astype(np.float16))
                 for s in steps
             ],
         )
@@ -78,7 +78,7 @@ class Batch(NamedTuple):
     """(B, 2, N, STEPS_PER_TOKEN, 3): the positions that suit the cloud, which was then moved."""
     lengths: Tensor
     prefix: Tensor
-    sight: Sight
+    step_input: StepInput
 
 
 def _retimed(example: Example, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -203,5 +203,5 @@ def _collate(chosen: list[tuple[Array, ...]], rng: np.random.Generator) -> Batch
         to_chunks(positions.unflatten(1, (-1, 2))),
         torch.from_numpy(lengths // STEPS_PER_TOKEN),
         -(-done // STEPS_PER_TOKEN),
-        Sight(cloud, torch.from_numpy(np.stack(descriptors) + noise), hands),
+        StepInput(cloud, torch.from_numpy(np.stack(descriptors) + noise), hands),
     )

@@ -7,14 +7,14 @@ from torch.nn import functional
 from foldback_core.types import POSITION
 from foldback_policy.network.frame import CLOSED, NEAR_TABLE
 from foldback_policy.network.model import Policy
-from foldback_policy.network.perception import Sight, sample_map
+from foldback_policy.network.perception import StepInput, sample_map
 from foldback_policy.network.transformer import MASK, lowest_places
 from foldback_policy.training.examples import Batch
 
 _REPLACED = 0.06
 _NEIGHBOURS = 8
 _OFFSET_WEIGHT = 150.0
-_APPEAL_WEIGHT = 0.3
+_HEATMAP_WEIGHT = 0.3
 _GRADED = 28
 
 
@@ -71,26 +71,26 @@ def transformer_losses(policy: Policy, batch: Batch, similar: Tensor) -> dict[st
     inputs = torch.where(future, _replacements(tokens, similar), tokens)
     inputs[future & _masks(batch.prefix, tokens.shape[2]).to(device)] = MASK
 
-    percept = net.perception(Sight(*(part.to(device) for part in batch.sight)))
-    reading = net(inputs, lengths, prefix, percept)
+    encoding = net.perception(StepInput(*(part.to(device) for part in batch.step_input)))
+    hidden_state = net(inputs, lengths, prefix, encoding)
     # One token in a hundred decides the next grasp, and it is drawn with the others hidden.
     picks = _next_picks(chunks, future)
     deciding = picks & ((inputs == MASK) | ~future).flatten(1).all(1)[:, None, None]
     graded = _graded(future, inputs != tokens, deciding)
-    logits = net.queries(reading)[graded] @ net.code_keys(percept).mT
+    logits = net.queries(hidden_state)[graded] @ net.code_keys(encoding).mT
     surprises = functional.cross_entropy(
         logits.flatten(0, 1), tokens[graded].flatten(), reduction="none"
     ).view(len(tokens), -1)
-    empty_handed = (batch.sight.hands[..., -1] < 0.5).all(1).to(device)[:, None, None]
-    appeal = sample_map(percept.appeal, lowest_places(targets))[..., 0]
-    misses = (net.vocabulary[inputs][..., POSITION] + net.offsets(reading) - targets).abs()
+    empty_handed = (batch.step_input.hands[..., -1] < 0.5).all(1).to(device)[:, None, None]
+    pick_heatmap = sample_map(encoding.pick_heatmap, lowest_places(targets))[..., 0]
+    misses = (net.vocabulary[inputs][..., POSITION] + net.offsets(hidden_state) - targets).abs()
     weights = (real & (index + 1 >= prefix[:, None, None]) & (inputs != MASK))[..., None] * (
         0.25 + (targets[..., 2] < NEAR_TABLE) * (1 + 2 * picks[..., None])
     )
     return {
         "tokens": surprises[future[graded]].mean(),
         "picks": surprises[deciding[graded]].sum() / len(tokens),
-        "appeal": -_APPEAL_WEIGHT * appeal[picks & empty_handed].sum() / len(tokens),
+        "appeal": -_HEATMAP_WEIGHT * pick_heatmap[picks & empty_handed].sum() / len(tokens),
         "offsets": _OFFSET_WEIGHT * (misses.mean(-1) * weights).sum() / (weights.sum() + 1e-6),
-        "length": 0.1 * functional.cross_entropy(net.length(percept.summary).float(), lengths),
+        "length": 0.1 * functional.cross_entropy(net.length(encoding.summary).float(), lengths),
     }

@@ -16,9 +16,9 @@ from foldback_policy.network.frame import NEAR_TABLE
 from foldback_policy.network.model import Policy, PolicyInfo
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN, Tokenizer, from_chunks, to_chunks
 from foldback_policy.network.transformer import Architecture
-from foldback_policy.training.curriculum import Curriculum
 from foldback_policy.training.examples import Batches, Example
 from foldback_policy.training.objective import similar_tokens, transformer_losses
+from foldback_policy.training.training_set import TrainingSet
 
 _CHUNKS_PER_STEP = 35
 """How many chunks are drawn for the tokenizer, for each of its steps."""
@@ -32,9 +32,9 @@ class PolicyRecipe(Settings):
     mirror: bool = True
 
 
-def fitted(architecture: Architecture, curriculum: Curriculum) -> Architecture:
+def fitted(architecture: Architecture, training_set: TrainingSet) -> Architecture:
     """With room for the longest episode."""
-    max_tokens = max(tokens_touched(curriculum.most_steps), architecture.max_tokens)
+    max_tokens = max(tokens_touched(training_set.most_steps), architecture.max_tokens)
     return Architecture.parse(architecture.model_dump() | {"max_tokens": max_tokens}, "episodes")
 
 
@@ -64,15 +64,17 @@ def train_policy(job: Job, recipe: PolicyRecipe, base: Policy | None = None) -> 
     The transformer starts from that of `base`, which may be for another garment: it reads tokens
     by what they decode to, so it suits a new tokenizer.
     """
-    curriculum = Curriculum.of(job, recipe.mirror, recipe.transformer.steps)
-    architecture = fitted(base.info.architecture if base else recipe.architecture, curriculum)
+    training_set = TrainingSet.of(job, recipe.mirror, recipe.transformer.steps)
+    architecture = fitted(base.info.architecture if base else recipe.architecture, training_set)
     torch.manual_seed(job.seed)
-    policy = Policy(PolicyInfo(architecture=architecture, **curriculum.manifest)).to(best_device())
+    policy = Policy(PolicyInfo(architecture=architecture, **training_set.manifest)).to(
+        best_device()
+    )
     if base:
         policy.transformer.start_from(base.transformer)
         policy.info.provenance["from"] = f"{base.info.provenance.get('source')} {base.info.garment}"
-    batches = Batches(curriculum.examples, recipe.mirror)
-    held = Batches(curriculum.held_out, recipe.mirror) if curriculum.held_out else None
+    batches = Batches(training_set.examples, recipe.mirror)
+    held = Batches(training_set.held_out, recipe.mirror) if training_set.held_out else None
 
     def tokenizer_losses(chunks: Tensor, rng: np.random.Generator) -> dict[str, Tensor]:
         return policy.tokenizer.losses(
@@ -101,5 +103,5 @@ def train_policy(job: Job, recipe: PolicyRecipe, base: Policy | None = None) -> 
         partial(losses, held) if held else None,
     )
     save_model(job.out, policy.info, policy)
-    error = _tokenizer_error(policy.tokenizer, curriculum.held_out or curriculum.examples)
+    error = _tokenizer_error(policy.tokenizer, training_set.held_out or training_set.examples)
     return {"tokenizer_error_mm": 1000 * error}

@@ -29,7 +29,7 @@ def _process_name(pid: int) -> str:
     return f"process {pid} on {socket.gethostname()}"
 
 
-class Heart:
+class Heartbeat:
     """Tells peers that this node lives, and in which process."""
 
     def __init__(self, node: Node) -> None:

@@ -33,7 +33,7 @@ _CORNERS = ("hem", "cuff", "waist", "corner")
 
 
 @dataclass(frozen=True)
-class Score:
+class RecognitionScore:
     """Of one cloud. Where the family is wrong, every landmark is infinitely far off."""
 
     right_family: bool
@@ -50,7 +50,7 @@ def observe(edge: Array, rng: np.random.Generator) -> Observation:
     return ingest(outline_cloud(edge, cell.camera, rng), cell, _INGEST, state)
 
 
-def score(outline: Outline, model: Path, rng: np.random.Generator) -> Score:
+def score(outline: Outline, model: Path, rng: np.random.Generator) -> RecognitionScore:
     """Lay the garment at any turn, and recognise it without being told its category."""
     yaw = rng.uniform(-np.pi, np.pi)
     edge = turned(outline.points, yaw)
@@ -60,12 +60,14 @@ def score(outline: Outline, model: Path, rng: np.random.Generator) -> Score:
     try:
         found = recognise(observation, model=model)
     except FoldBackError:
-        return Score(False, False, False, errors, time.process_time() - start)
+        return RecognitionScore(False, False, False, errors, time.process_time() - start)
     seconds = time.process_time() - start
     if right := found.family == outline.family:
         truth = turned(np.array(list(outline.landmarks.values())), yaw) + shift
         errors = dict(zip(errors, _distances(found, truth), strict=True))
-    return Score(right, found.category == outline.category, found.state == "flat", errors, seconds)
+    return RecognitionScore(
+        right, found.category == outline.category, found.state == "flat", errors, seconds
+    )
 
 
 def _distances(found: Recognition, truth: Array) -> Array:
@@ -75,7 +77,7 @@ def _distances(found: Recognition, truth: Array) -> Array:
     return min((np.linalg.norm(np.roll(places, k, 0) - truth, axis=1) for k in starts), key=np.sum)
 
 
-def figures(name: str, scores: Sequence[Score]) -> dict[str, Any]:
+def figures(name: str, scores: Sequence[RecognitionScore]) -> dict[str, Any]:
     """Rates, and quantiles of the error in millimetres. One that is infinite is None."""
     errors = [(key, error) for each in scores for key, error in each.errors.items()]
     corners = [error for key, error in errors if key.startswith(_CORNERS)]

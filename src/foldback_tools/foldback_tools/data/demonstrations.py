@@ -26,7 +26,7 @@ from foldback_sim.teaching.routes import choose_route
 from foldback_sim.teaching.sketch import SketchedCloth
 from foldback_tools.trials.workers import run_all
 
-Manner: TypeAlias = Literal["best", "varied", "sketched"]
+DemonstrationKind: TypeAlias = Literal["best", "varied", "sketched"]
 _SECOND_LOOKS = 0.25
 """A sketch shows each stage once, and this share of them both as it begins and as it picks."""
 _ATTEMPTS = 20
@@ -88,7 +88,9 @@ def _name(seed: int) -> str:
     return f"{seed:08d}"
 
 
-def _succeed(settings: IngestSettings, manner: Manner, scene: Scene) -> tuple[Episode, int]:
+def _succeed(
+    settings: IngestSettings, manner: DemonstrationKind, scene: Scene
+) -> tuple[Episode, int]:
     """The episode of `scene.seed`, and how many failed demonstrations were dropped before it."""
     redraw, problem = scene.random("redraw"), ""
     for attempt in range(_ATTEMPTS):
@@ -116,7 +118,7 @@ def make_demonstrations(
     workers: int | None = None,
     ray: str | None = None,
     ingest: IngestSettings | None = None,
-    manner: Manner = "best",
+    manner: DemonstrationKind = "best",
 ) -> dict[str, float | None]:
     """Fill a data set with the episodes of `count` seeds from `scene.seed`, keeping any it has."""
     scenes = [scene.model_copy(update={"seed": scene.seed + index}) for index in range(count)]
@@ -129,7 +131,7 @@ def add_demonstrations(
     workers: int | None,
     ray: str | None,
     ingest: IngestSettings,
-    manner: Manner,
+    manner: DemonstrationKind,
 ) -> dict[str, float | None]:
     """Likewise for scenes of one garment, each with a seed of its own."""
     source = "sketched" if manner == "sketched" else "simulated"

@@ -19,9 +19,9 @@ from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud, RobotState
 from foldback_executor.settings import DriverSettings
 from foldback_learn.dataset import Dataset, Episode
 from foldback_tools.cell.live_cell import LiveCell
+from foldback_tools.data.recording_buffer import RecordingBuffer
+from foldback_tools.data.recordings import episode_of
 from foldback_tools.data.review import flaws_of
-from foldback_tools.data.takes import episode_of
-from foldback_tools.data.tape import Tape
 
 _POSE_SECONDS = 0.02
 _FRESH_SECONDS = 0.1
@@ -48,21 +48,21 @@ class Recorder:
         live.await_fingers()
         live.cloud()
         self._closed = live.closed(np.zeros(2, bool))
-        self._tape: Tape | None = None
+        self._buffer: RecordingBuffer | None = None
         live.node.create_timer(_POSE_SECONDS, self._sample)
 
     def record(self, demonstrate: Callable[[], object], warn: Callable[[str], None]) -> Episode:
         """Record for as long as `demonstrate` runs. `warn` hears at once if that is in vain."""
         with tempfile.TemporaryFile(dir=self._dataset.folder) as spool:
-            tape, first = Tape(spool), self._first_cloud()
-            tape.add_cloud(first)
-            with self._rolling(tape, first.stamp, warn):
+            buffer, first = RecordingBuffer(spool), self._first_cloud()
+            buffer.add_cloud(first)
+            with self._capturing(buffer, first.stamp, warn):
                 demonstrate()
-            take = tape.take(self._cell.fingertip_offset)
-            _require_open(take.hands[-1, :, GRIPPER], "was still closed at the end")
-            if not take.hands[..., GRIPPER].any():
+            recording = buffer.recording(self._cell.fingertip_offset)
+            _require_open(recording.hands[-1, :, GRIPPER], "was still closed at the end")
+            if not recording.hands[..., GRIPPER].any():
                 raise bad_input("no gripper closed; is something running that works them?")
-            return episode_of(take, self._cell, self._dataset.info.ingest, self._empty_table)
+            return episode_of(recording, self._cell, self._dataset.info.ingest, self._empty_table)
 
     def review(self, episode: Episode) -> str:
         """What the operator needs to know, to keep or discard it."""
@@ -93,39 +93,45 @@ class Recorder:
         return cloud
 
     @contextmanager
-    def _rolling(self, tape: Tape, since: float, warn: Callable[[str], None]) -> Iterator[None]:
+    def _capturing(
+        self, buffer: RecordingBuffer, since: float, warn: Callable[[str], None]
+    ) -> Iterator[None]:
         stop = threading.Event()
         with ThreadPoolExecutor(1) as pool:
-            self._tape = tape
-            filming = pool.submit(self._film, tape, since, stop, warn)
+            self._buffer = buffer
+            capture = pool.submit(self._capture_clouds, buffer, since, stop, warn)
             try:
                 yield
             finally:
                 stop.set()
-        filming.result()
+        capture.result()
 
-    def _film(
-        self, tape: Tape, last: float, stop: threading.Event, warn: Callable[[str], None]
+    def _capture_clouds(
+        self,
+        buffer: RecordingBuffer,
+        last: float,
+        stop: threading.Event,
+        warn: Callable[[str], None],
     ) -> None:
-        """Every wait in here has a deadline, and the tape has a limit."""
+        """Every wait in here has a deadline, and the buffer has a limit."""
         try:
             while not stop.is_set():
                 self._live.joints()
-                tape.add_cloud(cloud := self._live.source.grab(last + _CLOUD_SECONDS))
+                buffer.add_cloud(cloud := self._live.source.grab(last + _CLOUD_SECONDS))
                 last = cloud.stamp
-            tape.add_cloud(self._live.cloud())
+            buffer.add_cloud(self._live.cloud())
         except FoldBackError as error:
             if not stop.is_set():
                 warn(error.message)
             raise
         finally:
-            self._tape = None
+            self._buffer = None
 
     def _sample(self) -> None:
-        listener, tape = self._live.listener, self._tape
+        listener, buffer = self._live.listener, self._buffer
         self._closed = self._live.closed(self._closed)
-        if tape and listener.joint_ages().max() <= _FRESH_SECONDS:
-            tape.add_pose(self._live.now(), listener.joints(), self._closed)
+        if buffer and listener.joint_ages().max() <= _FRESH_SECONDS:
+            buffer.add_pose(self._live.now(), listener.joints(), self._closed)
 
 
 def _require_open(closed: Array, problem: str) -> None:

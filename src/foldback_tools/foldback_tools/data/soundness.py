@@ -4,7 +4,7 @@ from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.robot.motion import MAX_STEPS
 from foldback_learn.dataset import Dataset, Episode, episode_arrays
 from foldback_learn.episode_checks import checked_steps
-from foldback_tools.data.takes import check_hands
+from foldback_tools.data.recordings import check_hands
 
 
 def _check_usable(episode: Episode, points: int | None) -> None:

@@ -22,7 +22,7 @@ _PERIMETER = 0.2
 
 
 @dataclass(frozen=True)
-class Fold:
+class FoldSummary:
     """What is compared of a fold or a demonstration. The masks are from above, in `base`."""
 
     name: str
@@ -34,7 +34,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class LoggedFold(Fold):
+class LoggedFold(FoldSummary):
     stages_run: int
     code: str
     rollbacks: list[dict[str, Any]]
@@ -80,7 +80,7 @@ def logged_fold(name: str, log: Log) -> LoggedFold:
     )
 
 
-def _demonstrated(name: str, episode: Episode) -> Fold | None:
+def _demonstrated(name: str, episode: Episode) -> FoldSummary | None:
     """None unless it has a view of the garment after its last place."""
     keys = find_key_actions(episode.actions, KeyActionSettings())
     end = max(episode.observations)
@@ -88,10 +88,10 @@ def _demonstrated(name: str, episode: Episode) -> Fold | None:
     if not (stages_of(keys) and end > max(keys[-1].steps) and len(last)):
         return None
     order = tuple((key.kind, arm) for key in keys for arm in key.arms)
-    return Fold(name, _mask(first), _mask(last), order, len(stages_of(keys)))
+    return FoldSummary(name, _mask(first), _mask(last), order, len(stages_of(keys)))
 
 
-def read_references(path: Path) -> tuple[str, list[Fold]]:
+def read_references(path: Path) -> tuple[str, list[FoldSummary]]:
     """The garment and the demonstrations of a data set, or of one of its episode files."""
     single = path.suffix == ".safetensors"
     dataset = Dataset(path.absolute().parents[1] if single else path)
@@ -102,7 +102,9 @@ def read_references(path: Path) -> tuple[str, list[Fold]]:
     return dataset.info.garment, found
 
 
-def score_fold(fold: LoggedFold, demos: Sequence[Fold], good: Sequence[bool]) -> dict[str, Any]:
+def score_fold(
+    fold: LoggedFold, demos: Sequence[FoldSummary], good: Sequence[bool]
+) -> dict[str, Any]:
     """`good` is the operator's word on each stage that was run.
 
     The reference is chosen by how the garment lay at first and by the order of picks, never by the

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from foldback_core.errors import bad_input
 from foldback_core.settings import PolicyKind
+from foldback_core.types import Actions
 from foldback_learn.dataset import Dataset
 from foldback_learn.distributed import rank, wait_for_all
 from foldback_learn.job import Job
@@ -28,7 +29,7 @@ from foldback_tools.training.recipes import PRESETS, Recipe
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """What to train, and on what."""
 
     data: tuple[Path, ...]
@@ -43,7 +44,7 @@ class Run:
     """The share of each data set's episodes that is only measured."""
 
 
-def _datasets(run: Run) -> list[Dataset]:
+def _datasets(run: TrainingRun) -> list[Dataset]:
     datasets = [Dataset(folder) for folder in run.data]
     for dataset in datasets:
         if not dataset.names():
@@ -52,13 +53,19 @@ def _datasets(run: Run) -> list[Dataset]:
             raise bad_input(f"{dataset.folder} and {run.data[0]} differ in their ingest settings")
     if run.kind == "skil" and not datasets[0].info.ingest.close_up:
         raise bad_input(f"SKIL needs images, and {run.data[0]} has none: see `demos --images`")
-    for dataset in datasets:  # Now, so that a bad episode cannot end the run hours later.
-        for name in dataset.names():
-            read_sound(dataset, name, any_size=True)
     return datasets
 
 
-def _bases(run: Run) -> tuple[Any, Path | None]:
+def _checked_actions(datasets: list[Dataset]) -> list[Actions]:
+    """Of every episode. All are checked first, so that a bad one cannot end the run hours later."""
+    return [
+        read_sound(dataset, name, any_size=True).actions
+        for dataset in datasets
+        for name in dataset.names()
+    ]
+
+
+def _bases(run: TrainingRun) -> tuple[Any, Path | None]:
     """The policy to start from, and the folder of the monitor: the shipped one if it has none."""
     if (folder := run.base) is None:
         return None, None
@@ -70,12 +77,12 @@ def _bases(run: Run) -> tuple[Any, Path | None]:
     return read_policy(folder, run.kind), monitor
 
 
-def _train_masked(job: Job, recipe: Recipe, base: Any) -> dict[str, float]:
+def _train_masked(job: Job, recipe: Recipe, base: Any, actions: list[Actions]) -> dict[str, float]:
     """A stage policy, unless the base is a step policy or the episodes need one."""
     if isinstance(base, Policy):
         return train_policy(job, recipe.policy, base)
     architecture = base.info.architecture if base else recipe.stage_architecture
-    if fits_stage_policy([*job.datasets, *job.held_out], architecture):
+    if fits_stage_policy(actions, architecture):
         return train_stage_policy(job, architecture, recipe.stages, recipe.policy.mirror, base)
     print(
         "Not every stage is one Pick and one Place, so this trains a step policy, from nothing",
@@ -84,9 +91,11 @@ def _train_masked(job: Job, recipe: Recipe, base: Any) -> dict[str, float]:
     return train_policy(job, recipe.policy)
 
 
-def _train_policy(job: Job, run: Run, base: Any) -> dict[str, float]:
+def _train_policy(
+    job: Job, run: TrainingRun, base: Any, actions: list[Actions]
+) -> dict[str, float]:
     if run.kind == "masked":
-        return _train_masked(job, run.recipe, base)
+        return _train_masked(job, run.recipe, base, actions)
     if run.kind == "joint":
         train_joint(job, run.recipe.policy)
     else:
@@ -94,9 +103,10 @@ def _train_policy(job: Job, run: Run, base: Any) -> dict[str, float]:
     return {}
 
 
-def train_model(run: Run, out: Path) -> dict[str, float | None]:
+def train_model(run: TrainingRun, out: Path) -> dict[str, float | None]:
     """Train into `out`. The same call after a kill goes on from the last checkpoint."""
     started, datasets = time.monotonic(), _datasets(run)
+    actions = _checked_actions(datasets)
     policy, monitor = _bases(run)
     # A checkpoint is resumed only by the run that it belongs to.
     contents = [(dataset.info, dataset.names()) for dataset in datasets]
@@ -121,7 +131,7 @@ def train_model(run: Run, out: Path) -> dict[str, float | None]:
     if run.only != "policy":
         figures |= train_monitor(job, run.recipe.monitor, monitor)
     if run.only != "monitor":
-        figures |= _train_policy(job, run, policy)
+        figures |= _train_policy(job, run, policy, actions)
     wait_for_all()
     if rank() == 0:
         write_curves(job.curves, out)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from support import made_takes as made
+from support import made_recordings as made
 from support.outside_formats import EPOCH, imported, write_bag
 
 HALVES = (-1, 3), (3, 99)

@@ -9,7 +9,7 @@ import yaml
 from foldback_core.robot.baxter import FINGER_JOINTS, URDF
 from foldback_core.robot.camera_frames import CLOUD_TOPIC
 from foldback_tools.data.exchange.bags.arms import GRIPPER_TOPICS, JOINTS_TOPIC
-from support import made_takes as made
+from support import made_recordings as made
 from support.outside_formats import imported, write_bag
 
 

@@ -10,7 +10,7 @@ from foldback_core.settings import IngestSettings
 from foldback_tools.data.exchange.depth_images import read_depth_cloud
 from foldback_tools.data.exchange.flatnfold import open_source
 from foldback_tools.data.exchange.source import Request
-from support import made_takes as made
+from support import made_recordings as made
 from support.command import run
 from support.outside_formats import EPOCH, TABLE, imported, pose_rows, write_flatnfold
 from support.real_frame import DEPTH_FRAME, real_points

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import made_takes as made
+from support import made_recordings as made
 from support.command import run
 from support.outside_formats import ANGLE_NAMES, imported, joint_frames
 

@@ -6,7 +6,7 @@ import pytest
 from foldback_core.types import STEP_SECONDS
 from foldback_tools.data.exchange.arm_names import named_order, numbered_order
 from foldback_tools.data.exchange.frames import POSE_NAMES
-from support import made_takes as made
+from support import made_recordings as made
 from support import outside_formats as outside
 
 STATE = made.hands().reshape(-1, 16)

@@ -6,7 +6,7 @@ from hypothesis import given
 
 from foldback_core.errors import FoldBackError
 from foldback_tools.data.exchange.pose_table import MAX_BYTES, read_pose_table
-from support import made_takes as made
+from support import made_recordings as made
 from support.outside_formats import EPOCH, csv_text, pose_rows
 from support.spoiling import QUICK, result_or_one_line, spoilt
 

@@ -11,7 +11,7 @@ import zarr
 
 from foldback_core.types import STEP_SECONDS
 from foldback_learn.dataset import Dataset
-from support import made_takes as made
+from support import made_recordings as made
 from support import outside_formats as outside
 from support.command import run
 from support.outside_formats import imported

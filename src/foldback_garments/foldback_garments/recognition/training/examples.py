@@ -39,7 +39,7 @@ NO_LABEL = -100
 
 
 class Examples(NamedTuple):
-    """Each field has a row for each example. The first three are those of `TopView`."""
+    """Each field has a row for each example. The first three are those of `EdgeFeatures`."""
 
     edge: Array
     heights: Array

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from foldback_garments.outline import Outline
-from foldback_garments.recognition.model_files import LandmarkInfo, Recipe
+from foldback_garments.recognition.model_files import LandmarkInfo, LandmarkRecipe
 from foldback_garments.recognition.network import LandmarkNet
 from foldback_garments.recognition.training.examples import make_examples
 from foldback_garments.recognition.training.objective import losses
@@ -19,13 +19,13 @@ from foldback_learn.training import Schedule, fit
 
 
 def train_landmarks(
-    out: Path, outlines: Path | None = None, recipe: Recipe | None = None, credit: str = ""
+    out: Path, outlines: Path | None = None, recipe: LandmarkRecipe | None = None, credit: str = ""
 ) -> LandmarkInfo:
     """Write a model to `out`, from drawn outlines and the real ones that are not held out.
 
     A run that was killed goes on from its checkpoint, and one that finished is not repeated.
     """
-    recipe = recipe or Recipe()
+    recipe = recipe or LandmarkRecipe()
     real = read_outlines(outlines, held_out=False) if outlines else []
     digest = _digest(recipe, real)
     info = LandmarkInfo(recipe=recipe, real_outlines=len(real), digest=digest, credit=credit)
@@ -38,7 +38,7 @@ def train_landmarks(
     return info
 
 
-def _trained(recipe: Recipe, real: Sequence[Outline], checkpoint: Path) -> LandmarkNet:
+def _trained(recipe: LandmarkRecipe, real: Sequence[Outline], checkpoint: Path) -> LandmarkNet:
     examples = make_examples(recipe.examples, real, recipe.seed)
     torch.manual_seed(recipe.seed)
     net = LandmarkNet(recipe.width)
@@ -47,7 +47,7 @@ def _trained(recipe: Recipe, real: Sequence[Outline], checkpoint: Path) -> Landm
     return net
 
 
-def _digest(recipe: Recipe, real: Sequence[Outline]) -> str:
+def _digest(recipe: LandmarkRecipe, real: Sequence[Outline]) -> str:
     digest = hashlib.sha256(recipe.model_dump_json().encode())
     for outline in real:
         places = np.vstack([outline.points, *outline.landmarks.values()])

@@ -24,7 +24,7 @@ from foldback_core.types import (
 from foldback_garments.recognition import recognise
 from foldback_policy.manifests import PlanningInfo
 from foldback_policy.network.admission import SizeRange, require_foldable
-from foldback_policy.network.familiarity import Familiar, Looks
+from foldback_policy.network.familiarity import FamiliarShapes, ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame, garment_xy
 from foldback_policy.network.staged import template
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
@@ -53,7 +53,7 @@ class StagePolicyInfo(PlanningInfo):
 
     version: Literal[2] = 2
     sizes: dict[str, SizeRange] = Field(description="Of each known category in training")
-    familiar: dict[str, Familiar] = Field(description="Each other garment in training")
+    familiar: dict[str, FamiliarShapes] = Field(description="Each other garment in training")
     architecture: StageArchitecture
 
     @property
@@ -78,7 +78,7 @@ class StagePolicy(nn.Module):
         garment_xy(observation)
         if familiar := self.info.familiar.get(garment):
             box = GarmentFrame.around(observation)
-            familiar.require(Looks.of(observation, box), garment)
+            familiar.require(ShapeDescriptor.of(observation, box), garment)
             return LandmarkFrame.of_box(box)
         found = recognise(observation, garment)
         require_foldable(observation, found, self.info.sizes[garment])

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from foldback_core.types import POSITION, Actions, Array
+from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Episode
-from foldback_learn.shelf import Shelf, Shelved
 from foldback_policy.network.staged import template
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
 from foldback_policy.network.staged.model import anchors_and_paths, flat_in_frame
@@ -21,14 +21,14 @@ _FIRST_STAGE_SHARE = 0.2
 _LANDMARK_NOISE, _POINT_NOISE, _STRETCH = 0.003, 0.002, 0.03
 _SHIFT, _TURN, _TUG, _TUG_RADIUS = 0.012, 0.03, 0.018, 0.1
 _HOLE_RADIUS, _HOLE_ODDS, _STRAYS, _STRAY_SPREAD = 0.035, 0.25, 4, 0.015
-_HEIGHT_ERROR = 0.004
+_HEIGHT_ERROR, _LEAST_HEIGHT_SCALE, _HEIGHT_SCALE_RANGE = 0.004, 0.7, 0.8
 
 
-class View(NamedTuple):
+class StageView(NamedTuple):
     """The garment and the fingertips in the frame, before the Pick of a stage."""
 
     stage: int
-    cloud: Shelved
+    cloud: StoredArray
     tips: Array
 
 
@@ -40,7 +40,7 @@ class Example:
     anchors: Array
     """(S, 2 arms, 2 anchors, 2) in the frame."""
     paths: Array
-    views: list[View]
+    views: list[StageView]
     flip: Array
     """(3,) signs that take those clouds to this example's frame, if it is a mirror image."""
 
@@ -52,11 +52,11 @@ class Retimed:
     frame: LandmarkFrame
     stages: Actions
     start: Array
-    views: list[View]
+    views: list[StageView]
 
     @classmethod
     def of(
-        cls, episode: Episode, stages: list[template.Stage], frame: LandmarkFrame, shelf: Shelf
+        cls, episode: Episode, stages: list[template.Stage], frame: LandmarkFrame, store: ArrayStore
     ) -> "Retimed":
         views, done = [], 0
         for index, (pick, place) in enumerate(stages):
@@ -64,7 +64,7 @@ class Retimed:
                 if done <= step <= min(pick.steps) and view.garment.any():
                     cloud = evenly_spaced(frame.to_frame(view.garment_points))
                     tips = frame.to_frame(view.state.hands[:, POSITION])[:, :2]
-                    views.append(View(index, shelf.put(cloud.astype(np.float16)), tips))
+                    views.append(StageView(index, store.put(cloud.astype(np.float16)), tips))
             done = max(place.steps) + 1
         start = episode.observations[0].state.hands[:, POSITION]
         return cls(
@@ -150,7 +150,7 @@ def _disturb(cloud: Tensor, planned: Tensor, stages: Tensor) -> Tensor:
     radius = _HOLE_RADIUS * torch.rand(size, 1) * (torch.rand(size, 1) < _HOLE_ODDS)
     hidden = torch.cdist(pick + _HOLE_RADIUS * torch.randn(size, 1, 2), flat)[:, 0] < radius
     cloud[..., :2] = flat + FAR * hidden[..., None]
-    cloud[..., 2] *= 0.7 + 0.8 * torch.rand(size, 1)
+    cloud[..., 2] *= _LEAST_HEIGHT_SCALE + _HEIGHT_SCALE_RANGE * torch.rand(size, 1)
     cloud[..., 2] += _HEIGHT_ERROR * torch.randn(size, 1)
     ahead = torch.arange(planned.shape[1]) >= stages[:, None]
     anchors = moved(planned.flatten(1, 3)).view_as(planned)

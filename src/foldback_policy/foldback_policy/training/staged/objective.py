@@ -18,6 +18,9 @@ _STALE_SHARE, _WRONG_PATH_SHARE = 0.5, 0.15
 _NEAR_TABLE = 0.05
 _SHOWN_WEIGHT, _LATER_WEIGHT = 0.15, 0.15
 _PER_METRE = {"estimates": 30.0, "anchors": 250.0, "paths": 150.0}
+_PATH_CODE_WEIGHT, _WRONG_PATH_TEMPERATURE = 0.1, 3
+_METRES_PER_RADIAN, _ALOFT_WEIGHT = 0.05, 0.3
+"""What a path's error of orientation counts as, and the weight of a step far from the table."""
 
 
 def _indices(points: Tensor) -> Tensor:
@@ -74,7 +77,7 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
         "cells": _mean(surprises, working * torch.where(masked, 1, _SHOWN_WEIGHT)),
         "idle": _mean(idle, ahead * masked.all(-1)),
         "length": _mean(length, seen.stage == 0),
-        "path_codes": 0.1 * path_codes,
+        "path_codes": _PATH_CODE_WEIGHT * path_codes,
         **{name: _PER_METRE[name] * miss for name, miss in misses.items()},
     }
 
@@ -88,10 +91,11 @@ def _path_losses(
     with torch.autocast(paths.device.type, enabled=False):
         codes = net.encode_paths(paths)
     logits = net.path_logits(hidden).float().unflatten(-1, (codes.shape[1], -1))
-    likely = torch.multinomial((logits.detach() / 3).softmax(-1).flatten(0, 1), 1).view_as(codes)
+    odds = (logits.detach() / _WRONG_PATH_TEMPERATURE).softmax(-1)
+    likely = torch.multinomial(odds.flatten(0, 1), 1).view_as(codes)
     shown = torch.where(torch.rand_like(logits[..., 0]) < _WRONG_PATH_SHARE, likely, codes)
     spans = (ends[:, 1] - ends[:, 0]).norm(dim=-1) * batch.working[anchored]
     errors = (net.paths(hidden, shown, spans) - paths).abs()
-    misses = errors[..., POSITION].sum(-1) + 0.05 * errors[..., 3:].sum(-1)
-    care = 0.3 + (paths[..., 2] < _NEAR_TABLE)
+    misses = errors[..., POSITION].sum(-1) + _METRES_PER_RADIAN * errors[..., 3:].sum(-1)
+    care = _ALOFT_WEIGHT + (paths[..., 2] < _NEAR_TABLE)
     return functional.cross_entropy(logits.flatten(0, 1), codes.flatten()), _mean(misses, care)

@@ -12,18 +12,18 @@ from torch import Tensor
 from tqdm import tqdm
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.types import GRIPPER, Array, Observation
+from foldback_core.types import GRIPPER, Actions, Array, Observation
 from foldback_garments.categories import CATEGORIES
 from foldback_garments.recognition import recognise
+from foldback_learn.array_store import ArrayStore
 from foldback_learn.dataset import Dataset
 from foldback_learn.distributed import rank
 from foldback_learn.job import Job
 from foldback_learn.model_files import best_device, save_model
-from foldback_learn.shelf import Shelf
 from foldback_learn.training import Schedule
 from foldback_policy.manifests import Order
 from foldback_policy.network.admission import SizeRange
-from foldback_policy.network.familiarity import Familiar, Looks
+from foldback_policy.network.familiarity import FamiliarShapes, ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame, garment_xy
 from foldback_policy.network.staged import template
 from foldback_policy.network.staged.landmark_frame import LandmarkFrame
@@ -41,19 +41,19 @@ _USUAL_RESTS = np.array([[0.50, 0.42], [0.50, -0.42]])
 """For demonstrations in which no arm is ever idle."""
 
 
-def fits_stage_policy(datasets: Sequence[Dataset], architecture: StageArchitecture) -> bool:
+def fits_stage_policy(episodes: Sequence[Actions], architecture: StageArchitecture) -> bool:
     """Whether each stage of every episode is one Pick and one Place, and they are not too many."""
-    episodes = (template.plain_stages(episode.actions) for data in datasets for episode in data)
-    return all(stages and len(stages) <= architecture.max_stages for stages in episodes)
+    staged = map(template.plain_stages, episodes)
+    return all(stages and len(stages) <= architecture.max_stages for stages in staged)
 
 
 class _Reader:
     """Reads episodes, and notes the garments in them."""
 
     def __init__(self) -> None:
-        self._shelf = Shelf()
+        self._store = ArrayStore()
         self.sizes: dict[str, list[Array]] = defaultdict(list)
-        self.looks: dict[str, list[Looks]] = defaultdict(list)
+        self.shapes: dict[str, list[ShapeDescriptor]] = defaultdict(list)
 
     def read(self, datasets: Sequence[Dataset]) -> list[Retimed]:
         names, episodes = [(data, name) for data in datasets for name in data.names()], []
@@ -64,14 +64,14 @@ class _Reader:
             except FoldBackError as error:
                 raise bad_input(f"in the episode {name} of {dataset.folder}, {error}") from None
             stages = template.plain_stages(episode.actions) or []
-            episodes.append(Retimed.of(episode, stages, frame, self._shelf))
+            episodes.append(Retimed.of(episode, stages, frame, self._store))
         return episodes
 
     def _frame(self, view: Observation, garment: str) -> LandmarkFrame:
         garment_xy(view)
         if garment not in CATEGORIES:
             box = GarmentFrame.around(view)
-            self.looks[garment].append(Looks.of(view, box))
+            self.shapes[garment].append(ShapeDescriptor.of(view, box))
             return LandmarkFrame.of_box(box)
         found = recognise(view, garment)
         self.sizes[garment].append(found.outline.size)
@@ -145,7 +145,9 @@ def train_stage_policy(
         orders=tuple(sorted(orders)),
         provenance=provenance,
         sizes=sizes,
-        familiar={name: Familiar.from_training(all, mirror) for name, all in reader.looks.items()},
+        familiar={
+            name: FamiliarShapes.from_training(all, mirror) for name, all in reader.shapes.items()
+        },
         architecture=base.info.architecture if base else architecture,
     )
     torch.manual_seed(job.seed)

@@ -39,7 +39,7 @@ CAUSES = (
 
 
 @dataclass(frozen=True)
-class Trial:
+class StopTrial:
     cause: Cause
     moment: float
     """Seconds of motion into the fold."""
@@ -49,12 +49,12 @@ class Trial:
     node: str
 
 
-def draw_trials(count: int, within: float, seed: int) -> list[Trial]:
+def draw_trials(count: int, within: float, seed: int) -> list[StopTrial]:
     """Every cause equally often. Those that end a node come last, so memory can grow till then."""
     random = np.random.default_rng(seed)
     order = random.permutation(np.resize(random.permutation(len(CAUSES)), count))
     trials = [
-        Trial(
+        StopTrial(
             cause,
             random.uniform(0, within),
             random.random() < _PAUSE_SHARE,

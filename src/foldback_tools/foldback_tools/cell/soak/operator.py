@@ -19,7 +19,7 @@ from foldback_ros.nodes.running import background_node
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.executor import RemoteExecutor, on_claim_ended
 from foldback_ros.remote.simulator_controls import SimulatorControls, Track
-from foldback_tools.cell.soak.causes import Trial
+from foldback_tools.cell.soak.causes import StopTrial
 from foldback_tools.cell.soak.stops import Stop, measure_stop, overrun_at
 
 _HANG_SECONDS = 120.0
@@ -40,7 +40,7 @@ class Operator:
         self._told_at = math.inf
         on_claim_ended(node, self._note_told)
 
-    def run(self, trial: Trial) -> Stop:
+    def run(self, trial: StopTrial) -> Stop:
         """Stop one fold, and leave the cell ready for the next."""
         for _ in range(_TRIES):
             with ThreadPoolExecutor(1) as pool:
@@ -70,7 +70,7 @@ class Operator:
         self._goals += 1
         return self._client.fold(seed=self._goals, timeout=5 * _HANG_SECONDS)
 
-    def _reach(self, trial: Trial, goal: Future[Outcome]) -> bool:
+    def _reach(self, trial: StopTrial, goal: Future[Outcome]) -> bool:
         simulator = self._simulator
         due = simulator.streamed + trial.moment
 
@@ -80,7 +80,7 @@ class Operator:
         wait_until(lambda: reached() or goal.done(), 5 * _HANG_SECONDS, "the fault's moment")
         return not goal.done()
 
-    def _provoke(self, trial: Trial) -> float:
+    def _provoke(self, trial: StopTrial) -> float:
         cause, now = trial.cause, self._simulator.now
         self._told_at = math.inf
         if cause.fault:
@@ -91,7 +91,7 @@ class Operator:
             self._client.cancel()
         return now
 
-    def _judge(self, trial: Trial, fault_at: float, outcome: Outcome) -> Stop:
+    def _judge(self, trial: StopTrial, fault_at: float, outcome: Outcome) -> Stop:
         self._simulator.wait(_WATCH_SECONDS)
         track = self._simulator.track(since=fault_at - _WATCH_SECONDS)
         stop = measure_stop(track, fault_at, self._known_at(trial, fault_at, track))
@@ -101,7 +101,7 @@ class Operator:
         ended = f"the goal ended with {outcome.code.name}: {outcome.message}"
         return replace(stop, problems=(*stop.problems, ended))
 
-    def _known_at(self, trial: Trial, fault_at: float, track: Track) -> float | None:
+    def _known_at(self, trial: StopTrial, fault_at: float, track: Track) -> float | None:
         """The first moment at which the executor could know of the fault."""
         code, settings = trial.cause.code, DriverSettings()
         if trial.cause.signal == Signals.SIGKILL and trial.node == "executor":
@@ -115,7 +115,7 @@ class Operator:
     def _note_told(self) -> None:
         self._told_at = min(self._told_at, self._simulator.now)
 
-    def _clear(self, trial: Trial) -> None:
+    def _clear(self, trial: StopTrial) -> None:
         if trial.cause.fault:
             self._simulator.inject(trial.cause.fault, False)
         if trial.cause.code in (ErrorCode.ESTOP, ErrorCode.DISABLED):

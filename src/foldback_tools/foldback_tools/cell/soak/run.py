@@ -17,7 +17,7 @@ from foldback_ros.bringup.processes import NodeProcesses
 from foldback_ros.client import FoldClient
 from foldback_ros.nodes.running import background_node
 from foldback_ros.remote.simulation import await_nodes
-from foldback_tools.cell.soak.causes import CAUSES, Trial
+from foldback_tools.cell.soak.causes import CAUSES, StopTrial
 from foldback_tools.cell.soak.operator import Operator
 from foldback_tools.cell.soak.restarts import Restart, Restarter
 from foldback_tools.cell.soak.stops import Stop, summary
@@ -46,7 +46,7 @@ class Soak:
         self._restarts = self._cycles = self._hangs = self._orphans = 0
 
     def run(
-        self, trials: list[Trial], cycles: int, restarts: Sequence[Restart] = ()
+        self, trials: list[StopTrial], cycles: int, restarts: Sequence[Restart] = ()
     ) -> dict[str, Any]:
         """The report. A hang or a dead graph ends the run early, and is in the report too."""
         try:
@@ -61,7 +61,7 @@ class Soak:
             self._problems.append(f"ended early: {error}")
         return self._report()
 
-    def _provoke_all(self, trials: list[Trial]) -> None:
+    def _provoke_all(self, trials: list[StopTrial]) -> None:
         with self._running() as (client, processes, specs):
             operator = Operator(client, processes, specs)
             for number, trial in enumerate(tqdm(trials, "faults", disable=None), 1):

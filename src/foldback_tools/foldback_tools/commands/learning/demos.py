@@ -34,9 +34,9 @@ def demos(
 ) -> None:
     """Make simulated demonstrations. Only neat ones are kept, so no faults or slips apply."""
 
-    from foldback_tools.data.demonstrations import Manner, make_demonstrations
+    from foldback_tools.data.demonstrations import DemonstrationKind, make_demonstrations
 
     faultless = scene.model_copy(update={"faults": False, "slip": "none", "drop": "none"})
     ingest = IngestSettings(close_up=_CLOSE_UP if images else 0)
-    manner: Manner = "sketched" if sketched else "varied" if varied else "best"
+    manner: DemonstrationKind = "sketched" if sketched else "varied" if varied else "best"
     options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest, manner), as_json)

@@ -45,7 +45,7 @@ def train(
 ) -> None:
     """Train a policy and the monitor, on CUDA where there is one. It also runs under torchrun."""
     from foldback_learn.distributed import process_group, rank
-    from foldback_tools.training.procedure import Run, train_model
+    from foldback_tools.training.procedure import TrainingRun, train_model
     from foldback_tools.training.recipes import PRESETS
 
     preset = preset or ("fine-tune" if base else "default")
@@ -53,6 +53,8 @@ def train(
         raise bad_input(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
     recipe = PRESETS[preset].with_policy(steps, learning_rate)
     with process_group():
-        figures = train_model(Run(tuple(data), recipe, seed, only, base, policy, held_out), out)
+        figures = train_model(
+            TrainingRun(tuple(data), recipe, seed, only, base, policy, held_out), out
+        )
         if rank() == 0:
             options.emit({"model": str(out), **figures}, as_json)

@@ -26,10 +26,10 @@ def train_landmarks(
     as_json: AsJson = False,
 ) -> None:
     """Train the net that recognises a garment and its landmarks, from outlines alone."""
-    from foldback_garments.recognition.model_files import Recipe
+    from foldback_garments.recognition.model_files import LandmarkRecipe
     from foldback_garments.recognition.training import procedure
 
     flags = {"examples": examples, "steps": steps, "seed": seed}
-    recipe = Recipe.parse({k: v for k, v in flags.items() if v is not None}, "the flags")
+    recipe = LandmarkRecipe.parse({k: v for k, v in flags.items() if v is not None}, "the flags")
     info = procedure.train_landmarks(out, outlines, recipe, credit)
     emit({"model": str(out), "real_outlines": info.real_outlines, "steps": recipe.steps}, as_json)

@@ -21,7 +21,7 @@ from foldback_tools.data.exchange.frames import (
     from_frames,
 )
 from foldback_tools.data.exchange.source import Request
-from foldback_tools.data.takes import Take, check_hands
+from foldback_tools.data.recordings import Recording, check_hands
 
 _OWN = ("action", "point_cloud", *OWN_COLUMNS)
 _ARM_COLUMNS = ("state", "agent_pos", "action")
@@ -48,7 +48,7 @@ def _order(column: Column, wanted: Sequence[str]) -> list[int] | None:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     """Which columns hold the arms and the clouds. The own columns of an export need no guessing."""
 
     columns: dict[str, Column]
@@ -92,13 +92,15 @@ class Layout:
         if joints is not None:
             values = _hands(values, request.cell.fingertip_offset)
         clouds = read(self.cloud)
-        take = Take(times, values, times, lambda i: _cloud(clouds[i], times[i], request), joints)
-        return request.episode(take)
+        recording = Recording(
+            times, values, times, lambda i: _cloud(clouds[i], times[i], request), joints
+        )
+        return request.episode(recording)
 
 
-def find_layout(columns: dict[str, Column], path: Path) -> Layout:
+def find_layout(columns: dict[str, Column], path: Path) -> ColumnLayout:
     """The layout of a set, or an error that says all that it lacks."""
-    if (own := Layout(columns)).is_own:
+    if (own := ColumnLayout(columns)).is_own:
         return replace(own, order=_order(columns[own.arms], POSE_NAMES) or own.order)
     clouds = sorted((n for n in columns if _is_cloud(columns[n])), key=lambda n: n != own.cloud)
     arms = _find_arms(columns)
@@ -106,7 +108,7 @@ def find_layout(columns: dict[str, Column], path: Path) -> Layout:
         name, order, angles = arms
         listed = ", ".join(ANGLE_NAMES[:8] if angles else POSE_NAMES[:8])
         note = f"read the clouds from {clouds[0]}, and {name} as {listed}, then the right arm's"
-        return Layout(columns, clouds[0], name, order, angles, (note,))
+        return ColumnLayout(columns, clouds[0], name, order, angles, (note,))
     lacks = [] if clouds else ["a point cloud, of shape (N, 3) or (N, 6)"]
     if not arms:
         lacks.append(

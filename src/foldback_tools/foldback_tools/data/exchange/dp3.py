@@ -14,7 +14,7 @@ from foldback_core.errors import bad_input
 from foldback_core.extras import require
 from foldback_core.types import STEP_SECONDS, Array
 from foldback_learn.dataset import DatasetInfo, Episode
-from foldback_tools.data.exchange.columns import Column, Layout, find_layout
+from foldback_tools.data.exchange.columns import Column, ColumnLayout, find_layout
 from foldback_tools.data.exchange.frames import MAX_EPISODE_BYTES
 from foldback_tools.data.exchange.source import Request, Source, check_count, reading
 
@@ -84,7 +84,9 @@ def _checked(array: Any) -> Any:
     return array
 
 
-def _episode(arrays: dict[str, Any], rows: range, layout: Layout, request: Request) -> Episode:
+def _episode(
+    arrays: dict[str, Any], rows: range, layout: ColumnLayout, request: Request
+) -> Episode:
     def read(name: str) -> Array:
         if not 0 <= rows.start < rows.stop <= arrays[name].shape[0]:
             raise bad_input(

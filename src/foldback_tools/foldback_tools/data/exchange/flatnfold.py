@@ -13,10 +13,10 @@ from foldback_learn.dataset import Episode
 from foldback_tools.data.exchange.depth_images import read_depth_cloud
 from foldback_tools.data.exchange.pose_table import read_pose_table
 from foldback_tools.data.exchange.source import Request, Source
-from foldback_tools.data.takes import (
+from foldback_tools.data.recordings import (
     BEYOND_REACH,
     IN_THE_AIR,
-    Take,
+    Recording,
     check_hands,
     check_times,
     hands_between,
@@ -87,13 +87,13 @@ def _episode(folder: Path, request: Request) -> Episode:
     stamps, hands = stamps[first:], hands[first:]
     images = _images(folder, stamps)
     seconds = (np.array([stamp for stamp, _, _ in images]) - stamps[0]) / 1e9
-    take = Take(
+    recording = Recording(
         times=(stamps - stamps[0]) / 1e9,
         hands=hands,
         cloud_times=seconds,
         cloud=lambda index: read_depth_cloud(*images[index][1:], seconds[index]),
     )
-    return request.episode(take)
+    return request.episode(recording)
 
 
 def _filled(stamps: Array, hands: Array) -> tuple[Array, Array]:

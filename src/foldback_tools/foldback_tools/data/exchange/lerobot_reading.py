@@ -16,7 +16,7 @@ from foldback_core.formats.files import read_limited
 from foldback_core.settings import Settings
 from foldback_core.types import ARM_NAMES, STEP_SECONDS, Array
 from foldback_learn.dataset import DatasetInfo, Episode
-from foldback_tools.data.exchange.columns import Column, Layout, find_layout
+from foldback_tools.data.exchange.columns import Column, ColumnLayout, find_layout
 from foldback_tools.data.exchange.source import MAX_EPISODES, Request, Source, check_count, reading
 
 MAX_FILE_FRAMES = 10_000_000
@@ -149,7 +149,7 @@ def _seconds(numbers: Array, stamps: Array | None, fps: float, request: Request)
 
 def _episode(
     keys: dict[str, str],
-    layout: Layout,
+    layout: ColumnLayout,
     fps: float,
     request: Request,
     unreadable: list[str],

@@ -10,7 +10,7 @@ from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.settings import IngestSettings
 from foldback_core.types import GRIPPER, LEFT, RIGHT, Cloud, CloudFrame
 from foldback_learn.dataset import DatasetInfo, Episode
-from foldback_tools.data.takes import Take, episode_of
+from foldback_tools.data.recordings import Recording, episode_of
 
 MAX_EPISODES = 100_000
 _MOST_CROSSED = 0.75
@@ -42,13 +42,13 @@ class Request:
         """The episode's name for a file or folder at or under `root`."""
         return "-".join(path.relative_to(self.root).parts) or path.name
 
-    def episode(self, take: Take) -> Episode:
+    def episode(self, recording: Recording) -> Episode:
         def cloud(index: int) -> Cloud:
-            if (found := take.cloud(index)).colors is None:
+            if (found := recording.cloud(index)).colors is None:
                 self.note("read no colour for some clouds, in which flat cloth may be missed")
             return found
 
-        noting = replace(take, cloud=cloud)
+        noting = replace(recording, cloud=cloud)
         episode = episode_of(noting, self.cell, IngestSettings(), self.empty_table)
         if not episode.actions[..., GRIPPER].any():
             raise bad_input("neither gripper ever closes")

@@ -10,7 +10,7 @@ from foldback_camera.table import tilt_degrees
 from foldback_core.types import ARM_NAMES, ARMS, GRIPPER, POSITION, QUATERNION, KeyAction
 from foldback_learn.dataset import Episode
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS
-from foldback_tools.data.takes import BEYOND_REACH, IN_THE_AIR
+from foldback_tools.data.recordings import BEYOND_REACH, IN_THE_AIR
 
 Warnings: TypeAlias = Iterator[tuple[str, str]]
 

@@ -17,7 +17,7 @@ from foldback_learn.dataset import Episode
 from foldback_tools.data.exchange.bags.arms import GRIPPER_TOPICS, JOINTS_TOPIC, ArmHistory
 from foldback_tools.data.exchange.bags.files import open_bag, recordings
 from foldback_tools.data.exchange.source import Request, Source
-from foldback_tools.data.takes import Take
+from foldback_tools.data.recordings import Recording
 
 MAX_MESSAGES = 2_000_000
 """On the topics that are read."""
@@ -52,14 +52,14 @@ def _episode(parts: list[Path], request: Request) -> Episode:
                 arms.add(name, seconds, message)
         times, joints, hands = arms.trajectory(request.cell.fingertip_offset)
         cloud_times: Array = np.array(captures)
-        take = Take(
+        recording = Recording(
             times,
             hands,
             cloud_times,
             lambda i: _cloud(bag, topic, arrivals[i], captures[i]),
             joints,
         )
-        return request.episode(take)
+        return request.episode(recording)
 
 
 def _cloud_topic(bag: Any) -> str:

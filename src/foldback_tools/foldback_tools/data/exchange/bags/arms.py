@@ -13,7 +13,7 @@ from foldback_core.errors import bad_input
 from foldback_core.robot.baxter import ARM_JOINTS, FINGER_JOINTS, FINGER_TRAVEL
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import ARM_NAMES, ARMS, Array
-from foldback_tools.data.takes import check_times
+from foldback_tools.data.recordings import check_times
 
 JOINTS_TOPIC = "/robot/joint_states"
 GRIPPER_TOPICS = tuple(f"/robot/end_effector/{side}_gripper/state" for side in ARM_NAMES)

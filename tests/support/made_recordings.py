@@ -11,7 +11,7 @@ from foldback_core.robot.kinematics import reaching_orientation, solve_path
 from foldback_core.settings import IngestSettings
 from foldback_core.types import STEP_SECONDS, Cloud
 from foldback_learn.dataset import Dataset, DatasetInfo
-from foldback_tools.data.takes import Take, episode_of
+from foldback_tools.data.recordings import Recording, episode_of
 
 CENTRE = np.array([0.7, 0.0])
 STEPS = 26
@@ -52,14 +52,14 @@ def view(width=160):
     return Cloud(points.astype(np.float32), colors, "optical")
 
 
-def take(times=TIMES, **changes):
+def recording(times=TIMES, **changes):
     values = {"hands": hands(times), "cloud_times": TIMES, "cloud": lambda _: view()}
-    return Take(times=times, **(values | changes))
+    return Recording(times=times, **(values | changes))
 
 
 @cache
 def episode(points=256):
-    return episode_of(take(), Cell(), IngestSettings(points=points))
+    return episode_of(recording(), Cell(), IngestSettings(points=points))
 
 
 def dataset(folder, episodes, points=256):

@@ -39,7 +39,7 @@ _FARTHEST_CLOUD = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class Recording:
     """One demonstration, at whatever rates it came. All times are seconds on one clock."""
 
     times: Array
@@ -55,24 +55,26 @@ class Take:
 
 
 def episode_of(
-    take: Take, cell: Cell, ingest: IngestSettings, empty_table: Cloud | None = None
+    recording: Recording, cell: Cell, ingest: IngestSettings, empty_table: Cloud | None = None
 ) -> Episode:
     """Resample to `STEP_SECONDS`, and ingest the clouds that training reads.
 
-    The take's first pose is where the episode starts, and its first action comes a step later.
-    Raises `BAD_INPUT` for a take that cannot be used, and `EMPTY_CLOUD` if its first cloud is.
+    The recording's first pose is where the episode starts, and its first action comes a step later.
+    Raises `BAD_INPUT` for a recording that cannot be used, and `EMPTY_CLOUD` if its first cloud is.
     """
-    _check(take)
-    rows = _step_rows(take.times, take.hands[:, :, GRIPPER])
-    hands = hands_between(take.hands, rows)
-    times = _between(take.times, rows)
-    joints = _solve_joints(hands, cell) if take.joints is None else _between(take.joints, rows)
+    _check(recording)
+    rows = _step_rows(recording.times, recording.hands[:, :, GRIPPER])
+    hands = hands_between(recording.hands, rows)
+    times = _between(recording.times, rows)
+    joints = (
+        _solve_joints(hands, cell) if recording.joints is None else _between(recording.joints, rows)
+    )
     observations = {}
-    for step, index in _clouds_to_read(take, hands[1:], times).items():
-        state = _state_at(take, take.cloud_times[index], cell, joints[step])
+    for step, index in _clouds_to_read(recording, hands[1:], times).items():
+        state = _state_at(recording, recording.cloud_times[index], cell, joints[step])
         try:
             observations[step] = observe(
-                take.cloud(index), cell, ingest, state, empty_table=empty_table
+                recording.cloud(index), cell, ingest, state, empty_table=empty_table
             )
         except FoldBackError as error:
             if step == 0 or error.code != ErrorCode.EMPTY_CLOUD:
@@ -142,17 +144,17 @@ def check_times(times: Array, what: str = "pose") -> None:
         )
 
 
-def _check(take: Take) -> None:
-    if len(take.times) < 2:
-        raise bad_input(f"it has {len(take.times)} poses of both hands; at least 2 are needed")
-    if not len(take.cloud_times):
+def _check(recording: Recording) -> None:
+    if len(recording.times) < 2:
+        raise bad_input(f"it has {len(recording.times)} poses of both hands; at least 2 are needed")
+    if not len(recording.cloud_times):
         raise bad_input("it has no cloud")
-    check_hands(take.hands)
-    if (reach := np.abs(take.hands[..., POSITION]).max()) > BEYOND_REACH:
+    check_hands(recording.hands)
+    if (reach := np.abs(recording.hands[..., POSITION]).max()) > BEYOND_REACH:
         raise bad_input(
             f"a hand is {reach:,.1f} from the robot's base: the poses are not in metres"
         )
-    check_times(take.times)
+    check_times(recording.times)
 
 
 def _between(values: Array, rows: Array) -> Array:
@@ -168,10 +170,10 @@ def _stops(actions: Actions) -> list[int]:
     return sorted(ends | {s for s in middles if not any(k.start < s < k.stop for k in keys)})
 
 
-def _clouds_to_read(take: Take, actions: Actions, times: Array) -> dict[int, int]:
+def _clouds_to_read(recording: Recording, actions: Actions, times: Array) -> dict[int, int]:
     """By step, the nearest cloud, if one is near. Step 0 takes any from before the first pick."""
-    nearest = {s: int(np.abs(take.cloud_times - times[s]).argmin()) for s in _stops(actions)}
-    late = {s: take.cloud_times[index] - times[s] for s, index in nearest.items()}
+    nearest = {s: int(np.abs(recording.cloud_times - times[s]).argmin()) for s in _stops(actions)}
+    late = {s: recording.cloud_times[index] - times[s] for s, index in nearest.items()}
     closed = np.flatnonzero(actions[:, :, GRIPPER].any(axis=1))
     first_pick = times[closed[0] + 1 if len(closed) else -1] - times[0]
     if not -_LONGEST_SILENCE <= late[0] <= max(first_pick, _FARTHEST_CLOUD):
@@ -182,11 +184,11 @@ def _clouds_to_read(take: Take, actions: Actions, times: Array) -> dict[int, int
     return {s: index for s, index in nearest.items() if s == 0 or abs(late[s]) <= _FARTHEST_CLOUD}
 
 
-def _state_at(take: Take, time: float, cell: Cell, seed: Array) -> RobotState:
-    row = np.interp([time], take.times, np.arange(len(take.times)))
-    hands = hands_between(take.hands, row)
-    if take.joints is not None:
-        return RobotState(float(time), _between(take.joints, row)[0], hands[0])
+def _state_at(recording: Recording, time: float, cell: Cell, seed: Array) -> RobotState:
+    row = np.interp([time], recording.times, np.arange(len(recording.times)))
+    hands = hands_between(recording.hands, row)
+    if recording.joints is not None:
+        return RobotState(float(time), _between(recording.joints, row)[0], hands[0])
     joints = [_guess_angles(arm, hands[0, arm], seed[arm], cell.fingertip_offset) for arm in ARMS]
     return RobotState(float(time), np.stack(joints), hands[0])
 

@@ -8,7 +8,7 @@ import numpy as np
 from foldback_core.errors import bad_input
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import GRIPPER, POSITION, STEP_SECONDS, Array, Cloud, CloudFrame, Joints
-from foldback_tools.data.takes import Take
+from foldback_tools.data.recordings import Recording
 
 MAX_SECONDS = 600.0
 _STILL = 0.01
@@ -16,7 +16,7 @@ _STILL = 0.01
 _MARGIN_SECONDS = 2 * STEP_SECONDS
 
 
-class Tape:
+class RecordingBuffer:
     """One thread may add poses while another adds clouds, which go to the scratch file `spool`."""
 
     def __init__(self, spool: IO[bytes]) -> None:
@@ -40,7 +40,7 @@ class Tape:
             raise bad_input(f"its clouds cannot be written to disk: {error}") from None
         self._clouds.append((cloud.stamp, offset, cloud.frame, cloud.colors is not None))
 
-    def take(self, fingertip_offset: float) -> Take:
+    def recording(self, fingertip_offset: float) -> Recording:
         """What was recorded, less the time at either end in which the hands stood still.
 
         The first and the last cloud stand for those ends, since nobody was then at the arms.
@@ -61,7 +61,9 @@ class Tape:
         inner = np.flatnonzero((stamps[1:-1] > times[0]) & (stamps[1:-1] < times[-1])) + 1
         chosen = [0, *inner, len(stamps) - 1]
         cloud_times = np.array([times[0], *stamps[inner], times[-1]])
-        return Take(times, hands[kept], cloud_times, lambda i: self._cloud(chosen[i]), joints[kept])
+        return Recording(
+            times, hands[kept], cloud_times, lambda i: self._cloud(chosen[i]), joints[kept]
+        )
 
     def _cloud(self, index: int) -> Cloud:
         stamp, offset, frame, colored = self._clouds[index]

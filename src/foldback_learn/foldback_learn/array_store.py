@@ -10,16 +10,16 @@ import numpy as np
 
 from foldback_core.types import Array
 
-Shelved: TypeAlias = Callable[[], Array]
+StoredArray: TypeAlias = Callable[[], Array]
 """Reads its array back."""
 
 
-class Shelf:
+class ArrayStore:
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (open while any array is wanted)
         weakref.finalize(self, self._file.close)
 
-    def put(self, array: Array) -> Shelved:
+    def put(self, array: Array) -> StoredArray:
         start, size, dtype, shape = self._file.tell(), array.nbytes, array.dtype, array.shape
         self._file.write(array.tobytes())
         self._file.flush()

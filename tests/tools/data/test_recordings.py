@@ -11,8 +11,8 @@ from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at, solve_path
 from foldback_core.settings import IngestSettings, KeyActionSettings
 from foldback_core.types import Cloud
-from foldback_tools.data.takes import episode_of
-from support import made_takes as made
+from foldback_tools.data.recordings import episode_of
+from support import made_recordings as made
 
 SETTINGS = IngestSettings(points=64)
 
@@ -23,7 +23,7 @@ def changes(hands):
     return np.column_stack([arms, hands[rows, arms, :3]])
 
 
-def test_a_take_at_the_step_rate_is_kept_and_seen_at_both_ends_of_each_window():
+def test_a_recording_at_the_step_rate_is_kept_and_seen_at_both_ends_of_each_window():
     episode = made.episode()
     made.assert_is_the_demonstration(episode)
     keys = find_key_actions(episode.actions, KeyActionSettings())
@@ -42,7 +42,9 @@ def test_no_gripper_change_is_lost_moved_or_reordered_at_any_rate(seed):
     hands = made.hands(times)
     hands[..., 7] = np.cumsum(rng.random((len(times), 2)) < 0.2, axis=0) % 2
     hands[..., 3:7] *= rng.choice([-1, 1], (len(times), 2, 1))
-    episode = episode_of(made.take(times, hands=hands, cloud_times=times[:1]), Cell(), SETTINGS)
+    episode = episode_of(
+        made.recording(times, hands=hands, cloud_times=times[:1]), Cell(), SETTINGS
+    )
     assert changes(episode.actions) == pytest.approx(changes(hands))
     pointing = np.abs(episode.actions[..., 3:7] @ hands[0, 0, 3:7])
     assert pointing.min() > 0.8
@@ -55,8 +57,10 @@ def test_a_cloud_gets_the_state_of_its_own_time_and_few_are_read():
         read.append(index)
         return replace(made.view(), stamp=cloud_times[index])
 
-    take = made.take(cloud_times=cloud_times, cloud=cloud, joints=made.joints(made.hands()))
-    for step, view in episode_of(take, Cell(), SETTINGS).observations.items():
+    recording = made.recording(
+        cloud_times=cloud_times, cloud=cloud, joints=made.joints(made.hands())
+    )
+    for step, view in episode_of(recording, Cell(), SETTINGS).observations.items():
         assert abs(view.stamp - made.TIMES[step]) < 0.3
         assert view.state.hands[:, :3] == pytest.approx(made.hands([view.stamp])[0, :, :3])
     assert len(read) < len(cloud_times) / 4
@@ -67,7 +71,7 @@ def test_the_arm_is_found_where_a_wrist_turned_farther_than_a_solver_follows():
     spin = Rotation.from_euler("z", np.linspace(0, 7, len(hands))[:, None])
     hands[:, 0, 3:7] = (Rotation.from_quat(hands[:, 0, 3:7]) * spin).as_quat()
     assert not solve_path(0, hands[:, 0], HOME[0])[1].all()
-    for view in episode_of(made.take(hands=hands), Cell(), SETTINGS).observations.values():
+    for view in episode_of(made.recording(hands=hands), Cell(), SETTINGS).observations.values():
         found = hands_at(view.state.joints, np.zeros(2))
         assert found[:, :3] == pytest.approx(view.state.hands[:, :3], abs=0.001)
         axes = Rotation.from_quat([found[0, 3:7], view.state.hands[0, 3:7]]).as_matrix()
@@ -76,8 +80,10 @@ def test_the_arm_is_found_where_a_wrist_turned_farther_than_a_solver_follows():
 
 def test_a_step_whose_cloud_is_empty_or_far_off_has_no_observation():
     empty = Cloud(np.zeros((0, 3)), None, "base")
-    take = made.take(cloud_times=made.TIMES[:4], cloud=lambda i: empty if i else made.view())
-    assert list(episode_of(take, Cell(), SETTINGS).observations) == [0]
+    recording = made.recording(
+        cloud_times=made.TIMES[:4], cloud=lambda i: empty if i else made.view()
+    )
+    assert list(episode_of(recording, Cell(), SETTINGS).observations) == [0]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +99,6 @@ def test_a_step_whose_cloud_is_empty_or_far_off_has_no_observation():
         ({"cloud_times": made.TIMES[12:]}, "before the first pick"),
     ],
 )
-def test_an_unusable_take_is_refused_by_cause(change, cause):
+def test_an_unusable_recording_is_refused_by_cause(change, cause):
     with pytest.raises(FoldBackError, match=cause):
-        episode_of(replace(made.take(), **change), Cell(), SETTINGS)
+        episode_of(replace(made.recording(), **change), Cell(), SETTINGS)

@@ -8,21 +8,21 @@ from tqdm import tqdm
 
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.key_actions import order_of
+from foldback_learn.array_store import ArrayStore
 from foldback_learn.dataset import Dataset
 from foldback_learn.distributed import rank
 from foldback_learn.job import Job
-from foldback_learn.shelf import Shelf
-from foldback_policy.network.familiarity import Familiar
+from foldback_policy.network.familiarity import FamiliarShapes
 from foldback_policy.training.examples import MOST_DELAY, Example
 
 
-def _read(datasets: Sequence[Dataset], shelf: Shelf) -> list[Example]:
+def _read(datasets: Sequence[Dataset], store: ArrayStore) -> list[Example]:
     examples = []
     names = [(dataset, name) for dataset in datasets for name in dataset.names()]
     for dataset, name in tqdm(names, "reading", disable=not names or rank() > 0):
         episode, which = dataset.episode(name), f"the episode {name} of {dataset.folder}"
         try:
-            examples.append(Example.of(episode, shelf))
+            examples.append(Example.of(episode, store))
         except FoldBackError as error:
             raise bad_input(f"in {which}, {error}") from None
         if not examples[-1].approaches:
@@ -31,17 +31,17 @@ def _read(datasets: Sequence[Dataset], shelf: Shelf) -> list[Example]:
 
 
 @dataclass(frozen=True)
-class Curriculum:
+class TrainingSet:
     examples: list[Example]
     held_out: list[Example]
     manifest: dict[str, Any]
     """The values of a `TrainedInfo`."""
 
     @classmethod
-    def of(cls, job: Job, mirror: bool, steps: int) -> "Curriculum":
+    def of(cls, job: Job, mirror: bool, steps: int) -> "TrainingSet":
         """The policy learns from all data sets, and accepts only the garment of the first."""
-        shelf, info = Shelf(), job.datasets[0].info
-        examples, held_out = _read(job.datasets, shelf), _read(job.held_out, shelf)
+        store, info = ArrayStore(), job.datasets[0].info
+        examples, held_out = _read(job.datasets, store), _read(job.held_out, store)
         garments = [d.info.garment for d in (*job.datasets, *job.held_out) for _ in d.names()]
         own = [e for e, g in zip(examples + held_out, garments, strict=True) if g == info.garment]
         orders = {order_of(example.key_actions) for example in own}
@@ -54,7 +54,7 @@ class Curriculum:
             "garment": info.garment,
             "ingest": info.ingest,
             "orders": sorted(orders),
-            "familiar": Familiar.from_training([example.looks for example in own], mirror),
+            "familiar": FamiliarShapes.from_training([example.shape for example in own], mirror),
             "provenance": {
                 "source": info.source,
                 "episodes": len(examples),
