@@ -16,8 +16,14 @@ ROLES = ("camera", "policy", "monitor", "executor")
 EVENT_DEPTH = 100
 """The queue of events and feedback, which come in bursts."""
 
-NODE_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-"""Idle thread pools spin, and would starve the command stream."""
+NODE_ENVIRONMENT = {
+    # Idle thread pools spin, and would starve the command stream.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Each request has a new thread. glibc would give those up to eight heaps a core, and each heap
+    # keeps the large arrays that were freed in it.
+    "MALLOC_ARENA_MAX": "1",
+}
 FAST_DDS_PROFILE = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("fastdds.xml"))}
 THIS_MACHINE_ONLY = FAST_DDS_PROFILE | {
     "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",  # Zenoh ignores the discovery range.
@@ -85,14 +91,16 @@ def cell_nodes(
     own: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> list[NodeSpec]:
     """The five nodes that fold. `own` has further parameters, by node name."""
+    # The policy and the monitor time nothing, and reading /clock would be most of their work.
+    clock = {"use_sim_time": use_sim_time}
     nodes = [
-        NodeSpec("camera", "foldback_camera.ros.node"),
+        NodeSpec("camera", "foldback_camera.ros.node").given(clock),
         NodeSpec("policy", "foldback_policy.ros.node").given({"model": model}),
         NodeSpec("monitor", "foldback_monitor.ros.node").given({"model": model}),
-        NodeSpec("executor", "foldback_executor.ros.node"),
-        NodeSpec(SERVER, "foldback_ros.fold_server"),
+        NodeSpec("executor", "foldback_executor.ros.node").given(clock),
+        NodeSpec(SERVER, "foldback_ros.fold_server").given(clock),
     ]
-    shared = {"cell_file": cell_file, "use_sim_time": use_sim_time}
+    shared = {"cell_file": cell_file}
     return [node.given(shared).given((own or {}).get(node.name, {})) for node in nodes]
 
 

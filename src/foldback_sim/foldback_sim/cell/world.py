@@ -130,6 +130,8 @@ class World:
 
     def _expose(self) -> None:
         vertices = self.cloth.vertices.astype(np.float32)
+        if self.frames and np.array_equal(vertices, self.frames[-1].vertices):
+            vertices = self.frames[-1].vertices  # Or an idle cell would fill with copies.
         self.frames.append(
             Snapshot(self.time, vertices, self.joints, self.opening, self._arms.error)
         )
