@@ -15,6 +15,7 @@ from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
 from foldback_ros.bringup.graph import EVENT_DEPTH, NAMESPACE, SERVER
 from foldback_ros.messages.conversions import event_from_msg, outcome_from_msg
+from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import spinning
 from foldback_ros.nodes.waiting import Check, holds_within, wait_until
@@ -32,7 +33,7 @@ class FoldClient:
         self._server_timeout = server_timeout
         self._events: deque[msg.Event] = deque(maxlen=10 * EVENT_DEPTH)
         # Not the action's feedback, which leaves out the routine events.
-        node.create_subscription(msg.Event, "events", self._on_event, EVENT_DEPTH)
+        endpoints.subscribe(node, msg.Event, "events", self._on_event, EVENT_DEPTH)
         self._goals = Goals(node)
         self._server = Peer(node, SERVER, _ANSWER_SECONDS)
         self._goal_id: UUID | None = None

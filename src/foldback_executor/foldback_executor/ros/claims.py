@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from foldback_msgs.msg import Claim
 
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.waiting import holds_within
@@ -41,8 +42,8 @@ class Claims:
         self._lock = threading.RLock()
         self._closed: FoldBackError | None = None
         self.holder: Hold | None = None
-        self._announcer = node.create_publisher(Claim, STOPPED_TOPIC, 10)
-        node.create_subscription(Claim, CLAIM_TOPIC, self._on_claim, 10)
+        self._announcer = endpoints.publisher(node, Claim, STOPPED_TOPIC, 10)
+        endpoints.subscribe(node, Claim, CLAIM_TOPIC, self._on_claim, 10)
         node.create_wall_timer(HEARTBEAT_SECONDS / 4, self._expire)
 
     def named(self, claim_id: str) -> Hold:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from baxter_core_msgs import msg as baxter
-from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -12,26 +11,23 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Empty, Float64
 
 from foldback_core.types import ARM_NAMES
+from foldback_ros.nodes import endpoints
 
 # At a depth of 1, a finger's message could displace the arms' on the topic that they share.
 _QOS = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Topic(NamedTuple):
-    """Its ends leave out rclpy's default QoS event handlers, which slow every spin."""
-
     type: Any
     name: str
 
     def publisher(self, node: Node, depth: int) -> Publisher:
         """Reliable, which suits any bridge."""
-        events = PublisherEventCallbacks(use_default_callbacks=False)
-        return node.create_publisher(self.type, self.name, depth, event_callbacks=events)
+        return endpoints.publisher(node, self.type, self.name, depth)
 
     def subscribe(self, node: Node, callback: Callable[[Any], None]) -> None:
         """Best effort, which suits any bridge."""
-        events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        node.create_subscription(self.type, self.name, callback, _QOS, event_callbacks=events)
+        endpoints.subscribe(node, self.type, self.name, callback, _QOS)
 
 
 def _per_arm(kind: Any, pattern: str) -> tuple[Topic, ...]:

@@ -10,6 +10,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Empty, String
 
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_ros.nodes import endpoints
 
 HEARTBEAT_SECONDS = 0.2
 HEARTBEAT_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -35,8 +36,8 @@ class Heartbeat:
     def __init__(self, node: Node) -> None:
         name = node.get_name()
         self._process = String(data=_process_name(os.getpid()))
-        self._processes = node.create_publisher(String, process_topic(name), PROCESS_QOS)
-        self._beats = node.create_publisher(Empty, heartbeat_topic(name), HEARTBEAT_QOS)
+        self._processes = endpoints.publisher(node, String, process_topic(name), PROCESS_QOS)
+        self._beats = endpoints.publisher(node, Empty, heartbeat_topic(name), HEARTBEAT_QOS)
 
     def beat(self) -> None:
         self._processes.publish(self._process)
@@ -56,8 +57,8 @@ class Peer:
         self._heard: float | None = None
         self._processes: dict[str, tuple[float, float]] = {}
         """When each was first and last heard, since `pin`."""
-        node.create_subscription(String, process_topic(name), self._on_process, PROCESS_QOS)
-        node.create_subscription(Empty, heartbeat_topic(name), self._on_beat, HEARTBEAT_QOS)
+        endpoints.subscribe(node, String, process_topic(name), self._on_process, PROCESS_QOS)
+        endpoints.subscribe(node, Empty, heartbeat_topic(name), self._on_beat, HEARTBEAT_QOS)
 
     @property
     def ever_heard(self) -> bool:

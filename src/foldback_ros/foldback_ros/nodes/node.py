@@ -19,7 +19,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import load_cell
 from foldback_core.settings import Settings
 from foldback_ros.bringup.graph import NAMESPACE
-from foldback_ros.nodes import parameters
+from foldback_ros.nodes import endpoints, parameters
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS, Heartbeat
 from foldback_ros.nodes.sim_time import seconds_on
 from foldback_ros.nodes.waiting import holds_within
@@ -39,7 +39,7 @@ class FoldBackNode(Node):
         super().__init__(name, namespace=NAMESPACE, **options)
         self._settings = self.settings(NodeSettings)
         self._fault = ""
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics = endpoints.publisher(self, DiagnosticArray, "/diagnostics", 10)
         self.create_wall_timer(HEARTBEAT_SECONDS, Heartbeat(self).beat)
         self.create_wall_timer(1.0, self._diagnose)
 

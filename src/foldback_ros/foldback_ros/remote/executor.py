@@ -13,6 +13,7 @@ from rclpy.node import Node
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Actions, RobotState
 from foldback_ros.messages.conversions import actions_to_msg, state_from_msg
+from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
 from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.services import Service
@@ -59,7 +60,7 @@ def on_claim_ended(node: Node, callback: Callable[[], None]) -> None:
         if claim.ended:
             callback()
 
-    node.create_subscription(Claim, CLAIM_TOPIC, on_claim, 10)
+    endpoints.subscribe(node, Claim, CLAIM_TOPIC, on_claim, 10)
 
 
 class RemoteExecutor:
@@ -68,12 +69,12 @@ class RemoteExecutor:
     def __init__(self, node: Node) -> None:
         self._name = node.get_name()
         self._service = Service(node, Command, COMMAND_SERVICE, "executor")
-        self._publisher = node.create_publisher(Claim, CLAIM_TOPIC, 10)
+        self._publisher = endpoints.publisher(node, Claim, CLAIM_TOPIC, 10)
         self._lock = threading.Lock()
         self._id = self._confirmed = ""
         """Our claim, and the last of ours whose end the executor announced."""
         self._stopped: FoldBackError | None = None
-        node.create_subscription(Claim, STOPPED_TOPIC, self._on_stopped, 10)
+        endpoints.subscribe(node, Claim, STOPPED_TOPIC, self._on_stopped, 10)
         node.create_timer(
             HEARTBEAT_SECONDS, self._repeat, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )

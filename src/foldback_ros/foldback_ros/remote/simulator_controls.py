@@ -11,6 +11,7 @@ from rclpy.node import Node
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.types import Array
 from foldback_ros.messages.conversions import time_from_msg
+from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.waiting import call, wait_until
 
 INJECT_SERVICE = "simulator/inject"
@@ -45,7 +46,7 @@ class SimulatorControls:
         """Whether that step had a command."""
         self.streamed = 0.0
         """The simulated time so far in which commands came."""
-        node.create_subscription(Trace, TRACE_TOPIC, self._keep, TRACE_DEPTH)
+        endpoints.subscribe(node, Trace, TRACE_TOPIC, self._keep, TRACE_DEPTH)
 
     def inject(self, fault: str, active: bool = True, arm: int = 0) -> float:
         """Start or clear a fault, and return when that happened."""

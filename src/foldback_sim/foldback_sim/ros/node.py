@@ -24,6 +24,7 @@ from foldback_ros.bringup.simulation_guard import leave_if_other_robot, look_bef
 from foldback_ros.messages import baxter_topics as topics
 from foldback_ros.messages.baxter_topics import Topic
 from foldback_ros.messages.conversions import time_to_msg
+from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
 from foldback_ros.remote.simulator_controls import INJECT_SERVICE, TRACE_DEPTH, TRACE_TOPIC
@@ -68,8 +69,8 @@ class SimulatorNode(FoldBackNode):
         self._commanded = {topic: threading.Event() for topic in topics.JOINT_COMMAND}
         self._reported_at = 0.0
         self._reporters = {topic: topic.publisher(self, 10) for topic in TOPICS}
-        self._ticker = self.create_publisher(Clock, "/clock", 1)
-        self._tracer = self.create_publisher(Trace, TRACE_TOPIC, TRACE_DEPTH)
+        self._ticker = endpoints.publisher(self, Clock, "/clock", 1)
+        self._tracer = endpoints.publisher(self, Trace, TRACE_TOPIC, TRACE_DEPTH)
         self._clouds = CloudPublisher()
         for topic in self._robot.handlers:
             topic.subscribe(self, partial(self._post, topic))
