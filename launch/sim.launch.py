@@ -30,6 +30,7 @@ def generate_launch_description() -> LaunchDescription:
     def graph(values: Mapping[str, str]) -> list[NodeSpec]:
         scene: dict[str, Any] = {name: values[name] for name in _SCENE}
         scene["size"] = scene["size"] and scene["size"].split("x")
+        scene["outline"] = scene["outline"] and str(Path(scene["outline"]).expanduser())
         own = {"executor": {"speed_scale": values["speed_scale"]}}
         nodes = simulated_nodes(scene, Path(scratch.name), values["model"], own)
         alone = values["simulator_only"] == "true"

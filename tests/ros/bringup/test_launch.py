@@ -5,15 +5,20 @@ import re
 import shutil
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import psutil
 import pytest
 from foldback_msgs.srv import Score
 
 from foldback_core.errors import ErrorCode
+from foldback_garments.cuts import draw_outline
+from foldback_garments.outline_file import write_outline
 from foldback_ros.bringup.graph import START_SECONDS
 from foldback_ros.client import FoldClient
 from foldback_ros.nodes.waiting import call, wait_until
+from foldback_ros.remote.simulator_controls import SimulatorControls
 from support.graph_runs import running
 
 pytest.importorskip("launch_ros", reason="launch_ros is not installed, and PyPI does not have it")
@@ -39,6 +44,25 @@ def test_the_real_launch_is_rehearsed_as_the_simulator_says_to(probe, tmp_path):
             outcome = FoldClient(probe, 120).fold("towel")
         assert outcome.code == ErrorCode.NONE, outcome.message
         assert json.loads(call(scorer, Score.Request(), START_SECONDS).score)["success"]
+
+
+@pytest.mark.timeout(600)
+def test_sigterm_to_the_launch_stops_a_fold_of_an_outline(probe, tmp_path):
+    write_outline(tmp_path / "my shirt.json", draw_outline("tshirt", np.random.default_rng(0)))
+    scene = ["outline:=~/my shirt.json", "bending:=0.02", "friction:=1", "simulator_only:=true"]
+    arms, simulator = SimulatorControls(probe), tmp_path / "simulator.log"
+    with running([*LAUNCH, "sim.launch.py", *scene], simulator), ThreadPoolExecutor(1) as pool:
+        arms.wait(0.1)
+        advised = re.search(r"real\.launch\.py .*", simulator.read_text())[0].split()
+        with running([*LAUNCH, *advised], tmp_path / "launch.log") as launch:
+            goal = pool.submit(FoldClient(probe, 120).fold, "tshirt")
+            wait_until(lambda: arms.streamed > 2.5 or goal.done(), 240, "the arms to move")
+            sent_at = arms.now
+            launch.terminate()
+            assert goal.result(60).code == ErrorCode.TERMINATED
+            arms.wait(1.5)
+        track = arms.track(sent_at)
+        assert not track.commanded[track.times > track.times[-1] - 0.5].any()
 
 
 def launched(*arguments):
@@ -108,5 +132,5 @@ def test_the_sim_launch_answers_the_ros2_command_in_its_namespace(domain, tmp_pa
 def test_a_refused_setting_ends_the_whole_launch(domain, tmp_path):
     log = tmp_path / "launch.log"
     with running([*LAUNCH, "real.launch.py", "speed_scale:=7"], log) as launch:
-        launch.wait(120)
+        assert launch.wait(120) == 1
     assert "executor parameters: speed_scale" in log.read_text()

@@ -6,7 +6,7 @@ import pytest
 
 from foldback_core.errors import FoldBackError
 from foldback_ros.bringup.graph import cell_nodes, simulated_nodes, start_up_notice
-from foldback_ros.bringup.launch_arguments import refuse_unknown
+from foldback_ros.bringup.launch_arguments import refuse_stray_arguments, refuse_unknown
 
 KNOWN = ["cell_file", "dry_run", "speed_scale"]
 
@@ -23,6 +23,19 @@ def test_any_other_name_is_refused_unless_a_parent_launch_file_may_have_set_it()
     refuse_unknown(["no_motion"], KNOWN, included=True)
     with pytest.raises(FoldBackError, match="no_motion; there are cell_file, dry_run"):
         refuse_unknown(["no_motion"], KNOWN)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["dry_run:=true", "-p dry_run:=true", "--dry-run", "--ros-args -r a:=b -- dry_run:=true"],
+)
+def test_a_nodes_argument_that_ros_would_ignore_is_refused(line):
+    with pytest.raises(FoldBackError, match="--ros-args -p NAME:=VALUE"):
+        refuse_stray_arguments(line.split())
+
+
+def test_a_node_takes_ros_arguments_and_the_old_way_of_renaming():
+    refuse_stray_arguments(["__ns:=/two", "/a:=/b", "--ros-args", "-p", "dry_run:=true", "--"])
 
 
 @pytest.mark.parametrize(

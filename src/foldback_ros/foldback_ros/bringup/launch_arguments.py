@@ -1,4 +1,4 @@
-"""Refusing a mistyped launch argument, which `ros2 launch` ignores. Imports no ROS."""
+"""Refusing the mistyped arguments that `ros2 launch` and `ros2 run` ignore. Imports no ROS."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -22,3 +22,19 @@ def refuse_unknown(given: Iterable[str], known: Collection[str], included: bool 
             raise bad_input(f"there is no launch argument {name}; did you mean {like[0]}?")
         if not included:
             raise bad_input(f"there is no launch argument {name}; there are {', '.join(known)}")
+
+
+def refuse_stray_arguments(words: Iterable[str]) -> None:
+    """Raise for a node's argument outside `--ros-args`.
+
+    There ROS skips `-p`, and takes `dry_run:=true` for the renaming of a topic.
+    """
+    for_ros = False
+    for word in words:
+        if word in ("--ros-args", "--"):
+            for_ros = word == "--ros-args"
+        elif not (for_ros or (":=" in word and word.startswith(("__", "/")))):
+            raise bad_input(
+                f"the argument {word} would be ignored; set a parameter with "
+                "--ros-args -p NAME:=VALUE"
+            )

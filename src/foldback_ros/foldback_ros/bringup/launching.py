@@ -7,15 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_share_path
-from launch.actions import (
-    DeclareLaunchArgument,
-    LogInfo,
-    OpaqueFunction,
-    SetEnvironmentVariable,
-    Shutdown,
-)
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, SetEnvironmentVariable
 from launch_ros.actions import Node
 
+from foldback_core.errors import bad_input
 from foldback_ros.bringup.graph import (
     DIE_WITH_PARENT,
     NAMESPACE,
@@ -103,10 +98,11 @@ def _process(package: str, executable: str, values: Mapping[str, str], **options
 
 
 def _node(node: NodeSpec, values: Mapping[str, str]) -> Node:
-    def on_exit(event: Any, _context: LaunchContext) -> Any:
+    def on_exit(event: Any, _context: LaunchContext) -> None:
         # A node that dies later leaves the others running, to stop the arms and to say why.
-        refused = event.returncode == REFUSED_TO_START
-        return Shutdown(reason=f"the {node.name} node refused to start") if refused else None
+        if event.returncode == REFUSED_TO_START:
+            # This ends the launch with status 1, where a `Shutdown` action would give 0.
+            raise bad_input(f"the {node.name} node refused to start")
 
     return _process(
         node.package,

@@ -5,9 +5,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
-from typing import Any, NoReturn, TypeVar
+from queue import Empty, SimpleQueue
+from typing import NoReturn, TypeVar
 
 import rclpy
 from rclpy.context import Context
@@ -17,19 +18,21 @@ from rclpy.signals import SignalHandlerOptions
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_ros.bringup.graph import NAMESPACE, REFUSED_TO_START
+from foldback_ros.bringup.launch_arguments import refuse_stray_arguments
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.parameters import refuse_undeclared
 from foldback_ros.nodes.transport import choose_profile, widen_receive_buffers
-from foldback_ros.nodes.waiting import holds_within
 
 N = TypeVar("N", bound=Node)
 _SIGNALS = {signal.SIGINT: ErrorCode.INTERRUPTED, signal.SIGTERM: ErrorCode.TERMINATED}
+_CRASH_POLL_SECONDS = 0.05
 
 
 def run_node(make: Callable[[], FoldBackNode]) -> NoReturn:
     """A node's `main`. Exits 0 after a signal, 2 if it refuses to start, and 1 if it crashes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing moves yet, so there is nothing to stop.
     try:
+        refuse_stray_arguments(sys.argv[1:])
         _init()
         node = make()
         refuse_undeclared(node)
@@ -89,21 +92,17 @@ def _init() -> None:
 
 
 def _spin_until_signal(node: FoldBackNode) -> int:
-    received: list[signal.Signals] = []
-
-    def note(number: int, _frame: Any) -> None:
-        received.append(signal.Signals(number))
-
+    received: SimpleQueue[signal.Signals] = SimpleQueue()  # Its `put` is safe in a signal handler.
     for number in _SIGNALS:
-        signal.signal(number, note)
+        signal.signal(number, lambda number, _frame: received.put(signal.Signals(number)))
     with _spin_thread(node) as thread:
-        while not holds_within(lambda: bool(received) or not thread.is_alive(), 60):
-            pass
-        name = node.get_name()
-        if not received:
+        name, cause = node.get_name(), None
+        while cause is None and thread.is_alive():
+            with suppress(Empty):
+                cause = received.get(timeout=_CRASH_POLL_SECONDS)
+        if cause is None:
             node.wind_down(FoldBackError(ErrorCode.INTERNAL, f"the {name} node crashed"))
             return 1
-        cause = received[0]
         node.wind_down(FoldBackError(_SIGNALS[cause], f"the {name} node received {cause.name}"))
     return 0
 
