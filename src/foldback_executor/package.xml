@@ -11,6 +11,7 @@
   <exec_depend>foldback_msgs</exec_depend>
   <exec_depend>foldback_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>

@@ -7,7 +7,9 @@ import pytest
 from foldback_camera.calibration import steps
 from foldback_core.cell import CameraPose, Cell, Limits
 from foldback_core.formats.cell_file import load_cell, save_cell
+from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.nodes.running import background_node
 from foldback_tools.cell.simulated_operator import SimulatedOperator
 from support.command import run
 from support.guided_cell import GuidedCell
@@ -80,6 +82,33 @@ def test_the_doctor_names_each_broken_link(probe, file, capfd):
     assert checks["grippers"]["detail"] == "the right gripper is not calibrated"
     assert "the table 30 mm" in checks["calibration"]["detail"]
     assert checks["empty table"]["status"] == "warning"
+
+
+def test_a_standing_error_fails_the_doctor_until_it_is_accepted(probe, file, capfd):
+    cell = GuidedCell(probe, SimulatedOperator(0).world)
+    cell.state.error = True
+
+    def robot(*flags):
+        unchecked = (
+            "--model",
+            file.parent,
+            "--set",
+            "cloud_topic=/none",
+            "--set",
+            "cloud_timeout=0.1",
+        )
+        return examine(capfd, file, "--timeout=30", *unchecked, *flags)["robot"]
+
+    refused = robot()
+    assert refused["status"] == "failed" and "--accept-robot-error" in refused["remedy"]
+    assert robot("--accept-robot-error")["status"] == "warning"
+    with background_node("executor", "two") as executor:
+        executor.declare_parameters(
+            "", DriverSettings(accept_robot_error=True).model_dump().items()
+        )
+        assert robot("--namespace", "two")["status"] == "warning"
+        cell.state.enabled = False
+        assert "disabled" in robot("--namespace", "two")["detail"]
 
 
 def test_with_nothing_connected_the_doctor_still_answers(domain, file, capfd):

@@ -24,6 +24,10 @@ class Concern(Exception):
     """A check's finding that does not rule out a fold. Its arguments are detail and remedy."""
 
 
+class Failure(Exception):
+    """A check's failure that has a remedy of its own. Its arguments are detail and remedy."""
+
+
 class Checkup:
     """Runs checks in turn, skipping any that depends on one that did not pass."""
 
@@ -42,6 +46,8 @@ class Checkup:
                 finding = Finding(name, "ok", check())
         except Concern as concern:
             finding = Finding(name, "warning", *concern.args)
+        except Failure as failure:
+            finding = Finding(name, "failed", *failure.args)
         except (FoldBackError, ImportError) as error:
             finding = Finding(name, "failed", str(error), remedy)
         self.findings[name] = finding

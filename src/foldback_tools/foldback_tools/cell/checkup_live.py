@@ -16,7 +16,7 @@ from foldback_core.types import ARM_NAMES, ARMS, Observation
 from foldback_executor.ros.hazards import gripper_problem, hazard
 from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
-from foldback_tools.cell.checkup import RECALIBRATE, Checkup, Concern, ingest_settings
+from foldback_tools.cell.checkup import RECALIBRATE, Checkup, Concern, Failure, ingest_settings
 from foldback_tools.cell.live_cell import LiveCell
 from foldback_tools.cell.usable_area import usable_area
 
@@ -28,9 +28,9 @@ _LEAST_AREA = 0.3
 
 
 def check_links(
-    checkup: Checkup, live: LiveCell, cell_file: Path, model: Path | None = None
+    checkup: Checkup, live: LiveCell, cell_file: Path, model: Path | None, driver: DriverSettings
 ) -> None:
-    """Each link in turn, from the bridge to what a fold would see."""
+    """Each link in turn, from the bridge to what a fold would see, by the limits of `driver`."""
     bridge = (
         "start the bridge (docs/bridge.md), and give this shell its ROS_DOMAIN_ID and "
         "RMW_IMPLEMENTATION"
@@ -38,10 +38,14 @@ def check_links(
     camera = "start the ZED wrapper, or choose the source with --camera and --set (docs/camera.md)"
     checkup.run("bridge", partial(_bridge, live), bridge)
     checkup.run(
-        "robot", partial(_robot, live), "clear that, then run `foldback enable`", ("bridge",)
+        "robot",
+        partial(_robot, live, driver),
+        "clear that, then run `foldback enable`",
+        ("bridge",),
     )
     checkup.run("grippers", partial(_grippers, live), "run `foldback enable`", ("bridge",))
-    checkup.run("fingers", partial(_fingers, live, cell_file), RECALIBRATE, ("bridge", "cell file"))
+    fingers = partial(_fingers, live, cell_file, driver)
+    checkup.run("fingers", fingers, RECALIBRATE, ("bridge", "cell file"))
     checkup.run("clouds", partial(_clouds, live), camera)
     needs: tuple[str, ...] = ("bridge", "clouds", "cell file")
     checkup.run("calibration", partial(_calibration, live, cell_file), RECALIBRATE, needs)
@@ -64,10 +68,22 @@ def _bridge(live: LiveCell) -> str:
     return "the robot's state arrives, and the command topics have a listener"
 
 
-def _robot(live: LiveCell) -> str:
-    found = hazard(live.listener, DriverSettings().force_limit)
+def _robot(live: LiveCell, driver: DriverSettings) -> str:
+    errs = live.listener.latest(topics.STATE).error
+    found = hazard(live.listener, driver.force_limit, error_accepted=True)
     if found and found.code != ErrorCode.GRIPPER_FAULT:
         raise found
+    if errs and not driver.accept_robot_error:
+        raise Failure(
+            "the robot reports an error: see its /diagnostics",
+            "run `foldback enable --reset`. If the error stays and is harmless, launch with "
+            "accept_robot_error:=true, or ask again with --accept-robot-error",
+        )
+    if errs:
+        raise Concern(
+            "enabled, with a standing error that is accepted; a second one would go unnoticed",
+            "see the robot's /diagnostics. Goals need the executor's accept_robot_error",
+        )
     return "enabled, and not stopped"
 
 
@@ -82,10 +98,10 @@ def _grippers(live: LiveCell) -> str:
     return "both are calibrated"
 
 
-def _fingers(live: LiveCell, cell_file: Path) -> str:
+def _fingers(live: LiveCell, cell_file: Path, driver: DriverSettings) -> str:
     robots, ours = live.fingertip_offset(), load_cell(cell_file).fingertip_offset
     detail = f"fingertip_offset is {robots:.4f} m by the robot and {ours:.4f} m in the cell file"
-    if abs(robots - ours) > DriverSettings().offset_tolerance:
+    if abs(robots - ours) > driver.offset_tolerance:
         raise FoldBackError(ErrorCode.NOT_CALIBRATED, detail)
     return detail
 

@@ -7,12 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from foldback_ros.bringup.graph import NAMESPACE
 from foldback_tools.commands import live_options
 from foldback_tools.commands.options import AsJson, Model, emit
-from foldback_tools.commands.robot_options import Timeout
+from foldback_tools.commands.robot_options import Namespace, Timeout
 
 if TYPE_CHECKING:
     from foldback_tools.cell.checkup import Finding
+
+_AcceptError = Annotated[
+    bool, typer.Option("--accept-robot-error", help="Only warn of a standing robot error.")
+]
 
 
 def doctor(
@@ -22,6 +27,8 @@ def doctor(
     overrides: live_options.CameraOverrides = None,
     timeout: Timeout = 5,
     as_json: AsJson = False,
+    accept_robot_error: _AcceptError = False,
+    namespace: Namespace = NAMESPACE,
 ) -> None:
     """Check the bridge, robot, grippers, camera, calibration and models. Nothing moves."""
     from foldback_tools.cell.checkup import Checkup, check_files
@@ -30,11 +37,15 @@ def doctor(
     checkup = Checkup(lambda finding: None if as_json else _show(finding))
     check_files(checkup, file, model)
     if checkup.run("ros", _load_ros, "run `make setup`, with your ROS 2 sourced"):
+        from foldback_executor.ros.running_settings import running_settings
         from foldback_tools.cell.checkup_live import check_links
         from foldback_tools.cell.live_cell import connect
 
         with connect("doctor", source, timeout) as live:
-            check_links(checkup, live, file, model)
+            driver = running_settings(live.node, namespace, timeout)
+            if accept_robot_error:
+                driver = driver.model_copy(update={"accept_robot_error": True})
+            check_links(checkup, live, file, model, driver)
     findings = checkup.findings.values()
     ready = all(finding.status != "failed" for finding in findings)
     if as_json:
