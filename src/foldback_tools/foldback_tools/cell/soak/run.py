@@ -1,5 +1,6 @@
 """The soak: many faults on one node graph, restarts of its nodes, and starts and stops of it."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,7 +31,8 @@ def towel_graph(model: Path | None, folder: Path) -> list[NodeSpec]:
     own: dict[str, dict[str, Any]] = {
         "simulator": {"real_time_factor": 1.0},
         "executor": {"lead_in": 0.0},
-        SERVER: {"log_dir": str(folder / "logs")},
+        # It reads the clock only to stamp its events.
+        SERVER: {"log_dir": str(folder / "logs"), "use_sim_time": False},
     }
     return simulated_nodes({"faults": False}, folder, str(model or ""), own)
 
@@ -43,6 +45,8 @@ class Soak:
         self._stops: dict[str, list[Stop]] = defaultdict(list)
         self._memory: list[dict[str, float]] = []
         self._problems: list[str] = []
+        self._step = ""
+        """The fault, restart or cycle under way."""
         self._restarts = self._cycles = self._hangs = self._orphans = 0
 
     def run(
@@ -54,40 +58,51 @@ class Soak:
                 self._provoke_all(trials)
             if restarts:
                 self._restart_all(restarts)
-            for _ in tqdm(range(cycles), "cycles", disable=None):
+            for number in tqdm(range(1, cycles + 1), "cycles", disable=None):
+                self._step = f"cycle {number}"
                 self._cycle()
         except FoldBackError as error:
             self._hangs += error.code == ErrorCode.TIMEOUT
-            self._problems.append(f"ended early: {error}")
+            self._note(f"ended early: {error}")
         return self._report()
 
+    def _note(self, *problems: str) -> None:
+        """Each is also shown at once, since the report may be half an hour away."""
+        for problem in problems:
+            self._problems.append(f"{self._step}: {problem}")
+            tqdm.write(self._problems[-1], sys.stderr)
+
     def _provoke_all(self, trials: list[StopTrial]) -> None:
+        self._step = "before the first fault"
         with self._running() as (client, processes, specs):
             operator = Operator(client, processes, specs)
             for number, trial in enumerate(tqdm(trials, "faults", disable=None), 1):
+                self._step = f"fault {number} ({trial.cause.name} at {trial.moment:.2f} s)"
                 stop = operator.run(trial)
                 self._stops[trial.cause.name].append(stop)
-                where = f"fault {number} ({trial.cause.name} at {trial.moment:.2f} s)"
-                self._problems += [f"{where}: {problem}" for problem in stop.problems]
+                self._note(*stop.problems)
                 if trial.cause.signal is None:
                     self._memory.append(_megabytes(processes))
+            self._step = "after the last fault"
             if (outcome := operator.fold()).code:
-                self._problems.append(f"the fold after the last fault failed: {outcome.message}")
+                self._note(f"the fold failed: {outcome.message}")
 
     def _restart_all(self, restarts: Sequence[Restart]) -> None:
+        self._step = "before the first restart"
         with self._running() as (client, processes, specs):
             restarter = Restarter(client, processes, specs)
             for number, restart in enumerate(tqdm(restarts, "restarts", disable=None), 1):
-                where = f"restart {number} ({restart.node} at {restart.moment:.2f} s)"
-                self._problems += [f"{where}: {problem}" for problem in restarter.run(restart)]
+                self._step = f"restart {number} ({restart.node} at {restart.moment:.2f} s)"
+                self._note(*restarter.run(restart))
                 self._restarts += 1
+            self._step = "after the last restart"
             if (outcome := client.fold()).code:
-                self._problems.append(f"the fold after the last restart failed: {outcome.message}")
+                self._note(f"the fold failed: {outcome.message}")
 
     def _cycle(self) -> None:
         with self._running() as (client, _, _):
             if (outcome := client.fold(dry_run=True)).code:
-                self._problems.append(f"cycle {self._cycles + 1}: {outcome.message}")
+                self._note(outcome.message)
         self._cycles += 1
 
     @contextmanager
@@ -110,9 +125,7 @@ class Soak:
         for name, process in nodes.items():
             if process.returncode:
                 self._hangs += process.returncode == -Signals.SIGKILL
-                self._problems.append(
-                    f"{name} left with status {process.returncode} when told to end"
-                )
+                self._note(f"{name} left with status {process.returncode} when told to end")
         self._orphans += sum(relative.is_running() for relative in family)
 
     def _report(self) -> dict[str, Any]:
