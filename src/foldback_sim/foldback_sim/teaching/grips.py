@@ -1,6 +1,6 @@
 """Where on a flap the hands pick. Points are in the ideal fold's flat coordinates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -27,6 +27,9 @@ class Grip:
         """The pick, or the one `slide` metres toward the middle."""
         position = (self.position + self.inward * slide) % self.ring.length
         return shapely.get_coordinates(self.ring.interpolate(position))[0]
+
+    def slid(self, slide: float) -> "Grip":
+        return replace(self, position=self.position + self.inward * slide)
 
 
 def inner_ring(shape: shapely.Geometry, inset: float) -> shapely.LinearRing:

@@ -22,6 +22,7 @@ _TRANSIT_STEPS, _DESCENT_STEPS, _ARC_STEPS, _LANDING_STEPS, _RETREAT_STEPS = 8, 
 _HOVER_Z, _RETREAT_Z = TABLE_Z + 0.10, TABLE_Z + 0.13
 _LEAST_LIFT = 0.078
 """The monitor judges a grasp once the hand is 7 cm up."""
+_LEAST_BULGE = 0.02
 _STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
 
 
@@ -32,7 +33,7 @@ class PathShape(Settings):
     corner_angle: float = Field(
         0.78, ge=0.2, le=1.3, description="The larger, the farther apart two hands pick, rad"
     )
-    peak: float = Field(0.36, ge=0.15, le=0.5, description="The arc's height over its span")
+    peak: float = Field(0.36, ge=0.15, le=0.6, description="The arc's height over its span")
     peak_at: float = Field(0.5, ge=0.15, le=0.8, description="The share of the span before it")
     steepness: float = Field(1.4, ge=0.8, le=2.6, description="1 for an ellipse, 2 for a parabola")
     overshoot: float = Field(
@@ -78,7 +79,7 @@ def _carry(pick: Array, mirror: Array, apart: Array, shape: PathShape) -> Array:
     bulge = along**rising * (1 - along) ** falling
     arc = pick + along * (end - pick)
     middle = pick[2] + shape.peak_at * (end[2] - pick[2])
-    peak = max(pick[2] + max(shape.peak * span, _LEAST_LIFT) - middle, 0.02)
+    peak = max(pick[2] + max(shape.peak * span, _LEAST_LIFT) - middle, _LEAST_BULGE)
     arc[:, 2:] += peak * bulge / bulge.max()
     path = np.vstack([arc, _line(end, place, _LANDING_STEPS)])
     drawn = np.interp(np.arange(len(path)), [0, 3, len(path) - 2, len(path) - 1], [0, 1, 1, 0.5])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import permutations, product
+from itertools import chain, permutations, product
 
 import numpy as np
 import shapely
@@ -27,12 +27,18 @@ _MARGIN = 0.012
 """A stage must still pass the motion checks when it is this much wider, as a policy's may be."""
 _CAUTIOUS = Cell(limits=Limits(arm_clearance=0.015))
 HANDS_APART = 0.10
-_SHORT_SLEEVE = 0.07
+_REACH_SLIDES = (0.0, 0.025, 0.05, 0.075)
+"""An arm cannot cross close to the torso. A pick beside the corner harms less than a drag."""
+_SHORT_SLEEVE = 0.08
 """A sleeve that reaches less far would spring back, and is left out."""
 _HANGS_BEYOND, _UP_THE_SLEEVE = 0.4, 0.45
 _DRAG_GOALS = np.array([[0.66, 0.0], [0.74, 0.0]])
 _LEAST_DRAG, _MOST_DRAGS, _DRAG_AWKWARDNESS = 0.07, 2, 0.8
 _LOOSE_INSET = 0.02
+_FAR_FIRST_GAIN, _FAR_SECOND_COST, _FAR_SLEEVE_COST = 0.3, 0.05, 0.02
+_ENDS_COST, _WRONG_SLEEVES_COST, _SLEEVES_ON_FLAP_COST = 0.7, 5.0, 1.6
+"""A sleeve that lies on a flap swings out as the flap turns over, so the hem is folded first."""
+_TO_HEM, _NEARLY = np.array([0.0, -1.0]), 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +120,8 @@ class _Router:
         if stage.kind in ("first-half", "second-half"):
             corners = corner_grips(ring, creases[0], shape.corner_angle)
             if np.linalg.norm(corners[0].point() - corners[1].point()) > HANDS_APART:
-                return self._shared_out(stage.kind, corners, creases * 2)
+                pairs = (self._out_from_robot(corners, slide) for slide in _REACH_SLIDES)
+                return chain(*(self._shared_out(stage.kind, pair, creases * 2) for pair in pairs))
         if stage.kind in ("sleeves", "long-sleeve"):
             grips = [
                 self._cuff(ring, crease, progress.shift, shape.corner_angle) for crease in creases
@@ -122,6 +129,10 @@ class _Router:
         else:
             grips = [middle_grip(ring, crease, shape.corner_angle) for crease in creases]
         return self._shared_out(stage.kind, tuple(grips), creases)
+
+    def _out_from_robot(self, grips: tuple[Grip, Grip], slide: float) -> tuple[Grip, ...]:
+        near = min(grips, key=lambda grip: self._garment.on_table(grip.point())[0])
+        return tuple(grip.slid(slide) if grip is near else grip for grip in grips)
 
     def _cuff(self, ring: shapely.LinearRing, crease: Crease, shift: Array, angle: float) -> Grip:
         """Along the cuff, as far from its upper corner as `angle` is of a right angle."""
@@ -199,15 +210,16 @@ def _awkwardness(strategy: Strategy, garment: Garment) -> float:
     """Least for halving far to near, and then from the side that is nearer the robot."""
     *sleeves, first, second = strategy.stages
     ahead = [turned(stage.creases[0].outward, garment.yaw)[0] for stage in strategy.stages]
-    cost = -abs(ahead[-2]) - 0.3 * ahead[-2] + 0.05 * ahead[-1] + 0.7 * (second.kind == "ends")
+    cost = -abs(ahead[-2]) - _FAR_FIRST_GAIN * ahead[-2] + _FAR_SECOND_COST * ahead[-1]
+    cost += _ENDS_COST * (second.kind == "ends")
     if garment.shape.family == "top":
-        # A sleeve that lies on a flap swings out as the flap turns over.
-        cost += 1.6 * (first.creases[0].outward[1] > -0.5)
+        cost += _SLEEVES_ON_FLAP_COST * (first.creases[0].outward @ _TO_HEM < _NEARLY)
         marks = garment.shape.landmarks
         reach = min(
             abs(marks[f"cuff_high_{s}"] - marks[f"armpit_{s}"])[0] for s in ("left", "right")
         )
-        cost += 5.0 * (bool(sleeves) == (reach < _SHORT_SLEEVE)) + 0.02 * ahead[0]
+        cost += _WRONG_SLEEVES_COST * (bool(sleeves) == (reach < _SHORT_SLEEVE))
+        cost += _FAR_SLEEVE_COST * ahead[0]
     return float(cost)
 
 
