@@ -25,10 +25,10 @@ from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
 CREDIT = "aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC BY 4.0"
-SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 3, "long-tshirt": 3}
-EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 80, "varied": 3}
+SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 3, "long-tshirt": 5}
+EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 150, "varied": 4}
 FIRST_SEEDS: dict[DemonstrationKind, int] = {"sketched": 2_000_000, "varied": 1_000_000}
-POLICY_STEPS = 5000
+POLICY_STEPS = 14000
 REAL_CATEGORIES = ("towel", "pants", "tshirt")
 REAL, ANY_TURN, WRINKLED, LOW_CAMERA = 0.3, 0.25, 0.22, 0.12
 """The shares of the scenes that have a real outline, and so on."""
@@ -89,7 +89,7 @@ def main(
     ship(work / "landmarks", landmark_files.SHIPPED)  # The policy learns from this net's landmarks.
     sketched, simulated = (demonstrations(manner, work, workers) for manner in EPISODES_PER_SHARE)
     recipe = PRESETS["default"].with_policy(POLICY_STEPS, None)
-    policy = TrainingRun(sketched, recipe, only="policy", held_out=0.02)
+    policy = TrainingRun(sketched + simulated, recipe, only="policy", held_out=0.02)
     train(policy, work / "policy", SHIPPED_POLICY)
     train(TrainingRun(simulated, recipe, only="monitor"), work / "monitor", SHIPPED_MONITOR)
 

@@ -20,6 +20,8 @@ _CAP_SLEEVE = 0.095
 """A sleeve that reaches less far than this beyond the body may stay out."""
 _CROSSING_ROOM = 0.06
 """Sleeves whose cuffs end nearer the middle than this are folded one after the other."""
+_HANGING_DROP = 0.15
+"""So are those whose cuffs hang this far below the armpits, since each takes two hands."""
 _LONG = 0.6
 """A strip longer than this may have both its ends brought to the middle."""
 _GAP_BETWEEN_ENDS = 0.06
@@ -87,7 +89,8 @@ def _sleeves(outline: Outline) -> Iterator[Variant]:
     cuffs = {side: outline.landmarks[f"cuff_high_{side}"] for side in _SIDES}
     middle = _middle(outline, "armpit")[0]
     rooms = [sign * (creases[side].fold(cuffs[side])[0] - middle) for side, sign in _SIDES.items()]
-    if min(rooms) > _CROSSING_ROOM:
+    drop = max(outline.landmarks[f"armpit_{side}"][1] - cuffs[side][1] for side in _SIDES)
+    if min(rooms) > _CROSSING_ROOM and drop < _HANGING_DROP:
         yield "sleeves-", (Stage("sleeves", tuple(creases.values())),)
     else:
         for order in permutations(_SIDES):

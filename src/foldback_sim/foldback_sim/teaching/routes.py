@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, permutations, product
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -31,14 +32,16 @@ _REACH_SLIDES = (0.0, 0.025, 0.05, 0.075)
 """An arm cannot cross close to the torso. A pick beside the corner harms less than a drag."""
 _SHORT_SLEEVE = 0.08
 """A sleeve that reaches less far would spring back, and is left out."""
-_HANGS_BEYOND, _UP_THE_SLEEVE = 0.4, 0.45
+_HANGS_BEYOND, _UP_THE_SLEEVE = 0.4, 0.4
+_LEAST_HANGING, _LOW_HAND, _ELBOW_SHARES = 0.1, 0.1, (0.8, 0.5)
 _DRAG_GOALS = np.array([[0.66, 0.0], [0.74, 0.0]])
 _LEAST_DRAG, _MOST_DRAGS, _DRAG_AWKWARDNESS = 0.07, 2, 0.8
 _LOOSE_INSET = 0.02
 _FAR_FIRST_GAIN, _FAR_SECOND_COST, _FAR_SLEEVE_COST = 0.3, 0.05, 0.02
-_ENDS_COST, _WRONG_SLEEVES_COST, _SLEEVES_ON_FLAP_COST = 0.7, 5.0, 1.6
-"""A sleeve that lies on a flap swings out as the flap turns over, so the hem is folded first."""
-_TO_HEM, _NEARLY = np.array([0.0, -1.0]), 0.5
+_ENDS_COST, _WRONG_SLEEVES_COST, _LOOSE_SLEEVES_COST = 0.7, 5.0, 1.6
+_CUFFS_ON_HEM, _NEARLY = 0.17, 0.5
+"""Sleeves that lie loose on a flap slide as it turns over. So the hem is folded first, unless the
+cuffs reach this far onto its flap: then the neck is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +86,12 @@ class _Progress:
         return sum((move.shift for move in self.moves), np.zeros(2))
 
 
+class _Cuff(NamedTuple):
+    grip: Grip
+    hanging: float
+    """How far the sleeve hangs down beside the body, m."""
+
+
 class _Router:
     def __init__(self, garment: Garment, shapes: Shapes, checked: bool = True) -> None:
         self._garment, self._shapes, self._checked = garment, shapes, checked
@@ -123,27 +132,39 @@ class _Router:
                 pairs = (self._out_from_robot(corners, slide) for slide in _REACH_SLIDES)
                 return chain(*(self._shared_out(stage.kind, pair, creases * 2) for pair in pairs))
         if stage.kind in ("sleeves", "long-sleeve"):
-            grips = [
-                self._cuff(ring, crease, progress.shift, shape.corner_angle) for crease in creases
-            ]
-        else:
-            grips = [middle_grip(ring, crease, shape.corner_angle) for crease in creases]
+            return self._sleeve_moves(stage.kind, ring, creases, progress.shift)
+        grips = [middle_grip(ring, crease, shape.corner_angle) for crease in creases]
         return self._shared_out(stage.kind, tuple(grips), creases)
+
+    def _sleeve_moves(
+        self, kind: MoveKind, ring: shapely.LinearRing, creases: list[Crease], shift: Array
+    ) -> Iterator[Move]:
+        """Held by its cuff alone, a sleeve that hangs beside the body swings in unturned.
+
+        A second hand takes its upper arm. Where that cannot be, the one hand holds it higher.
+        """
+        cuffs = [self._cuff(ring, c, shift, self._shapes[kind].corner_angle) for c in creases]
+        if kind == "long-sleeve" and cuffs[0].hanging > _LEAST_HANGING:
+            cuff, hanging = cuffs[0]
+            for share in _ELBOW_SHARES:
+                pair = cuff.slid(_LOW_HAND * hanging), cuff.slid(HANDS_APART + share * hanging)
+                yield from self._shared_out(kind, pair, creases * 2)
+        grips = tuple(cuff.slid(_UP_THE_SLEEVE * hanging) for cuff, hanging in cuffs)
+        yield from self._shared_out(kind, grips, creases)
 
     def _out_from_robot(self, grips: tuple[Grip, Grip], slide: float) -> tuple[Grip, ...]:
         near = min(grips, key=lambda grip: self._garment.on_table(grip.point())[0])
         return tuple(grip.slid(slide) if grip is near else grip for grip in grips)
 
-    def _cuff(self, ring: shapely.LinearRing, crease: Crease, shift: Array, angle: float) -> Grip:
+    def _cuff(self, ring: shapely.LinearRing, crease: Crease, shift: Array, angle: float) -> _Cuff:
         """Along the cuff, as far from its upper corner as `angle` is of a right angle."""
         side, marks = "right" if crease.outward[0] > 0 else "left", self._garment.shape.landmarks
         high, low = marks[f"cuff_high_{side}"], marks[f"cuff_low_{side}"]
         share = angle / (np.pi / 2)
         up = 1 if side == "right" else -1
         grip = grip_near(ring, high + share * (low - high) + shift, up)
-        # Held by its cuff, a sleeve that hangs beside the body would swing in and not turn over.
         hanging = marks[f"armpit_{side}"][1] - high[1] - _HANGS_BEYOND * crease.beyond(high + shift)
-        return replace(grip, position=grip.position + up * _UP_THE_SLEEVE * max(hanging, 0))
+        return _Cuff(grip, max(hanging, 0))
 
     def _shared_out(
         self, kind: MoveKind, grips: tuple[Grip, ...], creases: list[Crease]
@@ -213,8 +234,11 @@ def _awkwardness(strategy: Strategy, garment: Garment) -> float:
     cost = -abs(ahead[-2]) - _FAR_FIRST_GAIN * ahead[-2] + _FAR_SECOND_COST * ahead[-1]
     cost += _ENDS_COST * (second.kind == "ends")
     if garment.shape.family == "top":
-        cost += _SLEEVES_ON_FLAP_COST * (first.creases[0].outward @ _TO_HEM < _NEARLY)
         marks = garment.shape.landmarks
+        middle = (marks["hem_left"] + marks["neck_left"])[1] / 2
+        cuff = min(marks[f"cuff_low_{side}"][1] for side in ("left", "right"))
+        end = 1 if middle - cuff > _CUFFS_ON_HEM else -1
+        cost += _LOOSE_SLEEVES_COST * (end * first.creases[0].outward[1] < _NEARLY)
         reach = min(
             abs(marks[f"cuff_high_{s}"] - marks[f"armpit_{s}"])[0] for s in ("left", "right")
         )
