@@ -45,6 +45,18 @@ def stage(start: Array, picks: Array, places: Array) -> Actions:
     return actions
 
 
+def halve_twice(towel: Array, tips: Array, z: float) -> Actions:
+    """For the towel's (N, 3) points, from (2, 3) fingertips, picking at the height `z`."""
+    low, high = np.quantile(towel[:, :2], [0.005, 0.995], axis=0)
+    (near, right), (far, left) = low + 0.015, high - 0.015
+    corners = np.array([[far, left, z], [far, right, z]])
+    first = stage(tips, corners, corners + np.array([near - far, 0, 0.02]))
+    end, aside = np.array([(3 * near + far) / 4, left, z]), [0.5, -0.42, 0.12]
+    other_end = end + np.array([0, right - left + 0.01, 0.03])
+    second = stage(first[-1, :, POSITION], np.array([end, aside]), np.array([other_end, aside]))
+    return np.concatenate([first, second])
+
+
 class BoxPlanner:
     def __init__(self, cell: Cell, model: Path | None) -> None:
         self._floor = min(cell.floor_z) - 0.007
@@ -53,16 +65,8 @@ class BoxPlanner:
         return IngestSettings()
 
     def plan(self, task: Task, observation: Observation) -> Plan:
-        low, high = np.quantile(observation.garment_points[:, :2], [0.005, 0.995], axis=0)
-        (near, right), (far, left), z = low + 0.015, high - 0.015, self._floor
-        corners = np.array([[far, left, z], [far, right, z]])
-        first = stage(
-            observation.state.hands[:, POSITION], corners, corners + np.array([near - far, 0, 0.02])
-        )
-        end, aside = np.array([(3 * near + far) / 4, left, z]), [0.5, -0.42, 0.12]
-        other_end = end + np.array([0, right - left + 0.01, 0.03])
-        second = stage(first[-1, :, POSITION], np.array([end, aside]), np.array([other_end, aside]))
-        return Plan(np.concatenate([first, second]))
+        tips = observation.state.hands[:, POSITION]
+        return Plan(halve_twice(observation.garment_points, tips, self._floor))
 
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
         return plan

@@ -18,7 +18,8 @@ def _graph(values: Mapping[str, str]) -> list[NodeSpec]:
             **switched_on("dry_run", "simulated", "accept_robot_error"),
         },
         "camera": {"source": values["camera"]},
-        "fold_server": switched_on("dry_run"),
+        "policy": {"planner": values["planner"]},
+        "fold_server": {"method.name": values["method"], **switched_on("dry_run")},
     }
     use_sim_time = bool(switched_on("use_sim_time", "simulated"))
     return cell_nodes(values["cell_file"], use_sim_time, values["model"], own)

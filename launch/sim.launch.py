@@ -31,7 +31,11 @@ def generate_launch_description() -> LaunchDescription:
         scene: dict[str, Any] = {name: values[name] for name in _SCENE}
         scene["size"] = scene["size"] and scene["size"].split("x")
         scene["outline"] = scene["outline"] and str(Path(scene["outline"]).expanduser())
-        own = {"executor": {"speed_scale": values["speed_scale"]}}
+        own = {
+            "executor": {"speed_scale": values["speed_scale"]},
+            "policy": {"planner": values["planner"]},
+            "fold_server": {"method.name": values["method"]},
+        }
         nodes = simulated_nodes(scene, Path(scratch.name), values["model"], own)
         alone = values["simulator_only"] == "true"
         return [node for node in nodes if node.name == SIMULATOR or not alone]

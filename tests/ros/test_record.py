@@ -91,7 +91,7 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
     )
     monkeypatch.setattr("sys.stdin", keyboard)
     flags = ("--out", data, "--cell", nodes.folder / "cell.yaml", "--use-sim-time", *PATIENT)
-    done = run(capfd, "record", "--garment", "apron", *flags, "--json")
+    done = run(capfd, "record", "--garment", "apron", *flags, "--images", "--json")
     assert done.json == {"episodes": 1, "kept": 1, "discarded": 1, "failed": 1}, done.err
     assert done.err.count("Warning") == done.err.count("outside the workspace") == 1
     assert "Not recorded: the arms did not move" in done.err
@@ -103,6 +103,9 @@ def test_a_teleoperators_fold_is_kept_and_nothing_else(nodes, probe, tmp_path, c
     assert episode.observations[0].garment_points[:, :2].mean(0) == pytest.approx(
         (0.68, 0), abs=0.1
     )
+    video = dataset.video(*dataset.names())
+    assert len(video.jpegs) > len(episode.observations)
+    assert np.diff(video.steps).max() < 3
     lifted = episode.observations[pick.stop]
     assert pick.start in episode.observations
     assert (lifted.garment_points[:, 2] > TABLE_Z + 0.03).any()

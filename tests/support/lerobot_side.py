@@ -11,6 +11,7 @@ def read(root, file):
     dataset = LeRobotDataset("local/set", root, delta_timestamps={"action": [0, 1 / 4]})
     frames = [dataset[index] for index in range(len(dataset))]
     keys = ("action", "observation.state", "observation.point_cloud", "episode_index", "task")
+    keys += tuple(dataset.meta.camera_keys)
     arrays = {key: np.array([np.asarray(frame[key]) for frame in frames]) for key in keys}
     np.savez(file, mean=dataset.meta.stats["action"]["mean"], **arrays)
 

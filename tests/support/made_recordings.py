@@ -11,6 +11,7 @@ from foldback_core.robot.kinematics import reaching_orientation, solve_path
 from foldback_core.settings import IngestSettings
 from foldback_core.types import STEP_SECONDS, Cloud
 from foldback_learn.dataset import Dataset, DatasetInfo
+from foldback_learn.video import encode_image
 from foldback_tools.data.recordings import Recording, episode_of
 
 CENTRE = np.array([0.7, 0.0])
@@ -60,6 +61,13 @@ def recording(times=TIMES, **changes):
 @cache
 def episode(points=256):
     return episode_of(recording(), Cell(), IngestSettings(points=points))
+
+
+@cache
+def filmed_episode():
+    """With 30 images a second, each of them as bright as its number."""
+    images = [(n / 30, encode_image(np.full((16, 24, 3), n, np.uint8))) for n in range(188)]
+    return episode_of(recording(images=images), Cell(), IngestSettings(points=256))
 
 
 def dataset(folder, episodes, points=256):

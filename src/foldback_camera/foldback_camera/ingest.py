@@ -118,7 +118,7 @@ def ingest(
         dense=dense,
         robot=robot,
         viewpoint=viewpoint,
-        image=cloud.colors if image and cloud.points.ndim == 3 else None,
+        image=cloud.colors if (image or settings.image) and cloud.points.ndim == 3 else None,
         close_up=close_up(to_base(cloud, cell), scene.points[sample[garment]], settings.close_up)
         if settings.close_up
         else None,

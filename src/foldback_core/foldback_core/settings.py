@@ -59,6 +59,7 @@ class IngestSettings(Settings):
     close_up: int = Field(
         0, ge=0, le=1024, description="Pixels across an image of the garment; 0 for none"
     )
+    image: bool = Field(False, description="Give every observation the camera's colour image")
 
 
 class KeyActionSettings(Settings):
@@ -189,6 +190,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "paper-backbone": _PAPER | {"policy": "joint"},
     "dp3": _CHUNKS | {"policy": "dp3"},
     "dp3-rollback": _CHUNKS | {"policy": "dp3", "recovery": True, "pin_cloth": True},
+    "chunks": _CHUNKS | {"recovery": True, "pin_cloth": True},
     "skil": _CHUNKS | {"policy": "skil"},
 }
 

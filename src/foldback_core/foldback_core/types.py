@@ -29,6 +29,8 @@ ARM_NAMES = ("left", "right")
 STEP_SECONDS = 0.24
 """Flat'n'Fold's demonstrations run at about 4.2 Hz."""
 
+IMAGE_KEY = "observation.images.camera"
+"""The colour image's name in a LeRobot set, and in the batch that a chunk policy is given."""
 GARMENTS = ("napkin", "towel", "pants", "tshirt", "shirt", "long-tshirt")
 
 CloudFrame: TypeAlias = Literal["base", "optical", "body"]

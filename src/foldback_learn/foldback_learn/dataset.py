@@ -13,6 +13,7 @@ from foldback_core.settings import IngestSettings
 from foldback_core.types import POSITION, Actions, Array, Observation, RobotState
 from foldback_learn.episode_checks import checked_steps
 from foldback_learn.manifest import Manifest, read_arrays, write_arrays
+from foldback_learn.video import Video
 
 NEAR_HANDS = 0.16
 """Dense points are stored only this near a fingertip, which is all that the monitor reads."""
@@ -25,6 +26,8 @@ class Episode:
     actions: Actions
     observations: dict[int, Observation]
     """By the number of actions executed before each. There is always one for 0."""
+    video: Video | None = None
+    """Only on its way to being stored. Training needs none, so `Dataset.video` reads it apart."""
 
 
 class DatasetInfo(Manifest):
@@ -110,8 +113,19 @@ class Dataset:
     def _path(self, name: str) -> Path:
         return self.folder / "episodes" / f"{name}.safetensors"
 
+    def _video_path(self, name: str) -> Path:
+        return self.folder / "images" / f"{name}.safetensors"
+
     def add(self, name: str, episode: Episode) -> None:
+        if episode.video:
+            episode.video.write(self._video_path(name))
         write_arrays(self._path(name), episode_arrays(episode))
+
+    def has_video(self, name: str) -> bool:
+        return self._video_path(name).exists()
+
+    def video(self, name: str) -> Video:
+        return Video.read(self._video_path(name))
 
     def episode(self, name: str) -> Episode:
         """Raises `BAD_INPUT` if an array is missing, misshapen or not finite."""

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from foldback_core.cell import Cell
+from foldback_core.errors import bad_input
 from foldback_core.roles import Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
@@ -21,6 +22,8 @@ class LearnedPlanner:
         self._read_once = cache(read_policy)
 
     def _for(self, task: Task) -> Planner:
+        if task.method.name == "chunks":
+            raise bad_input("the method chunks is for a policy of your own: name its planner")
         garment, kind = key = task.garment, task.method.policy
         if key not in self._planners:
             folder = self._folder or shipped_folder(garment, kind)

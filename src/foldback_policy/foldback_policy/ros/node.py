@@ -4,20 +4,27 @@ from functools import cached_property
 from typing import Any
 
 from foldback_msgs import srv
+from pydantic import Field
 
 from foldback_core.roles import MakePlanner, Planner
-from foldback_core.settings import Task
+from foldback_core.settings import Settings, Task
 from foldback_core.types import Observation
+from foldback_policy.outside.loading import planner_named
 from foldback_ros.messages import conversions as convert
 from foldback_ros.nodes.model_settings import ModelSettings
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
 
 
+class PlannerSettings(Settings):
+    planner: str = Field("", description="module:Class or file.py:Class; empty for FoldBack's own")
+
+
 class PolicyNode(FoldBackNode):
-    def __init__(self, make_planner: MakePlanner) -> None:
+    def __init__(self, make_planner: MakePlanner | None = None) -> None:
+        """Without `make_planner`, the parameter `planner` chooses."""
         super().__init__("policy")
-        self._make_planner = make_planner
+        self._make_planner = make_planner or planner_named(self.settings(PlannerSettings).planner)
         self._model = self.settings(ModelSettings).folder
         if self.cell_file:
             _ = self._planner  # A bad file is refused now; a missing one, by each goal.
@@ -66,14 +73,8 @@ def _situation(request: Any) -> tuple[Task, Observation]:
     return task, convert.observation_from_msg(request.observation)
 
 
-def _make_node() -> PolicyNode:
-    from foldback_policy.planner import LearnedPlanner  # Other planners need not load torch.
-
-    return PolicyNode(LearnedPlanner)
-
-
 def main() -> None:
-    run_node(_make_node)
+    run_node(PolicyNode)
 
 
 if __name__ == "__main__":

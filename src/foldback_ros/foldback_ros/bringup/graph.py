@@ -84,6 +84,11 @@ def start_up_notice(nodes: list[NodeSpec]) -> str:
     return f"SIMULATED, on this machine only; {client}. {mode}" if simulated else mode
 
 
+def has_monitor(model: Path) -> bool:
+    """An outside planner's folder need not: the shipped monitor then judges."""
+    return (model.expanduser() / "monitor.json").exists()
+
+
 def cell_nodes(
     cell_file: str,
     use_sim_time: bool | None = None,
@@ -93,10 +98,12 @@ def cell_nodes(
     """The five nodes that fold. `own` has further parameters, by node name."""
     # The policy and the monitor time nothing, and reading /clock would be most of their work.
     clock = {"use_sim_time": use_sim_time}
+    outside = (own or {}).get("policy", {}).get("planner")
+    monitors = model if not outside or has_monitor(Path(model)) else ""
     nodes = [
         NodeSpec("camera", "foldback_camera.ros.node").given(clock),
         NodeSpec("policy", "foldback_policy.ros.node").given({"model": model}),
-        NodeSpec("monitor", "foldback_monitor.ros.node").given({"model": model}),
+        NodeSpec("monitor", "foldback_monitor.ros.node").given({"model": monitors}),
         NodeSpec("executor", "foldback_executor.ros.node").given(clock),
         NodeSpec(SERVER, "foldback_ros.fold_server").given(clock),
     ]

@@ -51,6 +51,8 @@ def describe(
         [
             *arguments,
             argument("model", "", "A folder from `foldback train`; empty for the shipped models"),
+            argument("planner", "", "module:Class or file.py:Class; empty for FoldBack's own"),
+            argument("method", "", "The method of goals that name none, such as chunks"),
             argument("params_file", "", "A ROS parameter file; the other arguments override it"),
             argument("namespace", NAMESPACE, "The namespace of the nodes and of the Fold action"),
             argument("rviz", "false", "Start rviz2 and robot_state_publisher", SWITCH),

@@ -7,12 +7,17 @@ from typing import Annotated, Any
 import typer
 
 from foldback_core.errors import bad_input
-from foldback_core.settings import METHODS
+from foldback_core.settings import METHODS, Method, method_named
 from foldback_core.types import GARMENTS
 
 Garment = Annotated[str, typer.Option(help=f"One of {', '.join(GARMENTS)}.")]
 Seed = Annotated[int, typer.Option(help="Draws whatever the other flags leave open.")]
-MethodName = Annotated[str, typer.Option("--method", help=f"One of {', '.join(METHODS)}.")]
+MethodName = Annotated[
+    str | None, typer.Option("--method", help=f"One of {', '.join(METHODS)}; the first by default.")
+]
+Planner = Annotated[
+    str, typer.Option(metavar="MODULE:CLASS", help="A planner of your own; also FILE.py:CLASS.")
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a setting of the method."),
@@ -41,6 +46,15 @@ def overrides_from(assignments: list[str] | None) -> dict[str, Any]:
                 raise bad_input(f"--set gives both {group} and {name}")
         values[leaf] = value
     return overrides
+
+
+def method_from(name: str | None, planner: str, assignments: list[str] | None = None) -> Method:
+    """The settings of `--method` and `--set`. Without a name, those that the planner asks for."""
+    if name is None and planner:
+        from foldback_policy.outside.loading import method_for
+
+        name = method_for(planner)
+    return method_named(Method().name if name is None else name, overrides_from(assignments))
 
 
 def emit(result: dict[str, Any], as_json: bool) -> None:

@@ -28,16 +28,23 @@ _FRESH_SECONDS = 0.1
 """Older angles are left out, so that a gap in them is not taken for arms at rest."""
 _CLOUD_SECONDS = 0.18
 """The least time between kept clouds. A little under a step, so that each step has one."""
+_NEXT_FRAME_SECONDS = 0.001
 
 
 class Recorder:
     """Makes episodes that suit `dataset`, in whose folder the clouds wait meanwhile."""
 
     def __init__(
-        self, live: LiveCell, cell: Cell, empty_table: Cloud | None, dataset: Dataset
+        self,
+        live: LiveCell,
+        cell: Cell,
+        empty_table: Cloud | None,
+        dataset: Dataset,
+        images: bool = False,
     ) -> None:
         """Raises unless the robot and the camera are heard, and the cell file fits the robot."""
         self._live, self._cell, self._empty_table, self._dataset = live, cell, empty_table, dataset
+        self._images = images
         worn = live.fingertip_offset()
         if abs(worn - cell.fingertip_offset) > DriverSettings().offset_tolerance:
             raise FoldBackError(
@@ -56,6 +63,8 @@ class Recorder:
         with tempfile.TemporaryFile(dir=self._dataset.folder) as spool:
             buffer, first = RecordingBuffer(spool), self._first_cloud()
             buffer.add_cloud(first)
+            if self._images:
+                buffer.add_image(first)
             with self._capturing(buffer, first.stamp, warn):
                 demonstrate()
             recording = buffer.recording(self._cell.fingertip_offset)
@@ -114,11 +123,16 @@ class Recorder:
         warn: Callable[[str], None],
     ) -> None:
         """Every wait in here has a deadline, and the buffer has a limit."""
+        kept, gap = last, _NEXT_FRAME_SECONDS if self._images else _CLOUD_SECONDS
         try:
             while not stop.is_set():
                 self._live.joints()
-                buffer.add_cloud(cloud := self._live.source.grab(last + _CLOUD_SECONDS))
-                last = cloud.stamp
+                last = (cloud := self._live.source.grab(last + gap)).stamp
+                if self._images:
+                    buffer.add_image(cloud)
+                if last >= kept + _CLOUD_SECONDS:
+                    buffer.add_cloud(cloud)
+                    kept = last
             buffer.add_cloud(self._live.cloud())
         except FoldBackError as error:
             if not stop.is_set():

@@ -8,6 +8,7 @@ import numpy as np
 from foldback_core.errors import bad_input
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.types import GRIPPER, POSITION, STEP_SECONDS, Array, Cloud, CloudFrame, Joints
+from foldback_learn.video import encode_image
 from foldback_tools.data.recordings import Recording
 
 MAX_SECONDS = 600.0
@@ -23,6 +24,7 @@ class RecordingBuffer:
         self._spool = spool
         self._poses: list[tuple[float, Joints, Array]] = []
         self._clouds: list[tuple[float, int, CloudFrame, bool]] = []
+        self._images: list[tuple[float, int, int]] = []
 
     def add_pose(self, time: float, joints: Joints, closed: Array) -> None:
         if not self._poses or self._poses[-1][0] < time <= self._poses[0][0] + MAX_SECONDS:
@@ -39,6 +41,18 @@ class RecordingBuffer:
         except OSError as error:
             raise bad_input(f"its clouds cannot be written to disk: {error}") from None
         self._clouds.append((cloud.stamp, offset, cloud.frame, cloud.colors is not None))
+
+    def add_image(self, cloud: Cloud) -> None:
+        """Keep a cloud's colours. Call it from the thread that adds the clouds."""
+        if cloud.colors is None or cloud.colors.ndim != 3:
+            raise bad_input("--images needs an organised cloud with colour, or --camera depth")
+        jpeg = encode_image(cloud.colors)
+        try:
+            offset = self._spool.seek(0, io.SEEK_END)
+            self._spool.write(jpeg)
+        except OSError as error:
+            raise bad_input(f"its images cannot be written to disk: {error}") from None
+        self._images.append((cloud.stamp, offset, len(jpeg)))
 
     def recording(self, fingertip_offset: float) -> Recording:
         """What was recorded, less the time at either end in which the hands stood still.
@@ -61,9 +75,19 @@ class RecordingBuffer:
         inner = np.flatnonzero((stamps[1:-1] > times[0]) & (stamps[1:-1] < times[-1])) + 1
         chosen = [0, *inner, len(stamps) - 1]
         cloud_times = np.array([times[0], *stamps[inner], times[-1]])
+        images = self._images_within(times[0], times[-1])
         return Recording(
-            times, hands[kept], cloud_times, lambda i: self._cloud(chosen[i]), joints[kept]
+            times, hands[kept], cloud_times, lambda i: self._cloud(chosen[i]), joints[kept], images
         )
+
+    def _images_within(self, start: float, end: float) -> list[tuple[float, bytes]]:
+        """And the one to either side, so that every step has an image near it."""
+        first, last = np.searchsorted([image[0] for image in self._images], (start, end))
+        images = []
+        for stamp, offset, size in self._images[max(first - 1, 0) : last + 1]:
+            self._spool.seek(offset)
+            images.append((stamp, self._spool.read(size)))
+        return images
 
     def _cloud(self, index: int) -> Cloud:
         stamp, offset, frame, colored = self._clouds[index]

@@ -1,6 +1,6 @@
 """From a demonstration as it was recorded to an episode as it is stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -27,6 +27,7 @@ from foldback_core.types import (
     RobotState,
 )
 from foldback_learn.dataset import Episode
+from foldback_learn.video import Video
 
 BEYOND_REACH = 2.0
 """No coordinate of a hand in metres is larger."""
@@ -52,6 +53,8 @@ class Recording:
     """Reads one of the M clouds. Only a few are ever asked for."""
     joints: Array | None = None
     """(N, 2, 7). Without them, inverse kinematics guesses where the elbows were."""
+    images: Sequence[tuple[float, bytes]] = ()
+    """JPEG files, each with the time of its capture."""
 
 
 def episode_of(
@@ -79,7 +82,11 @@ def episode_of(
         except FoldBackError as error:
             if step == 0 or error.code != ErrorCode.EMPTY_CLOUD:
                 raise
-    return Episode(hands[1:], observations)
+    video = None
+    if recording.images:
+        stamps, jpegs = zip(*recording.images, strict=True)
+        video = Video(np.interp(stamps, times, np.arange(len(times))), jpegs)
+    return Episode(hands[1:], observations, video)
 
 
 def _step_rows(times: Array, grippers: Array) -> Array:

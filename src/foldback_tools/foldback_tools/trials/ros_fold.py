@@ -25,6 +25,7 @@ def fold_across_nodes(
     model: Path | None = None,
     out: Path | None = None,
     observers: Iterable[Observer] = (),
+    planner: str = "",
 ) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
     """How the fold ended, the simulator's score, and each event's summary.
 
@@ -45,7 +46,7 @@ def fold_across_nodes(
         from foldback_ros.nodes.running import background_node
         from foldback_ros.remote.simulation import RemoteScorer, await_nodes
 
-        processes.start(_graph(scene, task, model, out, processes.folder))
+        processes.start(_graph(scene, task, model, out, processes.folder, planner))
         with background_node("fold_client") as node:
             client, scorer = FoldClient(node), RemoteScorer(node, processes)
             await_nodes(node, processes)
@@ -57,13 +58,13 @@ def fold_across_nodes(
 
 
 def _graph(
-    scene: Scene, task: Task, model: Path | None, out: Path | None, scratch: Path
+    scene: Scene, task: Task, model: Path | None, out: Path | None, scratch: Path, planner: str
 ) -> list[NodeSpec]:
     method = _dotted({"method": task.method.model_dump(mode="json")})
     own: dict[str, Mapping[str, Any]] = {
         "simulator": {"out": str(out or ""), "real_time_factor": _REAL_TIME_FACTOR},
         SERVER: {"log_dir": str(out or scratch), **method, **_NO_CLOCK},
-        "policy": _NO_CLOCK,
+        "policy": {"planner": planner, **_NO_CLOCK},
         "monitor": _NO_CLOCK,
     }
     return simulated_nodes(scene.model_dump(mode="json"), scratch, str(model or ""), own)

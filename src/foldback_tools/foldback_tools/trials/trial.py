@@ -14,6 +14,7 @@ from foldback_core.types import Checkpoint
 from foldback_executor.executor import ArmExecutor
 from foldback_monitor.monitor import GraspMonitor
 from foldback_policy.planner import LearnedPlanner
+from foldback_ros.bringup.graph import has_monitor
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
@@ -60,7 +61,9 @@ def fold_in(
         task,
         IngestCamera(world, world.cell),
         planner(world.cell, model),
-        GraspMonitor(model),
+        GraspMonitor(
+            model if planner is LearnedPlanner or (model and has_monitor(model)) else None
+        ),
         ArmExecutor(LocalArms(world), world.cell),
         [note, *observers],
         resume,

@@ -24,7 +24,7 @@ def lerobot(job, root, file):
 
 
 def test_lerobot_loads_our_export(tmp_path, capfd):
-    episode = made.episode()
+    episode = made.filmed_episode()
     data = made.dataset(tmp_path / "data", {"a": episode, "b": episode})
     assert (
         run(capfd, "export", data.folder, "--format=lerobot", "--out", tmp_path / "set").status == 0
@@ -32,6 +32,8 @@ def test_lerobot_loads_our_export(tmp_path, capfd):
     lerobot("read", tmp_path / "set", tmp_path / "read.npz")
     read, actions = np.load(tmp_path / "read.npz"), episode.actions.reshape(-1, 16)
     assert read["episode_index"].tolist() == [0] * made.STEPS + [1] * made.STEPS
+    assert read["observation.images.camera"].shape[1:] == (3, 16, 24)
+    assert read["observation.images.camera"][5].mean() == pytest.approx(36 / 255, abs=0.005)
     assert set(read["task"]) == {"Fold the towel."}
     np.testing.assert_allclose(read["action"][made.STEPS :, 0], actions, atol=1e-6)
     np.testing.assert_allclose(read["action"][: made.STEPS - 1, 1], actions[1:], atol=1e-6)

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from foldback_core.settings import method_named
 from foldback_sim.scene import Scene
 from foldback_tools.commands import options
 from foldback_tools.commands.scene_options import with_scene
@@ -15,7 +14,8 @@ from foldback_tools.trials.workers import use_one_thread
 def eval(
     scene: Scene,
     trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="Folds, a seed each.")] = 50,
-    method: options.MethodName = "foldback",
+    method: options.MethodName = None,
+    planner: options.Planner = "",
     overrides: options.Overrides = None,
     model: options.Model = None,
     workers: options.Workers = None,
@@ -26,12 +26,15 @@ def eval(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
-    settings = method_named(method, options.overrides_from(overrides))
+    settings = options.method_from(method, planner, overrides)
     use_one_thread()
 
+    from foldback_policy.outside.loading import planner_named
     from foldback_tools.trials.evaluation import evaluate
 
-    result = evaluate(scene, settings, trials, model, workers, ray=ray, paper_metrics=not neat_only)
+    result = evaluate(
+        scene, settings, trials, model, workers, planner_named(planner), ray, not neat_only
+    )
     if not as_json:
         del result["results"]
     options.emit(result, as_json)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from foldback_core.events import Event, Observer, Outcome
-from foldback_core.settings import Task, method_named
+from foldback_core.settings import Task
 from foldback_sim.scene import Scene
 from foldback_tools.commands import options
 from foldback_tools.commands.scene_options import with_scene
@@ -22,14 +22,20 @@ def _tell(event: Event) -> None:
 
 
 def _fold_here(
-    scene: Scene, task: Task, model: Path | None, out: Path | None, observers: list[Observer]
+    scene: Scene,
+    task: Task,
+    model: Path | None,
+    out: Path | None,
+    observers: list[Observer],
+    planner: str,
 ) -> tuple[Outcome, dict[str, Any], list[dict[str, Any]]]:
     from foldback_core.formats.fold_log import FoldLog
+    from foldback_policy.outside.loading import planner_named
     from foldback_sim.scoring.pictures import write_pictures
     from foldback_tools.trials.trial import run_trial
 
     log = [FoldLog(out / "fold.jsonl", task)] if out else []
-    trial = run_trial(scene, task, model, [*observers, *log])
+    trial = run_trial(scene, task, model, [*observers, *log], planner_named(planner))
     if out:
         write_pictures(trial.world, trial.events, out)
     return trial.outcome, trial.score.as_dict(), trial.events
@@ -38,7 +44,8 @@ def _fold_here(
 @with_scene()
 def fold(
     scene: Scene,
-    method: options.MethodName = "foldback",
+    method: options.MethodName = None,
+    planner: options.Planner = "",
     overrides: options.Overrides = None,
     model: options.Model = None,
     ros: Annotated[bool, typer.Option("--ros", help="Fold across separate ROS 2 nodes.")] = False,
@@ -48,16 +55,16 @@ def fold(
     as_json: options.AsJson = False,
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
-    settings = method_named(method, options.overrides_from(overrides))
+    settings = options.method_from(method, planner, overrides)
     task = Task(garment=scene.garment, method=settings)
     use_one_thread()
     observers: list[Observer] = [] if as_json else [_tell]
     if ros:
         from foldback_tools.trials.ros_fold import fold_across_nodes
 
-        outcome, score, events = fold_across_nodes(scene, task, model, out, observers)
+        outcome, score, events = fold_across_nodes(scene, task, model, out, observers, planner)
     else:
-        outcome, score, events = _fold_here(scene, task, model, out, observers)
+        outcome, score, events = _fold_here(scene, task, model, out, observers, planner)
     result = {"simulated": True, **fold_result(outcome, score)}
     if out:
         from foldback_sim.scoring.pictures import ANIMATION, MASK

@@ -4,7 +4,7 @@ import typer
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, key_action_rows
-from foldback_core.settings import Task, method_named
+from foldback_core.settings import Task
 from foldback_tools.commands import options
 from foldback_tools.commands.cloud_input import CellFile, CloudFile, Frame, observe_file
 from foldback_tools.commands.exit_status import BAD_INPUT_CODES
@@ -17,25 +17,26 @@ def plan(
     frame: Frame = "base",
     cell: CellFile = None,
     seed: options.Seed = 0,
-    method: options.MethodName = "foldback",
+    method: options.MethodName = None,
+    planner: options.Planner = "",
     overrides: options.Overrides = None,
     model: options.Model = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make the first plan for a PCD or PLY file, with the arms at home, or say why not."""
-    settings = method_named(method, options.overrides_from(overrides))
+    settings = options.method_from(method, planner, overrides)
     task = Task.parse({"garment": garment, "method": settings, "seed": seed}, "bad flag")
     use_one_thread()
 
     from foldback_core.cell import Cell
     from foldback_core.formats.cell_file import load_cell
-    from foldback_policy.planner import LearnedPlanner
+    from foldback_policy.outside.loading import planner_named
 
-    planner = LearnedPlanner(load_cell(cell) if cell else Cell(), model)
-    _, observation = observe_file(file, frame, cell, planner.ingest_settings(task))
+    chosen = planner_named(planner)(load_cell(cell) if cell else Cell(), model)
+    _, observation = observe_file(file, frame, cell, chosen.ingest_settings(task))
     try:
         observation.require_no_foreign_object()
-        actions = planner.plan(task, observation).actions
+        actions = chosen.plan(task, observation).actions
     except FoldBackError as error:
         if error.code in BAD_INPUT_CODES or not as_json:
             raise

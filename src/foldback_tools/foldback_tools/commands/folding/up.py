@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.settings import method_named
 from foldback_ros.bringup.graph import NAMESPACE, SERVER, THIS_MACHINE_ONLY, simulated_nodes
 from foldback_sim.scene import Scene
 from foldback_tools.commands import options
@@ -29,7 +28,8 @@ _ParamsFile = Annotated[
 @with_scene()
 def up(
     scene: Scene,
-    method: options.MethodName = "foldback",
+    method: options.MethodName = None,
+    planner: options.Planner = "",
     model: options.Model = None,
     speed_scale: _SpeedScale = 1.0,
     namespace: Namespace = NAMESPACE,
@@ -41,7 +41,8 @@ def up(
     from foldback_ros.nodes.params_file import with_params_file
 
     own: dict[str, dict[str, object]] = {
-        SERVER: {"method.name": method_named(method).name},
+        SERVER: {"method.name": options.method_from(method, planner).name},
+        "policy": {"planner": planner},
         "executor": {"speed_scale": speed_scale},
     }
     activate()

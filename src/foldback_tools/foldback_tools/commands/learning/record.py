@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 _Garment = Annotated[str, typer.Option(help="The garment's name: any that you like.")]
 _Out = Annotated[Path, typer.Option(metavar="DIR", help="The data set, to start or to add to.")]
 _Cell = Annotated[Path, typer.Option(metavar="FILE", help="From `foldback calibrate`.")]
+_Images = Annotated[
+    bool, typer.Option("--images", help="Also keep the colour images, at the camera's rate.")
+]
 _SimTime = Annotated[
     bool, typer.Option("--use-sim-time", help="Follow /clock: a simulator's, or a bag's.")
 ]
@@ -35,6 +38,7 @@ def record(
     cell: _Cell = Path("cell.yaml"),
     camera: live_options.Camera = "topic",
     overrides: live_options.CameraOverrides = None,
+    images: _Images = False,
     use_sim_time: _SimTime = False,
     timeout: Timeout = 5,
     as_json: AsJson = False,
@@ -55,7 +59,7 @@ def record(
 
     dataset = Dataset.create(out, info)
     with connect("record", source, timeout, use_sim_time) as live:
-        counts = _session(Recorder(live, measured, empty_table, dataset), dataset)
+        counts = _session(Recorder(live, measured, empty_table, dataset, images), dataset)
     emit({"episodes": len(dataset.names()), **counts}, as_json)
 
 

@@ -9,32 +9,59 @@ from tqdm import tqdm
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.types import Array
 from foldback_learn.dataset import Dataset
+from foldback_learn.video import decode_image
 from foldback_tools.data.exchange import dp3, lerobot_writing
-from foldback_tools.data.exchange.frames import to_frames
+from foldback_tools.data.exchange.frames import IMAGE, with_images
 from foldback_tools.data.exchange.new_folder import new_folder
 from foldback_tools.data.soundness import read_sound
 
-_WRITERS = {"lerobot": lerobot_writing.write, "dp3": dp3.write}
+_FORMATS = ("lerobot", "dp3")
 
 
-def export_dataset(folder: Path, kind: str, out: Path) -> dict[str, Any]:
-    """Write every episode that can be read, in the order of their names."""
-    if kind not in _WRITERS:
-        raise bad_input(f"unknown --format {kind!r}; choose from {', '.join(_WRITERS)}")
+def export_dataset(
+    folder: Path, kind: str, out: Path, images: bool = True, fps: int | None = None
+) -> dict[str, Any]:
+    """Write every episode that can be read, in the order of their names.
+
+    A LeRobot set gets the colour images, if there are any, and a frame for each step or at `fps`.
+    """
+    if kind not in _FORMATS:
+        raise bad_input(f"unknown --format {kind!r}; choose from {', '.join(_FORMATS)}")
+    if fps and kind != "lerobot":
+        raise bad_input("--fps is only for --format lerobot")
     dataset = Dataset(folder)
+    images &= kind == "lerobot" and any(map(dataset.has_video, dataset.names()))
     result: dict[str, Any] = {"format": kind, "episodes": 0, "steps": 0, "skipped": []}
     # No format has a place for close-ups, so an import must not expect them.
     ingest = dataset.info.ingest.model_copy(update={"close_up": 0})
     with new_folder(out) as draft:
         info = dataset.info.model_copy(update={"ingest": ingest})
-        _WRITERS[kind](_frames(dataset, result), info, draft)
+        frames = _frames(dataset, result, images, fps)
+        if kind == "lerobot":
+            lerobot_writing.write(frames, info, draft, fps)
+        else:
+            dp3.write(frames, info, draft)
     return result
 
 
-def _frames(dataset: Dataset, result: dict[str, Any]) -> Iterator[dict[str, Array]]:
+def _one_shape(jpegs: Array, expected: tuple[int, ...] | None) -> tuple[int, ...]:
+    shapes = {decode_image(jpeg).shape for jpeg in set(jpegs)} | ({expected} if expected else set())
+    if len(shapes) > 1:
+        raise bad_input(f"a set's images must be of one shape, and it would have {sorted(shapes)}")
+    return shapes.pop()
+
+
+def _frames(
+    dataset: Dataset, result: dict[str, Any], images: bool, fps: int | None
+) -> Iterator[dict[str, Array]]:
+    shape = None
     for name in tqdm(dataset.names(), "exporting", disable=None):
         try:
-            frames = to_frames(read_sound(dataset, name))
+            if images and not dataset.has_video(name):
+                raise bad_input("it has no images, and others have; --no-images exports them all")
+            video = dataset.video(name) if images else None
+            frames = with_images(read_sound(dataset, name), video, fps)
+            shape = _one_shape(frames[IMAGE], shape) if images else None
         except FoldBackError as error:
             result["skipped"].append({"episode": name, "cause": error.message})
             continue

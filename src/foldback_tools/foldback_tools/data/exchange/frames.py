@@ -7,8 +7,10 @@ final cloud, which has no step of its own. The `foldback_` columns hold what tra
 import numpy as np
 
 from foldback_core.errors import bad_input
-from foldback_core.types import ARM_NAMES, Array, Observation, RobotState
+from foldback_core.types import ARM_NAMES, STEP_SECONDS, Array, Observation, RobotState
 from foldback_learn.dataset import Episode
+from foldback_learn.video import Video
+from foldback_tools.data.recordings import hands_between
 from foldback_tools.data.soundness import check_sound
 
 POSE_NAMES = tuple(
@@ -18,6 +20,8 @@ POSE_NAMES = tuple(
 )
 AGE = "foldback_cloud_age"
 """Steps since the row's cloud was captured; -1 for the final cloud."""
+IMAGE = "image"
+"""A column of JPEG files."""
 OWN_COLUMNS = (
     AGE,
     *(
@@ -64,6 +68,21 @@ def to_frames(episode: Episode) -> dict[str, Array]:
     hands = np.concatenate([episode.observations[0].state.hands[None], episode.actions])
     flat = hands.reshape(-1, len(POSE_NAMES)).astype(np.float32)
     return {"action": flat[1:], "state": flat[:-1], **frames}
+
+
+def with_images(episode: Episode, video: Video | None, fps: int | None) -> dict[str, Array]:
+    """`to_frames`, or with `fps` the poses and clouds at that rate, and any `image` of each row."""
+    frames, steps = to_frames(episode), np.arange(len(episode.actions) + 1.0)
+    if fps:
+        steps = np.append(np.arange(0, steps[-1] - 1e-6, 1 / (fps * STEP_SECONDS)), steps[-1])
+        check_episode_size(len(steps), frames["point_cloud"][0].size)
+        hands = np.concatenate([episode.observations[0].state.hands[None], episode.actions])
+        flat = hands_between(hands, steps).reshape(len(steps), -1).astype(np.float32)
+        clouds = frames["point_cloud"][steps[:-1].astype(int)]
+        frames = {"action": flat[1:], "state": flat[:-1], "point_cloud": clouds}
+    if video:
+        frames[IMAGE] = np.array(video.nearest(steps[:-1]), object)
+    return frames
 
 
 def _observation(frames: dict[str, Array], row: int) -> Observation:

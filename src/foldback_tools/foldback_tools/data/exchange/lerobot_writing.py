@@ -1,6 +1,7 @@
 """Writing a LeRobot v3.0 set, with a Parquet file for each episode."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from foldback_core.extras import require
-from foldback_core.types import STEP_SECONDS, Array
+from foldback_core.types import IMAGE_KEY, STEP_SECONDS, Array
 from foldback_learn.dataset import DatasetInfo
-from foldback_tools.data.exchange.frames import POSE_NAMES
+from foldback_learn.video import decode_image
+from foldback_tools.data.exchange.frames import IMAGE, POSE_NAMES
 
 _FPS = round(1 / STEP_SECONDS)
 """LeRobot's rate is a whole number, so there our steps seem 4% longer."""
 _CHUNK_FILES = 1000
+_SAMPLED_IMAGES = 20
+"""Of each episode, for the statistics."""
 _DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 _KEYS = {"state": "observation.state", "point_cloud": "observation.point_cloud"}
 _NORMALISED = ("action", *_KEYS.values())
@@ -45,23 +49,34 @@ class _Statistics:
         self._low = np.minimum(self._low, values.min(axis=1))
         self._high = np.maximum(self._high, values.max(axis=1))
 
-    def summary(self) -> dict[str, list[float]]:
+    def summary(self, shape: tuple[int, ...]) -> dict[str, Any]:
         mean, square = self._sums / self._count
         std = np.sqrt(np.maximum(square - mean**2, 0))
         values = {"min": self._low, "max": self._high, "mean": mean, "std": std}
-        return {name: value.tolist() for name, value in values.items()} | {"count": [self._frames]}
+        shaped = {name: value.reshape(shape).tolist() for name, value in values.items()}
+        return shaped | {"count": [self._frames]}
 
 
-def write(episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path) -> None:
+def write(
+    episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path, fps: int | None = None
+) -> None:
     require("pyarrow", "lerobot")
     task, rows, total = f"Fold the {info.garment}.", [], 0
-    statistics = {key: _Statistics() for key in _NORMALISED}
+    statistics: dict[str, _Statistics] = defaultdict(_Statistics)
+    fps = fps or _FPS
     for index, frames in enumerate(episodes):
         length = len(frames["action"])
-        columns = {_KEYS.get(k, k): v for k, v in frames.items()} | _counters(index, total, length)
+        columns = {_KEYS.get(k, k): v for k, v in frames.items() if k != IMAGE}
+        columns |= _counters(index, total, length, fps)
+        table = {key: _nested(values) for key, values in columns.items()}
+        if IMAGE in frames:
+            table[IMAGE_KEY] = [{"bytes": jpeg, "path": ""} for jpeg in frames[IMAGE]]
+            some = frames[IMAGE][:: 1 + length // _SAMPLED_IMAGES]
+            columns[IMAGE_KEY] = np.array([decode_image(jpeg) for jpeg in some])
+            statistics[IMAGE_KEY].add(columns[IMAGE_KEY][:, ::4, ::4] / 255)
         chunk, file = divmod(index, _CHUNK_FILES)
         path = folder / _DATA_PATH.format(chunk_index=chunk, file_index=file)
-        _write_table(path, {key: _nested(values) for key, values in columns.items()})
+        _write_table(path, table)
         for key in _NORMALISED:
             statistics[key].add(columns[key])
         rows.append(_episode_row(index, task, total, length))
@@ -71,15 +86,18 @@ def write(episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path)
         meta / "episodes/chunk-000/file-000.parquet", {k: [r[k] for r in rows] for k in rows[0]}
     )
     _write_table(meta / "tasks.parquet", {"task_index": [0], "task": [task]}, _TASKS_INDEX)
-    (meta / "stats.json").write_text(json.dumps({k: s.summary() for k, s in statistics.items()}))
-    (meta / "info.json").write_text(json.dumps(_info(columns, len(rows), total), indent=2))
+    summaries = {
+        k: s.summary((-1, 1, 1) if k == IMAGE_KEY else (-1,)) for k, s in statistics.items()
+    }
+    (meta / "stats.json").write_text(json.dumps(summaries))
+    (meta / "info.json").write_text(json.dumps(_info(columns, len(rows), total, fps), indent=2))
     info.write(meta)
 
 
-def _counters(episode: int, first: int, length: int) -> dict[str, Array]:
+def _counters(episode: int, first: int, length: int, fps: int) -> dict[str, Array]:
     frames = np.arange(length)
     return {
-        "timestamp": (frames / _FPS).astype(np.float32),
+        "timestamp": (frames / fps).astype(np.float32),
         "frame_index": frames,
         "episode_index": np.full(length, episode),
         "index": first + frames,
@@ -101,7 +119,7 @@ def _episode_row(index: int, task: str, first: int, length: int) -> dict[str, An
     }
 
 
-def _info(columns: dict[str, Array], episodes: int, frames: int) -> dict[str, Any]:
+def _info(columns: dict[str, Array], episodes: int, frames: int, fps: int) -> dict[str, Any]:
     features = {
         key: {
             "dtype": values.dtype.name,
@@ -110,6 +128,8 @@ def _info(columns: dict[str, Array], episodes: int, frames: int) -> dict[str, An
         }
         for key, values in columns.items()
     }
+    if IMAGE_KEY in features:
+        features[IMAGE_KEY] |= {"dtype": "image", "names": ("height", "width", "channels")}
     return {
         "codebase_version": "v3.0",
         "robot_type": "baxter",
@@ -119,7 +139,7 @@ def _info(columns: dict[str, Array], episodes: int, frames: int) -> dict[str, An
         "chunks_size": _CHUNK_FILES,
         "data_files_size_in_mb": 100,
         "video_files_size_in_mb": 200,
-        "fps": _FPS,
+        "fps": fps,
         "splits": {"train": f"0:{episodes}"},
         "data_path": _DATA_PATH,
         "video_path": None,

@@ -1,0 +1,1 @@
+"""Other people's planners and policies: loading them, checking them, and adapting them."""
