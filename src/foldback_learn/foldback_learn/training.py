@@ -25,7 +25,10 @@ Optimizers = dict[str, torch.optim.Optimizer]
 
 _MUON_WIDTH = 24
 _SAVE_SECONDS = 20
-_CURVE_POINTS, _HELD_OUT_BATCHES = 20, 3
+_WARM_UP_SHARE, _ADAM_BETAS, _MOST_GRADIENT_NORM = 0.03, (0.9, 0.98), 1.0
+_CURVE_POINTS, _LEAST_CURVE_STEPS, _HELD_OUT_BATCHES = 20, 25, 3
+_SMOOTHING = 0.05
+"""The newest step's share in the running average of a loss."""
 
 
 class Schedule(Settings):
@@ -38,18 +41,16 @@ class Schedule(Settings):
     muon: bool = Field(False, description="Train the wide linear layers with Muon instead")
 
     def rate_at(self, step: int) -> float:
-        warm_up = min(1.0, (step + 1) / (0.03 * self.steps))
+        warm_up = min(1.0, (step + 1) / (_WARM_UP_SHARE * self.steps))
         return self.learning_rate * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
 def _optimizers(module: nn.Module, schedule: Schedule) -> Optimizers:
     layers = (layer for layer in module.modules() if isinstance(layer, nn.Linear) and schedule.muon)
     wide = dict.fromkeys(each.weight for each in layers if min(each.weight.shape) >= _MUON_WIDTH)
-    others, decay = (
-        [each for each in module.parameters() if each not in wide],
-        schedule.weight_decay,
-    )
-    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    others = [each for each in module.parameters() if each not in wide]
+    decay = schedule.weight_decay
+    adam = torch.optim.AdamW(others, betas=_ADAM_BETAS, weight_decay=decay, fused=True)
     return {"optimizer": adam, "muon": Muon(list(wide), decay)} if wide else {"optimizer": adam}
 
 
@@ -130,7 +131,8 @@ def fit(
     objective = averaging_gradients(_Objective(module, losses))
     averages: dict[str, float] = {}
     saved, leading = time.monotonic(), rank() == 0
-    steps, between_points = range(first, schedule.steps), max(schedule.steps // _CURVE_POINTS, 25)
+    steps = range(first, schedule.steps)
+    between_points = max(schedule.steps // _CURVE_POINTS, _LEAST_CURVE_STEPS)
     bar = tqdm(
         steps, checkpoint.stem, schedule.steps, initial=first, mininterval=2, disable=not leading
     )
@@ -138,12 +140,13 @@ def fit(
         parts = objective(seed, step, rank())
         module.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
-        nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(module.parameters(), _MOST_GRADIENT_NORM, foreach=True)
         for optimizer in optimizers.values():
             optimizer.param_groups[0]["lr"] = schedule.rate_at(step)
             optimizer.step()
         for name, part in parts.items():
-            averages[name] = 0.95 * averages.get(name, part.item()) + 0.05 * part.item()
+            before = averages.get(name, part.item())
+            averages[name] = before + _SMOOTHING * (part.item() - before)
         bar.set_postfix(averages, refresh=False)
         last = step + 1 == schedule.steps
         if leading and (last or (step + 1) % between_points == 0):
