@@ -13,10 +13,10 @@ from foldback_policy.baselines.joint_tokenizer import JointTokenizer, scaled
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.model import BoxFramed, PolicyInfo
 from foldback_policy.network.quantizer import CODE_SIZE
-from foldback_policy.network.transformer import MASK, Architecture
+from foldback_policy.network.transformer import EMBEDDING_STD, MASK, Architecture
 
 POINTS = 256
-_MIDDLE = (0.68, 0.0, -0.13)
+_MIDDLE, _CLOUD_UNIT = (0.68, 0.0, -0.13), 0.1
 
 
 class JointInfo(PolicyInfo):
@@ -31,7 +31,7 @@ class JointTransformer(nn.Module):
         width = shape.width
         self.cloud, self.hands = PointNet(3, width), nn.Linear(16, width)
         self.embed = nn.Linear(CODE_SIZE + 1, width)
-        self.places = nn.Parameter(0.2 * torch.randn(2, shape.max_tokens, width))
+        self.places = nn.Parameter(EMBEDDING_STD * torch.randn(2, shape.max_tokens, width))
         layer = nn.TransformerEncoderLayer(
             width, shape.heads, 3 * width, 0, "gelu", batch_first=True, norm_first=True
         )
@@ -44,7 +44,7 @@ class JointTransformer(nn.Module):
 
     def perceive(self, cloud: Tensor, hands: Tensor) -> Tensor:
         """(B, 2, width) from (B, POINTS, 3) garment points and (B, 2, 8) hands, in `base`."""
-        shape = self.cloud((cloud - cloud.new_tensor(_MIDDLE)) / 0.1)
+        shape = self.cloud((cloud - cloud.new_tensor(_MIDDLE)) / _CLOUD_UNIT)
         return torch.stack([shape, self.hands(scaled(hands).flatten(1))], dim=1)
 
     def logits(self, hidden: Tensor, codebook: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
 from foldback_policy.training.examples import Batches
+from foldback_policy.training.objective import LENGTH_WEIGHT
 from foldback_policy.training.procedure import PolicyRecipe, fitted
 from foldback_policy.training.training_set import TrainingSet
 
@@ -49,17 +50,18 @@ def _losses(policy: JointPolicy, batch: list[Tensor]) -> dict[str, Tensor]:
     tokens, codebook = policy.tokenizer.encode(actions), policy.tokenizer.codebook
     index = torch.arange(tokens.shape[1], device=tokens.device)
     future = (index * STEPS_PER_TOKEN >= steps[:, None]) & (index < lengths[:, None])
-    luck = torch.rand(2, *tokens.shape, device=tokens.device)
+    draws = torch.rand(2, *tokens.shape, device=tokens.device)
     other = torch.randint_like(tokens, len(codebook))
-    inputs = torch.where(future & (luck[0] < _REPLACED), other, tokens)
-    inputs[future & (luck[1] < torch.empty_like(luck[1, :, :1]).uniform_(0.5, 1))] = MASK
+    inputs = torch.where(future & (draws[0] < _REPLACED), other, tokens)
+    inputs[future & (draws[1] < torch.empty_like(draws[1, :, :1]).uniform_(0.5, 1))] = MASK
     hands = actions[torch.arange(len(actions)), (steps - 1).clamp(min=0)]
     hands[..., POSITION] += _STATE_NOISE * torch.randn_like(hands[..., POSITION])
     encoding = net.perceive(clouds, hands)
     logits = net.logits(net(inputs, lengths, encoding, codebook)[future], codebook)
+    length_logits = net.length(encoding[:, 0]).float()
     return {
         "tokens": functional.cross_entropy(logits.float(), tokens[future]),
-        "length": 0.1 * functional.cross_entropy(net.length(encoding[:, 0]).float(), lengths),
+        "length": LENGTH_WEIGHT * functional.cross_entropy(length_logits, lengths),
     }
 
 

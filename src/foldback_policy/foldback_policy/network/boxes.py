@@ -10,6 +10,12 @@ from foldback_core.types import Array
 CELLS = 12
 _TRIM = 0.002
 """The share of points ignored at each side of a box, so that a stray one cannot widen it."""
+_LEAST_SIDE = 0.01
+_FULL_CELL = 0.75
+"""A cell with this share of the median cell's points is wholly cloth."""
+_ASYMMETRY_WEIGHT = 1.2
+_ROUGH_YAWS, _FINE_TURNS = np.arange(-45, 45, 4), np.arange(-4, 4, 0.25)
+"""In degrees."""
 
 
 def axes(yaw: float) -> Array:
@@ -44,7 +50,7 @@ class OrientedBox:
 
     @property
     def size(self) -> Array:
-        return np.maximum(self._bounds[1] - self._bounds[0], 0.01)
+        return np.maximum(self._bounds[1] - self._bounds[0], _LEAST_SIDE)
 
     @cached_property
     def silhouette(self) -> Array:
@@ -52,7 +58,7 @@ class OrientedBox:
         cells = ((self._turned.T - self._bounds[0]) / self.size * CELLS).astype(int)
         x, y = cells.clip(0, CELLS - 1).T
         counts = np.bincount(x * CELLS + y, minlength=CELLS**2).reshape(CELLS, CELLS)
-        return np.minimum(counts / (0.75 * np.median(counts[counts > 0])), 1)
+        return np.minimum(counts / (_FULL_CELL * np.median(counts[counts > 0])), 1)
 
     @property
     def asymmetry(self) -> float:
@@ -65,7 +71,7 @@ def upright_box(points: Array) -> OrientedBox:
 
     By area alone, a shirt's box might as well lie along the line from its cuff to its hem.
     """
-    boxes = (OrientedBox(points, yaw) for yaw in np.radians(np.arange(-45, 45, 4)))
-    rough = min(boxes, key=lambda box: box.size.prod() * (1 + 1.2 * box.asymmetry))
-    yaws = (rough.yaw + np.radians(np.arange(-4, 4, 0.25) + 45)) % (np.pi / 2) - np.pi / 4
+    boxes = (OrientedBox(points, yaw) for yaw in np.radians(_ROUGH_YAWS))
+    rough = min(boxes, key=lambda box: box.size.prod() * (1 + _ASYMMETRY_WEIGHT * box.asymmetry))
+    yaws = (rough.yaw + np.radians(_FINE_TURNS + 45)) % (np.pi / 2) - np.pi / 4
     return min((OrientedBox(points, float(yaw)) for yaw in yaws), key=lambda box: box.size.prod())

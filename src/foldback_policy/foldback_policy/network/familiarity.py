@@ -16,6 +16,7 @@ from foldback_policy.network.frame import GarmentFrame
 _PLACE_SLACK = {"centre x, m": 0.10, "centre y, m": 0.10}
 _SLACK = _PLACE_SLACK | {"short side, m": 0.06, "long side, m": 0.08, "height, m": 0.02}
 _MISMATCH_SLACK = 0.09
+_HEIGHT_QUANTILE = 0.9
 _KEPT_SILHOUETTES = 128
 _TURNS = np.radians([0, -2, 2, -4, 4])
 
@@ -31,7 +32,8 @@ class ShapeDescriptor:
     @classmethod
     def of(cls, observation: Observation, frame: GarmentFrame) -> "ShapeDescriptor":
         points = observation.garment_points
-        values = *frame.centre, *sorted(frame.size), np.quantile(frame.to_frame(points)[:, 2], 0.9)
+        height = np.quantile(frame.to_frame(points)[:, 2], _HEIGHT_QUANTILE)
+        values = *frame.centre, *sorted(frame.size), height
         measures = dict(zip(_SLACK, map(float, values), strict=True))
         return cls(
             measures,

@@ -25,6 +25,7 @@ DESCRIPTORS, SIZE = 6, slice(3, 5)
 """How many numbers `describe` gives, and which of them are the size."""
 LEAST_GARMENT_POINTS = 50
 TABLE_MIDDLE = np.array([0.68, 0.0])
+_DESCRIPTOR_UNIT, _ASPECT_GAIN = 0.1, 8
 
 
 def garment_xy(observation: Observation) -> Array:
@@ -62,7 +63,8 @@ class GarmentFrame:
     @classmethod
     def described(cls, descriptors: Array, table: Array) -> "GarmentFrame":
         """The inverse of `describe`."""
-        centre, size = TABLE_MIDDLE + 0.1 * descriptors[:2], NOMINAL_SIZE + 0.1 * descriptors[SIZE]
+        centre = TABLE_MIDDLE + _DESCRIPTOR_UNIT * descriptors[:2]
+        size = NOMINAL_SIZE + _DESCRIPTOR_UNIT * descriptors[SIZE]
         return cls(centre, float(descriptors[2]) / 2, size, table)
 
     def pack(self) -> Array:
@@ -71,8 +73,9 @@ class GarmentFrame:
     def describe(self) -> Array:
         """The pose and size, on which reach and strategy depend, as numbers of about unit size."""
         aspect = np.log(self.size[0] / self.size[1])
-        place, size = (self.centre - TABLE_MIDDLE) / 0.1, (self.size - NOMINAL_SIZE) / 0.1
-        return np.array([*place, self.yaw * 2, *size, np.tanh(8 * aspect)])
+        place = (self.centre - TABLE_MIDDLE) / _DESCRIPTOR_UNIT
+        size = (self.size - NOMINAL_SIZE) / _DESCRIPTOR_UNIT
+        return np.array([*place, self.yaw * 2, *size, np.tanh(_ASPECT_GAIN * aspect)])
 
     def to_frame(self, points: Array) -> Array:
         flat = (points[..., :2] - self.centre) @ axes(self.yaw).T * (NOMINAL_SIZE / self.size)

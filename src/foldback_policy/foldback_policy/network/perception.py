@@ -10,9 +10,12 @@ from foldback_learn.pointnet import PointNet
 from foldback_policy.network.frame import DESCRIPTORS
 
 CLOUD_POINTS = 2048
-_SUMMARY_POINTS = 128
+_SUMMARY_POINTS, _SUMMARY_UNIT = 128, 0.15
 _MAP_CELLS, _MAP_REACH = 96, 0.36
 _LYING_HEIGHT = 0.06
+_COVER_PER_HIT = 2.5 / 9
+"""A place is wholly covered once 4 of the 9 cells around it have a point."""
+_MEAN_SHIFT_DAMPING = 0.02
 _PATCH = 7
 _PITCHES = (0.013, 0.04, 0.025)
 _COARSE, _MARGIN = 4, 3
@@ -48,7 +51,8 @@ def _maps(cloud: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     hits = cloud.new_zeros(len(cloud), _MAP_CELLS**2).scatter_(1, index, 1.0)
     hits = functional.pad(hits.view(-1, 1, _MAP_CELLS, _MAP_CELLS), (1, 1, 1, 1))
     hits = hits[..., :-2] + hits[..., 1:-1] + hits[..., 2:]
-    fine = (hits[..., :-2, :] + hits[..., 1:-1, :] + hits[..., 2:, :]).mul_(2.5 / 9).clamp_(max=1)
+    hits = hits[..., :-2, :] + hits[..., 1:-1, :] + hits[..., 2:, :]
+    fine = hits.mul_(_COVER_PER_HIT).clamp_(max=1)
     side, coarse = _MAP_CELLS // _COARSE, cells // _COARSE
     index = coarse[..., 1] * side + coarse[..., 0]
     zeros, heights = cloud.new_zeros(len(cloud), side**2), cloud[..., 2].clamp(0, _LYING_HEIGHT)
@@ -82,7 +86,7 @@ def mean_shift(encoding: Encoding, places: Tensor) -> Tensor:
     steps = torch.cartesian_prod(ticks, ticks)
     around = places[..., None, :] + steps * (2 * _MAP_REACH / encoding.pick_heatmap.shape[-1])
     odds = sample_map(encoding.pick_heatmap.detach().exp(), around)
-    return (odds * steps).sum(-2) / (odds.sum(-2) + 0.02)
+    return (odds * steps).sum(-2) / (odds.sum(-2) + _MEAN_SHIFT_DAMPING)
 
 
 def _spatial_softmax(feature_map: Tensor, odds: Tensor) -> Tensor:
@@ -117,7 +121,7 @@ class Perception(nn.Module):
         )
 
     def forward(self, step_input: StepInput) -> Encoding:
-        shape = self.cloud(step_input.cloud[:, :_SUMMARY_POINTS] / 0.15)
+        shape = self.cloud(step_input.cloud[:, :_SUMMARY_POINTS] / _SUMMARY_UNIT)
         maps = _maps(step_input.cloud)
         middle = torch.cat([maps[1] - 0.5, 2 * maps[2]], 1)[..., _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
         parts = (

@@ -7,6 +7,8 @@ from torch.nn import functional
 CODE_SIZE = 16
 _DECAY = 0.99
 _COMMITMENT = 0.02
+_DEAD_USAGE, _RESTART_USAGE = 0.08, 0.3
+"""As shares of the usage that each code would have if all were used alike."""
 
 
 def reconstruction(decoded: Tensor, wanted: Tensor, care: Tensor | float = 1) -> dict[str, Tensor]:
@@ -51,7 +53,7 @@ class Quantizer(nn.Module):
         total = self.codebook * (_DECAY * self.usage)[:, None] + (1 - _DECAY) * sums
         self.usage.lerp_(counts, 1 - _DECAY)
         fair_share = len(latents) / len(self.codebook)
-        dead = self.usage < 0.08 * fair_share
+        dead = self.usage < _DEAD_USAGE * fair_share
         fresh = latents[torch.randint(len(latents), (len(self.codebook),))]
         self.codebook.copy_(torch.where(dead[:, None], fresh, total / self.usage[:, None]))
-        self.usage[dead] = 0.3 * fair_share
+        self.usage[dead] = _RESTART_USAGE * fair_share

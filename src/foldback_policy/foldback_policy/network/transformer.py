@@ -21,6 +21,7 @@ from foldback_policy.network.perception import (
 from foldback_policy.network.tokenizer import CHUNK, STEPS_PER_TOKEN, UNITS
 
 MASK = -1
+EMBEDDING_STD = 0.2
 _KEY_SIZE = 64
 _PATCH_EMBEDDING = 48
 _OFFSET_UNIT = 0.03
@@ -93,7 +94,7 @@ class MaskedTransformer(nn.Module):
         self.look = mlp(PATCH_FEATURES, 2 * _PATCH_EMBEDDING, _PATCH_EMBEDDING)
         self.embed = mlp(2 * details, 2 * width, width)
         self.marks = nn.Embedding(2 * shape.max_tokens + 2, width)
-        nn.init.normal_(self.marks.weight, std=0.2)
+        nn.init.normal_(self.marks.weight, std=EMBEDDING_STD)
         slopes = 0.5 ** torch.arange(shape.heads)[:, None]
         self.distance_bias = nn.Parameter(-slopes * torch.arange(-_NEAR, _NEAR + 1).abs())
         self.blocks = nn.ModuleList(AttentionBlock(width, shape.heads) for _ in range(shape.layers))

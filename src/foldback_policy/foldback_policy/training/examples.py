@@ -27,6 +27,17 @@ MIRROR_DESCRIPTORS = np.array([1, -1, -1, 1, 1, 1], np.float32)
 DESCRIPTOR_NOISE = np.array([0.3, 0.3, 0.08, 0.08, 0.08, 0.05], np.float32)
 _STATE_NOISE = 0.04
 """Large, or a retry would follow the hand back to the pick that failed."""
+_FIRST_CLOUD_CHANCE, _REWIND_CHANCE = 0.25, 0.4
+
+# Disturbances of the cloth. Sizes and radii are metres in the garment's frame.
+_SHIFT = 0.009
+_DRAG, _DRAG_RADIUS = 0.025, 0.16
+_TUG, _TUG_RADIUS = 0.025, 0.1
+_LIFT, _LIFT_RADIUS, _LIFT_CHANCE = 0.09, 0.1, 0.3
+_OCCLUSION_RADIUS, _OCCLUSION_THRESHOLD = 0.04, 0.3
+_STRENGTH_AT_START = 0.15
+_SPREAD_POINTS = 24
+"""A cloud's first points, which cover the garment evenly, are the disturbances' centres."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +113,11 @@ def mirrored(features: Array) -> Array:
 
 def _draw(example: Example, rng: np.random.Generator, mirror: bool) -> tuple[Array, ...]:
     features, times = _retimed(example, rng)
-    seen = 0 if rng.random() < 0.25 else rng.integers(len(example.steps))
+    seen = 0 if rng.random() < _FIRST_CLOUD_CHANCE else rng.integers(len(example.steps))
     cloud, descriptors, step = example.clouds[seen](), example.descriptors, example.steps[seen]
     for approach in example.approaches:
         # The cloth lies still through an approach. A repair plans from its start, seeing its end.
-        if approach.start <= step <= approach.stop and rng.random() < 0.4:
+        if approach.start <= step <= approach.stop and rng.random() < _REWIND_CHANCE:
             step = approach.start
     if mirror and rng.random() < 0.5:
         features, cloud = mirrored(features), cloud * _MIRROR_FEATURES[POSITION]
@@ -139,17 +150,20 @@ def _disturb(
     """
     count = len(cloud)
     level = torch.tensor([1.0, 1.0, 0.0])
-    spots = cloud[torch.arange(count)[:, None], torch.randint(24, (count, 3))].unbind(1)
-    strength = torch.where(begun, 1.0, 0.15)[:, None, None]
+    centres = cloud[torch.arange(count)[:, None], torch.randint(_SPREAD_POINTS, (count, 3))]
+    dragged, lifted, occluded = centres.unbind(1)
+    strength = torch.where(begun, 1.0, _STRENGTH_AT_START)[:, None, None]
     size = torch.rand(count, 1, 1) * strength.sqrt()
-    shift, drag = (s * size * torch.randn(count, 1, 3) * level for s in (0.009, 0.025))
-    positions = positions + ahead * (shift + drag * _bump(positions, spots[0], 0.16))
-    tug = 0.025 * torch.rand(count, 1, 1) * torch.randn(count, 1, 3) * level
-    positions = positions + ahead * tug * _bump(positions, pick, 0.1)
-    cloud = cloud + tug * _bump(cloud, pick, 0.1)
-    lift = 0.09 * strength * torch.rand(count, 1, 1) * (torch.rand(count, 1, 1) < 0.3) * (1 - level)
-    cloud = cloud + shift + drag * _bump(cloud, spots[0], 0.16) + lift * _bump(cloud, spots[1], 0.1)
-    hidden = _bump(cloud, spots[2], 0.04) > 2 * torch.rand(count, 1, 1) + 0.3 / strength
+    shift, drag = (s * size * torch.randn(count, 1, 3) * level for s in (_SHIFT, _DRAG))
+    positions = positions + ahead * (shift + drag * _bump(positions, dragged, _DRAG_RADIUS))
+    tug = _TUG * torch.rand(count, 1, 1) * torch.randn(count, 1, 3) * level
+    positions = positions + ahead * tug * _bump(positions, pick, _TUG_RADIUS)
+    cloud = cloud + tug * _bump(cloud, pick, _TUG_RADIUS)
+    lift = _LIFT * strength * torch.rand(count, 1, 1) * (torch.rand(count, 1, 1) < _LIFT_CHANCE)
+    raised = lift * (1 - level) * _bump(cloud, lifted, _LIFT_RADIUS)
+    cloud = cloud + shift + drag * _bump(cloud, dragged, _DRAG_RADIUS) + raised
+    threshold = 2 * torch.rand(count, 1, 1) + _OCCLUSION_THRESHOLD / strength
+    hidden = _bump(cloud, occluded, _OCCLUSION_RADIUS) > threshold
     return torch.where(hidden, cloud[:, -1:], cloud), positions
 
 
