@@ -1,9 +1,10 @@
-"""Programs written against a release keep their imports."""
+"""Programs written against a release keep their imports, flags, parameters and arguments."""
 
 from importlib import import_module
 from pathlib import Path
 
 from foldback_ros.bringup.workspace import activate
+from support.interface import interface
 
 RELEASED = (Path(__file__).parent / "fixtures/released_modules.txt").read_text().split()
 NEEDS_ROS_LAUNCH = {"foldback_ros.launching", "foldback_ros.bringup.launching"}
@@ -13,6 +14,13 @@ def test_every_released_module_still_imports():
     activate()
     modules = [import_module(name) for name in RELEASED if name not in NEEDS_ROS_LAUNCH]
     assert len(modules) > 500
+
+
+def test_all_that_a_release_offered_is_still_offered():
+    activate()
+    released = (Path(__file__).parent / "fixtures/released_interface.txt").read_text().splitlines()
+    assert len(released) > 500
+    assert set(released) - interface() == set()
 
 
 def test_an_old_path_gives_the_same_module_and_not_a_copy():
