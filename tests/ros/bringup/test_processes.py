@@ -87,11 +87,19 @@ with NodeProcesses() as processes:
     processes.start([NodeSpec("fold_server", "foldback_ros.fold_server")])
     time.sleep(60)
 """
+ROS2_RUN = """
+import subprocess, sys
+subprocess.run([sys.executable, "-m", "foldback_ros.fold_server"])
+"""
 
 
-def test_nodes_end_when_their_parent_is_killed(probe, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "script"), [("up", PARENT), ("ros2", ROS2_RUN)], ids=["up", "run"]
+)
+def test_nodes_end_when_their_parent_is_killed(probe, tmp_path, monkeypatch, name, script):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    with subprocess.Popen([sys.executable, "-c", PARENT]) as parent:
+    (tmp_path / name).write_text(script)
+    with subprocess.Popen([sys.executable, tmp_path / name]) as parent:
         try:
             wait_until(lambda: "fold_server" in probe.get_node_names(), 60, "the node")
             (child,) = psutil.Process(parent.pid).children()
@@ -104,7 +112,9 @@ def test_nodes_end_when_their_parent_is_killed(probe, tmp_path, monkeypatch):
         except psutil.NoSuchProcess:
             return True
 
-    assert holds_within(ended, 30)
+    if not holds_within(ended, 30):
+        child.kill()
+        pytest.fail("the node outlived its parent")
 
 
 NOISY = """

@@ -10,6 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import NoReturn, TypeVar
 
+import psutil
 import rclpy
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
@@ -31,6 +32,7 @@ _CRASH_POLL_SECONDS = 0.05
 def run_node(make: Callable[[], FoldBackNode]) -> NoReturn:
     """A node's `main`. Exits 0 after a signal, 2 if it refuses to start, and 1 if it crashes."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Nothing moves yet, so there is nothing to stop.
+    parent = _ros2_parent()
     try:
         refuse_stray_arguments(sys.argv[1:])
         _init()
@@ -39,7 +41,7 @@ def run_node(make: Callable[[], FoldBackNode]) -> NoReturn:
     except FoldBackError as error:
         print(f"error: {error}", file=sys.stderr, flush=True)
         os._exit(REFUSED_TO_START)
-    status = _spin_until_signal(node)
+    status = _spin_until_signal(node, parent)
     node.destroy_node()
     rclpy.shutdown()
     sys.stdout.flush()
@@ -83,6 +85,18 @@ def _native_output_to_stderr() -> Iterator[None]:
             os.dup2(real.fileno(), 1)
 
 
+def _ros2_parent() -> int | None:
+    """The `ros2` command that started this process, which would not pass a SIGTERM on.
+
+    Any other parent, such as a shell, may end and leave the node running on purpose.
+    """
+    with suppress(psutil.Error):
+        parent = psutil.Process(os.getppid())
+        if "ros2" in map(os.path.basename, parent.cmdline()[:2]):
+            return parent.pid
+    return None
+
+
 def _init() -> None:
     choose_profile()
     try:
@@ -91,13 +105,16 @@ def _init() -> None:
         raise FoldBackError(ErrorCode.BAD_INPUT, f"ROS refused to start: {error}") from None
 
 
-def _spin_until_signal(node: FoldBackNode) -> int:
+def _spin_until_signal(node: FoldBackNode, parent: int | None) -> int:
+    """The end of the process `parent` counts as SIGTERM."""
     received: SimpleQueue[signal.Signals] = SimpleQueue()  # Its `put` is safe in a signal handler.
     for number in _SIGNALS:
         signal.signal(number, lambda number, _frame: received.put(signal.Signals(number)))
     with _spin_thread(node) as thread:
         name, cause = node.get_name(), None
         while cause is None and thread.is_alive():
+            if parent not in (None, os.getppid()):
+                received.put(signal.SIGTERM)
             with suppress(Empty):
                 cause = received.get(timeout=_CRASH_POLL_SECONDS)
         if cause is None:
