@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import yaml
@@ -5,7 +6,8 @@ import yaml
 from foldback_ros.messages import baxter_topics
 from foldback_ros.messages.baxter_topics import Topic
 
-CONFIG = Path(__file__).parents[3] / "config/bridge.yaml"
+ROOT = Path(__file__).parents[3]
+CONFIG = ROOT / "config/bridge.yaml"
 
 
 def test_the_bridge_carries_exactly_the_topics_in_use_and_queues_no_joint_command():
@@ -17,3 +19,13 @@ def test_the_bridge_carries_exactly_the_topics_in_use_and_queues_no_joint_comman
         for topic in used
     }
     assert {bridged[topic.name]["queue_size"] for topic in baxter_topics.JOINT_COMMAND} == {1}
+
+
+def test_compose_and_the_manual_keep_zenoh_on_loopback_unless_asked():
+    bridge = yaml.safe_load((ROOT / "docker/compose.bridge.yaml").read_text())["services"]["bridge"]
+    default = re.sub(r"\$\{\w+:-(.*?)\}", r"\1", bridge["environment"]["ZENOH_CONFIG_OVERRIDE"])
+    assert re.findall(r'(\w+):\["tcp/(.*?):\d+"\]', default) == [
+        ("router", "127.0.0.1"),
+        ("peer", "127.0.0.1"),
+    ]
+    assert f"ZENOH_CONFIG_OVERRIDE='{default}'" in (ROOT / "docs/bridge.md").read_text()
