@@ -82,7 +82,8 @@ class ChunkAdapter(ABC):
 
     def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
         """Take a new chunk that makes this Pick somewhere else, or else run the old one again."""
-        method, candidates = task.method, []
+        method = task.method
+        candidates: list[Candidate] = []
         keys = find_key_actions(plan.actions, method.windows)
         count = [key.steps for key in keys].index(failure.pick.steps) + 1
         # No demonstration shows one hand waiting with cloth, so the policy is not shown that.

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -60,7 +60,6 @@ def _load(planner: NamedPlanner) -> Any:
         loaded = import_module(module)
     if file and Path(loaded.__file__ or "").resolve() != file.resolve():
         raise bad_input(f"cannot load the planner {name}: another module is named {module}")
-    found = reduce(lambda owner, part: getattr(owner, part, None), attribute.split("."), loaded)
-    if not callable(found):
+    if not callable(found := getattr(loaded, attribute, None)):
         raise bad_input(f"cannot load the planner {name}: {module} has no class {attribute}")
     return found
