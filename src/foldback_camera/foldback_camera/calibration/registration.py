@@ -24,7 +24,12 @@ _HAND = 7
 """The first of the cylinders that move with the fingertips."""
 _LEAST_HAND_POINTS = 40
 _NEAR = 0.02
-_OUTLIER = 0.015
+_OUTLIER, _LEAST_INLIER_SHARE = 0.015, 0.75
+_SEARCH_POINTS, _MOST_HAND_POINTS = 300, 600
+_SEARCH_ROUNDS = ((np.geomspace(0.3, 0.06, 8), 12), (np.geomspace(0.08, _NEAR, 12), 1))
+"""Each round's scales of the robust weights, in metres, and how many fits it keeps."""
+_REFINING_SCALES, _HAND_SCALES = np.geomspace(_NEAR, 0.008, 10), np.geomspace(0.04, 0.01, 8)
+_HAND_DAMPING = 0.2 * np.eye(3)
 _SIDES = np.array([1.0, -1.0])
 _DAMPING = np.array([0.05] * 3 + [0.5] * 3 + [2.0] * (3 + len(RADII)))
 
@@ -93,10 +98,10 @@ def _agreement(fit: _Fit, points: Points, axes: Array) -> float:
 
 
 def _search(views: Sequence[View]) -> _Fit:
-    points, axes = _stacked(views, 300 // len(views) + 1)
+    points, axes = _stacked(views, _SEARCH_POINTS // len(views) + 1)
     seen, wrists = np.median(points, axis=0), axes[:, :, _HAND].mean(axis=(0, 1, 2))
     fits = [_Fit(turn, wrists - turn.apply(seen)) for turn in Rotation.create_group("I")]
-    for scales, keep in ((np.geomspace(0.3, 0.06, 8), 12), (np.geomspace(0.08, _NEAR, 12), 1)):
+    for scales, keep in _SEARCH_ROUNDS:
         for scale in scales:
             fits = [_step(fit, points, axes, scale) for fit in fits]
         fits = sorted(fits, key=lambda fit: -_agreement(fit, points, axes))[:keep]
@@ -111,7 +116,7 @@ def _sightings(fit: _Fit, views: Sequence[View]) -> list[tuple[View, int]]:
         for arm in ARMS:
             hand = (near.arm == arm) & (near.link >= _HAND) & (near.distance < 2 * _NEAR)
             if hand.sum() >= _LEAST_HAND_POINTS:
-                found.append((View(view.points[hand][:600], view.axes), arm))
+                found.append((View(view.points[hand][:_MOST_HAND_POINTS], view.axes), arm))
     return found
 
 
@@ -119,10 +124,10 @@ def _fingertip_error(fit: _Fit, hand: View) -> Array:
     """(3,) how far the model of a hand must shift to meet what the camera saw of it."""
     points, axes = _stacked([hand])
     placed, shift = fit.apply(points), np.zeros(3)
-    for scale in np.geomspace(0.04, 0.01, 8):
+    for scale in _HAND_SCALES:
         near = nearest_surface(placed - shift, axes, fit.radii)
         weighted = near.normal.T * _weights(near.distance, scale)
-        shift += np.linalg.solve(weighted @ near.normal + 0.2 * np.eye(3), weighted @ near.distance)
+        shift += np.linalg.solve(weighted @ near.normal + _HAND_DAMPING, weighted @ near.distance)
     return shift
 
 
@@ -136,7 +141,7 @@ def _refine(fit: _Fit, sightings: Sequence[tuple[View, int]]) -> tuple[_Fit, Arr
     _check_coverage(sightings)
     hands = [hand for hand, _ in sightings]
     points, axes = _stacked(hands)
-    for scale in np.geomspace(_NEAR, 0.008, 10):
+    for scale in _REFINING_SCALES:
         fit = _step(fit, points, axes, scale, fine=True)
     return fit, np.array([_fingertip_error(fit, hand) for hand in hands])
 
@@ -170,7 +175,7 @@ def register(views: Sequence[View]) -> Registration:
     fit, errors = _refine(fit, sightings)
     # A few bad views, with a sleeve in front of the hand say, are left out. Many are a bad fit.
     good = np.linalg.norm(errors, axis=1) < _OUTLIER
-    if good.mean() >= 0.75:
+    if good.mean() >= _LEAST_INLIER_SHARE:
         fit, errors = _refine(fit, [sightings[index] for index in np.flatnonzero(good)])
     found = Registration(fit.rotation, fit.position, errors)
     if found.residual > MAX_RESIDUAL:

@@ -11,6 +11,9 @@ from foldback_core.types import ARMS, Array, Cloud, Joints, Points
 
 _SAME_SURFACE = 0.025
 _MAX_RANGE = 2.5
+_NOISE_FLOOR, _NOISE_AT_A_METRE = 0.015, 0.008
+"""Stereo's noise grows with the square of the range."""
+_NEIGHBOUR_SEARCH = {"distance_upper_bound": 0.07, "eps": 0.3}
 _MAX_POINTS = 30_000
 
 
@@ -69,8 +72,8 @@ def view_of(
     points = np.random.default_rng(0).permutation(points)
     points = points[np.linalg.norm(points, axis=1) < _MAX_RANGE]
     if empty is not None:
-        noise = 0.015 + 0.008 * np.sum(points**2, axis=1)  # Stereo's grows with the range squared.
-        points = points[empty.query(points, distance_upper_bound=0.07, eps=0.3)[0] > noise]
+        noise = _NOISE_FLOOR + _NOISE_AT_A_METRE * np.sum(points**2, axis=1)
+        points = points[empty.query(points, **_NEIGHBOUR_SEARCH)[0] > noise]
     axes = [arm_axes(arm, joints[arm], 1.0, fingertip_offset) for arm in ARMS]
     return View(points[:_MAX_POINTS], np.stack(axes))
 

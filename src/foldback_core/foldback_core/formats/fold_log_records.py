@@ -47,7 +47,7 @@ class Header(_Record):
     exclusion_radius: float
 
 
-class Seen(_Record):
+class ObservationRecord(_Record):
     """A thinned observation."""
 
     garment: list[_Point]
@@ -66,7 +66,7 @@ class KeyPoint(_Record):
     position: _Point
 
 
-class Planned(_Record):
+class PlanRecord(_Record):
     paths: tuple[list[_Point], list[_Point]]
     cursor: int
     verified: int
@@ -83,7 +83,7 @@ class Planned(_Record):
         }
 
 
-class Judged(_Record):
+class VerdictRecord(_Record):
     arm: _Arm
     probability: float
     verified: bool
@@ -91,7 +91,7 @@ class Judged(_Record):
     after: list[_Point]
 
 
-class Tried(_Record):
+class CandidateRecord(_Record):
     """A repair's candidate. One that was rejected before scoring has no score."""
 
     picks: list[_Point]
@@ -112,11 +112,11 @@ class Entry(_Record):
     stage: int
     retries: int
     code: str = "NONE"
-    seen: Seen | None = None
-    plan: Planned | None = None
-    verdicts: list[Judged] = []
+    seen: ObservationRecord | None = None
+    plan: PlanRecord | None = None
+    verdicts: list[VerdictRecord] = []
     failed_picks: list[tuple[float, float]] = []
-    candidates: list[Tried] = []
+    candidates: list[CandidateRecord] = []
     last_garment: list[_Point] = []
 
 
@@ -128,15 +128,15 @@ def _listed(rows: Array, limit: int | None = None) -> Any:
     return rows.round(3).tolist()
 
 
-def _seen(view: Observation) -> Seen:
-    return Seen(
+def _seen(view: Observation) -> ObservationRecord:
+    return ObservationRecord(
         garment=_listed(view.garment_points, _KEPT_POINTS),
         other=_listed(view.points[~view.garment], _KEPT_POINTS // 2),
         robot=_listed(view.robot, _KEPT_POINTS // 2),
     )
 
 
-def _planned(plan: Plan, event: Event) -> Planned:
+def _planned(plan: Plan, event: Event) -> PlanRecord:
     # Even a plan that the executor is about to refuse as not finite belongs in the log.
     positions = np.nan_to_num(plan.actions[..., POSITION], posinf=0, neginf=0)
     paths = [_listed(positions[:, arm]) for arm in ARMS]
@@ -147,17 +147,19 @@ def _planned(plan: Plan, event: Event) -> Planned:
     ]
     confidence = _listed(np.nan_to_num(plan.confidence))
     parts = {"paths": paths, "confidence": confidence, "key_points": key_points}
-    return Planned.model_validate({**parts, "cursor": plan.cursor, "verified": plan.verified})
+    return PlanRecord.model_validate({**parts, "cursor": plan.cursor, "verified": plan.verified})
 
 
-def _judged(verdict: Verdict) -> Judged:
+def _judged(verdict: Verdict) -> VerdictRecord:
     crops = {name: _listed(getattr(verdict, name), _KEPT_POINTS) for name in ("before", "after")}
-    return Judged.model_validate({**vars(verdict), "verified": bool(verdict.verified), **crops})
+    return VerdictRecord.model_validate(
+        {**vars(verdict), "verified": bool(verdict.verified), **crops}
+    )
 
 
-def _tried(candidate: Candidate) -> Tried:
+def _tried(candidate: Candidate) -> CandidateRecord:
     score = round(float(candidate.score), 4) if np.isfinite(candidate.score) else None
-    return Tried(picks=_listed(candidate.picks), score=score, outcome=candidate.outcome)
+    return CandidateRecord(picks=_listed(candidate.picks), score=score, outcome=candidate.outcome)
 
 
 def entry_of(event: Event, last_view: Observation | None = None) -> Entry:

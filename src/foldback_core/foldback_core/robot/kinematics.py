@@ -15,6 +15,13 @@ POSITION_TOLERANCE = 0.001
 ANGLE_TOLERANCE = 0.02
 _LIMIT_MARGIN = 0.02
 _ITERATIONS = 80
+_CONVERGED_DISTANCE, _CONVERGED_ANGLE = 2e-5, 2e-4
+_REST_GAIN, _REST_ITERATIONS = 0.04, 2
+_LEAST_DAMPING, _DAMPING_GAIN = 1e-4, 0.05
+_MOST_JOINT_STEP = 0.3
+_TILT_BY_REACH = (0.2, 0.4, 0.7, 0.9, 1.05), (-28, -2, 21, 42, 62)
+"""Distances from the shoulder in metres, and the hand's tilt away from it there, in degrees."""
+_LEAN_BY_REACH = (0.6, 1.0), (0.22, 0.0)
 
 
 @njit(cache=True)
@@ -110,14 +117,17 @@ def _descend(
     for index, target in enumerate(targets):
         for iteration in range(_ITERATIONS):
             distance, angle = _pose_error(frames[8], target, error)
-            if (distance < 2e-5 and angle < 2e-4) or iteration == _ITERATIONS - 1:
+            converged = distance < _CONVERGED_DISTANCE and angle < _CONVERGED_ANGLE
+            if converged or iteration == _ITERATIONS - 1:
                 break
             _fill_jacobian(frames, jacobian)
             # The spare freedom leans toward `rest`, so that the elbow does not wander over a fold.
+            gain = _REST_GAIN if iteration < _REST_ITERATIONS else 0.0
             for joint in range(7):
-                step[joint] = (rest[joint] - angles[joint]) * (0.04 if iteration < 2 else 0.0)
-            _add_damped_step(jacobian, error, 1e-4 + 0.05 * distance**2, system, step)
-            scale = min(1.0, 0.3 / (max(step.max(), -step.min()) + 1e-12))
+                step[joint] = (rest[joint] - angles[joint]) * gain
+            damping = _LEAST_DAMPING + _DAMPING_GAIN * distance**2
+            _add_damped_step(jacobian, error, damping, system, step)
+            scale = min(1.0, _MOST_JOINT_STEP / (max(step.max(), -step.min()) + 1e-12))
             for joint in range(7):
                 moved = max(angles[joint] + scale * step[joint], LOWER[joint] + _LIMIT_MARGIN)
                 angles[joint] = min(moved, UPPER[joint] - _LIMIT_MARGIN)
@@ -176,9 +186,9 @@ def reaching_orientation(arm: int, positions: Array) -> Rotation:
     """
     outward = positions[:, :2] - CHAINS[arm, 0, :2, 3]
     reach = np.linalg.norm(outward, axis=1, keepdims=True)
-    tilt = np.radians(np.interp(reach, [0.2, 0.4, 0.7, 0.9, 1.05], [-28, -2, 21, 42, 62]))
+    tilt = np.radians(np.interp(reach, *_TILT_BY_REACH))
     z = np.column_stack([np.sin(tilt) * outward / np.maximum(reach, 1e-6), -np.cos(tilt)])
-    z[:, 1] -= np.sign(CHAINS[arm, 0, 1, 3]) * np.interp(reach[:, 0], [0.6, 1.0], [0.22, 0.0])
+    z[:, 1] -= np.sign(CHAINS[arm, 0, 1, 3]) * np.interp(reach[:, 0], *_LEAN_BY_REACH)
     # Pitch about `base`'s y, then roll about the hand's x, so that the hand's z lies along `z`.
     pitch = np.arctan2(z[:, 0], z[:, 2]) % (2 * np.pi)
     roll = np.arctan2(-z[:, 1], np.hypot(z[:, 0], z[:, 2]))

@@ -21,6 +21,7 @@ from foldback_core.types import (
 )
 
 MAX_STEPS = 5000
+_START_SLACK = 1e-3
 _KNOT_DISTANCE = 0.04
 _KNOT_ANGLE = 0.2
 
@@ -78,10 +79,11 @@ def check_joint_path(path: Array, cell: Cell, steps: Array | None = None) -> Non
     Knot 0 is the measured pose: arms that start too near may leave, but come no nearer.
     """
     gaps, heights = clearances(path, cell.fingertip_offset)
-    least = min(cell.limits.arm_clearance, gaps[0] - 1e-3)
+    least = min(cell.limits.arm_clearance, gaps[0] - _START_SLACK)
     cause = f"bringing the arms within {gaps.min():.3f} m of each other (the least is {least:.3f})"
     _refuse_any(gaps[1:] < least, cause, steps)
-    lowest = np.minimum(np.subtract(cell.floor_z, cell.limits.press_depth), heights[0]) - 1e-3
+    floors = np.subtract(cell.floor_z, cell.limits.press_depth)
+    lowest = np.minimum(floors, heights[0]) - _START_SLACK
     _refuse_any(heights[1:] < lowest, "taking a link below the table", steps)
 
 

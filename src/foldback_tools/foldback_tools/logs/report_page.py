@@ -7,7 +7,13 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from foldback_core.formats.fold_log import Log
-from foldback_core.formats.fold_log_records import COLORS, Entry, Judged, Planned, Seen
+from foldback_core.formats.fold_log_records import (
+    COLORS,
+    Entry,
+    ObservationRecord,
+    PlanRecord,
+    VerdictRecord,
+)
 from foldback_core.types import ARM_NAMES
 
 _Position = Sequence[float]
@@ -19,8 +25,8 @@ class _Moment:
 
     entry: Entry
     seconds: float
-    seen: Seen | None
-    plan: Planned | None
+    seen: ObservationRecord | None
+    plan: PlanRecord | None
     failed_picks: list[tuple[float, float]]
 
 
@@ -47,7 +53,7 @@ def _dots(places: Iterator[str]) -> str:
     return "".join(f"M{place}h0" for place in places)
 
 
-def _crop_box(verdict: Judged) -> str:
+def _crop_box(verdict: VerdictRecord) -> str:
     """A square view box around both crops."""
     page = -1000 * np.array(verdict.before + verdict.after or [(0, 0, 0)])[:, 1:]
     side = max(np.ptp(page, axis=0).max(), 150) + 20

@@ -26,6 +26,9 @@ from foldback_tools.data.recordings import Recording, check_hands
 _OWN = ("action", "point_cloud", *OWN_COLUMNS)
 _ARM_COLUMNS = ("state", "agent_pos", "action")
 _FEWEST_POINTS = 64
+_GRIPPER_OVERSHOOT = 0.1
+"""How far a value may lie beyond open or closed, as a share of the range."""
+_MOST_RADIANS = 3.2
 _POSES = "x, y, z, qx, qy, qz, qw and gripper of the left hand, then of the right"
 
 
@@ -155,7 +158,7 @@ def _closed(values: Array, request: Request) -> Array:
     shares = (values - opened) / (shut - opened)
     closed = shares >= 0.5
     one_sided = np.ptp(shares) > 0 and closed.all() == closed.any()
-    if one_sided or (np.abs(shares - 0.5) >= 0.6).any():
+    if one_sided or (np.abs(shares - 0.5) >= 0.5 + _GRIPPER_OVERSHOOT).any():
         raise bad_input(
             f"its gripper values run from {values.min():.3g} to {values.max():.3g}, not "
             f"{min(opened, shut):g} to {max(opened, shut):g}; give their range, such as "
@@ -169,7 +172,7 @@ def _closed(values: Array, request: Request) -> Array:
 
 
 def _hands(values: Array, offset: float) -> Array:
-    if not (np.abs(values) < 3.2).all():
+    if not (np.abs(values) < _MOST_RADIANS).all():
         raise bad_input(f"a joint is at {np.abs(values).max():.3g}, so its angles are not radians")
     return np.array([hands_at(row[:, :7], row[:, GRIPPER], offset) for row in values])
 
