@@ -20,11 +20,11 @@ class Finding:
     remedy: str = ""
 
 
-class Concern(Exception):
+class CheckWarning(Exception):
     """A check's finding that does not rule out a fold. Its arguments are detail and remedy."""
 
 
-class Failure(Exception):
+class CheckFailed(Exception):
     """A check's failure that has a remedy of its own. Its arguments are detail and remedy."""
 
 
@@ -44,9 +44,9 @@ class Checkup:
                 finding = Finding(name, "skipped", f"needs {', '.join(lacking)}")
             else:
                 finding = Finding(name, "ok", check())
-        except Concern as concern:
+        except CheckWarning as concern:
             finding = Finding(name, "warning", *concern.args)
-        except Failure as failure:
+        except CheckFailed as failure:
             finding = Finding(name, "failed", *failure.args)
         except (FoldBackError, ImportError) as error:
             finding = Finding(name, "failed", str(error), remedy)
@@ -73,7 +73,7 @@ def check_files(checkup: Checkup, cell_file: Path, model: Path | None) -> None:
 def _empty_table(cell_file: Path, remedy: str) -> str:
     path = empty_table_path(cell_file)
     if load_empty_table(cell_file) is None:
-        raise Concern(f"there is no {path}, so marks on the table may pass for cloth", remedy)
+        raise CheckWarning(f"there is no {path}, so marks on the table may pass for cloth", remedy)
     return str(path)
 
 

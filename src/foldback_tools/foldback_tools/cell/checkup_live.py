@@ -16,7 +16,13 @@ from foldback_core.types import ARM_NAMES, ARMS, Observation
 from foldback_executor.ros.hazards import gripper_problem, hazard
 from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
-from foldback_tools.cell.checkup import RECALIBRATE, Checkup, Concern, Failure, ingest_settings
+from foldback_tools.cell.checkup import (
+    RECALIBRATE,
+    CheckFailed,
+    Checkup,
+    CheckWarning,
+    ingest_settings,
+)
 from foldback_tools.cell.live_cell import LiveCell
 from foldback_tools.cell.usable_area import usable_area
 
@@ -61,7 +67,7 @@ def _bridge(live: LiveCell) -> str:
     live.joints()
     commands = (*topics.JOINT_COMMAND, *topics.GRIPPER_COMMAND, topics.ENABLE)
     if unheard := [each.name for each in commands if not live.node.count_subscribers(each.name)]:
-        raise Concern(
+        raise CheckWarning(
             f"the robot's state arrives, but nothing listens on {', '.join(unheard)}",
             "add these to the bridge's topics, unless it opens them on demand",
         )
@@ -74,13 +80,13 @@ def _robot(live: LiveCell, driver: DriverSettings) -> str:
     if found and found.code != ErrorCode.GRIPPER_FAULT:
         raise found
     if errs and not driver.accept_robot_error:
-        raise Failure(
+        raise CheckFailed(
             "the robot reports an error: see its /diagnostics",
             "run `foldback enable --reset`. If the error stays and is harmless, launch with "
             "accept_robot_error:=true, or ask again with --accept-robot-error",
         )
     if errs:
-        raise Concern(
+        raise CheckWarning(
             "enabled, with a standing error that is accepted; a second one would go unnoticed",
             "see the robot's /diagnostics. Goals need the executor's accept_robot_error",
         )
@@ -111,14 +117,16 @@ def _clouds(live: LiveCell) -> str:
     valid, total = len(valid_points(cloud)), cloud.points.size // 3
     detail = f"{valid:,} valid points of {total:,}"
     if valid <= _LEAST_VALID * total:
-        raise Concern(detail, "uncover and clean the lenses, and light the table")
+        raise CheckWarning(detail, "uncover and clean the lenses, and light the table")
     if isinstance(live.source, CloudStream):
         time.sleep(_RATE_SECONDS)
         detail += f", at {live.source.rate():.1f} Hz"
         if live.source.rate() < _LEAST_RATE:
-            raise Concern(detail, "each look waits for a cloud: lower the camera's resolution")
+            raise CheckWarning(detail, "each look waits for a cloud: lower the camera's resolution")
     if cloud.colors is None:
-        raise Concern(f"{detail}, without colour", "flat cloth is found by colour: publish rgb")
+        raise CheckWarning(
+            f"{detail}, without colour", "flat cloth is found by colour: publish rgb"
+        )
     return detail
 
 
@@ -127,7 +135,7 @@ def _calibration(live: LiveCell, cell_file: Path) -> str:
     seen = observe(live.cloud(), live.joints(), cell)
     detail = f"the table is within {1000 * table_drift(seen, cell):.1f} mm"
     if (drift := hand_drift(seen, cell)) is None:
-        raise Concern(
+        raise CheckWarning(
             f"{detail}, but no hand shows where the encoders put it",
             f"hold an open hand over the table and ask again; if it is there now, {RECALIBRATE}",
         )
@@ -156,5 +164,5 @@ def _area(seen: Observation, cell_file: Path) -> str:
     area = usable_area(seen, load_cell(cell_file))
     detail = f"{area.square_metres:.2f} square metres are in view and in reach\n{area.chart()}"
     if area.square_metres < _LEAST_AREA:
-        raise Concern(detail, f"send the arms home, or aim the camera anew and {RECALIBRATE}")
+        raise CheckWarning(detail, f"send the arms home, or aim the camera anew and {RECALIBRATE}")
     return detail
