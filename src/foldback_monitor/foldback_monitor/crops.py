@@ -13,6 +13,7 @@ _VIEW_RADIUS = 0.04
 _LEAST_RAYS = 8
 _MOST_HIDDEN = 0.7
 _OCCLUDER_DISTANCE = 0.07
+_POINT_UNIT = 0.03
 
 
 def in_gripper_frame(points: Points, pose: Array) -> Points:
@@ -30,7 +31,7 @@ def as_input(local: Points, count: int, rng: np.random.Generator) -> Array:
     if not len(local):
         return np.zeros((count, 4), np.float32)
     chosen = np.resize(rng.permutation(local), (count, 3))
-    return np.column_stack([chosen / 0.03, np.ones(count)]).astype(np.float32)
+    return np.column_stack([chosen / _POINT_UNIT, np.ones(count)]).astype(np.float32)
 
 
 def require_view(observation: Observation, arm: int) -> None:

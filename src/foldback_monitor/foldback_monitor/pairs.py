@@ -29,6 +29,9 @@ _POSE_NOISE = 0.006
 _CLEAR = 0.035
 """No cloth comes this near the fingertips in a negative."""
 _STRAY_POINTS = 3
+_UNLIFTED_RISE, _BESIDE, _BESIDE_SPREAD = (0, 0.05), (0.04, 0.08), 0.7
+"""Where a made-up failure looks: over cloth that stayed down, or beside lifted cloth."""
+_DENSITY = (0.3, 1.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +74,10 @@ def _grasps(episode: Episode, store: ArrayStore) -> Iterator[_Grasp]:
 def _negative(grasp: _Grasp, rng: np.random.Generator) -> Points:
     """The swap of the module's docstring, at any height of lift or any distance beside."""
     if rng.random() < 0.5:
-        points = grasp.unlifted() + rng.uniform(0, 0.05) * grasp.up
+        points = grasp.unlifted() + rng.uniform(*_UNLIFTED_RISE) * grasp.up
     else:
-        away = grasp.up + rng.normal(0, 0.7, 3)
-        points = grasp.after() - rng.uniform(0.04, 0.08) * away / np.linalg.norm(away)
+        away = grasp.up + rng.normal(0, _BESIDE_SPREAD, 3)
+        points = grasp.after() - rng.uniform(*_BESIDE) * away / np.linalg.norm(away)
     if (np.linalg.norm(points, axis=1) < _CLEAR).sum() > _STRAY_POINTS:
         return grasp.unlifted()
     return points
@@ -82,7 +85,8 @@ def _negative(grasp: _Grasp, rng: np.random.Generator) -> Points:
 
 def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Array:
     """A crop as another camera might give it: offset, sparser, and with a few stray points."""
-    points = points[: int(len(points) * rng.uniform(0.3, 1.5))] + rng.normal(0, _POSE_NOISE, 3)
+    kept = int(len(points) * rng.uniform(*_DENSITY))
+    points = points[:kept] + rng.normal(0, _POSE_NOISE, 3)
     inside = points[((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)]
     strays = rng.uniform(
         info.crop.low, info.crop.high, (max(0, int(rng.integers(-3, _STRAY_POINTS + 1))), 3)

@@ -26,6 +26,10 @@ _UNEQUAL_REACH = (0.9, 1.0)
 _LEAST_UNDERARM = 0.018
 _CLEARANCE = np.array([0.024, 0.05])
 """How far a hanging sleeve keeps from the body: below the armpit, and at the cuff."""
+_NARROWING, _MOST_FLARE_UNDER_SLEEVES = 0.4, 1.04
+"""The power of a box's aspect by which the body's share of its width grows; a hem's flare."""
+_HEM_CURVE = np.array([[0.35, 0], [0.7, 0.3], [1, 1]])
+"""From the middle of the hem to its corner, as shares of that corner's x and y."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,7 @@ class Top:
     """How far the hem curves up at the sides."""
 
     def __call__(self, width: float, length: float, cut: Cut) -> Pattern:
-        share = cut.between(*self.body) * (length / width / self.usual_aspect) ** 0.4
+        share = cut.between(*self.body) * (length / width / self.usual_aspect) ** _NARROWING
         half = min(width / 2 * min(share, _WIDEST_BODY), width / 2 - self.sleeves.least_reach)
         neckline = self._neckline(half, length, cut)
         span = half * cut.between(*_SHOULDER) - neckline[0, 0]
@@ -146,9 +150,11 @@ class Top:
         """Two points of the hemline, the hem's corner, the waist and the armpit."""
         flare, tail = cut.between(*_HEM), cut.between(*self.tail)
         # A flared hem would meet a sleeve that hangs beside it.
-        hem = armpit[0] * (min(flare, 1.04) if self.sleeves.least_reach else flare)
+        hem = armpit[0] * (
+            min(flare, _MOST_FLARE_UNDER_SLEEVES) if self.sleeves.least_reach else flare
+        )
         waist = (armpit + np.array([hem, tail])) / 2 * [cut.between(*_WAIST), 1]
-        return np.array([[0.35 * hem, 0], [0.7 * hem, 0.3 * tail], [hem, tail], waist, armpit])
+        return np.vstack([_HEM_CURVE * [hem, tail], waist, armpit])
 
 
 TSHIRT = Top((0.55, 0.75), 0.93, ShortSleeves(droop=(8, 45), cuff=(0.72, 0.98)))

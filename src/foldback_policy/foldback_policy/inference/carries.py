@@ -12,6 +12,7 @@ _PITCH, _STEPS = 0.005, 40
 _SLIDES = _PITCH * np.arange(-_STEPS, _STEPS + 1)
 _MOST_INSET = 0.035
 _LEAST_EDGE = 6
+_FARTHEST_EDGE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Carry:
 def _edge(along: Array, outward: Array) -> tuple[Array, Array]:
     """`Carry.edge` and `Carry.ends`, from the cloth's points as seen from the pick."""
     bins = np.rint(along / _PITCH).astype(int) + _STEPS
-    near = (bins >= 0) & (bins < len(_SLIDES)) & (outward < 0.1)
+    near = (bins >= 0) & (bins < len(_SLIDES)) & (outward < _FARTHEST_EDGE)
     edge = np.full(len(_SLIDES), -1.0)
     np.maximum.at(edge, bins[near], outward[near])
     edge = ndimage.grey_closing(edge, 4)

@@ -24,6 +24,9 @@ _MOST_SHIFT = 0.06
 _POSE_DRAWS = 200
 _LEAST_CONTRAST = 0.25
 _TABLE_FRICTION, _CLOTH_FRICTION = (0.3, 0.9), (0.5, 0.9)
+_GREY, _TINT = (0.15, 0.85), (-0.15, 0.15)
+_PRINT_RADIUS = (-0.07, 0.07)
+"""A garment has no print if this is negative."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ CATEGORIES = {
 def draw_table_color(scene: Scene) -> Array:
     """RGB 0..1: anything from near black to near white, mildly tinted."""
     rng = scene.random("table")
-    return np.clip(rng.uniform(0.15, 0.85) + rng.uniform(-0.15, 0.15, 3), 0, 1)
+    return np.clip(rng.uniform(*_GREY) + rng.uniform(*_TINT, 3), 0, 1)
 
 
 @lru_cache(maxsize=1)
@@ -116,7 +119,7 @@ def draw_garment(scene: Scene) -> Garment:
         material=_material(scene, category),
         colors=np.vstack([colors[contrast > _LEAST_CONTRAST][:2], colors[-1]]),
         stripes=np.eye(3)[rng.integers(3), :2] * rng.uniform(8, 25),
-        print_radius=rng.uniform(-0.07, 0.07),
+        print_radius=rng.uniform(*_PRINT_RADIUS),
         physics=scene.physics,
     )
     if scene.start == "flat":

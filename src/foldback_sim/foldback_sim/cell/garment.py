@@ -12,6 +12,9 @@ from foldback_sim.physics.fabric import Material
 from foldback_sim.physics.mesh import triangulate
 from foldback_sim.scene import Physics
 
+_BETWEEN_STRIPES = 0.7
+"""The share of striped cloth that has the first colour."""
+
 
 @dataclass(frozen=True, eq=False)
 class Garment:
@@ -56,4 +59,4 @@ class Garment:
 
     def color_at(self, flat: Array) -> Array:
         printed = np.linalg.norm(flat, axis=-1) < self.print_radius
-        return self.colors[np.where(printed, 2, flat @ self.stripes % 1 > 0.7)]
+        return self.colors[np.where(printed, 2, flat @ self.stripes % 1 > _BETWEEN_STRIPES)]

@@ -7,6 +7,13 @@ import numpy as np
 from foldback_core.types import Array
 
 _CREASE_RADIUS = 0.007
+_LEAST_BENDING_LENGTHS = 2.5
+"""In a wrinkle's depth. Any less, and stiff cloth would spring flat by itself."""
+_DIAGONAL_DEGREES = (35, 55)
+_FLAP_EXTRA, _FLAP_SPREAD, _RIDGE_EXTRA, _RIDGE_SPREAD = 0.02, 0.03, 0.06, 0.02
+"""Beyond that least depth: the least that is added, and the range over that, m."""
+_RIDGE_TAIL, _RIDGE_SLOPE = 0.04, 1.35
+_CREASE_LENGTH, _MARGIN = 0.045, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +31,13 @@ class Wrinkle:
     @classmethod
     def draw(cls, corners: Array, bending_length: float, rng: np.random.Generator) -> "Wrinkle":
         corner = corners[rng.integers(len(corners))]
-        angle = np.radians(rng.uniform(35, 55))
+        angle = np.radians(rng.uniform(*_DIAGONAL_DEGREES))
         outward = np.sign(corner) * [np.cos(angle), np.sin(angle)]
-        # Any less, and stiff cloth would spring flat by itself.
-        least, share = 2.5 * bending_length, rng.random()
+        least, share = _LEAST_BENDING_LENGTHS * bending_length, rng.random()
         if rng.random() < 0.5:
-            return cls(corner, outward, least + 0.02 + 0.03 * share, 0.0)
-        ridge = least + 0.06 + 0.02 * share
-        return cls(corner, outward, ridge + 0.04, ridge)
+            return cls(corner, outward, least + _FLAP_EXTRA + _FLAP_SPREAD * share, 0.0)
+        ridge = least + _RIDGE_EXTRA + _RIDGE_SPREAD * share
+        return cls(corner, outward, ridge + _RIDGE_TAIL, ridge)
 
     @property
     def crease(self) -> Array:
@@ -40,13 +46,13 @@ class Wrinkle:
     def bends(self, flat: Array) -> Array:
         """Whether each point is in the ridge, or in the crease of the folded corner."""
         beyond = (flat - self.crease) @ self.outward
-        return (beyond > -0.02) & (beyond < (self.ridge or 0.045))
+        return (beyond > -_MARGIN) & (beyond < (self.ridge or _CREASE_LENGTH))
 
     def shape(self, flat: Array) -> tuple[Array, Array]:
         """Where (V, 2) flat points lie, and their (V,) heights, before the cloth settles."""
-        lengths = np.linspace(0, self.depth + 0.02, 400)
+        lengths = np.linspace(0, self.depth + _MARGIN, 400)
         if self.ridge:
-            slopes = 1.35 * np.sin(2 * np.pi * np.minimum(lengths / self.ridge, 1))
+            slopes = _RIDGE_SLOPE * np.sin(2 * np.pi * np.minimum(lengths / self.ridge, 1))
         else:
             slopes = np.minimum(lengths / _CREASE_RADIUS, np.pi)
         beyond = np.maximum((flat - self.crease) @ self.outward, 0)

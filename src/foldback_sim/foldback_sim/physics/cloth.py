@@ -21,6 +21,7 @@ _SAME_LAYER = 0.045
 _STILL_SPEED = 0.01
 _STILL_SECONDS = 0.1
 _SETTLE_SECONDS, _SETTLE_TICK = 3.0, 0.02
+_LEAST_PULL = 2e-4
 
 
 def _probes() -> Array:
@@ -107,7 +108,9 @@ class Cloth:
     def advance(self, seconds: float, tips: Array) -> None:
         """Move on while the fingertips go to `tips` (2, 3). Cloth at rest is not stepped."""
         targets = tips + self._offsets
-        pulled = (np.abs(targets - self._targets).max(axis=1) > 2e-4) & (self._pinches.layers > 0)
+        pulled = (np.abs(targets - self._targets).max(axis=1) > _LEAST_PULL) & (
+            self._pinches.layers > 0
+        )
         if pulled.any():
             self._still_for = 0.0
         elif self.at_rest:

@@ -24,7 +24,7 @@ GRID_CELLS = 128
 """Along each side of the search grid. Cloth beyond it shares the outermost cells."""
 
 
-class Grid(NamedTuple):
+class SpatialHash(NamedTuple):
     """Vertices or edges, sorted by the cell of the table's plane that their least corner is in."""
 
     starts: Array
@@ -109,7 +109,7 @@ def _cell(point: Vector, sweep: Sweep, axis: int) -> int:
 
 
 @kernel
-def _fill_grid(sweep: Sweep, parts: Array, grid: Grid) -> Vector:
+def _fill_grid(sweep: Sweep, parts: Array, grid: SpatialHash) -> Vector:
     """Sort the parts into the grid, and return the size of the largest box."""
     starts, largest = grid.starts, load(sweep.axes, 0) * 0
     starts[:] = 0
@@ -130,7 +130,7 @@ def _fill_grid(sweep: Sweep, parts: Array, grid: Grid) -> Vector:
 
 
 @kernel
-def _overlapping(sweep: Sweep, parts: Array, i: int, largest: Vector, grid: Grid) -> int:
+def _overlapping(sweep: Sweep, parts: Array, i: int, largest: Vector, grid: SpatialHash) -> int:
     """Put the members whose boxes meet that of part `i` in the scratch. Returns how many."""
     low, high = _box(sweep, parts, i)
     first, last, count = _cell(low - largest, sweep, 1), _cell(high, sweep, 1), np.uint64(0)
@@ -153,7 +153,7 @@ def _is_near(sweep: Sweep, pairs: Array, k: int, edges: bool) -> bool:
 
 @kernel
 def find_face_pairs(
-    sweep: Sweep, triangles: Array, vertices: Array, grid: Grid, pairs: Array
+    sweep: Sweep, triangles: Array, vertices: Array, grid: SpatialHash, pairs: Array
 ) -> int:
     """Fill `pairs` with each vertex and triangle that the sweep brings near. Returns how many."""
     largest, count = _fill_grid(sweep, vertices, grid), 0
@@ -167,7 +167,9 @@ def find_face_pairs(
 
 
 @kernel
-def find_edge_pairs(sweep: Sweep, edges: Array, sharp: Array, grid: Grid, pairs: Array) -> int:
+def find_edge_pairs(
+    sweep: Sweep, edges: Array, sharp: Array, grid: SpatialHash, pairs: Array
+) -> int:
     """Likewise for two edges, at least one of them `sharp`."""
     largest, count = _fill_grid(sweep, edges, grid), 0
     for i in range(len(edges)):

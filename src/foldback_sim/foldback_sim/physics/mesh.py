@@ -11,6 +11,8 @@ SPACING = 0.017
 _CORNER_TURN = np.radians(35)
 _LEAST_ALTITUDE = 0.2
 """Of a triangle, as a share of the spacing."""
+_RIM_TOLERANCE, _LEAST_CORNER_GAP, _RIM_CLEARANCE = 0.1, 0.7, 0.55
+"""Shares of the spacing too. The last keeps the inner vertices from the rim."""
 
 
 def areas(flat: Array, triangles: Array) -> Array:
@@ -21,7 +23,7 @@ def areas(flat: Array, triangles: Array) -> Array:
 
 def _rim(outline: Array, spacing: float) -> Array:
     """Points about `spacing` apart along an outline, among them its corners."""
-    ring = shapely.LinearRing(outline).simplify(0.1 * spacing)
+    ring = shapely.LinearRing(outline).simplify(_RIM_TOLERANCE * spacing)
     points = shapely.get_coordinates(ring)
     sides = np.diff(points, axis=0) @ [1, 1j]
     along = np.concatenate([[0], np.abs(sides).cumsum()])
@@ -29,7 +31,7 @@ def _rim(outline: Array, spacing: float) -> Array:
     corners = [along[turns.argmax()]]
     for index in np.argsort(-turns)[: (turns > _CORNER_TURN).sum()]:
         apart = np.abs(along[index] - corners)
-        if np.minimum(apart, along[-1] - apart).min() > 0.7 * spacing:
+        if np.minimum(apart, along[-1] - apart).min() > _LEAST_CORNER_GAP * spacing:
             corners.append(along[index])
     corners.sort()
     places = [
@@ -55,14 +57,15 @@ def triangulate(outline: Array, spacing: float = SPACING) -> tuple[Array, Array]
     """(V, 2) vertices about `spacing` apart and (F, 3) triangles that fill a (K, 2) outline."""
     rim, grid = _rim(outline, spacing), _grid(outline, spacing)
     polygon = shapely.make_valid(shapely.Polygon(rim))
-    vertices = np.vstack([rim, grid[shapely.contains_xy(polygon.buffer(-0.55 * spacing), *grid.T)]])
+    inside = polygon.buffer(-_RIM_CLEARANCE * spacing)
+    vertices = np.vstack([rim, grid[shapely.contains_xy(inside, *grid.T)]])
     triangles = Delaunay(vertices).simplices.astype(np.int64)
     corners = vertices[triangles]
     middles = (corners + np.roll(corners, 1, axis=1)) / 2
     longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
     kept = (
         shapely.contains_xy(polygon, *corners.mean(axis=1).T)
-        & shapely.contains_xy(polygon.buffer(0.1 * spacing), *middles.T).all(axis=0)
+        & shapely.contains_xy(polygon.buffer(_RIM_TOLERANCE * spacing), *middles.T).all(axis=0)
         & (2 * np.abs(areas(vertices, triangles)) / longest > _LEAST_ALTITUDE * spacing)
     )
     used, triangles = np.unique(triangles[kept], return_inverse=True)

@@ -12,7 +12,7 @@ from foldback_core.types import Array
 from foldback_sim.physics.contacts import (
     OPTIONS,
     Contacts,
-    Grid,
+    SpatialHash,
     Sweep,
     add_contacts,
     blend,
@@ -31,6 +31,8 @@ SUBSTEPS_PER_ROUND = 5
 _ROUND = SUBSTEP * SUBSTEPS_PER_ROUND
 _CONTACT_MARGIN = 0.0008
 """Beyond the thickness, and what the layers' present speeds would close in a round and a half."""
+_SWEEP_SKINS, _ROUNDS_AHEAD = 1.3, 1.5
+"""The margins of the searches for contacts: in distance, and in time."""
 _SKIN, _SWEEP_ROUNDS = 0.0025, 8
 """Near pairs are kept for so many rounds, or until a vertex is this far from its expected path."""
 _SHARP_ANGLE = 0.17
@@ -66,7 +68,7 @@ class Neighbours(NamedTuple):
     sharp: Array
     vertices: Array
     """(V, 1) their own indices."""
-    grid: Grid
+    grid: SpatialHash
 
 
 @kernel
@@ -204,7 +206,7 @@ def _find_neighbours(state: State, fabric: Fabric, near: Neighbours) -> None:
     for k in range(len(fabric.hinges)):
         bent = _weighted(x, fabric.hinges, k, fabric.hinge_weights)
         near.sharp[k] = dot(bent, bent) > _SHARP_ANGLE**2 * fabric.hinge_stiffness[k]
-    sweep = Sweep(x, near.travel, f32(fabric.material.thickness + 1.3 * _SKIN), state.axes)
+    sweep = Sweep(x, near.travel, f32(fabric.material.thickness + _SWEEP_SKINS * _SKIN), state.axes)
     grid, counts = near.grid, near.counts
     counts[0] = find_face_pairs(sweep, fabric.triangles, near.vertices, grid, near.face_pairs)
     counts[1] = find_edge_pairs(sweep, fabric.edges, near.sharp, grid, near.edge_pairs)
@@ -218,7 +220,7 @@ def _find_contacts(state: State, fabric: Fabric, near: Neighbours, contacts: Con
     near.counts[2] += 1
     x, travel, reach = state.x, state.old, f32(fabric.material.thickness + _CONTACT_MARGIN)
     for i in range(len(x)):
-        store(travel, i, load(state.v, i) * (1.5 * _ROUND))
+        store(travel, i, load(state.v, i) * (_ROUNDS_AHEAD * _ROUND))
     count = add_contacts(x, travel, near.face_pairs[: near.counts[0]], False, reach, contacts, 0)
     return add_contacts(x, travel, near.edge_pairs[: near.counts[1]], True, reach, contacts, count)
 

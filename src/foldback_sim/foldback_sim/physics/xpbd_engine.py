@@ -4,7 +4,7 @@ import numpy as np
 
 from foldback_core.types import Array
 from foldback_sim.physics import xpbd
-from foldback_sim.physics.contacts import GRID_CELLS, Contacts, Grid
+from foldback_sim.physics.contacts import GRID_CELLS, Contacts, SpatialHash
 from foldback_sim.physics.engine import Pinches
 from foldback_sim.physics.fabric import Fabric
 
@@ -46,7 +46,7 @@ def _neighbours(vertices: int, edges: int) -> xpbd.Neighbours:
         edge_pairs=_indices(_PAIRS_PER_VERTEX * vertices, 4),
         sharp=np.ones(edges, bool),
         vertices=np.arange(vertices, dtype=np.uint32)[:, None],
-        grid=Grid(starts, _indices(edges + 1), _indices(edges), *_floats(2, edges, 4)),
+        grid=SpatialHash(starts, _indices(edges + 1), _indices(edges), *_floats(2, edges, 4)),
     )
 
 

@@ -13,6 +13,7 @@ _DRAG_SHIFT, _DRAG_TURN = 0.012, 0.04
 _LOOP_HEIGHT, _LOOP_RETREAT = (0.2, 0.9), 0.35
 """A crease's height over the bending length, and how much of that it draws in from its line."""
 _LOOP_MIDDLE, _LOOP_WIDTH = 0.012, 0.025
+_STACK_QUANTILE = 0.8
 
 
 class SketchedCloth:
@@ -36,7 +37,7 @@ class SketchedCloth:
             beyond = crease.beyond(self._points)
             highest = material.bending_length * rng.uniform(*_LOOP_HEIGHT)
             loop = highest * np.exp(-(((abs(beyond) - _LOOP_MIDDLE) / _LOOP_WIDTH) ** 2))
-            stack = 2 * np.quantile(self._heights, 0.8) + material.thickness
+            stack = 2 * np.quantile(self._heights, _STACK_QUANTILE) + material.thickness
             turned_over = np.maximum(stack - self._heights, stack / 2) + loop
             self._heights = np.where(beyond > 0, turned_over, self._heights)
             self._points = (

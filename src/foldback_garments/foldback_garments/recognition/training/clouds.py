@@ -17,6 +17,7 @@ _BLOTCH_WAVE_NUMBER = 70
 _DEPTH_WAVES, _DEPTH_WAVE_NUMBER, _TABLE_ERROR = 0.006, (4, 16), 0.002
 _HIDDEN_SHARE, _ARM_RADIUS, _ARM_REACH = 0.15, (0.012, 0.05), 0.14
 _STRAY_SHARE, _STRAYS, _STRAY_DISTANCE = 0.3, 25, 0.012
+_ARM_TURN, _FORESHORTENING = 0.6, (1, 1.4)
 
 
 def garment_points(layout: Layout, rng: np.random.Generator) -> Points:
@@ -49,7 +50,7 @@ def _arm(shape: shapely.Geometry, rng: np.random.Generator) -> shapely.Geometry:
     """What an arm hides, that reaches in over the edge."""
     entry = _on_edge(shape, rng, 1)[0]
     towards = shapely.get_coordinates(shape.centroid)[0] - entry
-    inward = turned(towards / np.linalg.norm(towards), rng.normal(0, 0.6))
+    inward = turned(towards / np.linalg.norm(towards), rng.normal(0, _ARM_TURN))
     line = shapely.LineString(
         [entry - inward * _ARM_REACH, entry + inward * _ARM_REACH * rng.random()]
     )
@@ -58,7 +59,7 @@ def _arm(shape: shapely.Geometry, rng: np.random.Generator) -> shapely.Geometry:
 
 def _pixels(shape: shapely.Geometry, count: float, rng: np.random.Generator) -> Array:
     """About `count` places on the shape, from a grid that is turned and foreshortened."""
-    turn, squeeze = rng.uniform(0, np.pi), rng.uniform(1, 1.4)
+    turn, squeeze = rng.uniform(0, np.pi), rng.uniform(*_FORESHORTENING)
     steps = np.sqrt(shape.area / count) * np.array([squeeze, 1 / squeeze])
     corners = turned(shapely.get_coordinates(shape), -turn)
     axes = map(np.arange, corners.min(axis=0) - steps * rng.random(2), corners.max(axis=0), steps)

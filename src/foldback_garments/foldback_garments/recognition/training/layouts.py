@@ -24,7 +24,13 @@ _CORNER_TURN = np.radians((25, 65))
 _RUCK_SHARE, _RUCK_HEIGHT, _RUCK_PULL = 0.4, (0.015, 0.05), (0.25, 0.5)
 _WRINKLE_HEIGHT = 0.006
 _HEAP_HEIGHT, _HEAP_SHRINK, _HEAP_WARP = (0.03, 0.12), (0.45, 0.9), (0.008, 0.03)
-_RIDGE_WAVE_NUMBER = (15, 50)
+_RIDGE_WAVE_NUMBER, _SWELL_WAVE_NUMBER, _WARP_WAVE_NUMBER = (15, 50), 12, 20
+_SWELL_MEAN, _SWELL_SPREAD, _SWELL_RANGE = 0.65, 0.3, (0.1, 1)
+_HEAP_CREASE_SPREAD, _HEAP_ROUNDING, _OUTLINE_PITCH, _RUCK_PITCH = 0.03, 0.01, 0.015, 0.02
+_RUCK_SETBACK, _ROLL_SETBACK = 1.2, 0.6
+"""How far in they lie: a ruck from its corner, in depths, and a roll from its crease, in widths."""
+_EARLY_STAGE_BIAS, _FOLDED_ROUGHNESS = 1.5, 1.5 * _WRINKLE_HEIGHT
+_BLOB_JITTER, _BLOB_BUMPINESS = (-0.3, 0.3), (0, 0.3)
 _X, _Y = np.eye(2)
 
 Crease = tuple[Array, Array]
@@ -62,7 +68,8 @@ class Layout:
             above += ridge.height * np.exp(-(across**2))
         wrinkles = np.abs(waves(places, rng.uniform(*_RIDGE_WAVE_NUMBER), rng))
         if self.state == "crumpled":
-            swell = np.clip(0.65 + 0.3 * waves(places, 12, rng), 0.1, 1)
+            swell = _SWELL_MEAN + _SWELL_SPREAD * waves(places, _SWELL_WAVE_NUMBER, rng)
+            swell = np.clip(swell, *_SWELL_RANGE)
             return thickness + above + self.roughness * swell * np.exp(-wrinkles)
         return thickness + above + self.roughness * rng.random() * np.exp(-3 * wrinkles)
 
@@ -89,39 +96,41 @@ def one_flap(outline: Outline, rng: np.random.Generator) -> Layout:
     depth = min(rng.uniform(*_CORNER_DEPTH), 0.5 * outline.size.min())
     if rng.random() > _RUCK_SHARE:
         return _folded(layout, corner - depth * outward, outward, rng)
-    return _rucked(layout, corner - 1.2 * depth * outward, outward, depth, rng)
+    return _rucked(layout, corner - _RUCK_SETBACK * depth * outward, outward, depth, rng)
 
 
 def folded(outline: Outline, rng: np.random.Generator) -> Layout:
     """Some or all of the stages of a usual way of folding it."""
     layout, creases = flat(outline, rng), _usual_creases(outline, rng)
     # The early stages are the hardest to tell from a flat garment, so they are the most common.
-    for point, outward in creases[: int(len(creases) * rng.random() ** 1.5) + 1]:
+    for point, outward in creases[: int(len(creases) * rng.random() ** _EARLY_STAGE_BIAS) + 1]:
         shift, turn = rng.normal(0, _CREASE_SHIFT, 2), rng.normal(0, _CREASE_TURN)
         layout = _folded(layout, point + shift, turned(outward, turn), rng)
-    return replace(layout, has_landmarks=False, roughness=1.5 * _WRINKLE_HEIGHT)
+    return replace(layout, has_landmarks=False, roughness=_FOLDED_ROUGHNESS)
 
 
 def crumpled(outline: Outline, rng: np.random.Generator) -> Layout:
     """Folded at random, gathered, and wrinkled all over."""
     layout = flat(outline, rng)
     for _ in range(rng.integers(4)):
-        point = shapely.get_coordinates(layout.layers[0].centroid)[0] + rng.normal(0, 0.03, 2)
+        point = shapely.get_coordinates(layout.layers[0].centroid)[0]
+        point += rng.normal(0, _HEAP_CREASE_SPREAD, 2)
         layout = _folded(layout, point, turned(_X, rng.uniform(0, 2 * np.pi)), rng)
         layout = Layout([shapely.union_all(layout.layers)])
-    points = shapely.get_coordinates(_largest(layout.layers[0]).exterior.segmentize(0.015))
-    warp = np.column_stack([waves(points, 20, rng) for _ in range(2)]) * rng.uniform(*_HEAP_WARP)
+    points = shapely.get_coordinates(_largest(layout.layers[0]).exterior.segmentize(_OUTLINE_PITCH))
+    warp = np.column_stack([waves(points, _WARP_WAVE_NUMBER, rng) for _ in range(2)])
+    warp = warp * rng.uniform(*_HEAP_WARP)
     points = turned(points + warp, rng.uniform(0, np.pi)) * rng.uniform(*_HEAP_SHRINK, 2)
-    heap = shapely.make_valid(shapely.Polygon(points)).buffer(0.01, quad_segs=2)
+    heap = shapely.make_valid(shapely.Polygon(points)).buffer(_HEAP_ROUNDING, quad_segs=2)
     return Layout([heap], "crumpled", False, roughness=rng.uniform(*_HEAP_HEIGHT))
 
 
 def no_garment(outline: Outline, rng: np.random.Generator) -> Layout:
     """A flat shape of about the outline's size: a disc, a blob, a triangle or a star."""
     count = rng.choice([3, 6, 7, 9, 12, 40])
-    angles = (np.arange(count) + rng.uniform(-0.3, 0.3, count)) * 2 * np.pi / count
+    angles = (np.arange(count) + rng.uniform(*_BLOB_JITTER, count)) * 2 * np.pi / count
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    radii = np.exp(rng.uniform(0, 0.3) * waves(circle, 2, rng))
+    radii = np.exp(rng.uniform(*_BLOB_BUMPINESS) * waves(circle, 2, rng))
     shape = shapely.Polygon(circle * radii[:, None] * outline.size / 2).buffer(0)
     return Layout([shape], has_landmarks=False)
 
@@ -157,7 +166,8 @@ def _folded(layout: Layout, point: Array, outward: Array, rng: np.random.Generat
     flaps = shapely.transform(shapely.intersection(layout.layers, beyond), reflected)
     parts = shapely.make_valid([*shapely.difference(layout.layers, beyond), *flaps])
     width = rng.uniform(*_ROLL_WIDTH)
-    roll = Ridge(point - 0.6 * width * outward, outward, rng.uniform(*_ROLL_HEIGHT), width)
+    middle = point - _ROLL_SETBACK * width * outward
+    roll = Ridge(middle, outward, rng.uniform(*_ROLL_HEIGHT), width)
     layers = [part for part in shapely.get_parts(parts) if part.area > 0]
     return replace(layout, layers=layers, state="folded", ridges=[*layout.ridges, roll])
 
@@ -173,5 +183,5 @@ def _rucked(
 
     left = span * (1 - pull)
     ridge = Ridge(point + outward * left / 2, outward, rng.uniform(*_RUCK_HEIGHT), left / 3)
-    layer = shapely.transform(layout.layers[0].segmentize(0.02), pulled).buffer(0)
+    layer = shapely.transform(layout.layers[0].segmentize(_RUCK_PITCH), pulled).buffer(0)
     return Layout([layer], "folded", ridges=[ridge])

@@ -31,6 +31,7 @@ _PATCH_WIDTH, _CORNER_WIDTH, _PATH_EMBEDDING = 64, 24, 16
 _MODES = 5
 _READOUT = 2 * LANDMARK_ROOM + 2
 _LEAST_SPREAD = 0.35 * CELL
+_LANDMARK_GAIN, _BIAS_UNIT, _SPREAD_UNIT, _MARK_SPREAD = 0.25, 0.1, 0.05, 0.3
 
 
 class StageArchitecture(Settings):
@@ -94,7 +95,8 @@ def _on_table(points: Tensor, pose: Tensor) -> Tensor:
 def _read_out(weights: Tensor, landmarks: Tensor) -> Tensor:
     """(B, ..., 2) from (B, ..., _READOUT). Reflections are linear in the landmarks, as this is."""
     marks = landmarks.view(len(landmarks), *[1] * (weights.ndim - 2), -1, 2)
-    return 0.25 * (weights[..., 2:].unflatten(-1, (-1, 2)) * marks).sum(-2) + 0.1 * weights[..., :2]
+    blend = (weights[..., 2:].unflatten(-1, (-1, 2)) * marks).sum(-2)
+    return _LANDMARK_GAIN * blend + _BIAS_UNIT * weights[..., :2]
 
 
 class StageTransformer(nn.Module):
@@ -125,7 +127,7 @@ class StageTransformer(nn.Module):
         self.length = mlp(width, width, shape.max_stages + 1)
         self.embed = mlp(12, width, width)
         self.marks = nn.Embedding(5 + 2 * shape.max_stages, width)
-        nn.init.normal_(self.marks.weight, std=0.3)
+        nn.init.normal_(self.marks.weight, std=_MARK_SPREAD)
         self.blocks = nn.ModuleList(AttentionBlock(width, shape.heads) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(width)
         self.idle = nn.Linear(width, 1)
@@ -189,7 +191,7 @@ class StageTransformer(nn.Module):
     def mixture(self, hidden: Tensor, landmarks: Tensor) -> Mixture:
         values = self.modes(hidden).float().unflatten(-1, (2, _MODES, -1))
         means = _read_out(values[..., 3:], landmarks)
-        spreads = _LEAST_SPREAD + 0.05 * functional.softplus(values[..., 1:3])
+        spreads = _LEAST_SPREAD + _SPREAD_UNIT * functional.softplus(values[..., 1:3])
         distances = (self.ticks - means[..., None]) / spreads[..., None]
         # Heavy tails, so that one far anchor does not throw the training, and retries exist.
         return Mixture(
