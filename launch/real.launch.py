@@ -30,7 +30,7 @@ def generate_launch_description() -> LaunchDescription:
         argument("cell_file", "", "From `foldback calibrate`. Without it, nothing moves"),
         argument("speed_scale", "", "Share of the demonstrations' speed; low if left empty"),
         argument("dry_run", "false", "Plan, check and draw every goal, but never move", SWITCH),
-        argument("camera", "", "`topic` for the ZED wrapper (the default), or `zed` for the SDK"),
+        argument("camera", "", "`topic` for clouds (the default), `zed` for the SDK, or `depth`"),
         argument("use_sim_time", "false", "Follow /clock, as against a simulator", SWITCH),
         argument("simulated", "false", "Rehearse: command only a simulator, on its clock", SWITCH),
         argument("accept_robot_error", "false", "Move despite a standing robot error", SWITCH),

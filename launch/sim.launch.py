@@ -20,7 +20,8 @@ _SCENE = {
     "outline": "An outline file to simulate, in place of a drawn garment",
     "bending": "The fabric's bending length, m",
     "friction": "The cloth's friction on the table",
-    "camera": "Where the camera stands: wide, usual or moved",
+    "camera": "Where the camera stands: wide, usual, moved or overhead",
+    "source": "What the camera publishes: topic, for a cloud, or depth, for images",
 }
 
 

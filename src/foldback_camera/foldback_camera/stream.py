@@ -77,7 +77,7 @@ class CloudStream(Generic[_Message]):
         return replace(cloud, stamp=stamp - self._settings.latency)
 
     def _why_none(self, lag: float | None) -> str:
-        topic, timeout = self._settings.cloud_topic, self._settings.cloud_timeout
+        topic, timeout = self._settings.topic, self._settings.cloud_timeout
         if self._newest is None:
             return (
                 f"no cloud has arrived on {topic}; check that the camera's driver is running, "

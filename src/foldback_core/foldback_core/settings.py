@@ -1,11 +1,13 @@
 """The base of every group of settings, and the groups that cross between nodes."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from foldback_core.errors import bad_input
+
+TopicName = Annotated[str, Field(pattern=r"^(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 
 
 class Settings(BaseModel):

@@ -42,8 +42,11 @@ class Scene(Settings):
     physics: Physics = Field("xpbd", description="The cloth engine")
     faults: bool = Field(True, description="Natural grasp failures")
     bad_spots: bool = Field(True, description="Among those, hidden spots that always fail")
-    camera: Literal["usual", "moved", "wide"] = Field(
-        "wide", description="Where Flat'n'Fold's stands, 40 cm from there, or above the table"
+    camera: Literal["usual", "moved", "wide", "overhead"] = Field(
+        "wide", description="Flat'n'Fold's place, 40 cm from it, high in front, or straight above"
+    )
+    source: Literal["topic", "depth"] = Field(
+        "topic", description="Across ROS nodes, the camera sends clouds, or depth and colour images"
     )
 
     @model_validator(mode="before")

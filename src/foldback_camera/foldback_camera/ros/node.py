@@ -16,6 +16,7 @@ from foldback_core.formats.cell_file import load_empty_table
 from foldback_core.robot.camera_frames import ZED_FRAME, camera_in_base
 from foldback_core.settings import IngestSettings
 from foldback_ros.messages.conversions import observation_to_msg, settings_from_json, state_from_msg
+from foldback_ros.messages.depth_images import OPTICAL_FRAME
 from foldback_ros.messages.point_cloud import frame_named
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
@@ -33,8 +34,11 @@ class CameraNode(FoldBackNode):
         self._config = self.settings(CameraSettings)
         self._source = open_source(self, self._config)
         self.serve(Observe, "camera/observe", self._observe)
-        if self._config.camera_frame:
-            self._axes = frame_named(self._config.camera_frame)
+        self._frame = self._config.camera_frame
+        if self._config.source == "depth" and self._frame == ZED_FRAME:
+            self._frame = OPTICAL_FRAME
+        if self._frame:
+            self._axes = frame_named(self._frame)
             self._placing = self.create_wall_timer(0.5, self._place_in_tf)
 
     @cached_property
@@ -54,7 +58,7 @@ class CameraNode(FoldBackNode):
         self._placing.cancel()
         try:
             in_base = camera_in_base(self.cell.camera, self._axes)
-            CameraTransform(self, self._config.camera_frame, in_base)
+            CameraTransform(self, self._frame, in_base)
         except ImportError:
             self.get_logger().info("tf2_msgs is not installed, so the camera is not placed in TF")
         except FoldBackError as error:
@@ -62,7 +66,7 @@ class CameraNode(FoldBackNode):
 
     def problem(self) -> str:
         if isinstance(self._source, CloudStream) and self._source.rate() == 0:
-            return f"no clouds are arriving on {self._config.cloud_topic}"
+            return f"no clouds are arriving on {self._config.topic}"
         return super().problem()
 
 

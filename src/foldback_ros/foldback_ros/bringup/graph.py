@@ -78,6 +78,7 @@ def start_up_notice(nodes: list[NodeSpec]) -> str:
             f"SIMULATED robot and camera only; {client}. Rehearse with: ros2 launch "
             f"foldback_bringup real.launch.py simulated:=true "
             f"cell_file:={nodes[0].parameters['cell_file']}"
+            + (" camera:=depth" if nodes[0].parameters.get("source") == "depth" else "")
         )
     mode = run_mode(any(node.parameters.get("dry_run") is True for node in nodes))
     simulated = any(node.simulated for node in nodes)
@@ -121,6 +122,7 @@ def simulated_nodes(
     cell_file, own = str(folder / "cell.yaml"), dict(own or {})
     own["executor"] = {"speed_scale": 1.0, **own.get("executor", {}), "simulated": True}
     own[SERVER] = {"start_timeout": START_SECONDS, **own.get(SERVER, {})}
+    own["camera"] = {"source": scene.get("source"), **own.get("camera", {})}
     simulator = NodeSpec(SIMULATOR, "foldback_sim.ros.node", {"cell_file": cell_file})
     nodes = cell_nodes(cell_file, True, model, own)
     return [

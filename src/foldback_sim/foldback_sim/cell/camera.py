@@ -44,6 +44,7 @@ CAMERA_POSES = {
     "moved": _moved(CameraPose()),
     # Any steeper, and the hands at home hide the near part of the folding area.
     "wide": _facing_the_robot((1.40, 0.0, 0.80), 56),
+    "overhead": _facing_the_robot((0.675, 0.0, 0.955), 90),
 }
 
 
@@ -69,11 +70,10 @@ class StereoCamera:
             position=tuple(pose.position + rng.normal(0, _CALIBRATION_SHIFT, 3)),
             quaternion=tuple((turn * Rotation.from_quat(pose.quaternion)).as_quat()),
         )
-        self._directions, self._rays = pinhole_rays(
-            camera_in_base(pose, "optical"),
-            *size,
-            _INTRINSICS * np.tile(np.divide(size, (1920, 1080)), 2),
-        )
+        pinhole = _INTRINSICS * np.tile(np.divide(size, (1920, 1080)), 2)
+        self._directions, self._rays = pinhole_rays(camera_in_base(pose, "optical"), *size, pinhole)
+        self.intrinsics = pinhole - (0, 0, 0.5, 0.5)
+        """fx, fy, cx and cy, with the first pixel's centre at 0, as in a `CameraInfo`."""
         calibrating = garment is None
         light = scene.random("calibration's light" if calibrating else "light")
         self._conditions = Conditions(self._directions, light, calibrating)

@@ -45,6 +45,7 @@ class World:
         self._camera = StereoCamera(
             scene, None if bare else self.garment, self.camera_pose, camera_width
         )
+        self.intrinsics = self._camera.intrinsics
         self._arms = SimulatedArms(scene.random("arms"))
         floor = TABLE_Z - self._arms.error[:, 2] + scene.random("floor").normal(0, _FLOOR_ERROR, 2)
         self.cell = Cell(camera=self._camera.calibration, floor_z=tuple(floor))

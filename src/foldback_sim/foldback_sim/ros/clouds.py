@@ -1,34 +1,47 @@
-"""The ZED wrapper's topic. Only frames that someone will use are rendered."""
+"""The ZED wrapper's topic, or a RealSense's. Only frames that someone will use are rendered."""
 
 import math
+from typing import Any
 
 import numpy as np
 from rclpy.context import Context
 from rclpy.node import Node
-from sensor_msgs.msg import PointCloud2
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
-from foldback_core.robot.camera_frames import CLOUD_TOPIC
+from foldback_core.robot.camera_frames import CLOUD_TOPIC, COLOR_TOPIC, DEPTH_TOPIC, info_topic
+from foldback_core.types import Cloud
 from foldback_ros.messages.conversions import time_to_msg
+from foldback_ros.messages.depth_images import encode_images
 from foldback_ros.messages.point_cloud import encode_cloud
 from foldback_sim.cell.world import World
 
 _PERIOD, _IDLE_PERIOD = 0.22, 0.45
 _STILL_ANGLE = 1e-3
+_IMAGE_TOPICS = {
+    info_topic(COLOR_TOPIC): CameraInfo,
+    info_topic(DEPTH_TOPIC): CameraInfo,
+    COLOR_TOPIC: Image,
+    DEPTH_TOPIC: Image,
+}
 
 
 class CloudPublisher:
     """Sends the last frame again for as long as nothing in view has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, images: bool = False) -> None:
         # Like the wrapper, it has a DDS participant of its own. Clouds overrun their participant's
         # shared memory, which would hold up the robot's reliable topics for seconds.
         context = Context()
         context.init(args=[], initialize_logging=False)
+        name, namespace = ("realsense", "camera") if images else ("zed_node", "zed")
         self._node = Node(
-            "zed_node", namespace="zed", context=context, start_parameter_services=False
+            name, namespace=namespace, context=context, start_parameter_services=False
         )
-        self._publisher = self._node.create_publisher(PointCloud2, CLOUD_TOPIC, 2)
-        self._message = PointCloud2()
+        self._images = images
+        topics = _IMAGE_TOPICS if images else {CLOUD_TOPIC: PointCloud2}
+        self._publishers = [self._node.create_publisher(topics[t], t, 2) for t in topics]
+        self._publisher = self._publishers[-1]
+        self._messages: list[Any] = []
         self._world: World | None = None
         self._pose = np.zeros(16)
         self._changed_at = self._sent_at = self._captured_at = -math.inf
@@ -51,14 +64,21 @@ class CloudPublisher:
             return
         if self._captured_at < self._changed_at:
             cloud = world.capture()
-            self._message, self._captured_at = encode_cloud(cloud), cloud.stamp
+            self._messages, self._captured_at = self._encoded(cloud, world), cloud.stamp
         self._sent_at = world.time
-        self._message.header.stamp = time_to_msg(world.time)
-        self._publisher.publish(self._message)
+        for publisher, message in zip(self._publishers, self._messages, strict=True):
+            message.header.stamp = time_to_msg(world.time)
+            publisher.publish(message)
+
+    def _encoded(self, cloud: Cloud, world: World) -> list[Any]:
+        if not self._images:
+            return [encode_cloud(cloud)]
+        depth, color, info = encode_images(cloud, world.intrinsics)
+        return [info, info, color, depth]
 
     def _watched(self, now: float) -> bool:
         """Whether anyone wants frames of moving arms. The camera node looks only when they wait."""
         if now >= self._asked_at + _PERIOD:
-            ends = self._node.get_subscriptions_info_by_topic(CLOUD_TOPIC)
+            ends = self._node.get_subscriptions_info_by_topic(self._publisher.topic_name)
             self._asked_at, self._has_audience = now, any(e.node_name != "camera" for e in ends)
         return self._has_audience

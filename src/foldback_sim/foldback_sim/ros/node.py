@@ -71,7 +71,7 @@ class SimulatorNode(FoldBackNode):
         self._reporters = {topic: topic.publisher(self, 10) for topic in TOPICS}
         self._ticker = endpoints.publisher(self, Clock, "/clock", 1)
         self._tracer = endpoints.publisher(self, Trace, TRACE_TOPIC, TRACE_DEPTH)
-        self._clouds = CloudPublisher()
+        self._clouds = CloudPublisher(images=world.scene.source == "depth")
         for topic in self._robot.handlers:
             topic.subscribe(self, partial(self._post, topic))
         self.serve(Inject, INJECT_SERVICE, self._inject)

@@ -41,7 +41,9 @@ def check_links(
         "start the bridge (docs/bridge.md), and give this shell its ROS_DOMAIN_ID and "
         "RMW_IMPLEMENTATION"
     )
-    camera = "start the ZED wrapper, or choose the source with --camera and --set (docs/camera.md)"
+    camera = (
+        "start the camera's driver, or choose the source with --camera and --set (docs/camera.md)"
+    )
     checkup.run("bridge", partial(_bridge, live), bridge)
     checkup.run(
         "robot",

@@ -34,7 +34,7 @@ class LiveCell:
         self._camera, self._timeout = camera, timeout
 
     @cached_property
-    def source(self) -> CloudStream[bytes] | ZedProcess:
+    def source(self) -> CloudStream[Any] | ZedProcess:
         return open_source(self.node, self._camera)
 
     def close(self) -> None:

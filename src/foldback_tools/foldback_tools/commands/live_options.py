@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from foldback_camera.settings import SourceSettings
 
 Camera = Annotated[
-    str, typer.Option(metavar="topic|zed", help="Read the ZED wrapper's topic, or use the SDK.")
+    str,
+    typer.Option(metavar="topic|zed|depth", help="A cloud topic, the ZED SDK, or image topics."),
 ]
 CameraOverrides = Annotated[
     list[str] | None,

@@ -35,7 +35,12 @@ Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failu
 BadSpots = Annotated[
     str, typer.Option(metavar="on|off", help="Among those, hidden spots that always fail.")
 ]
-Camera = Annotated[str, typer.Option(metavar="usual|moved|wide", help="Where the camera stands.")]
+Camera = Annotated[
+    str, typer.Option(metavar="usual|moved|wide|overhead", help="Where the camera stands.")
+]
+Source = Annotated[
+    str, typer.Option(metavar="topic|depth", help="Across ROS nodes: a cloud topic, or images.")
+]
 OutlineFile = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Simulate this outline, or those of a folder in turn."),
@@ -60,6 +65,7 @@ def scene_from(
     outline: OutlineFile = None,
     bending: Bending = None,
     friction: Friction = None,
+    source: Source = "topic",
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_sim.cell.categories import draw_garment
@@ -70,7 +76,8 @@ def scene_from(
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
     values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
     values |= {"outline": outline or "", "bending": bending, "friction": friction}
-    scene = Scene.parse(values | {"camera": camera, "bad_spots": bad_spots}, "bad flag")
+    values |= {"camera": camera, "bad_spots": bad_spots, "source": source}
+    scene = Scene.parse(values, "bad flag")
     draw_garment(scene)
     return scene
 
