@@ -2,7 +2,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 BUILT := install/.built
 PACKAGES := $(patsubst %/__init__.py,%,$(wildcard src/*/*/__init__.py))
-INTERFACES := $(wildcard src/foldback_msgs/*/* standins/*/msg/*)
+INTERFACES := $(wildcard src/foldback_msgs/*/* standins/*/*/*)
 MANIFESTS := colcon.meta $(wildcard src/*/package.xml src/*/setup.cfg src/*/CMakeLists.txt)
 
 # Without cached bytecode each node takes a second longer to start, and the tests start many.

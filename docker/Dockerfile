@@ -7,6 +7,7 @@ ARG RVIZ=false
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
         libegl1 libgl1 libgomp1 libusb-1.0-0 python3-dev python3-venv \
+        ros-jazzy-control-msgs \
         ros-jazzy-rmw-cyclonedds-cpp ros-jazzy-rmw-zenoh-cpp ros-jazzy-robot-state-publisher \
     && if [ "$RVIZ" = true ]; then apt-get install -y --no-install-recommends ros-jazzy-rviz2; fi \
     && rm -rf /var/lib/apt/lists/*

@@ -1,4 +1,4 @@
-"""FoldBack on a real cell. The bridge to Baxter and the ZED wrapper are started separately."""
+"""FoldBack on a real cell. The robot's and the camera's drivers are started separately."""
 
 from collections.abc import Mapping
 
@@ -15,11 +15,12 @@ def _graph(values: Mapping[str, str]) -> list[NodeSpec]:
     own: dict[str, Mapping[str, object]] = {
         "executor": {
             "speed_scale": values["speed_scale"],
+            "robot": values["robot"],
             **switched_on("dry_run", "simulated", "accept_robot_error"),
         },
         "camera": {"source": values["camera"]},
         "policy": {"planner": values["planner"]},
-        "fold_server": {"method.name": values["method"], **switched_on("dry_run")},
+        "fold_server": {"method.name": values["method"], **switched_on("dry_run", "simulated")},
     }
     use_sim_time = bool(switched_on("use_sim_time", "simulated"))
     return cell_nodes(values["cell_file"], use_sim_time, values["model"], own)
@@ -28,6 +29,7 @@ def _graph(values: Mapping[str, str]) -> list[NodeSpec]:
 def generate_launch_description() -> LaunchDescription:
     arguments = [
         argument("cell_file", "", "From `foldback calibrate`. Without it, nothing moves"),
+        argument("robot", "", "baxter or ur5e-pair; if empty, whichever the cell file has"),
         argument("speed_scale", "", "Share of the demonstrations' speed; low if left empty"),
         argument("dry_run", "false", "Plan, check and draw every goal, but never move", SWITCH),
         argument("camera", "", "`topic` for clouds (the default), `zed` for the SDK, or `depth`"),

@@ -21,6 +21,7 @@ _SCENE = {
     "bending": "The fabric's bending length, m",
     "friction": "The cloth's friction on the table",
     "camera": "Where the camera stands: wide, usual, moved or overhead",
+    "robot": "baxter, ur5e-pair, or a cell file that describes a robot",
     "source": "What the camera publishes: topic, for a cloud, or depth, for images",
 }
 

@@ -7,10 +7,12 @@
   <license>Apache-2.0</license>
 
   <exec_depend>baxter_core_msgs</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
   <exec_depend>foldback_core</exec_depend>
   <exec_depend>foldback_garments</exec_depend>
   <exec_depend>foldback_msgs</exec_depend>
   <exec_depend>foldback_ros</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
@@ -18,6 +20,7 @@
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

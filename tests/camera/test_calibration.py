@@ -11,8 +11,9 @@ from foldback_camera.calibration.registration import register
 from foldback_camera.calibration.views import View
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.body import RADII
-from foldback_sim.cell import render
+from foldback_sim.cell import render, world
 from foldback_tools.cell.simulated_operator import SimulatedOperator
 
 
@@ -45,7 +46,7 @@ def recorded():
     """An operator, and the views that they gave."""
     operator = SimulatedOperator(1)
     station = operator.station()
-    return operator, procedure._views(station, station.cloud(), Cell().fingertip_offset)
+    return operator, procedure._views(station, station.cloud(), Cell())
 
 
 def test_a_camera_far_from_the_old_calibration_is_found_despite_the_operators_slips():
@@ -65,7 +66,8 @@ def test_a_camera_far_from_the_old_calibration_is_found_despite_the_operators_sl
 
 
 def test_links_thicker_than_the_models_do_not_shift_the_camera(monkeypatch):
-    monkeypatch.setattr(render, "RADII", RADII + np.where(RADII > 0.02, 0.008, 0.002))
+    thick = replace(BAXTER, radii=RADII + np.where(RADII > 0.02, 0.008, 0.002))
+    monkeypatch.setattr(world, "Snapshot", lambda *seen: render.Snapshot(*seen[:-1], thick))
     operator = SimulatedOperator(3)
     assert_accurate(operator, calibrate_cell(operator.station(), Cell()).cell.camera)
 

@@ -85,9 +85,9 @@ class Rig:
         wait_until(lambda: begun() or future.done(), 60, "the arms to move")
         return future
 
-    def stop_after(self, fault_at, known_at):
+    def stop_after(self, fault_at, known_at, cell=None):
         self.sim.wait(0.6)
-        return measure_stop(self.sim.track(fault_at - 0.5), fault_at, known_at)
+        return measure_stop(self.sim.track(fault_at - 0.5), fault_at, known_at, cell)
 
     @contextmanager
     def fault(self, name, arm=0):

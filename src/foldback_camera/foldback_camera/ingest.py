@@ -82,7 +82,9 @@ def scene_and_arms(
 ) -> tuple[Cloud, Points]:
     """The crop in `base`, split into what is not the robot and what is."""
     cropped = _crop(cloud, cell, settings.crop, "cloud")
-    robot = robot_mask(cropped.points, state, settings.robot_margin, cell.fingertip_offset)
+    robot = robot_mask(
+        cropped.points, state, settings.robot_margin, cell.fingertip_offset, cell.model
+    )
     scene = select(cropped, ~robot)
     _require_enough(scene, scene, cell, settings.crop, "cloud, less the arms,")
     return scene, rows_where(cropped.points, robot)

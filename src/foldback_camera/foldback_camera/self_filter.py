@@ -4,7 +4,9 @@ import numpy as np
 from numba import njit
 
 from foldback_camera.grid import bounds
-from foldback_core.robot.body import RADII, arm_axes
+from foldback_core.robot.baxter import BAXTER
+from foldback_core.robot.body import arm_axes
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARMS, GRIPPER, Array, Points, RobotState
 
 _BLOCK = 512
@@ -43,13 +45,19 @@ def _near(points: Points, axes: Array, radii: Array, boxes: Array, margin: float
     return inside
 
 
-def robot_mask(points: Points, state: RobotState, margin: float, fingertip_offset: float) -> Array:
+def robot_mask(
+    points: Points,
+    state: RobotState,
+    margin: float,
+    fingertip_offset: float,
+    robot: RobotModel = BAXTER,
+) -> Array:
     """(N,) whether each point is within `margin` of an arm's links or fingers."""
     openings = 1 - state.hands[:, GRIPPER]
     axes = np.concatenate(
-        [arm_axes(a, state.joints[a], openings[a], fingertip_offset) for a in ARMS]
+        [arm_axes(a, state.joints[a], openings[a], fingertip_offset, robot) for a in ARMS]
     )
-    radii = np.tile(RADII, len(ARMS))
+    radii = np.tile(robot.radii, len(ARMS))
     reach = (radii + 2 * margin)[:, None]
     boxes = np.stack([axes.min(axis=1) - reach, axes.max(axis=1) + reach], axis=1)
     return _near(points, axes, radii, boxes, margin)

@@ -1,11 +1,15 @@
-"""What is particular to one robot cell: its camera's pose, its table and its limits."""
+"""What is particular to one robot cell: its robot, its camera's pose, its table and its limits."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_serializer, model_validator
 
+from foldback_core.errors import FoldBackError
+from foldback_core.formats.urdf import model_of
 from foldback_core.robot.baxter import FINGERTIP_OFFSET
+from foldback_core.robot.model import RobotModel
+from foldback_core.robot.settings import DEFAULT_ROBOT, RobotSettings
 from foldback_core.settings import Box, Settings
 
 TABLE_Z = -0.145
@@ -69,3 +73,46 @@ class Cell(Settings):
         FINGERTIP_OFFSET, ge=0.02, le=0.3, description="From the hand frame to the fingertips, m"
     )
     limits: Limits = Limits()
+    robot: RobotSettings | None = Field(None, description="Baxter if left out")
+
+    @property
+    def model(self) -> RobotModel:
+        return model_of(self.robot)
+
+    @property
+    def controlled(self) -> RobotSettings | None:
+        """The robot's settings if ros2_control drives it, as it does all but Baxter."""
+        return self.robot if self.model.name != DEFAULT_ROBOT else None
+
+    @field_validator("robot", mode="before")
+    @classmethod
+    def _baxter_by_default(cls, robot: Any) -> Any:
+        return None if robot in ("", DEFAULT_ROBOT) else robot
+
+    @field_validator("robot")
+    @classmethod
+    def _fits_its_urdf(cls, robot: RobotSettings | None) -> RobotSettings | None:
+        try:
+            model_of(robot)
+        except FoldBackError as error:
+            raise ValueError(error.message) from None
+        return robot
+
+    @model_validator(mode="after")
+    def _fingers_of_the_robot(self) -> Self:
+        """Only Baxter reports its fingers' length. Any other's section says where its tips are."""
+        if self.controlled:
+            length = self.model.fingertip_offset
+            if "fingertip_offset" in self.model_fields_set and self.fingertip_offset != length:
+                raise ValueError("fingertip_offset is Baxter's; set the arms' fingertip_pose")
+            self.__dict__["fingertip_offset"] = length
+        return self
+
+    @model_serializer(mode="wrap")
+    def _as_written(self, dump: Any) -> Any:
+        values = dump(self)
+        if values.pop("robot", None) and self.robot:
+            values["robot"] = self.robot.as_written()
+        if self.controlled:
+            values.pop("fingertip_offset", None)
+        return values

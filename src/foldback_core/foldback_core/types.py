@@ -1,6 +1,6 @@
 """The values that travel between camera, planner, monitor and executor.
 
-Units are metres, radians and seconds. Positions are in Baxter's `base` frame unless a name says
+Units are metres, radians and seconds. Positions are in the cell's `base` frame unless a name says
 otherwise, and quaternions are xyzw. Arm 0 is the left arm and arm 1 the right.
 """
 
@@ -16,7 +16,7 @@ Array: TypeAlias = NDArray[Any]
 Points: TypeAlias = Array
 """(N, 3) positions."""
 Joints: TypeAlias = Array
-"""(2, 7) angles of both arms, in the order s0 s1 e0 e1 w0 w1 w2."""
+"""(2, J) angles of both arms, from the base out. Baxter's seven are s0 s1 e0 e1 w0 w1 w2."""
 Hands: TypeAlias = Array
 """(2, 8): per arm the fingertip's position, its quaternion, and the gripper (1 is closed)."""
 Actions: TypeAlias = Array

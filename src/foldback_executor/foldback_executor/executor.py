@@ -1,6 +1,6 @@
 """Runs checked motions on the arms, records them, and plays them backwards."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.arms import TICK_SECONDS, Arms
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.robot.motion import Motion, hand_span, refusal, solve_motion
 from foldback_core.types import (
     ARM_NAMES,
@@ -32,10 +32,16 @@ _REJOIN_ANGLE = 0.1
 class ArmExecutor:
     """The `Executor`, over simulated or real `Arms`. Every motion starts from measured angles."""
 
-    def __init__(self, arms: Arms, cell: Cell, settings: MotionSettings | None = None) -> None:
+    def __init__(
+        self,
+        arms: Arms,
+        cell: Cell,
+        settings: MotionSettings | None = None,
+        follower: Callable[..., Follower] = Follower,
+    ) -> None:
         settings = settings or MotionSettings()
         self._arms, self._cell, self._speed_scale = arms, cell, settings.speed_scale
-        self._follower = Follower(arms, cell, settings)
+        self._follower = follower(arms, cell, settings)
         self._recording: Array | None = None
         self._grasp_span: float | None = None
         self._lead_in = 0.0
@@ -58,7 +64,7 @@ class ArmExecutor:
     def state(self) -> RobotState:
         self._arms.require_ready()
         joints = self._arms.joints()
-        hands = hands_at(joints, self._arms.closed(), self._cell.fingertip_offset)
+        hands = hands_in(self._cell, joints, self._arms.closed())
         return RobotState(self._arms.now(), joints, hands)
 
     def check(self, actions: Actions) -> None:
@@ -94,7 +100,7 @@ class ArmExecutor:
         if away > _REJOIN_ANGLE:
             raise refusal(f"the arms have moved {away:.2f} rad since the recorded motion ended")
         self._recording = None
-        rejoin = stream_through(np.stack([measured, backwards[0]]), TICK_SECONDS, self._speed_scale)
+        rejoin = self._stream(np.stack([measured, backwards[0]]), TICK_SECONDS)
         with self._moving():
             self._grip(dict.fromkeys(release, False), measured)
             self._follower.play(np.concatenate([rejoin, backwards]))
@@ -128,14 +134,17 @@ class ArmExecutor:
     def _solve(self, actions: Actions) -> Motion:
         return solve_motion(actions, self.state(), self._cell, self._grasp_span)
 
+    def _stream(self, knots: Array, seconds: Array | float) -> Array:
+        return stream_through(knots, seconds, self._speed_scale, self._cell.model)
+
     def _move(self, knots: Array, seconds: Array | float) -> Array:
-        stream = stream_through(knots, seconds, self._speed_scale)
+        stream = self._stream(knots, seconds)
         self._follower.play(stream)
         return stream
 
     def _grip(self, changes: Mapping[int, bool], target: Joints) -> None:
         if changes:
-            hands = hands_at(target, np.zeros(2), self._cell.fingertip_offset)
+            hands = hands_in(self._cell, target)
             self._grasp_span = float(hand_span(hands))
             self._follower.grip(changes, target)
 

@@ -7,8 +7,7 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.arms import TICK_SECONDS, Arms
-from foldback_core.robot.baxter import ARM_JOINTS
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.types import ARM_NAMES, POSITION, Array, Joints
 from foldback_executor.settings import MotionSettings
 
@@ -29,7 +28,7 @@ class Follower:
             self._send(target)
 
     def play(self, stream: Array) -> None:
-        """Send (M, 2, 7) commands and wait for arrival. A late tick delays; it never skips."""
+        """Send (M, 2, J) commands and wait for arrival. A late tick delays; it never skips."""
         for target in stream:
             self._send(target)
         self._settle(stream[-1])
@@ -50,15 +49,18 @@ class Follower:
 
     def _send(self, target: Joints) -> None:
         self._arms.require_ready()
-        errors = np.abs(self._arms.joints() - target)
+        self._require_near(np.abs(self._arms.joints() - target))
+        self._arms.command(target)
+        self._arms.tick()
+
+    def _require_near(self, errors: Array) -> None:
         if not errors.max() <= self._settings.tracking_limit:
             raise FoldBackError(
                 ErrorCode.TRACKING_ERROR,
-                f"{ARM_JOINTS[errors.argmax()]} is {errors.max():.2f} rad from its "
-                f"command (the limit is {self._settings.tracking_limit})",
+                f"{np.ravel(self._cell.model.joint_names)[errors.argmax()]} is "
+                f"{errors.max():.2f} rad from its command "
+                f"(the limit is {self._settings.tracking_limit})",
             )
-        self._arms.command(target)
-        self._arms.tick()
 
     def _settle(self, target: Joints) -> None:
         deadline = self._arms.now() + self._settings.settle_timeout
@@ -80,10 +82,7 @@ class Follower:
     def _distances(self, target: Joints) -> Array:
         """(2,) from each fingertip to its target. The table stops one that is pressed into it."""
         tips = np.stack(
-            [
-                hands_at(joints, np.zeros(2), self._cell.fingertip_offset)[:, POSITION]
-                for joints in (target, self._arms.joints())
-            ]
+            [hands_in(self._cell, joints)[:, POSITION] for joints in (target, self._arms.joints())]
         )
         tips[..., 2] = np.maximum(tips[..., 2], self._cell.floor_z)
         return np.linalg.norm(tips[0] - tips[1], axis=1)

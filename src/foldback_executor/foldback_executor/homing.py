@@ -4,7 +4,6 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import solve_path
 from foldback_core.robot.motion import check_joint_path, refusal
 from foldback_core.types import ARMS, Array, Joints, RobotState
@@ -15,20 +14,21 @@ _KNOT_ANGLE = 0.04
 
 
 def path_home(state: RobotState, cell: Cell) -> Array:
-    """(N, 2, 7) knots: lift low hands off the cloth, then go home together, or else in turn."""
+    """(N, 2, J) knots: lift low hands off the cloth, then go home together, or else in turn."""
     lift = np.stack([_lift(arm, state, cell) for arm in ARMS], axis=1)
-    lifted = lift[-1]
+    lifted, home = lift[-1], cell.model.home
     refused = []
-    for via in (lifted, np.stack([HOME[0], lifted[1]]), np.stack([lifted[0], HOME[1]])):
-        path = np.concatenate([lift, _line(lifted, via), _line(via, HOME)])
+    for via in (lifted, np.stack([home[0], lifted[1]]), np.stack([lifted[0], home[1]])):
+        path = np.concatenate([lift, _line(lifted, via), _line(via, home)])
         try:
             check_joint_path(path, cell)
         except FoldBackError as error:
             refused.append(error)
         else:
             return path
+    how = "by hand or from their pendants" if cell.controlled else "by their cuffs"
     raise refusal(
-        f"none of {len(refused)} ways home is clear; guide the arms apart and up by their cuffs "
+        f"none of {len(refused)} ways home is clear; guide the arms apart and up {how} "
         f"(the direct way: {refused[0]})"
     )
 
@@ -38,7 +38,7 @@ def _lift(arm: int, state: RobotState, cell: Cell) -> Array:
     poses = np.tile(state.hands[arm], (_LIFT_KNOTS, 1))
     rise = max(0.0, cell.floor_z[arm] + _LIFT_HEIGHT - poses[0, 2])
     poses[:, 2] += np.linspace(0, rise, _LIFT_KNOTS + 1)[1:]
-    angles, reached = solve_path(arm, poses, state.joints[arm], cell.fingertip_offset)
+    angles, reached = solve_path(arm, poses, state.joints[arm], cell.fingertip_offset, cell.model)
     path = np.vstack([state.joints[arm], angles])
     smooth = np.abs(np.diff(path, axis=0)).max(axis=1) <= cell.limits.joint_jump
     usable = np.cumprod(reached & smooth).sum() if rise else 0

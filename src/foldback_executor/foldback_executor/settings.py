@@ -37,6 +37,7 @@ class DriverSettings(MotionSettings):
         False, description="Check motions, even while disabled, but refuse to move"
     )
     simulated: bool = Field(False, description="Refuse to command anything but the simulator")
+    robot: str = Field("", description="Refuse a cell file of any robot but this one")
     accept_robot_error: bool = Field(
         False, description="Move despite an error that the robot already reports as a goal begins"
     )

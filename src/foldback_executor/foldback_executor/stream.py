@@ -4,22 +4,31 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
 from foldback_core.robot.arms import TICK_SECONDS
-from foldback_core.robot.baxter import LOWER, MAX_SPEED, UPPER
+from foldback_core.robot.baxter import BAXTER
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import Array
 
-PEAK_SPEED = np.minimum(0.9 * MAX_SPEED, 2.0)
-"""(7,) rad/s at a speed scale of 1. The margin lets a lagging arm catch up."""
 _PEAK_OVER_MEAN = 1.5
 
 
-def stream_through(knots: Array, seconds: Array | float, speed_scale: float) -> Array:
-    """(M, 2, 7) commands through (N, 2, 7) knots, from rest to rest.
+def peak_speed(robot: RobotModel) -> Array:
+    """(2, J) rad/s at a speed scale of 1. The margin lets a lagging arm catch up."""
+    return np.minimum(0.9 * robot.max_speed, 2.0)
+
+
+PEAK_SPEED = peak_speed(BAXTER)[0]
+
+
+def stream_through(
+    knots: Array, seconds: Array | float, speed_scale: float, robot: RobotModel = BAXTER
+) -> Array:
+    """(M, 2, J) commands through (N, 2, J) knots, from rest to rest.
 
     Each interval takes its `seconds`, or longer where a joint would be too fast. The spline is
     monotone between knots, so no joint overshoots.
     """
-    knots = np.clip(knots, LOWER, UPPER)
-    needed = (_PEAK_OVER_MEAN * np.abs(np.diff(knots, axis=0)) / PEAK_SPEED).max(axis=(1, 2))
+    knots = np.clip(knots, robot.lower, robot.upper)
+    needed = (_PEAK_OVER_MEAN * np.abs(np.diff(knots, axis=0)) / peak_speed(robot)).max(axis=(1, 2))
     times = np.concatenate([[0.0], np.cumsum(np.maximum(needed, seconds) / speed_scale)])
     slopes = PchipInterpolator(times, knots)(times, 1)
     slopes[[0, -1]] = 0.0

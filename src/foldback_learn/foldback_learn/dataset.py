@@ -36,6 +36,7 @@ class DatasetInfo(Manifest):
     garment: str = Field(max_length=100)
     ingest: IngestSettings = IngestSettings()
     source: str = Field(description="Where the episodes came from")
+    robot: str = Field("baxter", description="The name of the robot that made them")
 
 
 def _observation_arrays(observation: Observation) -> dict[str, Array]:
@@ -93,7 +94,7 @@ class Dataset:
         if dataset.info != info:
             raise bad_input(
                 f"{folder} already holds other data ({dataset.info.garment}, "
-                f"{dataset.info.source}); choose another folder"
+                f"{dataset.info.source}, {dataset.info.robot}); choose another folder"
             )
         return dataset
 

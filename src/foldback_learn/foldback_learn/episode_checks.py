@@ -12,7 +12,7 @@ _Shape = tuple[int | None, ...]
 
 _VIEW_SHAPES: dict[str, _Shape] = {
     "stamps": (2,),
-    "joints": (2, 7),
+    "joints": (2, None),
     "hands": (2, 8),
     "points": (None, 3),
     "table": (3,),

@@ -45,6 +45,7 @@ class Scene(Settings):
     camera: Literal["usual", "moved", "wide", "overhead"] = Field(
         "wide", description="Flat'n'Fold's place, 40 cm from it, high in front, or straight above"
     )
+    robot: str = Field("baxter", description="A shipped robot's name, or a cell file that has one")
     source: Literal["topic", "depth"] = Field(
         "topic", description="Across ROS nodes, the camera sends clouds, or depth and colour images"
     )

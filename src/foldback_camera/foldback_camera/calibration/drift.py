@@ -8,7 +8,7 @@ from foldback_camera.calibration.views import view_of
 from foldback_camera.ingest import ingest
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud, Joints, Observation, RobotState
 
@@ -26,7 +26,7 @@ def observe(
     empty_table: Cloud | None = None,
 ) -> Observation:
     """Ingest with both grippers open, and the default settings unless others are given."""
-    state = RobotState(cloud.stamp, joints, hands_at(joints, np.zeros(2), cell.fingertip_offset))
+    state = RobotState(cloud.stamp, joints, hands_in(cell, joints))
     return ingest(cloud, cell, settings or IngestSettings(), state, empty_table=empty_table)
 
 
@@ -50,7 +50,7 @@ def hand_drift(seen: Observation, cell: Cell) -> float | None:
     """Likewise for the hands, which show a sideways slide too. None if neither is in view."""
     rotation, position = Rotation.from_quat(cell.camera.quaternion), np.array(cell.camera.position)
     points = rotation.inv().apply(np.vstack([seen.robot, seen.dense]) - position)
-    view = view_of(points, seen.state.joints, cell.fingertip_offset)
+    view = view_of(points, seen.state.joints, cell.fingertip_offset, robot=cell.model)
     errors = fingertip_errors(view, rotation, position)
     if not errors:
         return None

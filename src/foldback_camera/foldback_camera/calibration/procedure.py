@@ -15,7 +15,7 @@ from foldback_camera.calibration.views import View, averaged, valid_points, view
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.camera_frames import OPTICAL_FROM_BODY
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.types import ARM_NAMES, ARMS, POSITION, Cloud, Joints, Points
 
 MAX_TOUCH_GAP = 0.03
@@ -88,7 +88,7 @@ def _with(cell: Cell, **measured: object) -> Cell:
 
 def _floor(station: Station, cell: Cell, arm: int) -> float:
     def measure() -> float:
-        x, y, z = hands_at(station.joints(), np.zeros(2), cell.fingertip_offset)[arm, POSITION]
+        x, y, z = hands_in(cell, station.joints())[arm, POSITION]
         if abs(gap := z - np.dot(cell.table, (x, y, 1))) > MAX_TOUCH_GAP:
             raise FoldBackError(
                 ErrorCode.NOT_CALIBRATED,
@@ -101,18 +101,19 @@ def _floor(station: Station, cell: Cell, arm: int) -> float:
     return _attempt(station, steps.TOUCH[arm], measure)
 
 
-def _views(station: Station, empty: Cloud, fingertip_offset: float) -> list[View]:
+def _views(station: Station, empty: Cloud, cell: Cell) -> list[View]:
     background = KDTree(_optical(empty), compact_nodes=False, balanced_tree=False)
     looks = (_attempt(station, step, lambda: _look(station)) for step in steps.SHOW)
     return [
-        view_of(_optical(cloud), joints, fingertip_offset, background) for cloud, joints in looks
+        view_of(_optical(cloud), joints, cell.fingertip_offset, background, cell.model)
+        for cloud, joints in looks
     ]
 
 
 def calibrate_cell(station: Station, cell: Cell) -> Calibration:
-    """Measure the camera, table and floors. Of `cell`, only its limits and fingers are used."""
+    """Measure the camera, table and floors. Of `cell`, only its robot and limits are used."""
     empty, parked = _attempt(station, steps.CLEAR, lambda: _look(station))
-    found = register(_views(station, empty, cell.fingertip_offset))
+    found = register(_views(station, empty, cell))
     camera = {
         "position": found.position.round(5).tolist(),
         "quaternion": found.rotation.as_quat().round(6).tolist(),

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from foldback_camera.calibration.views import View, nearest_surface
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.body import RADII
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARMS, Array, Points
 
 LEAST_SIGHTINGS = 8
@@ -20,8 +20,6 @@ LEAST_SPREAD = 0.04
 """Standard deviation of the fingertips across their main direction, m."""
 MAX_RESIDUAL = 0.008
 
-_HAND = 7
-"""The first of the cylinders that move with the fingertips."""
 _LEAST_HAND_POINTS = 40
 _NEAR = 0.02
 _OUTLIER, _LEAST_INLIER_SHARE = 0.015, 0.75
@@ -31,7 +29,7 @@ _SEARCH_ROUNDS = ((np.geomspace(0.3, 0.06, 8), 12), (np.geomspace(0.08, _NEAR, 1
 _REFINING_SCALES, _HAND_SCALES = np.geomspace(_NEAR, 0.008, 10), np.geomspace(0.04, 0.01, 8)
 _HAND_DAMPING = 0.2 * np.eye(3)
 _SIDES = np.array([1.0, -1.0])
-_DAMPING = np.array([0.05] * 3 + [0.5] * 3 + [2.0] * (3 + len(RADII)))
+_TURN_DAMPING, _SHIFT_DAMPING, _SHAPE_DAMPING = 0.05, 0.5, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +50,11 @@ class Registration:
 class _Fit:
     rotation: Rotation
     position: Array
+    robot: RobotModel
+    radii: Array
+    """Real links are not the model's: a thicker one must not pass for a nearer camera."""
     apart: Array = field(default_factory=lambda: np.zeros(3))
     """The left arm's offset from its model, and minus the right's. Unfitted, it turns the pose."""
-    radii: Array = field(default_factory=RADII.copy)
-    """Real links are not the model's: a thicker one must not pass for a nearer camera."""
 
     def apply(self, points: Points) -> Points:
         return self.rotation.apply(points) + self.position
@@ -77,30 +76,33 @@ def _step(fit: _Fit, points: Points, axes: Array, scale: float, fine: bool = Fal
     near = nearest_surface(placed, axes + _SIDES[:, None, None, None] * fit.apart, fit.radii)
     centre = placed.mean(axis=0)
     parting = _SIDES[near.arm, None] * near.normal * fine
-    thickening = np.eye(len(RADII))[near.link] * near.side[:, None] * fine
+    thickening = np.eye(len(fit.radii))[near.link] * near.side[:, None] * fine
     turning = np.cross(placed - centre, near.normal)
     jacobian = np.hstack([turning, near.normal, -parting, -thickening])
     weighted = jacobian.T * _weights(near.distance, scale)
-    prior = _DAMPING * np.concatenate([np.zeros(6), fit.apart, fit.radii - RADII])
-    hessian = weighted @ jacobian + np.diag(_DAMPING)
+    damping = np.repeat([_TURN_DAMPING, _SHIFT_DAMPING, _SHAPE_DAMPING], [3, 3, 3 + len(fit.radii)])
+    prior = damping * np.concatenate([np.zeros(6), fit.apart, fit.radii - fit.robot.radii])
+    hessian = weighted @ jacobian + np.diag(damping)
     change = np.linalg.solve(hessian, -weighted @ near.distance - prior)
     turn = Rotation.from_rotvec(change[:3])
     position = turn.apply(fit.position - centre) + centre + change[3:6]
-    return _Fit(turn * fit.rotation, position, fit.apart + change[6:9], fit.radii + change[9:])
+    shape = fit.radii + change[9:], fit.apart + change[6:9]
+    return _Fit(turn * fit.rotation, position, fit.robot, *shape)
 
 
 def _agreement(fit: _Fit, points: Points, axes: Array) -> float:
     """How many points lie on a side of the arms that faces the camera."""
     placed = fit.apply(points)
-    near = nearest_surface(placed, axes)
+    near = nearest_surface(placed, axes, fit.robot.radii)
     facing = np.sum(near.normal * (fit.position - placed), axis=1) > 0
     return float(np.sum(_weights(near.distance, _NEAR) * facing))
 
 
 def _search(views: Sequence[View]) -> _Fit:
     points, axes = _stacked(views, _SEARCH_POINTS // len(views) + 1)
-    seen, wrists = np.median(points, axis=0), axes[:, :, _HAND].mean(axis=(0, 1, 2))
-    fits = [_Fit(turn, wrists - turn.apply(seen)) for turn in Rotation.create_group("I")]
+    robot, turns = views[0].robot, Rotation.create_group("I")
+    seen, wrists = np.median(points, axis=0), axes[:, :, robot.first_of_hand].mean(axis=(0, 1, 2))
+    fits = [_Fit(turn, wrists - turn.apply(seen), robot, robot.radii) for turn in turns]
     for scales, keep in _SEARCH_ROUNDS:
         for scale in scales:
             fits = [_step(fit, points, axes, scale) for fit in fits]
@@ -113,10 +115,13 @@ def _sightings(fit: _Fit, views: Sequence[View]) -> list[tuple[View, int]]:
     found = []
     for view in views:
         near = nearest_surface(fit.apply(view.points), _stacked([view])[1], fit.radii)
+        of_a_hand = (near.link >= view.robot.first_of_hand) & (near.distance < 2 * _NEAR)
         for arm in ARMS:
-            hand = (near.arm == arm) & (near.link >= _HAND) & (near.distance < 2 * _NEAR)
+            hand = of_a_hand & (near.arm == arm)
             if hand.sum() >= _LEAST_HAND_POINTS:
-                found.append((View(view.points[hand][:_MOST_HAND_POINTS], view.axes), arm))
+                found.append(
+                    (View(view.points[hand][:_MOST_HAND_POINTS], view.axes, view.robot), arm)
+                )
     return found
 
 
@@ -133,7 +138,7 @@ def _fingertip_error(fit: _Fit, hand: View) -> Array:
 
 def fingertip_errors(view: View, rotation: Rotation, position: Array) -> list[Array]:
     """For each hand that a camera at this pose sees, its (3,) offset from the encoders' place."""
-    fit = _Fit(rotation, position)
+    fit = _Fit(rotation, position, view.robot, view.robot.radii)
     return [_fingertip_error(fit, hand) for hand, _ in _sightings(fit, [view])]
 
 

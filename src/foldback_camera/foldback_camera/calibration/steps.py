@@ -66,3 +66,9 @@ CLEAR = Step(
 )
 SHOW = tuple(_show(number) for number in range(len(_SHOWN)))
 TOUCH = tuple(_touch(arm) for arm in range(len(ARM_NAMES)))
+
+
+def without_baxter(text: str) -> str:
+    """A request for a robot that has neither cuffs nor a torso."""
+    text = text.replace("Squeeze the cuffs to guide", "Guide or jog")
+    return text.replace("the torso's centre", "the origin of base")

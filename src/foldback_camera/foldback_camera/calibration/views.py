@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.body import RADII, arm_axes
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARMS, Array, Cloud, Joints, Points
 
 _SAME_SURFACE = 0.025
@@ -24,7 +26,8 @@ class View:
     points: Points
     """What differs from the empty cell, in the optical frame and in random order."""
     axes: Array
-    """(2, 11, 2, 3) in `base`: the cylinders of both arms, as `arm_axes` gives them."""
+    """(2, K, 2, 3) in `base`: the cylinders of both arms, as `arm_axes` gives them."""
+    robot: RobotModel = BAXTER
 
     @property
     def fingertips(self) -> Array:
@@ -66,7 +69,11 @@ def averaged(clouds: Sequence[Cloud]) -> Cloud:
 
 
 def view_of(
-    points: Points, joints: Joints, fingertip_offset: float, empty: KDTree | None = None
+    points: Points,
+    joints: Joints,
+    fingertip_offset: float,
+    empty: KDTree | None = None,
+    robot: RobotModel = BAXTER,
 ) -> View:
     """Both grippers are open. Points that are also in `empty`, the bare cell, are left out."""
     points = np.random.default_rng(0).permutation(points)
@@ -74,12 +81,12 @@ def view_of(
     if empty is not None:
         noise = _NOISE_FLOOR + _NOISE_AT_A_METRE * np.sum(points**2, axis=1)
         points = points[empty.query(points, **_NEIGHBOUR_SEARCH)[0] > noise]
-    axes = [arm_axes(arm, joints[arm], 1.0, fingertip_offset) for arm in ARMS]
-    return View(points[:_MAX_POINTS], np.stack(axes))
+    axes = [arm_axes(arm, joints[arm], 1.0, fingertip_offset, robot) for arm in ARMS]
+    return View(points[:_MAX_POINTS], np.stack(axes), robot)
 
 
 def nearest_surface(points: Points, axes: Array, radii: Array = RADII) -> Nearest:
-    """`axes` is (N, 2, 11, 2, 3): for each point, the arms of its view."""
+    """`axes` is (N, 2, K, 2, 3): for each point, the arms of its view."""
     centres, spans = axes.mean(axis=3), axes[..., 1, :] - axes[..., 0, :]
     lengths = np.sqrt(np.einsum("...i,...i", spans, spans))
     directions, offsets = spans / lengths[..., None], points[:, None, None] - centres

@@ -1,6 +1,7 @@
 """The cell file, which is YAML, and the cloud of the empty table that is kept beside it."""
 
 import io
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -9,9 +10,10 @@ import numpy as np
 import yaml
 
 from foldback_core.cell import Cell
-from foldback_core.errors import bad_input
+from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.formats.files import read_limited, write_atomically
 from foldback_core.formats.yaml_files import read_yaml
+from foldback_core.robot.settings import SHIPPED_ROBOTS
 from foldback_core.settings import Settings
 from foldback_core.types import Cloud, CloudFrame
 
@@ -65,24 +67,54 @@ def _is_set(values: dict[str, Any], name: str) -> bool:
     return group in values and (not rest or _is_set(values[group], rest))
 
 
-def load_cell(path: Path) -> Cell:
-    """Read a cell file, refusing a mistyped, missing, repeated or out-of-range setting by name."""
+def load_cell(path: Path, measured: bool = True) -> Cell:
+    """Read a cell file, refusing a mistyped, missing, repeated or out-of-range setting by name.
+
+    Unless it must be `measured`, a file that has a robot may lack what a calibration writes.
+    """
     values = _read_yaml(path)
     version = values.pop("version", "missing")
     if version != str(VERSION):
         found = version if isinstance(version, str) else "not a number"
         raise bad_input(f"{path}: version is {found}, and this FoldBack reads version {VERSION}")
+    if isinstance(robot := values.get("robot"), dict) and isinstance(robot.get("urdf"), str):
+        robot["urdf"] = path.absolute().parent / Path(robot["urdf"]).expanduser()
     cell = Cell.parse(values, str(path))
-    if missing := [name for name in _MEASURED if not _is_set(values, name)]:
+    needed = _MEASURED[:-1] if cell.controlled else _MEASURED
+    missing = [name for name in needed if not _is_set(values, name)]
+    if missing and (measured or "robot" not in values):
         raise bad_input(f"{path}: missing {', '.join(missing)}; run `foldback calibrate`")
+    if cell.robot:
+        from foldback_core.robot.motion import check_home  # Its compiler is slow to import.
+
+        try:
+            check_home(cell)
+        except FoldBackError as error:
+            raise bad_input(f"{path}: {error}") from None
     return cell
+
+
+def cell_of_robot(robot: str) -> Cell:
+    """An uncalibrated cell with a shipped robot, or with the robot and limits of a cell file."""
+    if robot in SHIPPED_ROBOTS:
+        return Cell.parse({"robot": robot})
+    if not (path := Path(robot).expanduser()).exists():
+        raise bad_input(
+            f"the robot {robot} is no cell file, and none of {', '.join(SHIPPED_ROBOTS)}"
+        )
+    cell = load_cell(path, measured=False)
+    return Cell(robot=cell.robot, limits=cell.limits)
 
 
 def save_cell(cell: Cell, path: Path) -> None:
     """Write every setting of `cell`."""
     values = {"version": VERSION, **cell.model_dump(mode="json")}
+    if isinstance(robot := values.get("robot"), dict) and "urdf" in robot:
+        with suppress(ValueError):  # A URDF beside the file moves with it.
+            robot["urdf"] = str(Path(robot["urdf"]).relative_to(path.absolute().parent))
+    heading = _HEADING.replace("Baxter's", "the") if cell.controlled else _HEADING
     text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=200)
-    write_atomically(path, (_HEADING + text).encode())
+    write_atomically(path, (heading + text).encode())
 
 
 def empty_table_path(cell_path: Path) -> Path:

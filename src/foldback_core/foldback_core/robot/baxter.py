@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARM_NAMES, Array
 
 URDF = Path(__file__).with_name("baxter.urdf")
@@ -20,6 +21,11 @@ HOME = np.array(
     [[-0.08, -1.0, -1.19, 1.94, 0.67, 1.03, -0.5], [0.08, -1.0, 1.19, 1.94, -0.67, 1.03, 0.5]]
 )
 """The SDK's untucked pose. From there the arms hide none of the table from a front camera."""
+HOME_ASIDE = (
+    (0.81, -0.9, -1.35, 1.88, 0.52, 1.12, 0.08),
+    (-0.81, -0.9, 1.35, 1.88, -0.52, 1.12, -0.08),
+)
+"""For a camera overhead, from which the untucked hands would hide the garment."""
 
 _ROBOT = ElementTree.parse(URDF).getroot()
 
@@ -65,3 +71,22 @@ LINK_CYLINDERS = np.array([_cylinder(joint) for joint in (*JOINT_NAMES[0], "left
 """(8, 3): least z, greatest z and radius of the link in each frame of a chain."""
 PALM_LENGTH = 2 * _cylinder("left_gripper_base")[1]
 PALM_RADIUS = _cylinder("left_gripper_base")[2]
+
+_SPANS = np.vstack([LINK_CYLINDERS[:, :2], [0, PALM_LENGTH]])
+BAXTER = RobotModel(
+    name="baxter",
+    joint_names=JOINT_NAMES,
+    chains=CHAINS,
+    lower=np.tile(LOWER, (2, 1)),
+    upper=np.tile(UPPER, (2, 1)),
+    max_speed=np.tile(MAX_SPEED, (2, 1)),
+    home=HOME,
+    posture=HOME,
+    cylinder_frames=np.array([*range(8), 7]),
+    cylinder_ends=np.tile(_SPANS[..., None] * (0, 0, 1), (2, 1, 1, 1)),
+    radii=np.array([*LINK_CYLINDERS[:, 2], PALM_RADIUS, FINGER_RADIUS, FINGER_RADIUS]),
+    first_of_hand=7,
+    finger_start=PALM_LENGTH,
+    fingertip_offset=FINGERTIP_OFFSET,
+    finger_travel=FINGER_TRAVEL,
+)

@@ -1,24 +1,24 @@
 """How near the arms come to each other and to the table, along a path of joint angles."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from numba import njit
 
-from foldback_core.robot.baxter import HOME
-from foldback_core.robot.body import RADII, arm_axes
-from foldback_core.robot.kinematics import link_frames, path_frames
-from foldback_core.types import LEFT, Array
-
-_FRAME_OF = np.minimum(np.arange(len(RADII)), 7)
-"""The palm and the fingers move with the hand."""
+from foldback_core.robot.baxter import BAXTER
+from foldback_core.robot.body import local_axes
+from foldback_core.robot.kinematics import path_frames
+from foldback_core.robot.model import RobotModel
+from foldback_core.types import Array
 
 
-@cache
-def _local_axes(offset: float) -> Array:
-    """(11, 4, 2): each cylinder's ends in its own frame, as columns, with the fingers open."""
-    ends = np.insert(arm_axes(LEFT, HOME[LEFT], 1.0, offset), 3, 1.0, axis=2)
-    return np.linalg.solve(link_frames(LEFT, HOME[LEFT], offset)[_FRAME_OF], ends.swapaxes(1, 2))
+@lru_cache(maxsize=16)
+def open_axes(robot: RobotModel, offset: float) -> tuple[Array, Array]:
+    """`local_axes` with the fingers open, and the ends as homogeneous columns: (2, K, 4, 2)."""
+    frames, ends = local_axes(robot, offset)
+    ends = np.insert(ends, 3, 1.0, axis=3)
+    ends[:, -2:, :, 1] = np.array([[1], [-1]]) * (robot.radii[-1] + robot.finger_travel)
+    return frames, np.ascontiguousarray(ends.swapaxes(2, 3))
 
 
 @njit(cache=True)
@@ -47,13 +47,18 @@ def _gaps(axes: Array, radii: Array) -> Array:
     return gaps
 
 
-def clearances(path: Array, offset: float) -> tuple[Array, Array]:
-    """For (N, 2, 7) angles: (N,) the gap between the arms, and (N, 2) each arm's lowest z.
+def clearances(path: Array, offset: float, robot: RobotModel = BAXTER) -> tuple[Array, Array]:
+    """For (N, 2, J) angles: (N,) the gap between the arms, and (N, 2) each arm's lowest z.
 
     The gap treats links as capsules. The height is of the links' rims and the fingertips' centre.
+    It leaves out the first link, which may stand beside the table and below it.
     """
-    frames = path_frames(path, offset)
-    links = frames[:, :, _FRAME_OF, :3]
-    axes = np.ascontiguousarray((links @ _local_axes(offset)).swapaxes(-1, -2))
-    rims = axes[..., 2].min(axis=-1) - RADII * np.hypot(links[..., 0, 2], links[..., 1, 2])
-    return _gaps(axes, RADII), np.minimum(rims[..., :-2].min(axis=-1), frames[:, :, 8, 2, 3])
+    frames, (frame_of, ends) = path_frames(path, offset, robot), open_axes(robot, offset)
+    axes = np.ascontiguousarray((frames[:, :, frame_of, :3] @ ends).swapaxes(-1, -2))
+    along = axes[..., 1, :] - axes[..., 0, :]
+    flat = along[..., 0] ** 2 + along[..., 1] ** 2
+    rims = axes[..., 2].min(axis=-1) - robot.radii * np.sqrt(
+        flat / (flat + along[..., 2] ** 2 + 1e-18)
+    )
+    lowest = rims[..., np.searchsorted(frame_of, 1) : -2].min(axis=-1, initial=np.inf)
+    return _gaps(axes, robot.radii), np.minimum(lowest, frames[:, :, -1, 2, 3])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldback_core.cell import Cell
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.clearance import clearances
-from foldback_core.robot.kinematics import solve_path
+from foldback_core.robot.kinematics import hands_in, solve_path
 from foldback_core.types import (
     ARM_NAMES,
     ARMS,
@@ -31,7 +31,7 @@ class Motion:
     """A checked motion, as knots at most 4 cm apart. Knot 0 is the measured pose."""
 
     joints: Array
-    """(N, 2, 7)"""
+    """(N, 2, J)"""
     steps: Array
     """(T,) the knot of each action."""
 
@@ -44,7 +44,7 @@ def refusal(cause: str) -> FoldBackError:
 def check_motion(
     actions: Actions, state: RobotState, cell: Cell, grasp_span: float | None = None
 ) -> Array:
-    """The (T, 2, 7) angles of `actions`, or `MOTION_REFUSED`. See `solve_motion`."""
+    """The (T, 2, J) angles of `actions`, or `MOTION_REFUSED`. See `solve_motion`."""
     motion = solve_motion(actions, state, cell, grasp_span)
     return motion.joints[motion.steps]
 
@@ -60,10 +60,13 @@ def solve_motion(
     actions = np.asarray(actions, float)
     _check_values(actions)
     _check_positions(actions[..., POSITION], state, cell)
-    hands = np.concatenate([state.hands[None], actions])
+    hands, robot = np.concatenate([state.hands[None], actions]), cell.model
+    hands[1:, :, 2] = np.maximum(hands[1:, :, 2], np.subtract(cell.floor_z, robot.give))
     _check_stretch(hands, grasp_span, cell.limits.stretch)
     poses, steps = _densify(hands[..., POSE])
-    solved = [solve_path(a, poses[:, a], state.joints[a], cell.fingertip_offset) for a in ARMS]
+    solved = [
+        solve_path(a, poses[:, a], state.joints[a], cell.fingertip_offset, robot) for a in ARMS
+    ]
     _refuse_any(~np.column_stack([reached for _, reached in solved]), "out of reach", steps)
     joints = np.concatenate([state.joints[None], np.stack([path for path, _ in solved], axis=1)])
     jump = cell.limits.joint_jump
@@ -74,17 +77,37 @@ def solve_motion(
 
 
 def check_joint_path(path: Array, cell: Cell, steps: Array | None = None) -> None:
-    """Refuse (N, 2, 7) knots that bring the arms too near each other, or into the table.
+    """Refuse (N, 2, J) knots that bring the arms too near each other, or into the table.
 
     Knot 0 is the measured pose: arms that start too near may leave, but come no nearer.
     """
-    gaps, heights = clearances(path, cell.fingertip_offset)
+    gaps, heights = clearances(path, cell.fingertip_offset, cell.model)
     least = min(cell.limits.arm_clearance, gaps[0] - _START_SLACK)
     cause = f"bringing the arms within {gaps.min():.3f} m of each other (the least is {least:.3f})"
     _refuse_any(gaps[1:] < least, cause, steps)
     floors = np.subtract(cell.floor_z, cell.limits.press_depth)
     lowest = np.minimum(floors, heights[0]) - _START_SLACK
     _refuse_any(heights[1:] < lowest, "taking a link below the table", steps)
+
+
+def check_home(cell: Cell) -> None:
+    """Raise `BAD_INPUT` unless a fold could start from the robot's home pose."""
+    robot, box = cell.model, cell.limits.workspace
+    tips = hands_in(cell, robot.home)[:, POSITION]
+    (gap,), (heights,) = clearances(robot.home[None], cell.fingertip_offset, robot)
+    for side, tip, height, floor in zip(ARM_NAMES, tips, heights, cell.floor_z, strict=True):
+        if ((tip < box.low) | (tip > box.high)).any():
+            raise bad_input(
+                f"robot.{side}.home puts the fingertips at {tip.round(2).tolist()}, outside the "
+                f"workspace {box.low} to {box.high}; check it and the mount"
+            )
+        if height < floor:
+            raise bad_input(f"robot.{side}.home puts a link {floor - height:.3f} m into the table")
+    if gap < cell.limits.arm_clearance:
+        raise bad_input(
+            f"robot.left.home and robot.right.home leave {gap:.3f} m between the arms, and the "
+            f"least is {cell.limits.arm_clearance}; check them and the mounts"
+        )
 
 
 def hand_span(hands: Array) -> Array:

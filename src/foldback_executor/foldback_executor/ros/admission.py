@@ -1,6 +1,7 @@
 """What must hold of the robot before a client is given the arms."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,14 +13,21 @@ from foldback_executor.ros.listener import BaxterListener
 from foldback_executor.settings import DriverSettings
 from foldback_ros.nodes.waiting import Check, holds_within
 
+if TYPE_CHECKING:
+    from foldback_executor.ros.control.driver import ControlArms
+
 _CATCH_UP_SECONDS = 2.0
 """For the state to show a cause just cleared, and arms just stopped to come to rest."""
 
 
-def admit(arms: BaxterArms, cell: Cell, settings: DriverSettings, check: Check) -> None:
+def admit(
+    arms: "BaxterArms | ControlArms", cell: Cell, settings: DriverSettings, check: Check
+) -> None:
     """Raise `ROBOT_NOT_READY` or `NOT_CALIBRATED`, within a bounded time, unless all is well."""
 
     def wrong_offset() -> FoldBackError | None:
+        if not isinstance(arms, BaxterArms):
+            return None
         return _wrong_offset(arms.listener, cell.fingertip_offset, settings.offset_tolerance)
 
     arms.configure(settings)
@@ -29,7 +37,8 @@ def admit(arms: BaxterArms, cell: Cell, settings: DriverSettings, check: Check) 
         (wrong_offset, _CATCH_UP_SECONDS, ErrorCode.NOT_CALIBRATED),
     ):
         _require_none(problem, timeout, code, check)
-    arms.accept_no_new_error()
+    if isinstance(arms, BaxterArms):
+        arms.accept_no_new_error()
     arms.notice_closed_grippers()
 
 

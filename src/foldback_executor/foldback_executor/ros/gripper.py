@@ -15,7 +15,7 @@ from foldback_ros.messages import baxter_topics as topics
 _RESEND_SECONDS = 0.1
 _START_SECONDS = 0.5
 """Fingers not seen to move this long after the acknowledgement were there already."""
-_DEAD_BAND = 0.1
+DEAD_BAND = 0.1
 """Of the fingers' travel, to either side of halfway, so that a trembling trigger is no pick."""
 
 
@@ -77,7 +77,7 @@ class Gripper:
 
 def fingers_closed(listener: BaxterListener, arm: int, were_closed: bool) -> bool:
     """By the fingers alone, since a cuff's buttons or a teleoperator may be what works them."""
-    threshold = FINGER_TRAVEL * (0.5 + _DEAD_BAND if were_closed else 0.5 - _DEAD_BAND)
+    threshold = FINGER_TRAVEL * (0.5 + DEAD_BAND if were_closed else 0.5 - DEAD_BAND)
     gripping = listener.latest(topics.GRIPPER[arm]).gripping == EndEffectorState.STATE_TRUE
     return gripping or listener.finger(arm) < threshold
 

@@ -3,21 +3,26 @@
 import time
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from foldback_msgs.srv import Command
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.robot.motion import check_motion, refusal
+from foldback_core.robot.settings import DEFAULT_ROBOT
 from foldback_core.types import RobotState
 from foldback_executor.executor import ArmExecutor
+from foldback_executor.follower import Follower
 from foldback_executor.ros.admission import admit
 from foldback_executor.ros.claims import Claims, Hold
 from foldback_executor.ros.driver import BaxterArms
 from foldback_executor.settings import DriverSettings
+from foldback_executor.trajectory_follower import TrajectoryFollower
 from foldback_ros.bringup.simulation_guard import leave_if_other_robot
 from foldback_ros.messages.conversions import actions_from_msg, state_to_msg
 from foldback_ros.nodes.node import FoldBackNode
@@ -25,6 +30,9 @@ from foldback_ros.nodes.parameters import Adjustable
 from foldback_ros.nodes.running import run_node
 from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.executor import COMMAND_SERVICE, MOVING_KINDS
+
+if TYPE_CHECKING:
+    from foldback_executor.ros.control.driver import ControlArms
 
 _Request = Command.Request
 _GAP_SECONDS = 2.0
@@ -39,13 +47,13 @@ class ExecutorNode(FoldBackNode):
         super().__init__("executor")
         self._parameters_now = Adjustable(self, DriverSettings, _ADJUSTABLE).current
         self._options = self._parameters_now()
-        self._started = False
+        self._started, self._robot = False, self._cell_at_start().controlled
         if self._options.simulated:
             self.create_wall_timer(0.2, self._refuse_other_robot)
         _compile_checks()
         self._serving: Hold | None = None
         self._claims = Claims(self, self._options.claim_timeout)
-        self._arms = BaxterArms(self, self._options, self._require_running, self._latch_hazard)
+        self._arms = self._driver()
         self.serve(Command, COMMAND_SERVICE, self._answer)
 
     def problem(self) -> str:
@@ -62,12 +70,37 @@ class ExecutorNode(FoldBackNode):
 
     @cached_property
     def _mover(self) -> ArmExecutor:
-        return ArmExecutor(self._arms, self.cell, self._options)
+        if self.cell.controlled != self._robot:
+            raise bad_input(f"{self.cell_file} is of another robot than the executor began with")
+        follower = TrajectoryFollower if self._robot else Follower
+        return ArmExecutor(self._arms, self.cell, self._options, follower)
+
+    def _cell_at_start(self) -> Cell:
+        """A simulator may not have written its file yet, and `robot` then says what it will be."""
+        named = cell_of_robot(self._options.robot or DEFAULT_ROBOT)
+        if not (self.cell_file and self.cell_file.exists()):
+            return named
+        if self._options.robot and named.model.name != self.cell.model.name:
+            raise bad_input(
+                f"robot is {self._options.robot}, and {self.cell_file} is a calibration of "
+                f"{self.cell.model.name}; write one with `foldback calibrate --robot`"
+            )
+        return self.cell
+
+    def _driver(self) -> "BaxterArms | ControlArms":
+        watching = self._options, self._require_running, self._latch_hazard
+        if self._robot is None:
+            return BaxterArms(self, *watching)
+        from foldback_executor.ros.control.driver import (
+            ControlArms,  # Baxter needs no control_msgs.
+        )
+
+        return ControlArms(self, self._robot, *watching)
 
     def _refuse_other_robot(self) -> None:
         """Once it has had a client, the node stays to say why each command is refused."""
         if not self._started:
-            leave_if_other_robot(self)
+            leave_if_other_robot(self, robot=self._robot)
 
     def _require_running(self) -> None:
         if self._serving:

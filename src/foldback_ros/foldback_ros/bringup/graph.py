@@ -120,8 +120,9 @@ def simulated_nodes(
 ) -> list[NodeSpec]:
     """The simulator and the five nodes. It writes its cell file into the empty `folder`."""
     cell_file, own = str(folder / "cell.yaml"), dict(own or {})
-    own["executor"] = {"speed_scale": 1.0, **own.get("executor", {}), "simulated": True}
-    own[SERVER] = {"start_timeout": START_SECONDS, **own.get(SERVER, {})}
+    usual = {"speed_scale": 1.0, "robot": scene.get("robot")}
+    own["executor"] = {**usual, **own.get("executor", {}), "simulated": True}
+    own[SERVER] = {"start_timeout": START_SECONDS, **own.get(SERVER, {}), "simulated": True}
     own["camera"] = {"source": scene.get("source"), **own.get("camera", {})}
     simulator = NodeSpec(SIMULATOR, "foldback_sim.ros.node", {"cell_file": cell_file})
     nodes = cell_nodes(cell_file, True, model, own)

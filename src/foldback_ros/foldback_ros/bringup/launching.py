@@ -1,14 +1,16 @@
 """Turns the node graph into actions for `ros2 launch`. Runs on the system's Python."""
 
+import json
 import re
+import subprocess
 from collections.abc import Callable, Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ament_index_python.packages import get_package_share_path
+from ament_index_python.packages import get_package_prefix, get_package_share_path
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, SetEnvironmentVariable
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
 from foldback_core.errors import bad_input
 from foldback_ros.bringup.graph import (
@@ -117,16 +119,30 @@ def _node(node: NodeSpec, values: Mapping[str, str]) -> Node:
     )
 
 
+def _robot_description(robot: str) -> list[str]:
+    """The URDF and the joint states' topic of a robot's name or cell file."""
+    program = Path(get_package_prefix("foldback_ros"), "lib", "foldback_ros", "describe_robot")
+    done = subprocess.run([program, robot or "baxter"], capture_output=True, text=True, timeout=120)
+    if done.returncode:
+        raise bad_input(f"cannot show the robot: {done.stderr.strip()}")
+    return json.loads(done.stdout)
+
+
 def _viewer(values: Mapping[str, str], use_sim_time: bool) -> list[Node]:
-    urdf = files("foldback_core").joinpath("robot/baxter.urdf").read_text()
+    urdf, joint_states = _robot_description(values.get("cell_file") or values["robot"])
     config = get_package_share_path("foldback_bringup") / "config" / "foldback.rviz"
     return [
         _process(
             "robot_state_publisher",
             "robot_state_publisher",
             values,
-            parameters=[{"robot_description": urdf, "use_sim_time": use_sim_time}],
-            remappings=[("joint_states", "/robot/joint_states")],
+            parameters=[
+                {
+                    "robot_description": ParameterValue(urdf, value_type=str),
+                    "use_sim_time": use_sim_time,
+                }
+            ],
+            remappings=[("joint_states", joint_states)],
         ),
         _process(
             "rviz2",

@@ -68,17 +68,34 @@ def actions_from_msg(values: array) -> Actions:
     return _shaped(values, "actions", 2, 8)
 
 
+def joints_to_msg(joints: Array, field: str) -> dict[str, Any]:
+    """The fields of a message for (2, J) angles. Its fixed `field` has room for Baxter's only."""
+    if joints.shape == (2, 7):
+        return {field: joints.astype(float).ravel()}
+    return {field: np.full(14, np.nan), f"other_{field}": _flat(joints, "d")}
+
+
+def joints_from_msg(message: Any, field: str) -> Array:
+    fixed = getattr(message, field)
+    other = getattr(message, f"other_{field}") if np.isnan(fixed).all() else ()
+    if len(other) % 2:
+        raise bad_input(f"other_{field} holds {len(other)} angles, for two arms")
+    return np.array(other or fixed).reshape(2, -1)
+
+
 def state_to_msg(state: RobotState) -> msg.RobotState:
     return msg.RobotState(
         stamp=time_to_msg(state.stamp),
-        joints=state.joints.astype(float).ravel(),
+        **joints_to_msg(state.joints, "joints"),
         hands=state.hands.astype(float).ravel(),
     )
 
 
 def state_from_msg(message: msg.RobotState) -> RobotState:
     return RobotState(
-        time_from_msg(message.stamp), message.joints.reshape(2, 7), message.hands.reshape(2, 8)
+        time_from_msg(message.stamp),
+        joints_from_msg(message, "joints"),
+        message.hands.reshape(2, 8),
     )
 
 

@@ -10,7 +10,7 @@ from rclpy.node import Node
 
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.types import Array
-from foldback_ros.messages.conversions import time_from_msg
+from foldback_ros.messages.conversions import joints_from_msg, time_from_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.waiting import call, wait_until
 
@@ -27,11 +27,15 @@ class Track:
 
     times: Array
     joints: Array
-    """(N, 2, 7)"""
+    """(N, 2, J)"""
     commands: Array
-    """(N, 2, 7) the latest sent."""
+    """(N, 2, J) the latest sent."""
     commanded: Array
     """(N,) whether one was sent in that step."""
+
+
+def _angles(steps: list[Trace], field: str) -> Array:
+    return np.array([joints_from_msg(step, field) for step in steps] or np.zeros((0, 2, 7)))
 
 
 class SimulatorControls:
@@ -65,8 +69,8 @@ class SimulatorControls:
         steps = [step for step in self._steps.copy() if time_from_msg(step.stamp) >= since]
         return Track(
             np.array([time_from_msg(step.stamp) for step in steps]),
-            np.array([step.joints for step in steps]).reshape(-1, 2, 7),
-            np.array([step.command for step in steps]).reshape(-1, 2, 7),
+            _angles(steps, "joints"),
+            _angles(steps, "command"),
             np.array([step.commanded for step in steps], bool),
         )
 

@@ -1,10 +1,11 @@
-"""Baxter's arms as they follow a command: late, no faster than their limits, and a little off."""
+"""The arms as they follow a command: late, no faster than their limits, and a little off."""
 
 import numpy as np
 
 from foldback_core.cell import TABLE_Z
-from foldback_core.robot.baxter import HOME, LOWER, MAX_SPEED, UPPER
+from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.kinematics import link_frames
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARMS, Array
 
 GRIP_SECONDS = 0.3
@@ -15,9 +16,10 @@ _MAX_ERROR = 0.005
 class SimulatedArms:
     """Encoders are exact. What they cannot see is `error`, each arm's offset from its model."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.joints, self.targets = HOME.copy(), HOME.copy()
-        self.velocities = np.zeros((2, 7))
+    def __init__(self, rng: np.random.Generator, robot: RobotModel = BAXTER) -> None:
+        self.robot = robot
+        self.joints, self.targets = robot.home.copy(), robot.home.copy()
+        self.velocities = np.zeros(robot.home.shape)
         self.speed_ratio = np.ones(2)
         self.closing = np.zeros(2, bool)
         self.opening = np.ones(2)
@@ -26,10 +28,12 @@ class SimulatedArms:
         self.error = directions * _MAX_ERROR * rng.random((2, 1)) ** (1 / 3)
 
     def command(self, arm: int, angles: Array) -> None:
-        self.targets[arm] = np.minimum(np.maximum(angles, LOWER), UPPER)
+        self.targets[arm] = np.minimum(
+            np.maximum(angles, self.robot.lower[arm]), self.robot.upper[arm]
+        )
 
     def advance(self, seconds: float) -> None:
-        limit = MAX_SPEED * self.speed_ratio[:, None]
+        limit = self.robot.max_speed * self.speed_ratio[:, None]
         wanted = (self.targets - self.joints) * (-np.expm1(-seconds / _LAG) / seconds)
         self.velocities = np.minimum(np.maximum(wanted, -limit), limit)
         self.joints = self.joints + self.velocities * seconds
@@ -38,7 +42,7 @@ class SimulatedArms:
 
     def fingertips(self) -> Array:
         """(2, 4, 4) true poses. The arm's springs give way where a fingertip meets the table."""
-        tips = np.array([link_frames(arm, self.joints[arm])[8] for arm in ARMS])
+        tips = np.array([link_frames(arm, self.joints[arm], None, self.robot)[-1] for arm in ARMS])
         tips[:, :3, 3] += self.error
         tips[:, 2, 3] = np.maximum(tips[:, 2, 3], TABLE_Z)
         return tips

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from foldback_core.cell import TABLE_Z
-from foldback_core.robot.body import RADII, arm_axes
+from foldback_core.robot.baxter import BAXTER
+from foldback_core.robot.body import arm_axes
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARMS, Array, Joints
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.raster import corner_weights, rasterise
@@ -31,6 +33,7 @@ class Snapshot:
     opening: Array
     tip_errors: Array
     """(2, 3) each arm's true position less its model's."""
+    robot: RobotModel = BAXTER
 
 
 @cache
@@ -51,11 +54,12 @@ def _arms(snapshot: Snapshot) -> tuple[Array, Array, Array]:
     """Vertices, triangles and the triangles' colours."""
     axes = np.concatenate(
         [
-            arm_axes(a, snapshot.joints[a], snapshot.opening[a]) + snapshot.tip_errors[a]
+            arm_axes(a, snapshot.joints[a], snapshot.opening[a], None, snapshot.robot)
+            + snapshot.tip_errors[a]
             for a in ARMS
         ]
     )
-    radii = np.tile(RADII, 2)
+    radii = np.tile(snapshot.robot.radii, 2)
     across = np.linalg.svd((axes[:, 1] - axes[:, 0])[:, None])[2][:, 1:]
     angles = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
     ring = np.column_stack([np.cos(angles), np.sin(angles)]) @ across * radii[:, None, None]

@@ -5,7 +5,10 @@ from collections import deque
 import numpy as np
 
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
-from foldback_core.types import ARMS, Array, Cloud, Joints
+from foldback_core.formats.cell_file import cell_of_robot
+from foldback_core.robot.baxter import HOME_ASIDE
+from foldback_core.robot.settings import DEFAULT_ROBOT
+from foldback_core.types import ARM_NAMES, ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
 from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
 from foldback_sim.cell.categories import draw_garment
@@ -21,6 +24,13 @@ _FLOOR_ERROR = 0.001
 _TICK = 0.02
 _KEPT_FRAMES = 4500
 _KEPT_LAYOUTS = 200
+
+
+def _uncalibrated(scene: Scene) -> Cell:
+    if scene.camera == "overhead" and scene.robot == DEFAULT_ROBOT:
+        homes = {side: {"home": home} for side, home in zip(ARM_NAMES, HOME_ASIDE, strict=True)}
+        return Cell.parse({"robot": {"name": DEFAULT_ROBOT, **homes}})
+    return cell_of_robot(scene.robot)
 
 
 class World:
@@ -46,9 +56,11 @@ class World:
             scene, None if bare else self.garment, self.camera_pose, camera_width
         )
         self.intrinsics = self._camera.intrinsics
-        self._arms = SimulatedArms(scene.random("arms"))
+        cell = _uncalibrated(scene)
+        self._arms = SimulatedArms(scene.random("arms"), cell.model)
         floor = TABLE_Z - self._arms.error[:, 2] + scene.random("floor").normal(0, _FLOOR_ERROR, 2)
-        self.cell = Cell(camera=self._camera.calibration, floor_z=tuple(floor))
+        measured = {"camera": self._camera.calibration, "floor_z": tuple(floor.tolist())}
+        self.cell = cell.model_copy(update=measured)
         self.frames: deque[Snapshot] = deque(maxlen=_KEPT_FRAMES)
         """What each of the camera's latest frames shows."""
         self.layouts: deque[Array] = deque(maxlen=_KEPT_LAYOUTS)
@@ -134,5 +146,7 @@ class World:
         if self.frames and np.array_equal(vertices, self.frames[-1].vertices):
             vertices = self.frames[-1].vertices  # Or an idle cell would fill with copies.
         self.frames.append(
-            Snapshot(self.time, vertices, self.joints, self.opening, self._arms.error)
+            Snapshot(
+                self.time, vertices, self.joints, self.opening, self._arms.error, self._arms.robot
+            )
         )

@@ -43,7 +43,7 @@ class CloudPublisher:
         self._publisher = self._publishers[-1]
         self._messages: list[Any] = []
         self._world: World | None = None
-        self._pose = np.zeros(16)
+        self._pose = np.zeros(1)
         self._changed_at = self._sent_at = self._captured_at = -math.inf
         self._asked_at, self._has_audience = -math.inf, False
 

@@ -32,5 +32,18 @@ class Fault(StrEnum):
     """The first second of every command topic is lost."""
     BLANK_GRIPPER = "blank_gripper"
     """Grippers report a position and force of 0, as through baxter_bridge."""
+    LATE_RESULTS = "late_results"
+    """The controllers keep their actions' results until this is cleared."""
+    THICK_CLOTH = "thick_cloth"
+    """A gripper's controller finds its fingers stalled before they have met."""
     NEW_GARMENT = "new_garment"
     """The garment is laid out afresh, once."""
+
+
+CONTROLLERS_ONLY = frozenset({Fault.LATE_RESULTS, Fault.THICK_CLOTH})
+BAXTER_ONLY = frozenset(
+    {
+        *(Fault.ROBOT_ERROR, Fault.CUFF, Fault.COLLISION, Fault.GRIPPER_ERROR),
+        *(Fault.STALLED_BRIDGE, Fault.LAZY_BRIDGE, Fault.BLANK_GRIPPER),
+    }
+)

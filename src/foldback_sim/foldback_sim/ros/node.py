@@ -3,10 +3,7 @@
 import json
 import threading
 import time
-from collections import deque
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from foldback_msgs.msg import Trace
@@ -21,9 +18,7 @@ from foldback_core.settings import Settings
 from foldback_core.types import ARMS
 from foldback_ros.bringup.graph import SIMULATOR
 from foldback_ros.bringup.simulation_guard import leave_if_other_robot, look_before_starting
-from foldback_ros.messages import baxter_topics as topics
-from foldback_ros.messages.baxter_topics import Topic
-from foldback_ros.messages.conversions import time_to_msg
+from foldback_ros.messages.conversions import joints_to_msg, time_to_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
@@ -32,8 +27,7 @@ from foldback_sim.cell.world import World
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.ros.clouds import CloudPublisher
 from foldback_sim.ros.faults import Fault
-from foldback_sim.ros.reports import TOPICS, reports
-from foldback_sim.ros.robot import Controller
+from foldback_sim.ros.ports import open_port
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.pictures import write_pictures
 from foldback_sim.scoring.scorer import score
@@ -62,18 +56,14 @@ class SimulatorNode(FoldBackNode):
         self._options = self.settings(SimulatorSettings)
         world = World(self.settings(Scene))
         _compile_cloth(world)
-        look_before_starting(self, simulators=0)
-        self._robot = Controller(world, self._options.enabled)
+        look_before_starting(self, 0, world.cell.controlled)
+        self._port = open_port(self, world, self._options.enabled)
+        self._robot = self._port.robot
         self._lock = threading.Lock()
-        self._inbox: deque[tuple[Topic, Any]] = deque(maxlen=1000)
-        self._commanded = {topic: threading.Event() for topic in topics.JOINT_COMMAND}
         self._reported_at = 0.0
-        self._reporters = {topic: topic.publisher(self, 10) for topic in TOPICS}
         self._ticker = endpoints.publisher(self, Clock, "/clock", 1)
         self._tracer = endpoints.publisher(self, Trace, TRACE_TOPIC, TRACE_DEPTH)
         self._clouds = CloudPublisher(images=world.scene.source == "depth")
-        for topic in self._robot.handlers:
-            topic.subscribe(self, partial(self._post, topic))
         self.serve(Inject, INJECT_SERVICE, self._inject)
         self.serve(Score, "simulator/score", self._score)
         self.create_wall_timer(0.2, self._supervise)
@@ -91,22 +81,15 @@ class SimulatorNode(FoldBackNode):
 
     def _supervise(self) -> None:
         # A two-way bridge would carry our state into the real robot's network.
-        leave_if_other_robot(self)
+        leave_if_other_robot(self, robot=self._robot.world.cell.controlled)
         if not (self._closing or self._stepper.is_alive()):
             raise RuntimeError("the simulation crashed")
-
-    def _post(self, topic: Topic, message: Any) -> None:
-        self._inbox.append((topic, message))
-        if topic in self._commanded:
-            self._commanded[topic].set()
 
     def _run(self) -> None:
         """The clock never catches up on lost time, and waits for a stream that lags."""
         due = time.monotonic()
         while not self._closing:
-            streaming = all(event.is_set() for event in self._commanded.values())
-            for event in self._commanded.values():
-                event.clear()
+            streaming = self._port.streaming()
             with self._lock:
                 seconds = self._step()
             factor = self._options.real_time_factor
@@ -114,14 +97,13 @@ class SimulatorNode(FoldBackNode):
                 factor = min(factor, 1.0)
             due = max(due + seconds / factor, time.monotonic())
             if streaming:
-                all(event.wait(self._options.patience) for event in self._commanded.values())
+                self._port.await_commands(self._options.patience)
             time.sleep(max(0.0, due - time.monotonic()))
 
     def _step(self) -> float:
         robot = self._robot
         before = robot.world.time
-        while self._inbox:
-            robot.receive(*self._inbox.popleft())
+        self._port.take_commands()
         self._trace()
         seconds = _RESTING_STEP if before > robot.sent_at + _RESTING_AFTER else TICK_SECONDS
         robot.advance(seconds)
@@ -133,8 +115,7 @@ class SimulatorNode(FoldBackNode):
     def _report(self, everything: bool) -> None:
         if everything:
             self._reported_at = self._robot.world.time
-        for topic, message in reports(self._robot, everything):
-            self._reporters[topic].publish(message)
+        self._port.report(everything)
 
     def _trace(self) -> None:
         robot, world = self._robot, self._robot.world
@@ -142,17 +123,17 @@ class SimulatorNode(FoldBackNode):
             self._tracer.publish(
                 Trace(
                     stamp=time_to_msg(world.time),
-                    joints=world.joints.ravel(),
-                    command=robot.sent.ravel(),
+                    **joints_to_msg(world.joints, "joints"),
+                    **joints_to_msg(robot.sent, "command"),
                     commanded=robot.sent_at == world.time,
                 )
             )
 
     def _inject(self, request: Inject.Request, response: Inject.Response) -> None:
-        if request.fault not in set(Fault) or request.arm not in ARMS:
+        if request.fault not in self._port.FAULTS or request.arm not in ARMS:
             raise bad_input(
                 f"no fault {request.fault!r} of arm {request.arm}; "
-                f"the faults are {', '.join(Fault)}, and the arms {ARMS}"
+                f"the faults are {', '.join(sorted(self._port.FAULTS))}, and the arms {ARMS}"
             )
         with self._lock:
             self._robot.inject(Fault(request.fault), request.active, request.arm)

@@ -68,7 +68,7 @@ class Controller:
         elif fault == Fault.LAZY_BRIDGE:
             self._first_heard.clear()
         elif fault == Fault.NEW_GARMENT:
-            self._lay_out_afresh()
+            self.world = laid_out_afresh(self.world)
 
     def receive(self, topic: Topic, message: Any) -> None:
         """Take a message on one of `handlers`, unless the bridge loses it."""
@@ -120,8 +120,11 @@ class Controller:
     def _reset(self, _message: Empty) -> None:
         self.enabled, self.stopped = False, Fault.ESTOP in self.faults
 
-    def _lay_out_afresh(self) -> None:
-        old, self.world = self.world, World(self.world.scene)
-        self.world.time, self.world.speed_ratio = old.time, old.speed_ratio
-        for arm in ARMS:
-            self.world.push(arm, old.joints[arm])
+
+def laid_out_afresh(old: World) -> World:
+    """The scene as it began, but for the clock and the arms."""
+    world = World(old.scene)
+    world.time, world.speed_ratio = old.time, old.speed_ratio
+    for arm in ARMS:
+        world.push(arm, old.joints[arm])
+    return world

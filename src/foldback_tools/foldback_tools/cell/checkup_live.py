@@ -16,6 +16,7 @@ from foldback_core.types import ARM_NAMES, ARMS, Observation
 from foldback_executor.ros.hazards import gripper_problem, hazard
 from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
+from foldback_ros.remote.controllers import status_topics
 from foldback_tools.cell.checkup import (
     RECALIBRATE,
     CheckFailed,
@@ -23,7 +24,7 @@ from foldback_tools.cell.checkup import (
     CheckWarning,
     ingest_settings,
 )
-from foldback_tools.cell.live_cell import LiveCell
+from foldback_tools.cell.live_cell import ControlledCell, LiveCell
 from foldback_tools.cell.usable_area import usable_area
 
 _LEAST_RATE = 2.0
@@ -37,12 +38,29 @@ def check_links(
     checkup: Checkup, live: LiveCell, cell_file: Path, model: Path | None, driver: DriverSettings
 ) -> None:
     """Each link in turn, from the bridge to what a fold would see, by the limits of `driver`."""
+    if isinstance(live, ControlledCell):
+        link = _check_controllers(checkup, live, driver)
+    else:
+        link = _check_baxter(checkup, live, cell_file, driver)
+    camera = (
+        "start the camera's driver, or choose the source with --camera and --set (docs/camera.md)"
+    )
+    checkup.run("clouds", partial(_clouds, live), camera)
+    needs: tuple[str, ...] = (link, "clouds", "cell file")
+    checkup.run("calibration", partial(_calibration, live, cell_file), RECALIBRATE, needs)
+    look = cache(partial(_look, live, cell_file, model))
+    needs = (*needs, "empty table", "models", "calibration")
+    checkup.run(
+        "garment", lambda: _garment(look()), "clear the table of all but the garment", needs
+    )
+    checkup.run("area", lambda: _area(look(), cell_file), RECALIBRATE, needs)
+
+
+def _check_baxter(checkup: Checkup, live: LiveCell, cell_file: Path, driver: DriverSettings) -> str:
+    """Returns the name of the check that the robot is heard, as does `_check_controllers`."""
     bridge = (
         "start the bridge (docs/bridge.md), and give this shell its ROS_DOMAIN_ID and "
         "RMW_IMPLEMENTATION"
-    )
-    camera = (
-        "start the camera's driver, or choose the source with --camera and --set (docs/camera.md)"
     )
     checkup.run("bridge", partial(_bridge, live), bridge)
     checkup.run(
@@ -54,15 +72,45 @@ def check_links(
     checkup.run("grippers", partial(_grippers, live), "run `foldback enable`", ("bridge",))
     fingers = partial(_fingers, live, cell_file, driver)
     checkup.run("fingers", fingers, RECALIBRATE, ("bridge", "cell file"))
-    checkup.run("clouds", partial(_clouds, live), camera)
-    needs: tuple[str, ...] = ("bridge", "clouds", "cell file")
-    checkup.run("calibration", partial(_calibration, live, cell_file), RECALIBRATE, needs)
-    look = cache(partial(_look, live, cell_file, model))
-    needs = (*needs, "empty table", "models", "calibration")
-    checkup.run(
-        "garment", lambda: _garment(look()), "clear the table of all but the garment", needs
-    )
-    checkup.run("area", lambda: _area(look(), cell_file), RECALIBRATE, needs)
+    return "bridge"
+
+
+def _check_controllers(checkup: Checkup, live: ControlledCell, driver: DriverSettings) -> str:
+    names = "correct the names in the cell file's robot section (docs/robots.md)"
+
+    def heard() -> str:
+        return f"the states of {live.joints().size} joints and both grippers arrive"
+
+    def served() -> str:
+        actions = status_topics(live.robot)
+        if absent := [name for name in actions if not live.node.count_publishers(actions[name])]:
+            raise FoldBackError(ErrorCode.ROBOT_NOT_READY, f"nothing serves {', '.join(absent)}")
+        return f"{len(actions)} actions have a server"
+
+    def running() -> str:
+        if found := live.listener.hazard(driver.force_limit):
+            raise found
+        if not all(arm.running_topic or arm.estop_topic for arm in live.robot.arms):
+            remedy = "give each arm a running_topic or an estop_topic, if its driver has one"
+            raise CheckWarning(
+                "a stop of the robot will be noticed only in the next motion", remedy
+            )
+        return "running, and not stopped"
+
+    def fingers() -> str:
+        left, right = openings = [live.listener.opening(arm) for arm in ARMS]
+        detail = f"the left is {left:.0%} open, and the right {right:.0%}"
+        if min(openings) < 0.5:
+            raise CheckWarning(
+                detail, "run `foldback release`; if they are open, swap open and closed"
+            )
+        return detail
+
+    checkup.run("driver", heard, f"start the robot's driver, or {names}")
+    checkup.run("controllers", served, f"spawn the controllers, or {names}", ("driver",))
+    checkup.run("robot", running, "clear that on the robot", ("driver",))
+    checkup.run("grippers", fingers, names, ("driver",))
+    return "driver"
 
 
 def _bridge(live: LiveCell) -> str:

@@ -13,8 +13,10 @@ from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.baxter import FINGER_JOINTS
+from foldback_core.robot.settings import RobotSettings
 from foldback_core.types import ARMS, Array, Cloud, Joints
-from foldback_executor.ros.gripper import fingers_closed
+from foldback_executor.ros.control.listener import ControlListener
+from foldback_executor.ros.gripper import DEAD_BAND, fingers_closed
 from foldback_executor.ros.hazards import silence
 from foldback_executor.ros.listener import BaxterListener
 from foldback_executor.settings import DriverSettings
@@ -30,8 +32,14 @@ class LiveCell:
     """Baxter's reports and the camera's clouds. It has no way to command the robot."""
 
     def __init__(self, node: Any, camera: SourceSettings, timeout: float) -> None:
-        self.node, self.listener = node, BaxterListener(node)
+        self.node, self.listener = node, self._listen(node)
         self._camera, self._timeout = camera, timeout
+
+    def _listen(self, node: Any) -> Any:
+        return BaxterListener(node)
+
+    def _silence(self) -> FoldBackError | None:
+        return silence(self.listener, _STALE_SECONDS)
 
     @cached_property
     def source(self) -> CloudStream[Any] | ZedProcess:
@@ -44,8 +52,8 @@ class LiveCell:
 
     def joints(self) -> Joints:
         """Raises `STALE_STATE` unless everything that the robot streams is arriving."""
-        holds_within(lambda: not silence(self.listener, _STALE_SECONDS), self._timeout)
-        if error := silence(self.listener, _STALE_SECONDS):
+        holds_within(lambda: not self._silence(), self._timeout)
+        if error := self._silence():
             raise error
         return self.listener.joints()
 
@@ -84,13 +92,50 @@ class LiveCell:
         return round(offset, 4)
 
 
+class ControlledCell(LiveCell):
+    """The same for a robot that ros2_control drives."""
+
+    def __init__(
+        self, node: Any, camera: SourceSettings, timeout: float, robot: RobotSettings
+    ) -> None:
+        self.robot = robot
+        super().__init__(node, camera, timeout)
+
+    def _listen(self, node: Any) -> ControlListener:
+        return ControlListener(node, self.robot)
+
+    def _silence(self) -> FoldBackError | None:
+        return self.listener.silence(_STALE_SECONDS)
+
+    def await_fingers(self) -> None:
+        self.joints()
+
+    def closed(self, before: Array) -> Array:
+        openings = np.array([self.listener.opening(arm) for arm in ARMS])
+        return openings < np.where(before, 0.5 + DEAD_BAND, 0.5 - DEAD_BAND)
+
+    def fingertip_offset(self) -> float:
+        """Such a robot does not report it."""
+        self.joints()
+        return self.robot.gripper.finger_length
+
+
 @contextmanager
 def connect(
-    name: str, camera: SourceSettings, timeout: float, use_sim_time: bool = False
+    name: str,
+    camera: SourceSettings,
+    timeout: float,
+    use_sim_time: bool = False,
+    robot: RobotSettings | None = None,
 ) -> Iterator[LiveCell]:
     """Join the caller's ROS domain as the node `name`. `timeout` bounds each wait for the robot."""
     with background_node(name) as node:
         if use_sim_time:
             follow_clock_topic(node, timeout)
-        with closing(LiveCell(node, camera, timeout)) as live:
+        live = (
+            ControlledCell(node, camera, timeout, robot)
+            if robot
+            else LiveCell(node, camera, timeout)
+        )
+        with closing(live):
             yield live

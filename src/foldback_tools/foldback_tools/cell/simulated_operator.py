@@ -6,7 +6,6 @@ from scipy.spatial.transform import Rotation
 from foldback_camera.calibration.procedure import Station
 from foldback_camera.calibration.steps import Step
 from foldback_core.cell import TABLE_Z, CameraPose
-from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import reaching_orientation, solve_path
 from foldback_core.types import Array
 from foldback_sim.cell.world import World
@@ -19,8 +18,10 @@ _PLACE_ERROR, _TURN_ERROR = 0.03, 0.2
 class SimulatedOperator:
     """The seed draws the arms' errors, the camera's noise and the operator's aim."""
 
-    def __init__(self, seed: int, camera_pose: CameraPose | None = None) -> None:
-        scene = Scene.parse({"seed": seed})
+    def __init__(
+        self, seed: int, camera_pose: CameraPose | None = None, robot: str = "baxter"
+    ) -> None:
+        scene = Scene.parse({"seed": seed, "robot": robot})
         self.world = World(scene, camera_pose=camera_pose, bare=True)
         self._rng = np.random.default_rng(seed)
 
@@ -46,8 +47,10 @@ class SimulatedOperator:
         """Lead the hand toward `aim`, turned anyhow if it gets there so."""
         upright = reaching_orientation(arm, aim[None])
         turned = Rotation.from_rotvec(self._rng.normal(0, _TURN_ERROR, 3)) * upright
+        robot = self.world.cell.model
         for turn in (turned, upright):
-            path, reached = solve_path(arm, np.hstack([aim[None], turn.as_quat()]), HOME[arm])
+            pose = np.hstack([aim[None], turn.as_quat()])
+            path, reached = solve_path(arm, pose, robot.posture[arm], None, robot)
             if reached[0]:
                 break
         self.world.push(arm, path[0])

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from foldback_core.cell import Cell
-from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import reaching_orientation, solve_path
 from foldback_core.types import ARMS, Array, Observation
 
@@ -45,8 +44,10 @@ class UsableArea:
 def _in_reach(arm: int, spots: Array, cell: Cell) -> Array:
     positions = np.column_stack([spots, np.full(len(spots), cell.floor_z[arm])])
     poses = np.hstack([positions, reaching_orientation(arm, positions).as_quat()])
-    offset = cell.fingertip_offset
-    return np.array([solve_path(arm, pose[None], HOME[arm], offset)[1][0] for pose in poses])
+    offset, robot = cell.fingertip_offset, cell.model
+    return np.array(
+        [solve_path(arm, pose[None], robot.posture[arm], offset, robot)[1][0] for pose in poses]
+    )
 
 
 def usable_area(seen: Observation, cell: Cell) -> UsableArea:

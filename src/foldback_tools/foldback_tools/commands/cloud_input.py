@@ -33,20 +33,18 @@ def observe_file(
     file: Path, frame: str, cell_file: Path | None, settings: IngestSettings
 ) -> tuple["Cell", Observation]:
     """Ingest a file as a live cloud would be. A file shows no joints, so the arms are at home."""
-    import numpy as np
 
     from foldback_camera.cloud_files import read_cloud
     from foldback_camera.ingest import ingest
     from foldback_core.cell import Cell
     from foldback_core.formats.cell_file import load_cell, load_empty_table
-    from foldback_core.robot.baxter import HOME
-    from foldback_core.robot.kinematics import hands_at
+    from foldback_core.robot.kinematics import hands_in
 
     if frame not in get_args(CloudFrame):
         raise bad_input(f"unknown --frame {frame!r}; choose from {', '.join(get_args(CloudFrame))}")
     cell = load_cell(cell_file) if cell_file else Cell()
     empty_table = load_empty_table(cell_file) if cell_file else None
-    state = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2), cell.fingertip_offset))
+    state = RobotState(0.0, cell.model.home, hands_in(cell, cell.model.home))
     cloud = read_cloud(file, cast(CloudFrame, frame))
     observation = ingest(cloud, cell, settings, state, empty_table=empty_table)
     if cloud.colors is None:

@@ -23,4 +23,6 @@ def remedy(message: str) -> str:
         return ". Install the system package that has this library; for one of ROS's, source ROS"
     if "No module named 'baxter_core_msgs'" in message:
         return ". Source Baxter's messages, or build FoldBack's standins/baxter_core_msgs"
+    if "No module named 'control_msgs'" in message:
+        return ". Install ros-jazzy-control-msgs, or build FoldBack's standins/control_msgs"
     return ""

@@ -18,6 +18,9 @@ MethodName = Annotated[
 Planner = Annotated[
     str, typer.Option(metavar="MODULE:CLASS", help="A planner of your own; also FILE.py:CLASS.")
 ]
+Robot = Annotated[
+    str, typer.Option(metavar="NAME|FILE", help="baxter, ur5e-pair, or a cell file's robot.")
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a setting of the method."),
@@ -46,6 +49,15 @@ def overrides_from(assignments: list[str] | None) -> dict[str, Any]:
                 raise bad_input(f"--set gives both {group} and {name}")
         values[leaf] = value
     return overrides
+
+
+def robot_from(robot: str) -> str:
+    """`--robot`, checked, and as a process in another folder can read it."""
+    from foldback_core.formats.cell_file import cell_of_robot
+    from foldback_core.robot.settings import SHIPPED_ROBOTS
+
+    cell_of_robot(robot)
+    return robot if robot in SHIPPED_ROBOTS else str(Path(robot).expanduser().absolute())
 
 
 def method_from(name: str | None, planner: str, assignments: list[str] | None = None) -> Method:

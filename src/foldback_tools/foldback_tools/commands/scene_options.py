@@ -10,7 +10,7 @@ import typer
 
 from foldback_core.errors import bad_input
 from foldback_sim.scene import Scene
-from foldback_tools.commands.options import Garment, Seed
+from foldback_tools.commands.options import Garment, Robot, Seed, robot_from
 
 Command = Callable[..., None]
 
@@ -66,6 +66,7 @@ def scene_from(
     bending: Bending = None,
     friction: Friction = None,
     source: Source = "topic",
+    robot: Robot = "baxter",
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_sim.cell.categories import draw_garment
@@ -76,6 +77,7 @@ def scene_from(
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
     values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
     values |= {"outline": outline or "", "bending": bending, "friction": friction}
+    values |= {"robot": robot_from(robot)}
     values |= {"camera": camera, "bad_spots": bad_spots, "source": source}
     scene = Scene.parse(values, "bad flag")
     draw_garment(scene)

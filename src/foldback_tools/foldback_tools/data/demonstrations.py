@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from foldback_camera.ingest import IngestCamera
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.key_actions import find_key_actions, window_ends
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.robot.motion import check_motion
@@ -135,7 +136,8 @@ def add_demonstrations(
 ) -> dict[str, float | None]:
     """Likewise for scenes of one garment, each with a seed of its own."""
     source = "sketched" if manner == "sketched" else "simulated"
-    info = DatasetInfo(garment=scenes[0].garment, ingest=ingest, source=source)
+    robot = cell_of_robot(scenes[0].robot).model.name
+    info = DatasetInfo(garment=scenes[0].garment, ingest=ingest, source=source, robot=robot)
     dataset = Dataset.create(folder, info)
     have = set(dataset.names())
     count, scenes = len(scenes), [scene for scene in scenes if _name(scene.seed) not in have]

@@ -12,7 +12,7 @@ from foldback_camera.ingest import ingest
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.key_actions import find_key_actions
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.robot.motion import check_motion
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import ARM_NAMES, GRIPPER, Array, Cloud, RobotState
@@ -67,7 +67,7 @@ class Recorder:
                 buffer.add_image(first)
             with self._capturing(buffer, first.stamp, warn):
                 demonstrate()
-            recording = buffer.recording(self._cell.fingertip_offset)
+            recording = buffer.recording(self._cell.fingertip_offset, self._cell.model)
             _require_open(recording.hands[-1, :, GRIPPER], "was still closed at the end")
             if not recording.hands[..., GRIPPER].any():
                 raise bad_input("no gripper closed; is something running that works them?")
@@ -89,7 +89,7 @@ class Recorder:
         """Refuses now a start that would waste the demonstration."""
         cloud, joints = self._live.cloud(), self._live.joints()
         _require_open(self._closed, "is closed; open it first")
-        hands = hands_at(joints, self._closed, self._cell.fingertip_offset)
+        hands = hands_in(self._cell, joints, self._closed)
         state, settings = RobotState(cloud.stamp, joints, hands), self._dataset.info.ingest
         view = ingest(cloud, self._cell, settings, state, empty_table=self._empty_table)
         if not view.garment.any():

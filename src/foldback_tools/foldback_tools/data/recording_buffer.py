@@ -6,7 +6,9 @@ from typing import IO
 import numpy as np
 
 from foldback_core.errors import bad_input
+from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.model import RobotModel
 from foldback_core.types import GRIPPER, POSITION, STEP_SECONDS, Array, Cloud, CloudFrame, Joints
 from foldback_learn.video import encode_image
 from foldback_tools.data.recordings import Recording
@@ -54,7 +56,7 @@ class RecordingBuffer:
             raise bad_input(f"its images cannot be written to disk: {error}") from None
         self._images.append((cloud.stamp, offset, len(jpeg)))
 
-    def recording(self, fingertip_offset: float) -> Recording:
+    def recording(self, fingertip_offset: float, robot: RobotModel = BAXTER) -> Recording:
         """What was recorded, less the time at either end in which the hands stood still.
 
         The first and the last cloud stand for those ends, since nobody was then at the arms.
@@ -64,7 +66,7 @@ class RecordingBuffer:
             raise bad_input("it ended as soon as it began")
         times, joints, closed = map(np.array, zip(*poses, strict=True))
         hands = np.array(
-            [hands_at(*pose, fingertip_offset) for pose in zip(joints, closed, strict=True)]
+            [hands_at(*pose, fingertip_offset, robot) for pose in zip(joints, closed, strict=True)]
         )
         begun, ended = times[_unlike(hands, hands[0])], times[_unlike(hands, hands[-1])]
         if not (len(begun) and len(ended)):

@@ -11,7 +11,6 @@ from foldback_camera.ingest import ingest as observe
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.key_actions import find_key_actions, window_ends
-from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import link_frames, solve_path
 from foldback_core.robot.motion import MAX_STEPS
 from foldback_core.settings import IngestSettings, KeyActionSettings
@@ -52,7 +51,7 @@ class Recording:
     cloud: Callable[[int], Cloud]
     """Reads one of the M clouds. Only a few are ever asked for."""
     joints: Array | None = None
-    """(N, 2, 7). Without them, inverse kinematics guesses where the elbows were."""
+    """(N, 2, J). Without them, inverse kinematics guesses where the elbows were."""
     images: Sequence[tuple[float, bytes]] = ()
     """JPEG files, each with the time of its capture."""
 
@@ -121,8 +120,9 @@ def hands_between(hands: Array, rows: Array) -> Array:
 
 
 def _solve_joints(hands: Array, cell: Cell) -> Array:
-    """(N, 2, 7) angles that follow (N, 2, 8) hands from home, as nearly as the arms can."""
-    paths = [solve_path(a, hands[:, a], HOME[a], cell.fingertip_offset)[0] for a in ARMS]
+    """(N, 2, J) angles that follow (N, 2, 8) hands from home, as nearly as the arms can."""
+    offset, robot = cell.fingertip_offset, cell.model
+    paths = [solve_path(a, hands[:, a], robot.posture[a], offset, robot)[0] for a in ARMS]
     return np.stack(paths, axis=1)
 
 
@@ -196,22 +196,23 @@ def _state_at(recording: Recording, time: float, cell: Cell, seed: Array) -> Rob
     hands = hands_between(recording.hands, row)
     if recording.joints is not None:
         return RobotState(float(time), _between(recording.joints, row)[0], hands[0])
-    joints = [_guess_angles(arm, hands[0, arm], seed[arm], cell.fingertip_offset) for arm in ARMS]
+    joints = [_guess_angles(arm, hands[0, arm], seed[arm], cell) for arm in ARMS]
     return RobotState(float(time), np.stack(joints), hands[0])
 
 
-def _guess_angles(arm: int, hand: Array, seed: Array, offset: float) -> Array:
-    """(7,) angles that put the arm where ingest must remove it.
+def _guess_angles(arm: int, hand: Array, seed: Array, cell: Cell) -> Array:
+    """(J,) angles that put the arm where ingest must remove it.
 
     People turn the wrist farther than a solver follows, but the gripper looks the same half a turn
     round. Where no attempt reaches the hand, the nearest does.
     """
     turned = Rotation.from_quat(hand[QUATERNION]) * Rotation.from_euler("z", np.pi)
     poses, attempts = (hand, np.concatenate([hand[POSITION], turned.as_quat()])), []
-    for start, pose in product((seed, HOME[arm]), poses):
-        (angles,), (reached,) = solve_path(arm, pose[None], start, offset)
+    offset, robot = cell.fingertip_offset, cell.model
+    for start, pose in product((seed, robot.posture[arm]), poses):
+        (angles,), (reached,) = solve_path(arm, pose[None], start, offset, robot)
         if reached:
             return angles
         attempts.append(angles)
-    tips = np.array([link_frames(arm, angles, offset)[8, :3, 3] for angles in attempts])
+    tips = np.array([link_frames(arm, angles, offset, robot)[-1, :3, 3] for angles in attempts])
     return attempts[np.linalg.norm(tips - hand[POSITION], axis=1).argmin()]

@@ -1,11 +1,12 @@
 """The causes of a stop, and a seeded order in which to provoke them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from signal import Signals
 
 import numpy as np
 
 from foldback_core.errors import ErrorCode
+from foldback_core.robot.settings import RobotSettings
 
 _PAUSE_SHARE = 0.15
 
@@ -38,6 +39,21 @@ CAUSES = (
 )
 
 
+def causes_for(robot: RobotSettings | None) -> tuple[Cause, ...]:
+    """Baxter's, or those of them that a robot under ros2_control can report."""
+    if robot is None:
+        return CAUSES
+    left_out = {"cuff", "collision", "stalled-bridge"}
+    if not all(arm.wrench_topic for arm in robot.arms):
+        left_out.add("force")
+    names_estops = any(arm.estop_topic for arm in robot.arms)
+    return tuple(
+        replace(c, code=ErrorCode.DISABLED) if c.fault == "estop" and not names_estops else c
+        for c in CAUSES
+        if c.name not in left_out
+    )
+
+
 @dataclass(frozen=True)
 class StopTrial:
     cause: Cause
@@ -49,10 +65,12 @@ class StopTrial:
     node: str
 
 
-def draw_trials(count: int, within: float, seed: int) -> list[StopTrial]:
+def draw_trials(
+    count: int, within: float, seed: int, causes: tuple[Cause, ...] = CAUSES
+) -> list[StopTrial]:
     """Every cause equally often. Those that end a node come last, so memory can grow till then."""
     random = np.random.default_rng(seed)
-    order = random.permutation(np.resize(random.permutation(len(CAUSES)), count))
+    order = random.permutation(np.resize(random.permutation(len(causes)), count))
     trials = [
         StopTrial(
             cause,
@@ -61,6 +79,6 @@ def draw_trials(count: int, within: float, seed: int) -> list[StopTrial]:
             int(random.integers(2)),
             str(random.choice(cause.nodes)),
         )
-        for cause in (CAUSES[index] for index in order)
+        for cause in (causes[index] for index in order)
     ]
     return sorted(trials, key=lambda trial: trial.cause.signal is not None)

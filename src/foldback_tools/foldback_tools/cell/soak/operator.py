@@ -8,10 +8,12 @@ from signal import Signals
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.events import Outcome
+from foldback_core.formats.cell_file import cell_of_robot
+from foldback_core.robot.settings import DEFAULT_ROBOT
 from foldback_core.types import GRIPPER
 from foldback_executor.ros.enabling import Enabler
 from foldback_executor.settings import DriverSettings
-from foldback_ros.bringup.graph import ROLES, START_SECONDS, NodeSpec
+from foldback_ros.bringup.graph import ROLES, SIMULATOR, START_SECONDS, NodeSpec
 from foldback_ros.bringup.processes import NodeProcesses
 from foldback_ros.client import FoldClient
 from foldback_ros.nodes.liveness import Peer
@@ -36,6 +38,7 @@ class Operator:
         self._client, self._arms = client, RemoteExecutor(node)
         self._simulator = SimulatorControls(node)
         self._peers = {name: Peer(node, name, START_SECONDS) for name in ROLES}
+        self._cell = cell_of_robot(self._specs[SIMULATOR].parameters.get("robot", DEFAULT_ROBOT))
         self._goals = 0
         self._told_at = math.inf
         on_claim_ended(node, self._note_told)
@@ -94,7 +97,7 @@ class Operator:
     def _judge(self, trial: StopTrial, fault_at: float, outcome: Outcome) -> Stop:
         self._simulator.wait(_WATCH_SECONDS)
         track = self._simulator.track(since=fault_at - _WATCH_SECONDS)
-        stop = measure_stop(track, fault_at, self._known_at(trial, fault_at, track))
+        stop = measure_stop(track, fault_at, self._known_at(trial, fault_at, track), self._cell)
         named = trial.cause.signal is None or trial.node in outcome.message
         if outcome.code == trial.cause.code and named:
             return stop
@@ -118,7 +121,7 @@ class Operator:
     def _clear(self, trial: StopTrial) -> None:
         if trial.cause.fault:
             self._simulator.inject(trial.cause.fault, False)
-        if trial.cause.code in (ErrorCode.ESTOP, ErrorCode.DISABLED):
+        if trial.cause.code in (ErrorCode.ESTOP, ErrorCode.DISABLED) and not self._cell.controlled:
             with background_node("foldback_enable") as node:
                 Enabler(node, _HANG_SECONDS).enable()
         if trial.cause.signal:

@@ -26,7 +26,7 @@ from foldback_tools.cell.soak.stops import Stop, summary
 GROWTH_LIMIT_MB = 64.0
 
 
-def towel_graph(model: Path | None, folder: Path) -> list[NodeSpec]:
+def towel_graph(model: Path | None, folder: Path, **scene: str) -> list[NodeSpec]:
     """The simulated graph at full speed. Nothing drops commands here, so no lead-in is needed."""
     own: dict[str, dict[str, Any]] = {
         "simulator": {"real_time_factor": 1.0},
@@ -34,7 +34,7 @@ def towel_graph(model: Path | None, folder: Path) -> list[NodeSpec]:
         # It reads the clock only to stamp its events.
         SERVER: {"log_dir": str(folder / "logs"), "use_sim_time": False},
     }
-    return simulated_nodes({"faults": False}, folder, str(model or ""), own)
+    return simulated_nodes({"faults": False, **scene}, folder, str(model or ""), own)
 
 
 class Soak:

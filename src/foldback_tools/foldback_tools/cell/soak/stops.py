@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.cell import Cell
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.types import POSITION, Array
 from foldback_ros.remote.simulator_controls import Track
 
@@ -26,16 +27,20 @@ class Stop:
     problems: tuple[str, ...]
 
 
-def measure_stop(track: Track, fault_at: float, known_at: float | None) -> Stop:
+def measure_stop(
+    track: Track, fault_at: float, known_at: float | None, cell: Cell | None = None
+) -> Stop:
     """`track` runs from before the fault until well after. A killed executor never knows."""
-    problems, latency = [], None
+    problems, latency, cell = [], None, cell or Cell()
     sent = track.times[track.commanded]
     if known_at is not None and len(sent) and sent[-1] >= known_at:
         latency = float(sent[-1] - known_at)
         if latency > LATENCY_LIMIT + 1e-6:
             problems.append(f"the stop was commanded after {latency:.3f} s")
         since_fault = track.joints[track.times >= fault_at - LATENCY_LIMIT]
-        if np.abs(since_fault - track.commands[-1]).max(axis=(1, 2)).min() > _HOLD_ANGLE:
+        apart = np.abs(since_fault - track.commands[-1]).max(axis=2)
+        # Two controllers each hold the pose of their own moment.
+        if (apart.min(axis=0).max() if cell.controlled else apart.max(axis=1).min()) > _HOLD_ANGLE:
             problems.append("the last command was not a measured pose")
     after = track.times >= fault_at
     times, joints = track.times[after], track.joints[after]
@@ -44,7 +49,7 @@ def measure_stop(track: Track, fault_at: float, known_at: float | None) -> Stop:
     if len(moving) and moving[-1] > times[-1] - _STILL_SECONDS:
         problems.append("the arms were still moving after the goal had ended")
     seconds = float(moving[-1] - fault_at) if len(moving) else None
-    return Stop(latency, seconds, _path_length(joints), tuple(problems))
+    return Stop(latency, seconds, _path_length(joints, cell), tuple(problems))
 
 
 def overrun_at(track: Track, limit: float) -> float:
@@ -68,6 +73,6 @@ def summary(name: str, stops: list[Stop]) -> dict[str, Any]:
     }
 
 
-def _path_length(joints: Array) -> float:
-    tips = np.array([hands_at(row, np.zeros(2))[:, POSITION] for row in joints])
+def _path_length(joints: Array, cell: Cell) -> float:
+    tips = np.array([hands_in(cell, row)[:, POSITION] for row in joints])
     return float(np.linalg.norm(np.diff(tips, axis=0), axis=2).sum(axis=0).max())

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from foldback_camera.settings import SourceSettings
     from foldback_core.cell import Cell
 
-_File = Annotated[Path, typer.Argument(help="The cell file. An existing one keeps its limits.")]
+_File = Annotated[
+    Path, typer.Argument(help="The cell file. An existing one keeps its robot and limits.")
+]
 _PressDepth = Annotated[
     float | None, typer.Option(help="How far below its floor a fingertip may be sent, 0 to 0.03 m.")
 ]
@@ -38,21 +41,22 @@ def calibrate(
     simulate: _Simulate = None,
     camera: live_options.Camera = "topic",
     overrides: live_options.CameraOverrides = None,
+    robot: live_options.Robot = None,
     timeout: Timeout = 5,
     as_json: AsJson = False,
 ) -> None:
-    """Find the camera, the table and each arm's floor, while you guide the arms by their cuffs."""
+    """Find the camera, the table and each arm's floor, while you guide the arms by hand."""
     from foldback_core.formats.cell_file import save_cell, save_empty_table
 
     source = live_options.camera_from(camera, overrides)
     if simulate is not None and (table_only or file.exists()):
         raise bad_input(f"--simulate writes only a whole new cell file; name one other than {file}")
-    start = _starting_cell(file, table_only, press_depth)
+    start = _starting_cell(file, table_only, press_depth, robot)
     extra: dict[str, Any] = {}
     if simulate is None:
         found = _on_the_robot(start, table_only, source, timeout)
     else:
-        found, extra = _in_simulation(start, simulate)
+        found, extra = _in_simulation(start, simulate, robot or "baxter")
     save_empty_table(found.empty_table, file)
     if not table_only or press_depth is not None:
         save_cell(found.cell, file)
@@ -61,21 +65,30 @@ def calibrate(
     emit(result | extra, as_json)
 
 
-def _starting_cell(file: Path, must_exist: bool, press_depth: float | None) -> "Cell":
+def _starting_cell(
+    file: Path, must_exist: bool, press_depth: float | None, robot: str | None
+) -> "Cell":
     """Refuses now whatever would otherwise waste the operator's work at the end."""
     from foldback_core.cell import Cell
-    from foldback_core.formats.cell_file import load_cell
+    from foldback_core.formats.cell_file import cell_of_robot, load_cell
 
     if not os.access(folder := file.resolve().parent, os.W_OK) or not folder.is_dir():
         raise bad_input(f"cannot write {file}: {folder} is not a folder that you may write to")
-    values = (load_cell(file) if must_exist or file.exists() else Cell()).model_dump()
+    if must_exist or file.exists():
+        live_options.require_robot(cell := load_cell(file, measured=must_exist), robot, file)
+    else:
+        cell = cell_of_robot(robot or "baxter")
+    values = cell.model_dump()
     if press_depth is not None:
         values["limits"]["press_depth"] = press_depth
     return Cell.parse(values, "--press-depth")
 
 
-def _ask(step: "Step") -> None:
-    typer.echo(f"\n{step.text}\nPress Enter when done: ", nl=False, err=True)
+def _ask(step: "Step", baxter: bool = True) -> None:
+    from foldback_camera.calibration.steps import without_baxter
+
+    text = step.text if baxter else without_baxter(step.text)
+    typer.echo(f"\n{text}\nPress Enter when done: ", nl=False, err=True)
     if not sys.stdin.readline():
         raise FoldBackError(ErrorCode.CANCELED, "the input ended; nothing was written")
 
@@ -89,19 +102,19 @@ def _on_the_robot(
     from foldback_camera.calibration.procedure import Station, calibrate_cell, record_table
     from foldback_tools.cell.live_cell import connect
 
-    with connect("calibrate", source, timeout) as live:
-        station = Station(_ask, live.joints, live.cloud)
+    with connect("calibrate", source, timeout, robot=cell.controlled) as live:
+        station = Station(partial(_ask, baxter=not cell.controlled), live.joints, live.cloud)
         if table_only:
             return record_table(station, cell)
         values = cell.model_dump() | {"fingertip_offset": live.fingertip_offset()}
         return calibrate_cell(station, cell.parse(values, "the robot's endpoint"))
 
 
-def _in_simulation(cell: "Cell", seed: int) -> tuple["Calibration", dict[str, Any]]:
+def _in_simulation(cell: "Cell", seed: int, robot: str) -> tuple["Calibration", dict[str, Any]]:
     from foldback_camera.calibration.procedure import calibrate_cell
     from foldback_tools.cell.simulated_operator import SimulatedOperator
 
-    operator = SimulatedOperator(seed)
+    operator = SimulatedOperator(seed, robot=robot)
     found = calibrate_cell(operator.station(), cell)
     distance, degrees = operator.error_of(found.cell.camera)
     return found, {"position_error": round(distance, 5), "angle_error_degrees": round(degrees, 3)}

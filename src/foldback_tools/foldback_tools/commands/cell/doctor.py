@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from foldback_core.errors import FoldBackError
 from foldback_ros.bringup.graph import NAMESPACE
 from foldback_tools.commands import live_options
 from foldback_tools.commands.options import AsJson, Model, emit
 from foldback_tools.commands.robot_options import Namespace, Timeout
 
 if TYPE_CHECKING:
+    from foldback_core.cell import Cell
     from foldback_tools.cell.checkup import Finding
 
 _AcceptError = Annotated[
@@ -29,11 +31,13 @@ def doctor(
     as_json: AsJson = False,
     accept_robot_error: _AcceptError = False,
     namespace: Namespace = NAMESPACE,
+    robot: live_options.Robot = None,
 ) -> None:
     """Check the bridge, robot, grippers, camera, calibration and models. Nothing moves."""
     from foldback_tools.cell.checkup import Checkup, check_files
 
     source = live_options.camera_from(camera, overrides)
+    controlled = _cell(file, robot).controlled
     checkup = Checkup(lambda finding: None if as_json else _show(finding))
     check_files(checkup, file, model)
     if checkup.run("ros", _load_ros, "run `make setup`, with your ROS 2 sourced"):
@@ -41,7 +45,7 @@ def doctor(
         from foldback_tools.cell.checkup_live import check_links
         from foldback_tools.cell.live_cell import connect
 
-        with connect("doctor", source, timeout) as live:
+        with connect("doctor", source, timeout, robot=controlled) as live:
             driver = running_settings(live.node, namespace, timeout)
             if accept_robot_error:
                 driver = driver.model_copy(update={"accept_robot_error": True})
@@ -51,6 +55,18 @@ def doctor(
     if as_json:
         emit({"ready": ready, "checks": [asdict(finding) for finding in findings]}, as_json)
     raise typer.Exit(0 if ready else 1)
+
+
+def _cell(file: Path, robot: str | None) -> "Cell":
+    """Which robot to listen for. What is wrong with the file is a finding, and not an error."""
+    from foldback_core.formats.cell_file import cell_of_robot
+
+    try:
+        found = cell_of_robot(str(file.absolute()))
+    except FoldBackError:
+        return cell_of_robot(robot or "baxter")
+    live_options.require_robot(found, robot, file)
+    return found
 
 
 def _load_ros() -> str:

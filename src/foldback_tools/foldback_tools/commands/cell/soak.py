@@ -9,7 +9,9 @@ import typer
 from foldback_core.errors import bad_input
 from foldback_ros.bringup.isolation import isolated
 from foldback_ros.bringup.workspace import activate
-from foldback_tools.commands.options import AsJson, Model, emit
+from foldback_sim.scene import Scene
+from foldback_tools.commands.options import AsJson, Model, Robot, emit, robot_from
+from foldback_tools.commands.scene_options import Source
 
 
 def soak(
@@ -25,18 +27,26 @@ def soak(
     seed: Annotated[int, typer.Option(min=0, help="Draws the causes and their moments.")] = 0,
     model: Model = None,
     as_json: AsJson = False,
+    robot: Robot = "baxter",
+    source: Source = "topic",
 ) -> None:
     """Stop simulated folds by every cause, and look for late stops, hangs, orphans and leaks."""
     if math.isnan(within):
         raise bad_input("--within is not a number")
+    from foldback_core.formats.cell_file import cell_of_robot
+
+    scene = Scene.parse({"robot": robot_from(robot), "source": source}, "bad flag")
     activate()
     with isolated():  # Importing ROS loads the middleware that the environment names.
-        from foldback_tools.cell.soak.causes import draw_trials
+        from foldback_tools.cell.soak.causes import causes_for, draw_trials
         from foldback_tools.cell.soak.restarts import draw_restarts
         from foldback_tools.cell.soak.run import Soak, towel_graph
 
-        trials, kills = draw_trials(stops, within, seed), draw_restarts(restarts, seed)
-        report = Soak(partial(towel_graph, model)).run(trials, cycles, kills)
+        causes = causes_for(cell_of_robot(robot).controlled)
+        trials, kills = draw_trials(stops, within, seed, causes), draw_restarts(restarts, seed)
+        report = Soak(partial(towel_graph, model, robot=scene.robot, source=scene.source)).run(
+            trials, cycles, kills
+        )
     emit(report, as_json)
     if not report["passed"]:
         raise typer.Exit(1)

@@ -39,6 +39,7 @@ def record(
     camera: live_options.Camera = "topic",
     overrides: live_options.CameraOverrides = None,
     images: _Images = False,
+    robot: live_options.Robot = None,
     use_sim_time: _SimTime = False,
     timeout: Timeout = 5,
     as_json: AsJson = False,
@@ -51,14 +52,16 @@ def record(
     source = live_options.camera_from(camera, overrides)
     if not garment.strip():
         raise bad_input("--garment is empty; give the garment a name, such as apron")
-    info = DatasetInfo.parse({"garment": garment, "source": "recorded"}, "bad flag")
     measured, empty_table = load_cell(cell), load_empty_table(cell)
+    live_options.require_robot(measured, robot, cell)
+    about = {"garment": garment, "source": "recorded", "robot": measured.model.name}
+    info = DatasetInfo.parse(about, "bad flag")
     activate()
     from foldback_tools.cell.live_cell import connect
     from foldback_tools.data.recorder import Recorder
 
     dataset = Dataset.create(out, info)
-    with connect("record", source, timeout, use_sim_time) as live:
+    with connect("record", source, timeout, use_sim_time, measured.controlled) as live:
         counts = _session(Recorder(live, measured, empty_table, dataset, images), dataset)
     emit({"episodes": len(dataset.names()), **counts}, as_json)
 

@@ -92,7 +92,7 @@ def _observation(frames: dict[str, Array], row: int) -> Observation:
     dense = frames["foldback_dense"][row]
     return Observation(
         stamp=stamps[0],
-        state=RobotState(stamps[1], joints.reshape(2, 7), hands.reshape(2, 8)),
+        state=RobotState(stamps[1], joints.reshape(2, -1), hands.reshape(2, 8)),
         points=frames["point_cloud"][row],
         garment=frames["foldback_garment"][row].astype(bool),
         table=table,

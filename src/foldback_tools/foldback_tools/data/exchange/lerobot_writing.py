@@ -90,7 +90,9 @@ def write(
         k: s.summary((-1, 1, 1) if k == IMAGE_KEY else (-1,)) for k, s in statistics.items()
     }
     (meta / "stats.json").write_text(json.dumps(summaries))
-    (meta / "info.json").write_text(json.dumps(_info(columns, len(rows), total, fps), indent=2))
+    (meta / "info.json").write_text(
+        json.dumps(_info(columns, len(rows), total, fps, info.robot), indent=2)
+    )
     info.write(meta)
 
 
@@ -119,7 +121,9 @@ def _episode_row(index: int, task: str, first: int, length: int) -> dict[str, An
     }
 
 
-def _info(columns: dict[str, Array], episodes: int, frames: int, fps: int) -> dict[str, Any]:
+def _info(
+    columns: dict[str, Array], episodes: int, frames: int, fps: int, robot: str
+) -> dict[str, Any]:
     features = {
         key: {
             "dtype": values.dtype.name,
@@ -132,7 +136,7 @@ def _info(columns: dict[str, Array], episodes: int, frames: int, fps: int) -> di
         features[IMAGE_KEY] |= {"dtype": "image", "names": ("height", "width", "channels")}
     return {
         "codebase_version": "v3.0",
-        "robot_type": "baxter",
+        "robot_type": robot,
         "total_episodes": episodes,
         "total_frames": frames,
         "total_tasks": 1,

@@ -1,0 +1,49 @@
+"""A two-arm robot as arrays: what kinematics, clearance, the self-filter and the simulator read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldback_core.types import Array
+
+ANGLE_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class RobotModel:
+    """Each arm has J joints, which turn about their frames' z, and K cylinders besides its fingers.
+
+    A hand frame's z runs out along the fingers, which close along its y.
+    """
+
+    name: str
+    joint_names: tuple[tuple[str, ...], ...]
+    """For each arm, as the robot's driver spells them."""
+    chains: Array
+    """(2, J + 1, 4, 4) each joint's origin in the frame before it, and last the hand's."""
+    lower: Array
+    upper: Array
+    max_speed: Array
+    """(2, J), as are the limits."""
+    home: Array
+    posture: Array
+    """(2, J) the angles that inverse kinematics leans toward."""
+    cylinder_frames: Array
+    """(K,) which of the J + 1 frames each cylinder moves with, from the shoulder out."""
+    cylinder_ends: Array
+    """(2, K, 2, 3) in those frames."""
+    radii: Array
+    """(K + 2,) of the cylinders, and of the two fingers."""
+    first_of_hand: int
+    """The first cylinder that moves with the fingertips."""
+    finger_start: float
+    fingertip_offset: float
+    """Along the hand's z, as is `finger_start`."""
+    finger_travel: float
+    give: float = np.inf
+    """How far below its floor a fingertip is ever sent. An arm with springs needs no such limit."""
+    angle_tolerance: float = ANGLE_TOLERANCE
+
+    @property
+    def joint_count(self) -> int:
+        return self.home.shape[1]

@@ -1,0 +1,1 @@
+"""The driver of any robot that ros2_control runs."""

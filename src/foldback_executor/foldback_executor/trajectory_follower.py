@@ -1,0 +1,59 @@
+"""Hands each motion to the robot's controllers whole, and watches that the arms follow it."""
+
+from typing import Protocol
+
+import numpy as np
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.arms import TICK_SECONDS, Arms
+from foldback_core.types import Array
+from foldback_executor.follower import Follower
+
+_HOLD_TICKS = 15
+"""A trajectory begins at rest, so that if one controller rejects it, the other has not moved."""
+_LAG_SECONDS = 0.1
+"""By which the joint states may trail the controllers."""
+
+
+class TrajectoryArms(Arms, Protocol):
+    """Their controllers hold a pose by themselves, so `command` only cancels a trajectory."""
+
+    def follow(self, stream: Array) -> None:
+        """Send (M, 2, J) positions, a tick apart, to be followed from now."""
+
+    def start_delay(self) -> float:
+        """The most by which a controller can have begun later than `follow`."""
+
+    def followed(self) -> bool:
+        """Whether all have succeeded. Raises if one has rejected or abandoned its share."""
+
+
+class TrajectoryFollower(Follower):
+    _arms: TrajectoryArms
+
+    def dwell(self, seconds: float) -> None:
+        """An action's goal is acknowledged, so no lead-in is needed."""
+
+    def play(self, stream: Array) -> None:
+        """Both arms must keep to one point of the stream, or their clearance is unchecked."""
+        arms = self._arms
+        stream = np.concatenate([np.repeat(stream[:1], _HOLD_TICKS, axis=0), stream])
+        arms.require_ready()
+        arms.follow(stream)
+        began = arms.now()
+        while True:
+            arms.require_ready()
+            if arms.followed():
+                break
+            elapsed = arms.now() - began
+            times = np.array([elapsed - arms.start_delay() - _LAG_SECONDS, elapsed])
+            first, last = np.clip(times / TICK_SECONDS, 0, len(stream) - 1).astype(int)
+            errors = np.abs(stream[first : last + 1] - arms.joints())
+            self._require_near(errors[errors.max(axis=(1, 2)).argmin()])
+            if elapsed > len(stream) * TICK_SECONDS + (limit := self._settings.settle_timeout):
+                raise FoldBackError(
+                    ErrorCode.TIMEOUT,
+                    f"a controller gave no result within {limit:g} s of its trajectory's end",
+                )
+            arms.tick()
+        self._settle(stream[-1])
