@@ -28,7 +28,7 @@ CREDIT = "aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC B
 SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 3, "long-tshirt": 5}
 EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 150, "varied": 4}
 FIRST_SEEDS: dict[DemonstrationKind, int] = {"sketched": 2_000_000, "varied": 1_000_000}
-POLICY_STEPS = 14000
+POLICY_STEPS = 10000
 REAL_CATEGORIES = ("towel", "pants", "tshirt")
 REAL, ANY_TURN, WRINKLED, LOW_CAMERA = 0.3, 0.25, 0.22, 0.12
 """The shares of the scenes that have a real outline, and so on."""
@@ -87,10 +87,11 @@ def main(
     if not any((work / "landmarks").glob("*.json")):
         train_landmarks(work / "landmarks", outlines, landmark_files.LandmarkRecipe(), CREDIT)
     ship(work / "landmarks", landmark_files.SHIPPED)  # The policy learns from this net's landmarks.
-    sketched, simulated = (demonstrations(manner, work, workers) for manner in EPISODES_PER_SHARE)
+    sketched = demonstrations("sketched", work, workers)
     recipe = PRESETS["default"].with_policy(POLICY_STEPS, None)
-    policy = TrainingRun(sketched + simulated, recipe, only="policy", held_out=0.02)
+    policy = TrainingRun(sketched, recipe, only="policy", held_out=0.02)
     train(policy, work / "policy", SHIPPED_POLICY)
+    simulated = demonstrations("varied", work, workers)
     train(TrainingRun(simulated, recipe, only="monitor"), work / "monitor", SHIPPED_MONITOR)
 
 

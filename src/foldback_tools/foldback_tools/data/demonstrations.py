@@ -14,6 +14,7 @@ from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.key_actions import find_key_actions, window_ends
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.robot.motion import check_motion
+from foldback_core.robot.transit import lead_in
 from foldback_core.settings import IngestSettings, KeyActionSettings
 from foldback_core.types import ARMS, Actions, RobotState
 from foldback_executor.executor import ArmExecutor
@@ -53,7 +54,7 @@ def demonstrate(
     for actions in demonstrator.stages(state.hands):
         done, start = sum(map(len, stages)), 0
         for stop in _stops(actions, rng):
-            state, start = executor.execute(actions[start:stop]), stop
+            state, start = executor.execute(lead_in(state.hands, actions[start:stop])), stop
             observations[done + stop] = camera.observe(settings, state)
         stages.append(actions)
     return Episode(np.concatenate(stages), observations), score(world, paper_metrics=False)

@@ -57,9 +57,10 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
     hidden = net(tokens, batch.lengths, seen, summary)
 
     masked, working = tokens == MASK, (ahead & batch.working)[..., None]
-    modes, axes = net.mixture(hidden, seen.landmarks)
-    cells = axes.take_along_dim(_indices(batch.anchors)[..., None, :, None], -1).sum((-2, -1))
-    surprises = -(modes + cells).logsumexp(-1)
+    rows = working[..., 0].nonzero(as_tuple=True)
+    modes, axes = net.mixture(hidden[rows], seen.landmarks[rows[0]])
+    cells = axes.take_along_dim(_indices(batch.anchors[rows])[..., None, :, None], -1)
+    surprises = -(modes + cells.sum((-2, -1))).logsumexp(-1)
     idle = functional.binary_cross_entropy_with_logits(
         net.idle(hidden)[..., 0].float(), (~batch.working).float(), reduction="none"
     )
@@ -74,7 +75,7 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
     anchored = ahead & ~masked.any(-1)
     path_codes, misses["paths"] = _path_losses(net, batch, hidden, anchored)
     return {
-        "cells": _mean(surprises, working * torch.where(masked, 1, _SHOWN_WEIGHT)),
+        "cells": _mean(surprises, torch.where(masked[rows], 1, _SHOWN_WEIGHT)),
         "idle": _mean(idle, ahead * masked.all(-1)),
         "length": _mean(length, seen.stage == 0),
         "path_codes": _PATH_CODE_WEIGHT * path_codes,
