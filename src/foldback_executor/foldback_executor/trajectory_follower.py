@@ -6,7 +6,7 @@ import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.arms import TICK_SECONDS, Arms
-from foldback_core.types import Array
+from foldback_core.types import ARM_NAMES, Array, Joints
 from foldback_executor.follower import Follower
 
 _HOLD_TICKS = 15
@@ -51,9 +51,16 @@ class TrajectoryFollower(Follower):
             errors = np.abs(stream[first : last + 1] - arms.joints())
             self._require_near(errors[errors.max(axis=(1, 2)).argmin()])
             if elapsed > len(stream) * TICK_SECONDS + (limit := self._settings.settle_timeout):
-                raise FoldBackError(
-                    ErrorCode.TIMEOUT,
-                    f"a controller gave no result within {limit:g} s of its trajectory's end",
-                )
+                raise self._overdue(stream[-1], limit)
             arms.tick()
         self._settle(stream[-1])
+
+    def _overdue(self, target: Joints, limit: float) -> FoldBackError:
+        """By default a controller waits for ever on an arm that stopped just short."""
+        away, when = self._distances(target), f"{limit:g} s after the trajectory's end"
+        if away.max() <= self._settings.arrival_distance:
+            return FoldBackError(ErrorCode.TIMEOUT, f"a controller had given no result {when}")
+        return FoldBackError(
+            ErrorCode.TRACKING_ERROR,
+            f"the {ARM_NAMES[away.argmax()]} hand is {away.max():.3f} m from its target {when}",
+        )
