@@ -63,6 +63,16 @@ def test_a_border_with_no_thickness_is_found_by_a_faint_difference_of_hue():
     assert iou(table((TOWEL, BLUE, 0), border)) > 0.95
 
 
+def test_a_narrow_border_that_is_only_a_little_lighter_than_the_table_is_found():
+    border = TOWEL & ~box(0.68, 0, 0.315, 0.515), np.add(GREY, 0.025), 0
+    assert iou(table((TOWEL, BLUE, 0), border)) > 0.96
+
+
+def test_a_pool_of_light_around_the_garment_is_no_border():
+    pool = 1 + 0.3 * np.exp(-((X - 0.68) ** 2 + Y**2) / 0.3**2)
+    assert iou(table(BLUE_TOWEL, light=pool[:, None])) > 0.99
+
+
 def test_a_recorded_mat_is_table_in_any_light_and_one_that_is_gone_does_no_harm():
     mat = box(0.8, 0.2, 0.4, 0.4), (0.2, 0.5, 0.2), 0.002
     later = {"light": np.array([0.8, 0.75, 0.65]), "lift": WAVES}

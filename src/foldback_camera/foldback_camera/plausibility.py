@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldback_camera.segmentation.bare_table import rim_of
+from foldback_camera.segmentation.features import rim_of
 from foldback_core.types import POSITION, Observation
 
 _PITCH = 0.02

@@ -1,5 +1,7 @@
 """The table's plane, in a cloud that also shows a garment."""
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -8,39 +10,44 @@ from foldback_core.types import Array, Points
 
 _FIT_POINTS = 4000
 _MAX_SLOPE = 0.2
-
-
-def _xy1(points: Points) -> Array:
-    return np.column_stack([points[:, :2], np.ones(len(points))])
+_MOST_REFITS, _LEAST_SPREAD = 6, 0.001
+_SIGMAS_PER_MEDIAN = 1.4826
+_RIDGE = np.diag([1e-9, 1e-9, 1e-12])
+"""So that points along one line still give a plane."""
 
 
 def _thinned(values: Array) -> Array:
     return values[:: 1 + len(values) // _FIT_POINTS]
 
 
-def _median(values: Array) -> Array:
-    """Along the last axis. For a few thousand values, sorting is quicker than `np.median`."""
-    ordered, count = np.sort(values), values.shape[-1]
-    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
+def quantile(values: Array, share: float = 0.5) -> float:
+    """Of (N,) values. For a few thousand, sorting is several times as quick as `np.quantile`."""
+    ordered, place = np.sort(values), share * (len(values) - 1)
+    below, above = float(ordered[int(place)]), float(ordered[math.ceil(place)])
+    return below + (above - below) * (place % 1)
 
 
 def _spread(residuals: Array) -> float:
-    """The standard deviation that the median size of the residuals implies."""
-    return 1.4826 * float(_median(np.abs(residuals)))
+    return _SIGMAS_PER_MEDIAN * quantile(np.abs(residuals))
 
 
-def _robust_fit(points: Points, values: Array, least_spread: float) -> Array:
-    """(3, C) affine map from x and y to the (N, C) values of the majority of the points."""
-    design, values = np.ascontiguousarray(_xy1(points).T), np.ascontiguousarray(values.T)
-    residuals, before = values - _median(values)[:, None], np.zeros(0)
-    for _ in range(6):
-        sizes = np.linalg.norm(residuals, axis=0)
-        inliers = sizes <= 2 * max(_spread(sizes), least_spread)
+def plane_through(design: Array, values: Array, among: Array) -> Array:
+    """(3,) the least-squares fit of (N,) values to (3, N) x, y and 1, over the masked ones."""
+    weighted = design * among
+    return np.linalg.solve(weighted @ design.T + _RIDGE, weighted @ values)
+
+
+def _robust_fit(points: Points) -> Array:
+    """(3,) the plane in which the majority of the points lie."""
+    design, heights = np.ones((3, len(points))), points[:, 2].astype(float)
+    design[:2] = points[:, :2].T
+    residuals, before = heights - quantile(heights), np.zeros(0)
+    for _ in range(_MOST_REFITS):
+        inliers = np.abs(residuals) <= 2 * max(_spread(residuals), _LEAST_SPREAD)
         if np.array_equal(inliers, before):
             break
-        weighted, before = design * inliers, inliers
-        fit = np.linalg.lstsq(weighted @ design.T, weighted @ values.T, rcond=None)[0]
-        residuals = values - fit.T @ design
+        fit, before = plane_through(design, heights, inliers), inliers
+        residuals = heights - fit @ design
     return fit
 
 
@@ -51,7 +58,7 @@ def tilt_degrees(table: Array) -> float:
 def fit_table(points: Points, among: Array | None = None) -> Array:
     """(3,) the plane z = table @ (x, y, 1) in which most of the points, or of `among`, lie."""
     sample = _thinned(points) if among is None else points.take(_thinned(among), axis=0)
-    table = _robust_fit(sample, sample[:, 2:], 0.001)[:, 0]
+    table = _robust_fit(sample)
     if np.hypot(*table[:2]) > _MAX_SLOPE:
         raise FoldBackError(
             ErrorCode.EMPTY_CLOUD,

@@ -1,7 +1,7 @@
 """Telling the garment from the table, whatever the light.
 
-Flat cloth is thinner than stereo noise, so it is found by its colour, in an image from above.
-Where colour cannot tell, as between a shadow and grey cloth, the step at the cloth's edge does.
+Flat cloth is thinner than stereo noise, so a small network finds it in an image from above, mostly
+by colour and shape. Whatever stands clear of the table is cloth too.
 """
 
 from typing import NamedTuple
@@ -10,10 +10,10 @@ import numpy as np
 
 from foldback_camera.segmentation.bare_table import Split, split
 from foldback_camera.segmentation.edge import garment_points
-from foldback_camera.segmentation.outline import garment_cells
+from foldback_camera.segmentation.outline import garment_shares
 from foldback_camera.segmentation.recorded import Marks, marks_in_view, marks_of
 from foldback_camera.segmentation.top_view import TopView, top_view
-from foldback_camera.table import fit_table, heights_above
+from foldback_camera.table import fit_table, heights_above, plane_through
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Array, Cloud
 
@@ -36,9 +36,9 @@ class Segmentation(NamedTuple):
 def _plane_through(view: TopView, bare: Array) -> Array:
     """(3,) what the first fit of the table missed, which the garment drew toward itself."""
     cells = np.flatnonzero(bare & view.seen)[::_THINNING]
-    xy = view.position(np.column_stack(np.unravel_index(cells, bare.shape)))
-    design = np.column_stack([xy, np.ones(len(xy))])
-    return np.linalg.lstsq(design, view.heights.take(cells), rcond=None)[0]
+    design = np.ones((3, len(cells)))
+    design[:2] = view.position(np.array(np.divmod(cells, bare.shape[1])).T).T
+    return plane_through(design, view.heights.take(cells), np.ones(len(cells), bool))
 
 
 def find_garment(cloud: Cloud, settings: IngestSettings, marks: Marks | None) -> Segmentation:
@@ -47,8 +47,8 @@ def find_garment(cloud: Cloud, settings: IngestSettings, marks: Marks | None) ->
     heights = heights_above(table, cloud.points)
     view = top_view(cloud, heights)
     found = split(view, settings, marks_in_view(view, marks, settings))
-    patch = garment_cells(view, found)
-    garment = garment_points(cloud, heights, view, found, patch, settings.color_contrast)
+    patch, shares = garment_shares(view, found)
+    garment = garment_points(cloud, heights, view, found._replace(shares=shares), patch)
     missed = _plane_through(view, found.table & ~patch)
     x, y = (
         view.origin[axis] + (np.arange(patch.shape[axis]) + 0.5) * view.pitch for axis in (0, 1)

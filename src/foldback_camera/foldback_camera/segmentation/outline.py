@@ -1,10 +1,10 @@
-"""From cells of cloth to one garment, with whatever of it has the table's colour."""
+"""From cells of cloth to one garment, with the parts that only their height gives away."""
 
 import numpy as np
 from scipy import ndimage
 
 from foldback_camera.segmentation.bare_table import Split
-from foldback_camera.segmentation.faint import with_faint_parts
+from foldback_camera.segmentation.faint import border_shares, plain_cloth
 from foldback_camera.segmentation.masks import (
     blurred,
     closed_by_disc,
@@ -12,7 +12,6 @@ from foldback_camera.segmentation.masks import (
     distances_to,
     eroded,
     filled,
-    opened,
     solid,
     sums_by,
 )
@@ -26,7 +25,10 @@ _LEAST_PIECE = 0.0008
 _REACHES = (0.012, 0.02, 0.03, 0.045, 0.06)
 """Pieces within twice one of these may be one garment, with a stripe between."""
 _NARROWEST_BORDER, _USUAL_BORDER, _WIDEST_BORDER = 0.012, 0.024, 0.064
-_PATTERN_HOLES = 4
+_LEAST_PLAIN = 0.4
+"""A border is looked for if this share of the garment is clearly unlike the table."""
+_NEARLY_ALL, _HINTED, _CONVINCED, _SURE_PART = 0.8, 0.15, 0.9, 0.25
+"""If so much of it is, a fringe of hinted cells is kept only if that part of it is convincing."""
 _EDGE = 0.08
 """Cloth this near the outline tells how thick it is, m."""
 _ONE_LAYER = 0.008
@@ -55,16 +57,6 @@ def _bridged(view: TopView, pieces: Array) -> tuple[Array, Array]:
         return groups[0], groups[0]
     radius = 1.5 * _REACHES[first - 1] / view.pitch + 1.5
     return groups[min(first, 2)], closed_by_disc(groups[first], radius)
-
-
-def _without_holes(view: TopView, patch: Array) -> Array:
-    """Many holes are a pattern in the table's colour, which also notches the outline."""
-    whole = filled(patch)
-    holes, count = ndimage.label(whole & ~patch)
-    if count < _PATTERN_HOLES:
-        return whole
-    across = np.sqrt(np.median(np.bincount(holes.ravel())[1:]))
-    return filled(closed_by_disc(whole, min(1.5 * across, _REACHES[-1] / view.pitch)))
 
 
 def _stripes_are_cloth(view: TopView, found: Split, pieces: Array, whole: Array) -> bool:
@@ -137,19 +129,39 @@ def _one_layer(view: TopView, found: Split, patch: Array) -> Surface:
     return Surface(view, (heights < _ONE_LAYER) & ~deep & ~others)
 
 
-def garment_cells(view: TopView, found: Split) -> Array:
+def _largest_patch(view: TopView, found: Split) -> Array:
     """(H, W) the largest patch of cloth, whole. It is empty if there is none."""
     pieces = solid(found.cloth)
     if not (pieces & view.seen).any():
         return np.zeros_like(pieces)
     near, patch = _bridged(view, pieces)
-    whole = with_faint_parts(view, pieces & patch, found.table)
-    if (whole & ~pieces).any():
-        pieces = opened(whole)
-        near, patch = _bridged(view, pieces)
     if patch is not near and not _stripes_are_cloth(view, found, pieces & patch, patch):
         patch = near
     if np.count_nonzero(patch & view.seen) * view.pitch**2 < _LEAST_AREA:
-        return np.zeros_like(pieces)
-    patch = _without_holes(view, patch)
-    return patch if patch.all() else _with_border(view, found, patch)
+        return np.zeros_like(patch)
+    return filled(patch)
+
+
+def _without_fringes(shares: Array, plain: Array) -> Array:
+    """Beside plain cloth, what the network is unsure of is more often glare or shade than a hem."""
+    labels, _ = ndimage.label((shares > _HINTED) & ~plain)
+    sure = sums_by(labels, shares > _CONVINCED) > _SURE_PART * sums_by(labels, shares > 0.5)
+    return np.where((labels > 0) & ~sure[labels], np.float32(0), shares)
+
+
+def garment_shares(view: TopView, found: Split) -> tuple[Array, Array]:
+    """(H, W) the garment's cells, with any border, and how much of each cell is cloth."""
+    patch = _largest_patch(view, found)
+    shares = np.where(patch & (found.shares <= 0.5), np.float32(1), found.shares)
+    if patch.all() or not patch.any():
+        return patch, shares
+    plain = plain_cloth(view, patch, found.table)
+    if np.count_nonzero(plain) < _LEAST_PLAIN * np.count_nonzero(patch):
+        return patch, shares
+    border = border_shares(view, plain)
+    if not border.any():
+        border = (_with_border(view, found, plain) & ~plain).astype(np.float32)
+    if not border.any() and np.count_nonzero(plain) > _NEARLY_ALL * np.count_nonzero(patch):
+        shares = _without_fringes(shares, plain)
+        patch = patch & (shares > 0.5)
+    return patch | (border > 0.5), np.maximum(shares, border)

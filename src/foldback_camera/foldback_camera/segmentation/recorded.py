@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from foldback_camera.segmentation.bare_table import HUE, rim_of, split
+from foldback_camera.segmentation.bare_table import HUE, split
+from foldback_camera.segmentation.features import rim_of
 from foldback_camera.segmentation.masks import dilated, eroded, solid, sums_by
 from foldback_camera.segmentation.shade import length, unlike_in_any_light
 from foldback_camera.segmentation.top_view import TopView, top_view
@@ -18,8 +19,8 @@ from foldback_core.types import Array, Cloud
 
 _NEIGHBOURS = np.argwhere(np.ones((3, 3))) - 1
 """Drift moves a mark by up to a cell."""
-_KEENER = 0.75
-"""Marks are looked for at this share of the contrast, since brighter light will raise theirs."""
+_KEENER = 0.3
+"""A cell is a mark from this share of cloth on, since other light may make it plainer."""
 _DARKEST = 0.002
 _LARGE_MARK = 50
 """Cells."""
@@ -36,8 +37,8 @@ class Marks(NamedTuple):
 def marks_of(empty_table: Cloud, settings: IngestSettings) -> Marks:
     """Of a cropped cloud in `base`."""
     view = top_view(empty_table, heights_above(fit_table(empty_table.points), empty_table.points))
-    keener = settings.model_copy(update={"color_contrast": _KEENER * settings.color_contrast})
-    cloth = split(view, keener, np.zeros_like(view.seen)).cloth
+    found = split(view, settings, np.zeros_like(view.seen))
+    cloth = found.cloth | (found.shares > _KEENER)
     return Marks(view, solid(cloth) & dilated(view.seen, 2), empty_table.colors is not None)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from foldback_camera.segmentation.top_view import TopView
+from foldback_camera.table import quantile
 from foldback_core.types import Array
 
 _BUMP_WIDTH, _MOST_BUMPS = 0.10, 16
@@ -22,9 +23,11 @@ _BLOCK = 8
 _SPREAD = 1.4826 * 1.25
 """From a median size to a standard deviation, allowing for the noise that the fit absorbs."""
 _LEAST_NOISE = 0.0003
+_RIDGE = 0.01
+"""Keeps the step of a mask with no seen cell at zero."""
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=256)
 def _bumps(cells: int, width: float) -> tuple[Array, Array]:
     """(cells, B) the bumps along one axis, and (cells, B * B) the products of each two."""
     width = max(width, cells / _MOST_BUMPS)
@@ -72,7 +75,7 @@ class Surface:
             for image in (self.residuals, self._weights)
         )
         sizes = np.abs(sums[counts > 0]) / np.sqrt(counts[counts > 0])
-        return max(_LEAST_NOISE, _SPREAD * float(np.median(sizes))) if len(sizes) else _LEAST_NOISE
+        return max(_LEAST_NOISE, _SPREAD * quantile(sizes)) if len(sizes) else _LEAST_NOISE
 
     def steps(self, masks: Array, together: bool = True) -> Steps:
         """How far each of the (K, H, W) masks stands above the rest, were the surface refitted.
@@ -84,6 +87,6 @@ class Surface:
         projected = self._projected(weighted)
         normal = flat @ weighted.reshape(flat.shape).T - projected @ self._solve(projected)
         normal = normal if together else np.diag(normal.diagonal())
-        covariance = np.linalg.inv(normal + 0.01 * np.eye(len(masks)))
+        covariance = np.linalg.inv(normal + _RIDGE * np.eye(len(masks)))
         heights = covariance @ (flat @ self.residuals.ravel())
         return Steps(heights, np.sqrt(np.abs(covariance.diagonal())))

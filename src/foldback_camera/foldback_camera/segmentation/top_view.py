@@ -43,6 +43,12 @@ class TopView(NamedTuple):
         """The x and y of the centres of (..., 2) rows and columns."""
         return self.origin + (cells + 0.5) * self.pitch
 
+    def part(self, box: tuple[slice, slice]) -> "TopView":
+        """A window of the images. Its `grid` is still that of the whole view."""
+        origin = self.origin + np.array([box[0].start, box[1].start]) * self.pitch
+        images = self.seen, self.weights, self.heights, self.colors
+        return TopView(self.grid, origin, *(image[box] for image in images))
+
 
 @njit(cache=True)
 def _add_up(cells: Array, heights: Array, colors: Array, sums: Array) -> None:

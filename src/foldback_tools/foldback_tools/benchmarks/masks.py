@@ -18,7 +18,6 @@ from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 
 GOOD_IOU = 0.95
-_FIRST_SEED = 700_000
 
 
 class MaskResult(NamedTuple):
@@ -53,10 +52,10 @@ def mask_result(scene: Scene) -> MaskResult:
     return MaskResult(_iou(plain.garment, true), _iou(recorded.garment, true), refused)
 
 
-def mask_figures(scenes: int, camera: str) -> dict[str, object]:
+def mask_figures(scenes: int, camera: str, first_seed: int = 10_000) -> dict[str, object]:
     """Over so many scenes, with each category in turn."""
     results = {}
-    for seed in range(_FIRST_SEED, _FIRST_SEED + scenes):
+    for seed in range(first_seed, first_seed + scenes):
         values = {"garment": GARMENTS[seed % len(GARMENTS)], "seed": seed, "camera": camera}
         results[seed] = mask_result(Scene.parse(values, "bad flag"))
     plain, recorded, refused = np.array(list(results.values())).T
