@@ -77,7 +77,7 @@ def _batch(examples: Array, size: int, rng: np.random.Generator) -> Tensor:
     for index in rng.integers(
         len(examples), size=round(size * np.mean(_CROPS) ** 2 / shape.prod())
     ):
-        example = np.rot90(examples[index], rng.integers(4))[:: rng.choice([-1, 1])]
+        example = np.rot90(examples[index], int(rng.integers(4)))[:: rng.choice([-1, 1])]
         top, left = rng.integers(_SIDE + 1 - shape)
         crops.append(example[top : top + shape[0], left : left + shape[1]])
     batch = torch.from_numpy(np.array(crops)).to(best_device()).float().div_(_LEVELS)

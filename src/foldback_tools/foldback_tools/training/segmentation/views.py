@@ -113,7 +113,7 @@ def _table(layout: _Layout, rng: np.random.Generator) -> tuple[Array, Array]:
     color = np.clip(rng.uniform(0.12, 0.88) + rng.uniform(-tint, tint, 3), 0.02, 1)
     colors = np.tile(color.astype(np.float32), (len(layout.xy), 1))
     if rng.random() < _WOODEN:
-        coarse = rng.integers(1, 12), rng.integers(10, 120)
+        coarse = int(rng.integers(1, 12)), int(rng.integers(10, 120))
         grain = _smooth_noise(coarse, (_TEXELS, _TEXELS), rng) * rng.uniform(0, 0.06)
         planks = rng.normal(0, 0.06 * rng.random(), _TEXELS)
         grain += planks[np.arange(_TEXELS) // rng.integers(8, 40)] * (rng.random() < 0.5)
