@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -85,6 +87,15 @@ def test_a_blurred_edge_stays_where_it_is():
     shape = len(np.unique(X)), -1
     share = ndimage.gaussian_filter(TOWEL.reshape(shape).astype(float), 1).reshape(-1, 1)
     assert iou(table((TOWEL, None, 0.003), light=1 + share * (np.divide(BLUE, GREY) - 1))) > 0.99
+
+
+@pytest.mark.parametrize(("side", "every"), [(0.08, 1), (0.14, 1), (0.14, 5), (0.3, 13)])
+def test_a_small_cloth_or_a_sparse_cloud_gains_no_table(side, every):
+    square = box(0.7, 0, side, side)
+    cloud = table((square, BLUE, 0.002))
+    cloud = replace(cloud, points=cloud.points[::every], colors=cloud.colors[::every])
+    found, _ = segment(cloud, IngestSettings())
+    assert (found != square[::every]).sum() < 0.05 * square[::every].sum()
 
 
 def test_cloth_may_cover_most_of_the_table():

@@ -18,6 +18,7 @@ from foldback_core.types import Array
 
 HUE = 0.4
 """The share of the colour contrast that counts, if no shadow could explain it."""
+_TRAINED_PITCH, _MOST_PARTS = 0.009, 6
 
 
 class Split(NamedTuple):
@@ -43,12 +44,20 @@ def _without_marks(view: TopView, marks: Array, hue: float) -> TopView:
     return view._replace(colors=colors, heights=heights)
 
 
+def _predicted(view: TopView) -> Array:
+    """The large cells of a sparse cloud are divided, since the network knows how big cloth is."""
+    (rows, columns), inputs = view.seen.shape, features(view)
+    if (parts := min(round(view.pitch / _TRAINED_PITCH), _MOST_PARTS)) <= 1:
+        return expit(cloth_logits(inputs, shipped_weights()))
+    logits = cloth_logits(inputs.repeat(parts, axis=1).repeat(parts, axis=2), shipped_weights())
+    return expit(logits).reshape(rows, parts, columns, parts).mean(axis=(1, 3))
+
+
 def _cloth_shares(view: TopView, marks: Array, contrast: float) -> Array:
     if not view.colors.any():
         return np.zeros_like(view.heights)
     shown = _without_marks(view, marks, HUE * contrast) if marks.any() else view
-    shares = expit(cloth_logits(features(shown), shipped_weights())) * ~marks
-    return with_raised_zones(view, shares, contrast, marks)
+    return with_raised_zones(view, _predicted(shown) * ~marks, contrast, marks)
 
 
 def split(view: TopView, settings: IngestSettings, marks: Array) -> Split:

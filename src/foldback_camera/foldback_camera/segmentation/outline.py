@@ -29,6 +29,9 @@ _LEAST_PLAIN = 0.4
 """A border is looked for if this share of the garment is clearly unlike the table."""
 _NEARLY_ALL, _HINTED, _CONVINCED, _SURE_PART = 0.8, 0.15, 0.9, 0.25
 """If so much of it is, a fringe of hinted cells is kept only if that part of it is convincing."""
+_BESIDE, _LEAST_COLOR, _LEAST_HEIGHT = 3, 0.02, 0.003
+"""If less is, the rest must differ so much from the table within so many cells. The network may
+take a small cloth for the print on a larger one."""
 _EDGE = 0.08
 """Cloth this near the outline tells how thick it is, m."""
 _ONE_LAYER = 0.008
@@ -149,6 +152,18 @@ def _without_fringes(shares: Array, plain: Array) -> Array:
     return np.where((labels > 0) & ~sure[labels], np.float32(0), shares)
 
 
+def _shows(view: TopView, cloth: Array, beside: Array) -> bool:
+    """Whether supposed cloth differs at all from the table beside it, in colour or in height."""
+    cloth, beside = cloth & view.seen, beside & view.seen
+    if not (cloth.any() and beside.any()):
+        return True
+    color, height = (
+        np.median(image[cloth], axis=0) - np.median(image[beside], axis=0)
+        for image in (view.colors, view.heights)
+    )
+    return bool(np.linalg.norm(color) > _LEAST_COLOR or height > _LEAST_HEIGHT)
+
+
 def garment_shares(view: TopView, found: Split) -> tuple[Array, Array]:
     """(H, W) the garment's cells, with any border, and how much of each cell is cloth."""
     patch = _largest_patch(view, found)
@@ -157,7 +172,9 @@ def garment_shares(view: TopView, found: Split) -> tuple[Array, Array]:
         return patch, shares
     plain = plain_cloth(view, patch, found.table)
     if np.count_nonzero(plain) < _LEAST_PLAIN * np.count_nonzero(patch):
-        return patch, shares
+        if _shows(view, patch & ~dilated(plain), dilated(patch, _BESIDE) & ~patch):
+            return patch, shares
+        return patch & dilated(plain), shares * dilated(plain)
     border = border_shares(view, plain)
     if not border.any():
         border = (_with_border(view, found, plain) & ~plain).astype(np.float32)
