@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -63,6 +65,16 @@ def test_a_border_with_no_thickness_is_found_by_a_faint_difference_of_hue():
     assert iou(table((TOWEL, BLUE, 0), border)) > 0.95
 
 
+def test_a_narrow_border_that_is_only_a_little_lighter_than_the_table_is_found():
+    border = TOWEL & ~box(0.68, 0, 0.315, 0.515), np.add(GREY, 0.025), 0
+    assert iou(table((TOWEL, BLUE, 0), border)) > 0.96
+
+
+def test_a_pool_of_light_around_the_garment_is_no_border():
+    pool = 1 + 0.3 * np.exp(-((X - 0.68) ** 2 + Y**2) / 0.3**2)
+    assert iou(table(BLUE_TOWEL, light=pool[:, None])) > 0.99
+
+
 def test_a_recorded_mat_is_table_in_any_light_and_one_that_is_gone_does_no_harm():
     mat = box(0.8, 0.2, 0.4, 0.4), (0.2, 0.5, 0.2), 0.002
     later = {"light": np.array([0.8, 0.75, 0.65]), "lift": WAVES}
@@ -75,6 +87,15 @@ def test_a_blurred_edge_stays_where_it_is():
     shape = len(np.unique(X)), -1
     share = ndimage.gaussian_filter(TOWEL.reshape(shape).astype(float), 1).reshape(-1, 1)
     assert iou(table((TOWEL, None, 0.003), light=1 + share * (np.divide(BLUE, GREY) - 1))) > 0.99
+
+
+@pytest.mark.parametrize(("side", "every"), [(0.08, 1), (0.14, 1), (0.14, 5), (0.3, 13)])
+def test_a_small_cloth_or_a_sparse_cloud_gains_no_table(side, every):
+    square = box(0.7, 0, side, side)
+    cloud = table((square, BLUE, 0.002))
+    cloud = replace(cloud, points=cloud.points[::every], colors=cloud.colors[::every])
+    found, _ = segment(cloud, IngestSettings())
+    assert (found != square[::every]).sum() < 0.05 * square[::every].sum()
 
 
 def test_cloth_may_cover_most_of_the_table():
