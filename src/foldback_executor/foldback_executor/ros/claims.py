@@ -18,7 +18,7 @@ _HEARING_SECONDS = 10.0
 
 
 @dataclass
-class Hold:
+class ClaimState:
     """A claim as the executor knows it. Once stopped it stays so: nothing resumes by itself."""
 
     id: str
@@ -38,15 +38,15 @@ class Claims:
 
     def __init__(self, node: FoldBackNode, timeout: float) -> None:
         self._timeout = timeout
-        self._holds: dict[str, Hold] = {}
+        self._holds: dict[str, ClaimState] = {}
         self._lock = threading.RLock()
         self._closed: FoldBackError | None = None
-        self.holder: Hold | None = None
+        self.holder: ClaimState | None = None
         self._announcer = endpoints.publisher(node, Claim, STOPPED_TOPIC, 10)
         endpoints.subscribe(node, Claim, CLAIM_TOPIC, self._on_claim, 10)
         node.create_wall_timer(HEARTBEAT_SECONDS / 4, self._expire)
 
-    def named(self, claim_id: str) -> Hold:
+    def named(self, claim_id: str) -> ClaimState:
         """The claim of a request, which may overtake it on the way here."""
         holds_within(lambda: claim_id in self._holds, _HEARING_SECONDS if claim_id else 0)
         if (hold := self._holds.get(claim_id)) is None:
@@ -55,7 +55,7 @@ class Claims:
             )
         return hold
 
-    def stop(self, hold: Hold | None, reason: FoldBackError) -> None:
+    def stop(self, hold: ClaimState | None, reason: FoldBackError) -> None:
         """End a claim and tell its client. The first reason stands."""
         with self._lock:
             if hold is None or hold.stopped:
@@ -79,8 +79,8 @@ class Claims:
             if claim.ended:
                 self.stop(hold, reason_of(claim))
 
-    def _take(self, claim: Claim) -> Hold:
-        hold = Hold(claim.id, claim.node, time.monotonic())
+    def _take(self, claim: Claim) -> ClaimState:
+        hold = ClaimState(claim.id, claim.node, time.monotonic())
         if self._closed:
             self.stop(hold, self._closed)
         elif self.holder:

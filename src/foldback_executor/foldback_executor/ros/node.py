@@ -19,11 +19,11 @@ from foldback_core.types import RobotState
 from foldback_executor.executor import ArmExecutor
 from foldback_executor.follower import Follower
 from foldback_executor.ros.admission import admit
-from foldback_executor.ros.claims import Claims, Hold
+from foldback_executor.ros.claims import Claims, ClaimState
 from foldback_executor.ros.driver import BaxterArms
 from foldback_executor.settings import DriverSettings
 from foldback_executor.trajectory_follower import TrajectoryFollower
-from foldback_ros.bringup.simulation_guard import leave_if_other_robot
+from foldback_ros.bringup.simulation_guard import GUARD_SECONDS, leave_if_other_robot
 from foldback_ros.messages.conversions import actions_from_msg, state_to_msg
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.parameters import Adjustable
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _Request = Command.Request
 _GAP_SECONDS = 2.0
 """Arms at rest ride out a gap in the robot's state of this long."""
-_FLUSH_SECONDS = 0.3
+_WIND_DOWN_SECONDS, _FLUSH_SECONDS = 5.0, 0.3
 _ADJUSTABLE = ("speed_scale", "accept_robot_error")
 """Read again for each new client, so that nothing changes under a fold."""
 
@@ -49,9 +49,9 @@ class ExecutorNode(FoldBackNode):
         self._options = self._parameters_now()
         self._started, self._robot = False, self._cell_at_start().controlled
         if self._options.simulated:
-            self.create_wall_timer(0.2, self._refuse_other_robot)
+            self.create_wall_timer(GUARD_SECONDS, self._refuse_other_robot)
         _compile_checks()
-        self._serving: Hold | None = None
+        self._serving: ClaimState | None = None
         self._claims = Claims(self, self._options.claim_timeout)
         self._arms = self._driver()
         self.serve(Command, COMMAND_SERVICE, self._answer)
@@ -65,7 +65,7 @@ class ExecutorNode(FoldBackNode):
         in_use = self._claims.holder or self._serving
         self._claims.close(reason)
         if in_use:
-            holds_within(lambda: self._serving is None, 5.0)
+            holds_within(lambda: self._serving is None, _WIND_DOWN_SECONDS)
             time.sleep(_FLUSH_SECONDS)
 
     @cached_property
@@ -140,7 +140,7 @@ class ExecutorNode(FoldBackNode):
             raise bad_input(f"the executor has no command of kind {request.kind}")
         return calls[request.kind]
 
-    def _prepare(self, hold: Hold, moving: bool) -> None:
+    def _prepare(self, hold: ClaimState, moving: bool) -> None:
         if moving and self._options.dry_run:
             raise refusal("the executor was started with dry_run")
         if not hold.admitted:

@@ -12,6 +12,8 @@ from foldback_ros.bringup.graph import REFUSED_TO_START, SIMULATOR
 from foldback_ros.messages.baxter_topics import JOINTS, STATE
 from foldback_ros.remote.controllers import status_topics
 
+GUARD_SECONDS = 0.2
+"""How often a running simulation looks for another robot."""
 _DISCOVERY_SECONDS = 1.5
 _UNNAMED = "_NODE_NAME_UNKNOWN_"
 

@@ -17,7 +17,11 @@ from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.settings import Settings
 from foldback_core.types import ARMS
 from foldback_ros.bringup.graph import SIMULATOR
-from foldback_ros.bringup.simulation_guard import leave_if_other_robot, look_before_starting
+from foldback_ros.bringup.simulation_guard import (
+    GUARD_SECONDS,
+    leave_if_other_robot,
+    look_before_starting,
+)
 from foldback_ros.messages.conversions import joints_to_msg, time_to_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.node import FoldBackNode
@@ -35,6 +39,7 @@ from foldback_sim.scoring.scorer import score
 _RESTING_STEP = 4 * TICK_SECONDS
 _RESTING_AFTER = 0.3
 _REPORT_SECONDS = 0.1
+_WIND_DOWN_SECONDS = 5.0
 
 
 class SimulatorSettings(Settings):
@@ -66,7 +71,7 @@ class SimulatorNode(FoldBackNode):
         self._clouds = CloudPublisher(images=world.scene.source == "depth")
         self.serve(Inject, INJECT_SERVICE, self._inject)
         self.serve(Score, "simulator/score", self._score)
-        self.create_wall_timer(0.2, self._supervise)
+        self.create_wall_timer(GUARD_SECONDS, self._supervise)
         if self.cell_file:
             save_cell(world.cell, self.cell_file)
         self._closing = False
@@ -75,7 +80,7 @@ class SimulatorNode(FoldBackNode):
 
     def wind_down(self, reason: FoldBackError) -> None:
         self._closing = True
-        self._stepper.join(5)
+        self._stepper.join(_WIND_DOWN_SECONDS)
         if not self._stepper.is_alive():
             self._clouds.close()
 
