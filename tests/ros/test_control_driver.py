@@ -96,6 +96,13 @@ class TestUr5ePair:
         brake.apply()
         assert failure(motion.result, 60).code == ErrorCode.CANCELED
 
+    def test_arms_held_back_within_the_goal_tolerance_do_not_push_on(self, rig, state):
+        with rig.fault("stuck") as since:
+            assert "did not settle" in failure(rig.arms.execute, rise(state, 0.03, 1)).message
+            rig.sim.wait(0.3)
+        rig.sim.wait(0.3)
+        assert np.ptp(rig.sim.track(since).joints, axis=0).max() < 0.002
+
     def test_a_rejected_goal_moves_nothing(self, rig, state):
         with rig.fault("disable") as since:
             assert "rejected the trajectory" in failure(rig.arms.execute, rise(state)).message

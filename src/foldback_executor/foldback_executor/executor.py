@@ -128,7 +128,7 @@ class ArmExecutor:
             self._lead_in = 0.0
             yield
         except BaseException:
-            self._arms.command(self._arms.joints())
+            self._follower.halt()
             raise
 
     def _solve(self, actions: Actions) -> Motion:

@@ -47,6 +47,10 @@ class Follower:
                 )
             self._send(target)
 
+    def halt(self) -> None:
+        """Have the arms hold the pose that they are in."""
+        self._arms.command(self._arms.joints())
+
     def _send(self, target: Joints) -> None:
         self._arms.require_ready()
         self._require_near(np.abs(self._arms.joints() - target))

@@ -18,6 +18,9 @@ _LAG_SECONDS = 0.1
 class TrajectoryArms(Arms, Protocol):
     """Their controllers hold a pose by themselves, so `command` only cancels a trajectory."""
 
+    def relax(self) -> None:
+        """Where a controller has finished and its arm has not arrived, hold the measured pose."""
+
     def follow(self, stream: Array) -> None:
         """Send (M, 2, J) positions, a tick apart, to be followed from now."""
 
@@ -54,6 +57,10 @@ class TrajectoryFollower(Follower):
                 raise self._overdue(stream[-1], limit)
             arms.tick()
         self._settle(stream[-1])
+
+    def halt(self) -> None:
+        self._arms.relax()
+        super().halt()
 
     def _overdue(self, target: Joints, limit: float) -> FoldBackError:
         """By default a controller waits for ever on an arm that stopped just short."""

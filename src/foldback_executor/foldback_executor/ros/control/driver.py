@@ -27,6 +27,7 @@ _POINT_TICKS = 5
 """A controller joins positions and velocities by cubics, as the stream itself was made."""
 _QUEUE_SECONDS = 0.04
 """Time for the spinning thread to read what has arrived, before it counts as missing."""
+_ARRIVED_ANGLE = 0.004
 _Result = FollowJointTrajectory.Result
 _TOLERANCES = (_Result.PATH_TOLERANCE_VIOLATED, _Result.GOAL_TOLERANCE_VIOLATED)
 
@@ -36,7 +37,7 @@ def trajectory_of(names: list[str], stream: Array) -> JointTrajectory:
     speeds = np.gradient(stream, TICK_SECONDS, axis=0)
     speeds[-1] = 0.0  # A controller rejects any other.
     points = []
-    for tick in range(len(stream) - 1, _POINT_TICKS - 2, -_POINT_TICKS)[::-1]:
+    for tick in range(len(stream) - 1, 0, -_POINT_TICKS)[::-1]:
         sec, nanosec = divmod(round((tick + 1) * TICK_SECONDS * 1e9), 10**9)
         point = JointTrajectoryPoint(time_from_start=Duration(sec=sec, nanosec=nanosec))
         point.positions, point.velocities = stream[tick].tolist(), speeds[tick].tolist()
@@ -83,6 +84,8 @@ class ControlArms:
         self._clients = {n: ActionClient(node, FollowJointTrajectory, n) for n in self._shares}
         self._grippers = [ActionGripper(node, robot, self.listener, arm) for arm in ARMS]
         self._goals: list[SentGoal] = []
+        self._targets: list[tuple[SentGoal, Joints]] = []
+        """The latest goals, each with where it ends."""
         self._closed = np.zeros(2, bool)
 
     def configure(self, settings: DriverSettings) -> None:
@@ -138,12 +141,18 @@ class ControlArms:
             self._brake.apply()
 
     def follow(self, stream: Array) -> None:
-        goals = {}
-        for action, arms in self._shares.items():
-            names = [name for arm in arms for name in self._robot.arms[arm].driver_joints]
-            trajectory = trajectory_of(names, stream[:, arms].reshape(len(stream), -1))
-            goals[action] = FollowJointTrajectory.Goal(trajectory=trajectory)
+        goals = {action: self._goal_for(action, stream) for action in self._shares}
         self._goals = [SentGoal(self._node, self._clients[a], a, goals[a]) for a in goals]
+        self._targets = [(goal, stream[-1]) for goal in self._goals]
+
+    def relax(self) -> None:
+        """A goal succeeds within a tolerance, and its controller then goes on pushing."""
+        targets, self._targets, measured = self._targets, [], self.joints()
+        for goal, target in targets:
+            short = np.abs(measured - target)[self._shares[goal.action]].max() > _ARRIVED_ANGLE
+            if goal.status == GoalStatus.STATUS_SUCCEEDED and short and not self.link_problem():
+                hold = self._goal_for(goal.action, np.stack([measured, measured]))
+                SentGoal(self._node, self._clients[goal.action], goal.action, hold)
 
     def start_delay(self) -> float:
         return max(goal.delay for goal in self._goals)
@@ -164,6 +173,12 @@ class ControlArms:
 
     def fingers_done(self, arm: int) -> bool:
         return self._grippers[arm].done()
+
+    def _goal_for(self, action: str, stream: Array) -> FollowJointTrajectory.Goal:
+        arms = self._shares[action]
+        names = [name for arm in arms for name in self._robot.arms[arm].driver_joints]
+        trajectory = trajectory_of(names, stream[:, arms].reshape(len(stream), -1))
+        return FollowJointTrajectory.Goal(trajectory=trajectory)
 
     def _wrong_robot(self) -> FoldBackError | None:
         return other_robot(self._node, robot=self._robot) if self._settings.simulated else None
