@@ -17,7 +17,7 @@ _TOKEN_NOISE = (0.011, 0.022)
 _STALE_SHARE, _WRONG_PATH_SHARE = 0.5, 0.15
 _NEAR_TABLE = 0.05
 _SHOWN_WEIGHT, _LATER_WEIGHT = 0.15, 0.15
-_PER_METRE = {"estimates": 30.0, "anchors": 250.0, "paths": 150.0}
+_PER_METRE = {"estimates": 30.0, "anchors": 250.0, "carries": 200.0, "paths": 150.0}
 _PATH_CODE_WEIGHT, _WRONG_PATH_TEMPERATURE = 0.1, 3
 _METRES_PER_RADIAN, _ALOFT_WEIGHT = 0.05, 0.3
 """What a path's error of orientation counts as, and the weight of a step far from the table."""
@@ -68,9 +68,12 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
 
     estimates, anchors = net.positions(hidden, tokens, seen)
     care = working * ~masked * torch.where(index == stage, 1, _LATER_WEIGHT)[..., None]
+    errors = anchors - batch.anchors
     misses = {
         "estimates": _mean((estimates - batch.anchors).norm(dim=-1), care.sign()),
-        "anchors": _mean((anchors - batch.anchors).norm(dim=-1), care),
+        "anchors": _mean(errors.norm(dim=-1), care),
+        # Where along an edge a hand picks matters little, so long as its place moves with it.
+        "carries": _mean(errors.diff(dim=-2)[..., 0, :].norm(dim=-1), care.amin(-1)),
     }
     anchored = ahead & ~masked.any(-1)
     path_codes, misses["paths"] = _path_losses(net, batch, hidden, anchored)
