@@ -53,7 +53,7 @@ class IngestSettings(Settings):
         0.014, ge=0, le=0.1, description="Points this near the arms are the robot's, m"
     )
     color_contrast: float = Field(
-        0.10, gt=0, le=1, description="Least colour distance of garment from table, 0..1"
+        0.10, gt=0, le=1, description="Least colour distance that counts as an edge, 0..1"
     )
     height_contrast: float = Field(
         0.010, gt=0, le=0.1, description="Least height at which a point is garment regardless, m"

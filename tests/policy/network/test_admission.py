@@ -43,7 +43,9 @@ def test_a_childs_tshirt_is_planned_for_any_way_round_from_the_low_camera(rotate
 
 @pytest.mark.parametrize(("asked", "laid"), list(permutations(["towel", "pants", "tshirt"], 2)))
 def test_another_category_is_refused_by_its_outline(asked, laid):
-    assert "its outline is that of" in refusal_of(asked, Bench(garment=laid, seed=1).look())
+    refusal = refusal_of(asked, Bench(garment=laid, seed=1).look())
+    assert "its outline is that of" in refusal
+    assert "the table's colour" in refusal
 
 
 @pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])

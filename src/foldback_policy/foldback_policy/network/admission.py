@@ -20,6 +20,7 @@ _LEAST_COVER = 0.85
 _RECTANGULAR = 0.92
 _BEYOND_EDGE, _SEEN_WITHIN, _LONGEST_UNSEEN, _RIM_PITCH = 0.03, 0.022, 0.15, 0.01
 _NAMES = {"top": "a top", "pants": "pants", "rectangle": "a towel or a napkin"}
+_CHECKS = "check the category, and that no part of it has the table's colour"
 
 
 class SizeRange(Settings):
@@ -87,8 +88,8 @@ def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
         return None
     other = recognise(observation)
     if other.family != found.family and other.fit >= LEAST_FIT:
-        return f"its outline is that of {_NAMES[other.family]}; check the category"
-    return f"its outline is not that of {_NAMES[found.family]}; check the category, and lay it flat"
+        return f"its outline is that of {_NAMES[other.family]}; {_CHECKS}"
+    return f"its outline is not that of {_NAMES[found.family]}; lay it flat, {_CHECKS}"
 
 
 def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
