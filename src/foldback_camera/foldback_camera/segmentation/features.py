@@ -45,7 +45,7 @@ def _axes(table: Array) -> Array:
     """(3, 3) rows: along the table's colour, and two across it."""
     along = (table + 1e-3) / np.linalg.norm(table + 1e-3)
     across = np.cross(along, (1, -1, 0))
-    across /= np.linalg.norm(across)
+    across = across / np.linalg.norm(across)
     return np.array([along, across, np.cross(along, across)], np.float32)
 
 

@@ -39,7 +39,7 @@ def _zones(view: TopView, contrast: float, marks: Array) -> tuple[Array, Array]:
     labels, _ = ndimage.label(~edges & ~marks)
     areas = sums_by(labels, view.seen) * view.pitch**2
     table = sums_by(labels, rim_of(view.seen) & (labels > 0)).argmax()
-    areas[[0, table]] = 0
+    areas[0] = areas[table] = 0
     largest = np.argsort(-areas)[:_MOST_ZONES]
     return labels == table, labels == largest[areas[largest] >= _LEAST_ZONE, None, None]
 
