@@ -27,6 +27,7 @@ _POINT_TICKS = 5
 """A controller joins positions and velocities by cubics, as the stream itself was made."""
 _QUEUE_SECONDS = 0.04
 """Time for the spinning thread to read what has arrived, before it counts as missing."""
+_CAUSE_SECONDS = 0.2
 _ARRIVED_ANGLE = 0.004
 _Result = FollowJointTrajectory.Result
 _TOLERANCES = (_Result.PATH_TOLERANCE_VIOLATED, _Result.GOAL_TOLERANCE_VIOLATED)
@@ -162,7 +163,11 @@ class ControlArms:
         for goal in self._goals:
             goal.require_answer()
             if failure := _failure(goal):
-                raise failure
+                self.relax()
+                self.command(self.joints())
+                # An abort can overtake the report of the stop that caused it.
+                holds_within(self.hazard, _CAUSE_SECONDS)
+                raise self.hazard() or failure
         if ended:
             self._goals = []
         return ended
