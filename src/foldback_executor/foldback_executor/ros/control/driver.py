@@ -125,17 +125,8 @@ class ControlArms:
             holds_within(lambda: not self.link_problem(), _QUEUE_SECONDS, self._check)
             if problem := self.link_problem():
                 raise problem
-        if problem := self._cause():
+        if problem := self.hazard():
             raise problem
-
-    def _cause(self) -> FoldBackError | None:
-        """An e-stop also ends the robot's program, and the two reports come in either order."""
-
-        def only_disabled() -> bool:
-            return (problem := self.hazard()) is not None and problem.code == ErrorCode.DISABLED
-
-        holds_within(lambda: not only_disabled(), _CAUSE_SECONDS)
-        return self.hazard()
 
     def joints(self) -> Joints:
         return self.listener.joints()
@@ -176,7 +167,7 @@ class ControlArms:
                 self.command(self.joints())
                 # An abort can overtake the report of the stop that caused it.
                 holds_within(self.hazard, _CAUSE_SECONDS)
-                raise self._cause() or failure
+                raise self.hazard() or failure
         if ended:
             self._goals = []
         return ended
