@@ -163,7 +163,8 @@ def test_the_other_gripper_action_and_one_controller_for_both_arms(tmp_path):
         state = rig.arms.begin()
         motion = rig.under_way(rise(state, 0.15, 8, closed=1), 0.02)
         with rig.fault("estop"):
-            assert failure(motion.result, 60).code == ErrorCode.ESTOP
+            # An e-stop also ends the robot's program, and either report may come first.
+            assert failure(motion.result, 60).code in (ErrorCode.ESTOP, ErrorCode.DISABLED)
         assert failure(rig.arms.begin).code == ErrorCode.CLOTH_HELD
         assert rig.recover().joints == pytest.approx(state.joints, abs=0.005)
 

@@ -56,7 +56,7 @@ def test_history_never_changes_and_the_good_grasp_holds_through_a_real_recovery(
     task = Task(method=method_named(method, {"batches": 15}))
     events = []
     trial = run_trial(
-        Scene(seed=4, rotate=90, size=(0.35, 0.55), slip="one", faults=False),
+        Scene(seed=2, rotate=90, size=(0.35, 0.55), slip="one", faults=False),
         task,
         None,
         [events.append],
@@ -80,7 +80,7 @@ def test_history_never_changes_and_the_good_grasp_holds_through_a_real_recovery(
 
 
 def test_eval_gives_the_same_trials_on_any_number_of_cores():
-    words = "eval", "--garment", "napkin", "--trials", 2, *SLIP
+    words = "eval", "--trials", 2, *SLIP
     results = [run_apart(*words, "--workers", n) for n in (1, 2)]
     assert results[0] == results[1]
     assert results[0].keys() >= EVAL_KEYS
