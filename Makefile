@@ -15,7 +15,7 @@ setup: $(BUILT)
 demo: setup
 	@echo "Starting the nodes and folding a simulated T-shirt: a few minutes"
 	scripts/with-ros $(BIN)/foldback fold --ros --garment tshirt --size 0.75x0.70 --bending 0.015 \
-		--slip one --seed 1 --out out/demo
+		--slip one --seed 7 --out out/demo
 
 test: $(INSTALLED)
 	$(MAKE) --jobs 3 --no-print-directory setup lint kernels
