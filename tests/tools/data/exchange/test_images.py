@@ -1,13 +1,14 @@
 """Colour images, from a recording to a LeRobot set."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 from foldback_core.types import IMAGE_KEY, STEP_SECONDS
-from foldback_learn.video import decode_image
+from foldback_learn.video import Video, decode_image
 from support import made_recordings as made
 from support.command import run
 from support.outside_formats import imported
@@ -22,6 +23,13 @@ def exported(capfd, tmp_path, episodes, *flags):
 
 def seconds_shown(table):
     return np.array([decode_image(cell["bytes"]).mean() for cell in table[IMAGE_KEY]]) / 30
+
+
+def test_version_1_of_an_episodes_images_is_read():
+    stored = Video.read(Path(__file__).parents[3] / "fixtures/images_v1.safetensors")
+    assert stored.steps == pytest.approx(made.filmed_episode().video.steps)
+    seconds = [decode_image(jpeg).mean() / 30 for jpeg in stored.jpegs]
+    assert seconds == pytest.approx(stored.steps * STEP_SECONDS, abs=0.04)
 
 
 def test_each_step_gets_the_image_of_its_moment(capfd, tmp_path):
