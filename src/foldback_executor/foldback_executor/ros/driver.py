@@ -9,27 +9,25 @@ from std_msgs.msg import Float64
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.baxter import JOINT_NAMES, LOWER, UPPER
-from foldback_core.types import ARMS, Array, Joints
+from foldback_core.types import ARMS, Joints
+from foldback_executor.ros.base_driver import BaseDriver
 from foldback_executor.ros.gripper import Gripper, looks_closed
 from foldback_executor.ros.hazards import hazard, silence
 from foldback_executor.ros.listener import BaxterListener
-from foldback_executor.ros.pacing import Pacer
 from foldback_executor.settings import DriverSettings
 from foldback_ros.bringup.simulation_guard import other_robot
 from foldback_ros.messages import baxter_topics as topics
 from foldback_ros.nodes.node import FoldBackNode
-from foldback_ros.nodes.waiting import Check, holds_within
+from foldback_ros.nodes.waiting import Check
 
 COMMAND_TIMEOUT = 0.2
 """The robot holds an arm where it is after this long without a command, s."""
 _REPEAT_SECONDS = 0.2
 _RATIO_MARGIN = 0.2
 """The robot's own speed limit stays this far above the stream's, so that the arm keeps up."""
-_QUEUE_SECONDS = 0.04
-"""Time for the spinning thread to read what has arrived, before it counts as missing."""
 
 
-class BaxterArms:
+class BaxterArms(BaseDriver):
     """Position mode only. It never enables or resets the robot, nor calibrates a gripper."""
 
     def __init__(
@@ -39,12 +37,9 @@ class BaxterArms:
         check: Check,
         on_message: Callable[[], None],
     ) -> None:
-        """`check` raises once the arms must stop for a reason that the robot does not report."""
-        self._node, self._check = node, check
+        super().__init__(node, check)
         self.listener = BaxterListener(node, topics.COLLISION, on_message)
-        self._pacer = Pacer(node)
         self._grippers = [Gripper(node, self.listener, arm) for arm in ARMS]
-        self._closed = np.zeros(2, bool)
         self._streams = [topic.publisher(node, 1) for topic in topics.JOINT_COMMAND]
         self._timeouts = [topic.publisher(node, 1) for topic in topics.COMMAND_TIMEOUT]
         self._ratios = [topic.publisher(node, 1) for topic in topics.SPEED_RATIO]
@@ -60,7 +55,6 @@ class BaxterArms:
         self._error_accepted &= self.listener.latest(topics.STATE).error
 
     def link_problem(self) -> FoldBackError | None:
-        """Why state does not come in, or commands would not go where they should."""
         if problem := self._wrong_robot() or silence(self.listener, self._settings.stale_after):
             return problem
         if unheard := [s.topic_name for s in self._streams if not s.get_subscription_count()]:
@@ -70,7 +64,6 @@ class BaxterArms:
         return None
 
     def hazard(self) -> FoldBackError | None:
-        """What the robot reports against moving. It does not matter to a dry run."""
         if self._settings.dry_run:
             return None
         return hazard(self.listener, self._settings.force_limit, self._error_accepted)
@@ -79,26 +72,8 @@ class BaxterArms:
         """Count as closed any gripper that looks it."""
         self._closed |= [looks_closed(self.listener, arm) for arm in ARMS]
 
-    def now(self) -> float:
-        return self._node.now()
-
-    def tick(self) -> None:
-        self._pacer.wait(self._check)
-
-    def require_ready(self) -> None:
-        self._check()
-        if self.link_problem():
-            holds_within(lambda: not self.link_problem(), _QUEUE_SECONDS, self._check)
-            if problem := self.link_problem():
-                raise problem
-        if problem := self.hazard():
-            raise problem
-
     def joints(self) -> Joints:
         return self.listener.joints()
-
-    def closed(self) -> Array:
-        return self._closed.copy()
 
     def command(self, joints: Joints) -> None:
         if self._wrong_robot():

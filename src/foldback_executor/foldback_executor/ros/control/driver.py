@@ -13,10 +13,10 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.robot.settings import RobotSettings
 from foldback_core.types import ARMS, Array, Joints
+from foldback_executor.ros.base_driver import BaseDriver
 from foldback_executor.ros.control.goals import SentGoal
 from foldback_executor.ros.control.gripper import ActionGripper
 from foldback_executor.ros.control.listener import ControlListener
-from foldback_executor.ros.pacing import Pacer
 from foldback_executor.settings import DriverSettings
 from foldback_ros.bringup.simulation_guard import other_robot
 from foldback_ros.nodes.node import FoldBackNode
@@ -25,8 +25,6 @@ from foldback_ros.remote.controllers import Brake, trajectory_actions
 
 _POINT_TICKS = 5
 """A controller joins positions and velocities by cubics, as the stream itself was made."""
-_QUEUE_SECONDS = 0.04
-"""Time for the spinning thread to read what has arrived, before it counts as missing."""
 _CAUSE_SECONDS = 0.2
 _ARRIVED_ANGLE = 0.004
 _Result = FollowJointTrajectory.Result
@@ -66,7 +64,7 @@ def _failure(goal: SentGoal) -> FoldBackError | None:
     )
 
 
-class ControlArms:
+class ControlArms(BaseDriver):
     """It never switches a controller, and its goals leave the controllers' tolerances in force."""
 
     def __init__(
@@ -77,23 +75,21 @@ class ControlArms:
         check: Check,
         on_message: Callable[[], None],
     ) -> None:
-        """`check` raises once the arms must stop for a reason that the robot does not report."""
-        self._node, self._robot, self._settings, self._check = node, robot, settings, check
+        super().__init__(node, check)
+        self._robot, self._settings = robot, settings
         self.listener = ControlListener(node, robot, on_message)
-        self._pacer, self._brake = Pacer(node), Brake(node, robot)
+        self._brake = Brake(node, robot)
         self._shares = trajectory_actions(robot)
         self._clients = {n: ActionClient(node, FollowJointTrajectory, n) for n in self._shares}
         self._grippers = [ActionGripper(node, robot, self.listener, arm) for arm in ARMS]
         self._goals: list[SentGoal] = []
         self._targets: list[tuple[SentGoal, Joints]] = []
         """The latest goals, each with where it ends."""
-        self._closed = np.zeros(2, bool)
 
     def configure(self, settings: DriverSettings) -> None:
         self._settings = settings
 
     def link_problem(self) -> FoldBackError | None:
-        """Why state does not come in, or goals would not go where they should."""
         if problem := self._wrong_robot() or self.listener.silence(self._settings.stale_after):
             return problem
         clients = self._clients | {gripper.action: gripper.client for gripper in self._grippers}
@@ -107,32 +103,13 @@ class ControlArms:
         return None
 
     def hazard(self) -> FoldBackError | None:
-        """What the robot reports against moving. It does not matter to a dry run."""
         return None if self._settings.dry_run else self.listener.hazard(self._settings.force_limit)
 
     def notice_closed_grippers(self) -> None:
         self._closed |= [self.listener.opening(arm) < 0.5 for arm in ARMS]
 
-    def now(self) -> float:
-        return self._node.now()
-
-    def tick(self) -> None:
-        self._pacer.wait(self._check)
-
-    def require_ready(self) -> None:
-        self._check()
-        if self.link_problem():
-            holds_within(lambda: not self.link_problem(), _QUEUE_SECONDS, self._check)
-            if problem := self.link_problem():
-                raise problem
-        if problem := self.hazard():
-            raise problem
-
     def joints(self) -> Joints:
         return self.listener.joints()
-
-    def closed(self) -> Array:
-        return self._closed.copy()
 
     def command(self, joints: Joints) -> None:
         goals, self._goals = self._goals, []
