@@ -25,7 +25,7 @@ class Grip:
 
     def point(self, slide: float = 0.0) -> Array:
         """The pick, or the one `slide` metres toward the middle."""
-        position = (self.position + self.inward * slide) % self.ring.length
+        position = self.slid(slide).position % self.ring.length
         return shapely.get_coordinates(self.ring.interpolate(position))[0]
 
     def slid(self, slide: float) -> "Grip":
