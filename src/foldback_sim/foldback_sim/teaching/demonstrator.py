@@ -8,12 +8,12 @@ import numpy as np
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import POSITION, Actions, Array, Hands
 from foldback_sim.cell.garment import Garment
-from foldback_sim.teaching.paths import PICK_Z, Shapes, searched_shapes, stage_actions
+from foldback_sim.teaching.paths import PICK_Z, Shapes, searched_shapes
 from foldback_sim.teaching.routes import HANDS_APART, Move, Route
 
-_SLIDES, _SLIDE_ODDS = (0.0, 0.045, -0.045, 0.09), (0.7, 0.2, 0.05, 0.05)
+_SLIDES, _SLIDE_ODDS = (0.0, 0.05, -0.05, 0.1), (0.64, 0.2, 0.07, 0.09)
 """From the best pick along the edge. They are over 4 cm apart, so that retries exist."""
-_SLIDE_SPREAD = 0.008
+_SLIDE_SPREAD = 0.014
 _LOCAL_RADIUS = 0.025
 _LOOSE_VERTICES = 6
 _ON_TOP_THICKNESSES = 1.2
@@ -49,7 +49,7 @@ class Demonstrator:
         for index, move in enumerate(self._route.moves):
             if index >= first:
                 ends = {a: self._ends(move, ideal, pick) for a, pick in self._picks(move).items()}
-                actions = stage_actions(tips, ends, self._shapes[move.kind], move.one_flap)
+                actions = move.actions(tips, ends, self._shapes)
                 tips = actions[-1, :, POSITION]
                 yield actions
             ideal = move.apply(ideal)

@@ -23,6 +23,12 @@ _HOVER_Z, _RETREAT_Z = TABLE_Z + 0.10, TABLE_Z + 0.13
 _LEAST_LIFT = 0.078
 """The monitor judges a grasp once the hand is 7 cm up."""
 _LEAST_BULGE = 0.02
+_SMALL_FLAP, _LARGE_FLAP = 0.27, 0.55
+"""Between these sizes the overshoot grows. A large flap sags, and lands short unless it is drawn
+past its place; a small one would be dragged."""
+_PARTING = 0.1
+"""After a sleeve, each of two hands draws back this far to its own side. They change places on
+their way to the other sleeve, and would meet."""
 _STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
 
 
@@ -38,6 +44,9 @@ class PathShape(Settings):
     steepness: float = Field(1.4, ge=0.8, le=2.6, description="1 for an ellipse, 2 for a parabola")
     overshoot: float = Field(
         0.01, ge=-0.03, le=0.06, description="How far past the place the arc ends, m"
+    )
+    overshoot_gain: float = Field(
+        0.0, ge=0, le=0.15, description="Further overshoot, over the flap's size beyond 0.27 m"
     )
     hover: float = Field(0.03, ge=0, le=0.1, description="How far above the place it ends, m")
     shortfall: float = Field(
@@ -69,11 +78,13 @@ def _line(start: Array, stop: Array, steps: int) -> Array:
 
 
 def _carry(pick: Array, mirror: Array, apart: Array, shape: PathShape) -> Array:
-    """From a (3,) pick to about its (2,) `mirror` image. `apart` points from the other hand."""
-    span = np.linalg.norm(mirror - pick[:2])
+    """From a (3,) pick to about its (2,) `mirror` image. `apart` is from the other hand's pick."""
+    span, width = np.linalg.norm(mirror - pick[:2]), np.linalg.norm(apart)
+    size = np.clip(np.sqrt(span * width), _SMALL_FLAP, _LARGE_FLAP)
+    overshoot = shape.overshoot + shape.overshoot_gain * (size - _SMALL_FLAP)
     forward = (mirror - pick[:2]) / span
     place = np.array([*(mirror - shape.shortfall * forward), TABLE_Z + shape.release])
-    end = place + np.array([*(shape.overshoot * forward), shape.hover])
+    end = place + np.array([*(overshoot * forward), shape.hover])
     along = (1 - np.cos(np.pi * np.arange(1, _ARC_STEPS + 1) / _ARC_STEPS))[:, None] / 2
     rising, falling = shape.steepness * shape.peak_at, shape.steepness * (1 - shape.peak_at)
     bulge = along**rising * (1 - along) ** falling
@@ -83,18 +94,25 @@ def _carry(pick: Array, mirror: Array, apart: Array, shape: PathShape) -> Array:
     arc[:, 2:] += peak * bulge / bulge.max()
     path = np.vstack([arc, _line(end, place, _LANDING_STEPS)])
     drawn = np.interp(np.arange(len(path)), [0, 3, len(path) - 2, len(path) - 1], [0, 1, 1, 0.5])
-    path[:, :2] += shape.tension * drawn[:, None] * apart
+    path[:, :2] += shape.tension * drawn[:, None] * apart / (width + 1e-9)
     return path
 
 
-def _working_path(start: Array, pick: Array, carry: Array) -> Array:
-    hover, away = np.array([*pick[:2], _HOVER_Z]), np.array([*carry[-1, :2], _RETREAT_Z])
+def _working_path(start: Array, pick: Array, carry: Array, aside: float) -> Array:
+    hover = np.array([*pick[:2], _HOVER_Z])
+    away = np.array([carry[-1, 0], carry[-1, 1] + aside, _RETREAT_Z])
     reach = _line(start, hover, _TRANSIT_STEPS), _line(hover, pick, _DESCENT_STEPS)
-    return np.vstack([*reach, pick, carry, carry[-1], _line(carry[-1], away, _RETREAT_STEPS)])
+    retreat = _line(carry[-1], away, _RETREAT_STEPS)
+    retreat[0, 1] = carry[-1, 1]
+    return np.vstack([*reach, pick, carry, carry[-1], retreat])
 
 
 def stage_actions(
-    tips: Array, ends: Mapping[int, tuple[Array, Array]], shape: PathShape, one_flap: bool
+    tips: Array,
+    ends: Mapping[int, tuple[Array, Array]],
+    shape: PathShape,
+    one_flap: bool,
+    parting: bool = False,
 ) -> Actions:
     """From (2, 3) fingertips. `ends` has each working arm's (3,) pick and (2,) mirror image."""
     closes = _TRANSIT_STEPS + _DESCENT_STEPS
@@ -104,8 +122,9 @@ def stage_actions(
         if arm in ends:
             pick, mirror = ends[arm]
             apart = pick[:2] - ends[1 - arm][0][:2] if one_flap and len(ends) == 2 else np.zeros(2)
-            carry = _carry(pick, mirror, apart / (np.linalg.norm(apart) + 1e-9), shape)
-            actions[:, arm, POSITION] = _working_path(tips[arm], pick, carry)
+            carry = _carry(pick, mirror, apart, shape)
+            aside = parting * _PARTING * np.sign(_STANDBY[arm, 1])
+            actions[:, arm, POSITION] = _working_path(tips[arm], pick, carry, aside)
             actions[closes:opens, arm, GRIPPER] = 1
         else:
             actions[:, arm, POSITION] = _STANDBY[arm]

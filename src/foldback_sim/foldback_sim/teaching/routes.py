@@ -13,7 +13,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.baxter import CHAINS, HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.robot.motion import check_motion
-from foldback_core.types import ARMS, LEFT, POSITION, Array, RobotState
+from foldback_core.types import ARMS, LEFT, POSITION, Actions, Array, RobotState
 from foldback_garments.folds.creases import Crease, Stage, Strategy
 from foldback_garments.folds.strategies import is_compact, strategies_of
 from foldback_garments.outline import box_centre, turned
@@ -28,12 +28,13 @@ _MARGIN = 0.012
 """A stage must still pass the motion checks when it is this much wider, as a policy's may be."""
 _CAUTIOUS = Cell(limits=Limits(arm_clearance=0.015))
 HANDS_APART = 0.10
-_REACH_SLIDES = (0.0, 0.025, 0.05, 0.075)
-"""An arm cannot cross close to the torso. A pick beside the corner harms less than a drag."""
+_REACH_SLIDES = sorted(product((0.0, 0.025, 0.05, 0.075), repeat=2), key=sum)[:10]
+"""Of the grip that is nearer the robot, and of the farther one. An arm cannot cross close to the
+torso, nor far from it, and a pick beside the corner harms less than a drag."""
 _SHORT_SLEEVE = 0.08
 """A sleeve that reaches less far would spring back, and is left out."""
 _HANGS_BEYOND, _UP_THE_SLEEVE = 0.4, 0.4
-_LEAST_HANGING, _LOW_HAND, _ELBOW_SHARES = 0.1, 0.1, (0.8, 0.5)
+_LEAST_HANGING, _LOW_HAND, _ELBOW_SHARES = 0.1, 0.1, (0.9, 1.2, 0.5)
 _DRAG_GOALS = np.array([[0.66, 0.0], [0.74, 0.0]])
 _LEAST_DRAG, _MOST_DRAGS, _DRAG_AWKWARDNESS = 0.07, 2, 0.8
 _LOOSE_INSET = 0.02
@@ -58,6 +59,13 @@ class Move:
     @property
     def one_flap(self) -> bool:
         return len(set(self.creases.values())) < 2
+
+    def actions(
+        self, tips: Array, ends: Mapping[int, tuple[Array, Array]], shapes: Shapes
+    ) -> Actions:
+        """See `stage_actions`."""
+        parting = self.kind == "long-sleeve" and len(ends) == 2
+        return stage_actions(tips, ends, shapes[self.kind], self.one_flap, parting)
 
     def apply(self, points: Array) -> Array:
         """Where it takes flat points."""
@@ -128,13 +136,25 @@ class _Router:
         ring = inner_ring(progress.core, shape.inset)
         if stage.kind in ("first-half", "second-half"):
             corners = corner_grips(ring, creases[0], shape.corner_angle)
+            if stage.kind == "first-half" and self._garment.shape.family == "pants":
+                corners = self._outseam_grips(ring, creases[0], progress.shift)
             if np.linalg.norm(corners[0].point() - corners[1].point()) > HANDS_APART:
-                pairs = (self._out_from_robot(corners, slide) for slide in _REACH_SLIDES)
+                near, far = sorted(corners, key=lambda g: self._garment.on_table(g.point())[0])
+                pairs = ((near.slid(first), far.slid(second)) for first, second in _REACH_SLIDES)
                 return chain(*(self._shared_out(stage.kind, pair, creases * 2) for pair in pairs))
         if stage.kind in ("sleeves", "long-sleeve"):
             return self._sleeve_moves(stage.kind, ring, creases, progress.shift)
         grips = [middle_grip(ring, crease, shape.corner_angle) for crease in creases]
         return self._shared_out(stage.kind, tuple(grips), creases)
+
+    def _outseam_grips(
+        self, ring: shapely.LinearRing, crease: Crease, shift: Array
+    ) -> tuple[Grip, Grip]:
+        """The waist and the cuff. A flared leg's cuff is the farthest out at any angle."""
+        side, marks = "right" if crease.outward[0] > 0 else "left", self._garment.shape.landmarks
+        ends = (marks[f"{name}_{side}"] + shift for name in ("waist", "cuff_outer"))
+        first, second = sorted(ends, key=lambda end: end @ crease.along)
+        return grip_near(ring, first, 1), grip_near(ring, second, -1)
 
     def _sleeve_moves(
         self, kind: MoveKind, ring: shapely.LinearRing, creases: list[Crease], shift: Array
@@ -144,17 +164,14 @@ class _Router:
         A second hand takes its upper arm. Where that cannot be, the one hand holds it higher.
         """
         cuffs = [self._cuff(ring, c, shift, self._shapes[kind].corner_angle) for c in creases]
-        if kind == "long-sleeve" and cuffs[0].hanging > _LEAST_HANGING:
+        hanging = np.mean([self._hanging(side) for side in ("left", "right")])
+        if kind == "long-sleeve" and hanging > _LEAST_HANGING:
             cuff, hanging = cuffs[0]
             for share in _ELBOW_SHARES:
                 pair = cuff.slid(_LOW_HAND * hanging), cuff.slid(HANDS_APART + share * hanging)
                 yield from self._shared_out(kind, pair, creases * 2)
         grips = tuple(cuff.slid(_UP_THE_SLEEVE * hanging) for cuff, hanging in cuffs)
         yield from self._shared_out(kind, grips, creases)
-
-    def _out_from_robot(self, grips: tuple[Grip, Grip], slide: float) -> tuple[Grip, ...]:
-        near = min(grips, key=lambda grip: self._garment.on_table(grip.point())[0])
-        return tuple(grip.slid(slide) if grip is near else grip for grip in grips)
 
     def _cuff(self, ring: shapely.LinearRing, crease: Crease, shift: Array, angle: float) -> _Cuff:
         """Along the cuff, as far from its upper corner as `angle` is of a right angle."""
@@ -163,8 +180,12 @@ class _Router:
         share = angle / (np.pi / 2)
         up = 1 if side == "right" else -1
         grip = grip_near(ring, high + share * (low - high) + shift, up)
-        hanging = marks[f"armpit_{side}"][1] - high[1] - _HANGS_BEYOND * crease.beyond(high + shift)
-        return _Cuff(grip, max(hanging, 0))
+        return _Cuff(grip, self._hanging(side))
+
+    def _hanging(self, side: str) -> float:
+        marks = self._garment.shape.landmarks
+        out, up = marks[f"cuff_high_{side}"] - marks[f"armpit_{side}"]
+        return max(-up - _HANGS_BEYOND * abs(out), 0)
 
     def _shared_out(
         self, kind: MoveKind, grips: tuple[Grip, ...], creases: list[Crease]
@@ -219,8 +240,7 @@ class _Router:
         if (np.linalg.norm(ends - _SHOULDERS[arms], axis=2) > _REACH).any():
             return None
         carries = {a: (np.array([*p, PICK_Z]), m) for a, p, m in zip(arms, *ends, strict=True)}
-        tips = state.hands[:, POSITION]
-        actions = stage_actions(tips, carries, self._shapes[move.kind], move.one_flap)
+        actions = move.actions(state.hands[:, POSITION], carries, self._shapes)
         try:
             return RobotState(0.0, check_motion(actions, state, _CAUTIOUS)[-1], actions[-1])
         except FoldBackError:
