@@ -51,7 +51,9 @@ def _optimizers(module: nn.Module, schedule: Schedule) -> Optimizers:
     others = [each for each in module.parameters() if each not in wide]
     decay = schedule.weight_decay
     adam = torch.optim.AdamW(others, betas=_ADAM_BETAS, weight_decay=decay, fused=True)
-    return {"optimizer": adam, "muon": Muon(list(wide), decay)} if wide else {"optimizer": adam}
+    if not wide:
+        return {"optimizer": adam}
+    return {"optimizer": adam, "muon": Muon(list(wide), decay, _fast_bfloat16(best_device()))}
 
 
 def _save(path: Path, module: nn.Module, optimizers: Optimizers, step: int, curve: Array) -> None:

@@ -1,11 +1,12 @@
 """A trained stage policy, and its answers about one observation."""
 
+import re
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from scipy.spatial.transform import Rotation
 from torch import Tensor, nn
 from torch.nn import functional
@@ -27,16 +28,10 @@ from foldback_policy.network.admission import SizeRange, require_foldable
 from foldback_policy.network.familiarity import FamiliarShapes, ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame, garment_xy
 from foldback_policy.network.staged import template
+from foldback_policy.network.staged.inputs import CLOUD_POINTS, FAR, PolicyInput, evenly_spaced
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
 from foldback_policy.network.staged.template import PATH_SLOTS, PICK_SLOT, PLACE_SLOT, STEPS, TOKENS
-from foldback_policy.network.staged.transformer import (
-    CLOUD_POINTS,
-    FAR,
-    PolicyInput,
-    StageArchitecture,
-    StageTransformer,
-    evenly_spaced,
-)
+from foldback_policy.network.staged.transformer import StageArchitecture, StageTransformer
 from foldback_policy.network.staged.vocabulary import CELL_CENTRES, FIRST_PATH, IDLE, cell_of
 from foldback_policy.network.transformer import MASK
 
@@ -49,12 +44,26 @@ _UNLIKELY_LENGTH = 0.003
 
 class StagePolicyInfo(PlanningInfo):
     FILE = "policy.json"
-    VERSION = 2
+    VERSION = 3
 
-    version: Literal[2] = 2
+    version: Literal[2, 3] = 3
     sizes: dict[str, SizeRange] = Field(description="Of each known category in training")
     familiar: dict[str, FamiliarShapes] = Field(description="Each other garment in training")
     architecture: StageArchitecture
+
+    @model_validator(mode="before")
+    @classmethod
+    def _decoder_of_version_2(cls, values: Any) -> Any:
+        if values.get("version") == 2 and isinstance(shape := values.get("architecture"), dict):
+            return values | {"architecture": shape | {"decoder": "cells"}}
+        return values
+
+    def current_name(self, stored: str) -> str:
+        if self.version == 2:
+            return re.sub(
+                r"^transformer\.(?=(patch|anchor_state|offset)\.)", r"\g<0>decoder.", stored
+            )
+        return stored
 
     @property
     def garments(self) -> tuple[str, ...]:

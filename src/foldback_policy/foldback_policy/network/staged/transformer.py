@@ -5,28 +5,23 @@ Anchors are picks and places. Positions are metres in the garment's frame.
 
 from typing import Literal, NamedTuple
 
-import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
 from foldback_core.settings import Settings
-from foldback_core.types import Array
 from foldback_learn.pointnet import PointNet
 from foldback_policy.network.staged import template
+from foldback_policy.network.staged.anchors import DECODERS
+from foldback_policy.network.staged.inputs import FAR, OVERVIEW_POINTS, PolicyInput, local_patches
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LANDMARK_ROOM, POSE_FEATURES
 from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, IDLE, PATH_UNITS, TICKS
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK, AttentionBlock, mlp
 
-CLOUD_POINTS = 3072
-FAR = 9.0
-"""Where a cloud's padding lies."""
-_POINT_SPACING = 0.008
-_OVERVIEW_POINTS, _CORNER_AMONG, _CORNER_POINTS, _PATCH_POINTS = 96, 768, 48, 128
-_PATCH_RADIUS, _CORNER_RADIUS = 0.085, 0.2
-_GARMENT_UNIT, _PATCH_UNIT, _HEIGHT_UNIT = 0.2, 0.03, 0.02
+_CORNER_AMONG, _CORNER_POINTS, _CORNER_RADIUS = 768, 48, 0.2
+_GARMENT_UNIT = 0.2
 _PATCH_WIDTH, _CORNER_WIDTH, _PATH_EMBEDDING = 64, 24, 16
 _MODES = 5
 _READOUT = 2 * LANDMARK_ROOM + 2
@@ -40,21 +35,7 @@ class StageArchitecture(Settings):
     layers: int = Field(3, ge=1, le=24)
     heads: Literal[1, 2, 4, 8, 16] = 4
     max_stages: int = Field(16, ge=1, le=256)
-
-
-class PolicyInput(NamedTuple):
-    """A batch of observations."""
-
-    cloud: Tensor
-    """(B, CLOUD_POINTS, 3) as `evenly_spaced` gives it."""
-    landmarks: Tensor
-    """(B, LANDMARK_ROOM, 2) of the garment as it first lay."""
-    family: Tensor
-    pose: Tensor
-    tips: Tensor
-    """(B, 2, 2) the fingertips. An arm that hovers over its pick may hide an edge."""
-    stage: Tensor
-    """(B,) the first stage that is not yet done, which is the one that the cloud shows."""
+    decoder: Literal["carries", "cells"] = "carries"
 
 
 class Mixture(NamedTuple):
@@ -64,25 +45,6 @@ class Mixture(NamedTuple):
     """(..., modes)"""
     axes: Tensor
     """(..., modes, 2, SIDE): each mode's, along x and along y."""
-
-
-def evenly_spaced(cloud: Array) -> Array:
-    """The first points of a cloud in farthest-point order, as far apart as the network likes."""
-    area = len(np.unique(np.floor(cloud[:, :2] / CELL) @ [1, 1j])) * CELL**2
-    return cloud[: int(np.clip(area / _POINT_SPACING**2, _OVERVIEW_POINTS, CLOUD_POINTS))]
-
-
-def _patches(cloud: Tensor, centres: Tensor, count: int, radius: float) -> Tensor:
-    """(B, C, count, 4): the points near each of (B, C, 2) centres, as seen from it, and a 1."""
-    distances, nearest = torch.cdist(centres, cloud[..., :2]).topk(
-        count, largest=False, sorted=False
-    )
-    points = cloud[torch.arange(len(cloud))[:, None, None], nearest]
-    flat = (points[..., :2] - centres[:, :, None]) * (_PATCH_RADIUS / radius / _PATCH_UNIT)
-    heights = (points[..., 2:] / _HEIGHT_UNIT).clamp(-1, 3)
-    return (
-        torch.cat([flat, heights, torch.ones_like(heights)], -1) * (distances < radius)[..., None]
-    )
 
 
 def _on_table(points: Tensor, pose: Tensor) -> Tensor:
@@ -119,7 +81,6 @@ class StageTransformer(nn.Module):
             self.register_buffer(name, torch.tensor(values), persistent=False)
         self.overview = PointNet(3, _PATCH_WIDTH)
         self.corner = PointNet(4, _CORNER_WIDTH)
-        self.patch = PointNet(4, _PATCH_WIDTH)
         known = 4 * LANDMARK_ROOM + len(FAMILIES) + POSE_FEATURES + _PATCH_WIDTH + 4 * _CORNER_WIDTH
         self.summary = nn.Sequential(
             mlp(known, 2 * width, width), nn.GELU(), nn.Linear(width, width)
@@ -133,10 +94,7 @@ class StageTransformer(nn.Module):
         self.idle = nn.Linear(width, 1)
         self.modes = nn.Linear(width, 2 * _MODES * (_READOUT + 3))
         self.estimate = nn.Linear(width, 2 * _READOUT)
-        self.anchor_state = nn.Linear(width, 2 * _PATCH_WIDTH)
-        self.offset = nn.Sequential(
-            mlp(2 * _PATCH_WIDTH + 6, width, width), nn.GELU(), nn.Linear(width, 2)
-        )
+        self.decoder = DECODERS[shape.decoder](width)
         self.path_logits = nn.Linear(width, slots * shape.path_codes)
         self.path_embed = nn.Linear(chunk, _PATH_EMBEDDING)
         self.path_state = nn.Linear(width, _PATCH_WIDTH)
@@ -148,12 +106,12 @@ class StageTransformer(nn.Module):
 
     def summarise(self, seen: PolicyInput) -> Tensor:
         """(B, width)"""
-        overview = seen.cloud[:, :_OVERVIEW_POINTS]
+        overview = seen.cloud[:, :OVERVIEW_POINTS]
         # A rectangle's corner may start out of place.
         watched = (seen.family == FAMILIES.index("rectangle")) & (seen.stage == 0)
         cloud, marks = seen.cloud[watched, :_CORNER_AMONG], seen.landmarks[watched, :4]
         corners = overview.new_zeros(len(overview), 4, _CORNER_WIDTH)
-        patches = _patches(cloud, marks, _CORNER_POINTS, _CORNER_RADIUS)
+        patches = local_patches(cloud, marks, _CORNER_POINTS, _CORNER_RADIUS)
         corners[watched] = self.corner(patches.flatten(0, 1)).view(-1, 4, _CORNER_WIDTH).float()
         parts = (
             seen.landmarks.flatten(1) / _GARMENT_UNIT,
@@ -202,22 +160,8 @@ class StageTransformer(nn.Module):
         self, hidden: Tensor, anchors: Tensor, seen: PolicyInput
     ) -> tuple[Tensor, Tensor]:
         """(B, S, 2, 2, 2) twice: each anchor by the landmarks alone, and by the cloud as well."""
-        cells, is_cell = self._cells(anchors)
         estimates = _read_out(self.estimate(hidden).float().unflatten(-1, (2, -1)), seen.landmarks)
-        batch, stage = torch.arange(len(cells)), seen.stage.clamp(max=cells.shape[1] - 1)
-        patches = _patches(
-            seen.cloud, cells[batch, stage].flatten(1, 2), _PATCH_POINTS, _PATCH_RADIUS
-        )
-        local = cells.new_zeros(*anchors.shape, _PATCH_WIDTH + 1)
-        features = functional.pad(self.patch(patches.flatten(0, 1)).float(), (0, 1), value=1.0)
-        local[batch, stage] = features.view(len(cells), 2, 2, -1)
-        state = self.anchor_state(hidden).unflatten(-1, (2, -1))
-        leads = ((estimates.detach() - cells) / _PATCH_UNIT).clamp(-3, 3) * is_cell[..., None]
-        kinds = torch.eye(2, device=cells.device).expand(*anchors.shape, 2)
-        away = (cells[..., :1, :] - seen.tips[:, None, :, None]).norm(dim=-1, keepdim=True)
-        hovering = (-away / _PATCH_RADIUS).exp().expand(*anchors.shape, 1)
-        offsets = self.offset(torch.cat([state, local, leads, kinds, hovering], -1)).float()
-        return estimates, cells + _PATCH_UNIT * (offsets + leads / 2)
+        return estimates, self.decoder(hidden, self._cells(anchors)[0], estimates, seen)
 
     def paths(self, hidden: Tensor, codes: Tensor, spans: Tensor) -> Tensor:
         """(B, S, 2, STEPS, PATH_FEATURES) from the path slots' codes. An idle arm's span is 0."""

@@ -5,7 +5,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from foldback_core.types import POSITION
-from foldback_policy.network.staged.transformer import PolicyInput, StageTransformer
+from foldback_policy.network.staged.anchors import carry_axes, mirrored
+from foldback_policy.network.staged.inputs import PolicyInput
+from foldback_policy.network.staged.transformer import StageTransformer
 from foldback_policy.network.staged.vocabulary import CELL, IDLE, SIDE
 from foldback_policy.network.transformer import MASK
 from foldback_policy.training.staged.examples import Batch
@@ -14,10 +16,12 @@ _ALL_MASKED, _FIRST_ALL_MASKED, _NONE_MASKED = 0.12, 0.3, 0.45
 """The shares of the samples. The rest have a share of their anchors masked."""
 _TOKEN_NOISE = (0.011, 0.022)
 """The most by which a shown pick, and a shown place, miss the true ones."""
+_STRAY_SHARE, _STRAY_SPREAD = 0.4, 0.05
+"""Of the places that are shown as if for another pick along the edge, as a repair leaves them."""
 _STALE_SHARE, _WRONG_PATH_SHARE = 0.5, 0.15
 _NEAR_TABLE = 0.05
-_SHOWN_WEIGHT, _LATER_WEIGHT = 0.15, 0.15
-_PER_METRE = {"estimates": 30.0, "anchors": 250.0, "carries": 200.0, "paths": 150.0}
+_SHOWN_WEIGHT, _LATER_WEIGHT = 0.15, 0.05
+_PER_METRE = {"estimates": 60.0, "picks": 150.0, "places": 300.0, "paths": 150.0}
 _PATH_CODE_WEIGHT, _WRONG_PATH_TEMPERATURE = 0.1, 3
 _METRES_PER_RADIAN, _ALOFT_WEIGHT = 0.05, 0.3
 """What a path's error of orientation counts as, and the weight of a step far from the table."""
@@ -32,17 +36,27 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (weights.sum() + 1e-6)
 
 
-def _shown_tokens(batch: Batch, ahead: Tensor) -> Tensor:
+def _shown_tokens(batch: Batch, ahead: Tensor, strays: bool) -> Tensor:
     """(B, S, 2, 2) as inference meets them: a little off, perhaps stale, and some masked."""
     kind, stale, roughness, share = torch.rand(4, len(ahead), 1, 1, 1, device=ahead.device)
     places = torch.where((stale < _STALE_SHARE)[..., None], batch.planned, batch.anchors)
     noise = (roughness * roughness.new_tensor(_TOKEN_NOISE))[..., None] * torch.randn_like(places)
+    if strays:
+        luck, across = torch.rand_like(noise[..., 0, :1]), carry_axes(places)[..., 1, :]
+        slides = _STRAY_SPREAD * torch.randn_like(luck) * (luck < _STRAY_SHARE)
+        noise[..., 1, :] += slides * across
     x, y = _indices(places + noise).unbind(-1)
     tokens = torch.where(batch.working[..., None], x * SIDE + y, IDLE)
     first = (batch.seen.stage == 0)[:, None, None, None]
     share = torch.where(kind < torch.where(first, _FIRST_ALL_MASKED, _ALL_MASKED), 1, share)
     share = share * (kind < 1 - _NONE_MASKED)
     return torch.where(ahead[..., None] & (torch.rand_like(noise[..., 0]) < share), MASK, tokens)
+
+
+def _anchor_misses(anchors: Tensor, truth: Tensor) -> Tensor:
+    """(..., 2) of the pick, and of the place that would make the true crease from that pick."""
+    pick, place = (anchors - truth).unbind(-2)
+    return torch.stack([pick, place - mirrored(pick.detach(), carry_axes(truth))], -2).norm(dim=-1)
 
 
 def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
@@ -52,7 +66,7 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
     index = torch.arange(batch.working.shape[1], device=device)[:, None]
     real, stage = index < batch.lengths[:, None, None], seen.stage[:, None, None]
     ahead = real & (index >= stage)
-    tokens = _shown_tokens(batch, ahead)
+    tokens = _shown_tokens(batch, ahead, net.decoder.FOLLOWS_PICK)
     summary = net.summarise(seen)
     hidden = net(tokens, batch.lengths, seen, summary)
 
@@ -67,13 +81,13 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
     length = functional.cross_entropy(net.length(summary).float(), batch.lengths, reduction="none")
 
     estimates, anchors = net.positions(hidden, tokens, seen)
-    care = working * ~masked * torch.where(index == stage, 1, _LATER_WEIGHT)[..., None]
-    errors = anchors - batch.anchors
+    shown = working * ~masked.any(-1, keepdim=True)
+    care = shown[..., 0] * torch.where(index == stage, 1, _LATER_WEIGHT)
+    picks, places = _anchor_misses(anchors, batch.anchors).unbind(-1)
     misses = {
-        "estimates": _mean((estimates - batch.anchors).norm(dim=-1), care.sign()),
-        "anchors": _mean(errors.norm(dim=-1), care),
-        # Where along an edge a hand picks matters little, so long as its place moves with it.
-        "carries": _mean(errors.diff(dim=-2)[..., 0, :].norm(dim=-1), care.amin(-1)),
+        "estimates": _mean(_anchor_misses(estimates, batch.anchors), shown),
+        "picks": _mean(picks, care),
+        "places": _mean(places, care),
     }
     anchored = ahead & ~masked.any(-1)
     path_codes, misses["paths"] = _path_losses(net, batch, hidden, anchored)
