@@ -15,7 +15,7 @@ _SCENE = {
     "slip": "Corners to slip in the first two-handed lift: none, one or two",
     "size": "The flat outline in metres, such as 0.35x0.55",
     "rotate": "Turn from the category's usual pose, degrees",
-    "start": "How the cloth lies at first: flat or wrinkled",
+    "start": "How the cloth lies at first: flat, wrinkled or crumpled",
     "faults": "Natural grasp failures: on or off",
     "outline": "An outline file to simulate, in place of a drawn garment",
     "bending": "The fabric's bending length, m",

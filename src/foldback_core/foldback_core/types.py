@@ -32,6 +32,8 @@ STEP_SECONDS = 0.24
 IMAGE_KEY = "observation.images.camera"
 """The colour image's name in a LeRobot set, and in the batch that a chunk policy is given."""
 GARMENTS = ("napkin", "towel", "pants", "tshirt", "shirt", "long-tshirt")
+AUTO = "auto"
+"""In place of a garment's category: recognise it."""
 
 CloudFrame: TypeAlias = Literal["base", "optical", "body"]
 """`optical` is the camera with z forward and y down; `body` has x forward and z up."""
@@ -190,3 +192,45 @@ class Checkpoint:
     """With its cursor there."""
     view: Observation
     """The garment as it then lay."""
+
+
+PreparationKind: TypeAlias = Literal["ready", "drag", "turn", "flatten", "aside"]
+Aim: TypeAlias = Literal["fold", "reach", "aside"]
+"""To lie flat and within reach; to lie better, since no plan could be run; or to be put aside."""
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The next scripted motion outside the plan, or that none is needed."""
+
+    kind: PreparationKind
+    garment: str
+    """Its category, or `AUTO` for as long as that is not known."""
+    message: str
+    area: float = 0.0
+    """That the garment was seen to cover, m²."""
+    actions: Actions = field(default_factory=lambda: np.zeros((0, 2, 8)))
+    """One Pick and one Place, or none when `ready`."""
+    landmarks: Points = field(default_factory=lambda: np.zeros((0, 3)))
+    failed: tuple[int, ...] = ()
+    """Once it has been tried, the arms whose grasp failed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """How a garment lies, beside what the stages so far should have made of it."""
+
+    neat: bool
+    quality: float
+    """From 0 to 1. It is 0.5 at the limit of `neat`."""
+    message: str
+    flat: Array
+    """(K, 2) the outline that it would have on the table if it were unfolded again."""
+    creases: Array
+    """(C, 2, 2) in the order of folding: a point on each, and the direction of its flap."""
+    expected: Array
+    """(M, 2) the outline that those make."""
+    thickness: float
+    """Of one layer."""
+    landing: Array = field(default_factory=lambda: np.zeros((2, 2)))
+    """For each hand that still holds a flap, how far in x and y its place should move."""

@@ -34,6 +34,14 @@ class Outline:
         """The bounding box's width and length."""
         return np.ptp(self.points, axis=0)
 
+    def mirrored(self) -> "Outline":
+        """As it lies face down."""
+        marks = np.array(list(self.landmarks.values())) * (-1, 1)
+        # Left and right landmarks come in pairs, before any that lies in the middle.
+        twins = np.minimum(np.arange(len(marks)) ^ 1, len(marks) - 1)
+        landmarks = dict(zip(self.landmarks, marks[twins], strict=True))
+        return Outline(self.category, self.points[::-1] * (-1, 1), landmarks)
+
 
 def turned(points: Array, angle: float) -> Array:
     """(..., 2) points, turned anticlockwise about the origin."""

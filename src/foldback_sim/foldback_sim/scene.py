@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from foldback_core.settings import Settings
+from foldback_core.types import AUTO
 from foldback_garments.outline_file import read_outline
 
 _Metres = Annotated[float, Field(ge=0.1, le=1.3)]
@@ -35,7 +36,9 @@ class Scene(Settings):
     rotate: float | None = Field(
         None, ge=-360, le=360, description="Turn from the category's usual pose, degrees"
     )
-    start: Literal["flat", "wrinkled"] = Field("flat", description="How the cloth lies at first")
+    start: Literal["flat", "wrinkled", "crumpled"] = Field(
+        "flat", description="How the cloth lies at first"
+    )
     cut: Literal["usual", "unusual"] = Field(
         "usual", description="Proportions and fabric from within the training ranges, or beyond"
     )
@@ -49,6 +52,15 @@ class Scene(Settings):
     source: Literal["topic", "depth"] = Field(
         "topic", description="Across ROS nodes, the camera sends clouds, or depth and colour images"
     )
+    recognise: bool = Field(False, description="Do not tell the fold the garment's category")
+    table_seed: int | None = Field(
+        None, ge=0, lt=2**63, description="Draws the table's colour, if `seed` is not to"
+    )
+
+    @property
+    def asked(self) -> str:
+        """The garment as the fold is told it."""
+        return AUTO if self.recognise else self.garment
 
     @model_validator(mode="before")
     @classmethod
@@ -60,6 +72,14 @@ class Scene(Settings):
         path = Path(values["outline"]).absolute()
         category = {} if path.is_dir() else {"garment": read_outline(path).category}
         return values | category | {"outline": str(path)}
+
+    def followed_by(self, garment: str = "", start: str = "") -> "Scene":
+        """The next seed's garment on the same table, of this category and start unless given."""
+        table = self.seed if self.table_seed is None else self.table_seed
+        values = self.model_dump() | {"seed": self.seed + 1, "table_seed": table}
+        if garment not in ("", self.garment):
+            values |= {"garment": garment, "size": None, "outline": ""}
+        return self.parse(values | {"start": start or self.start}, "the next garment")
 
     def random(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, so that one's draws never shift another's."""

@@ -24,6 +24,8 @@ _MOST_SHIFT = 0.06
 _POSE_DRAWS = 200
 _LEAST_CONTRAST = 0.25
 _TABLE_FRICTION, _CLOTH_FRICTION = (0.3, 0.9), (0.5, 0.9)
+_CORNERS = ("corner", "hem", "waist", "cuff_outer")
+"""The landmarks at which a wrinkle may be."""
 _GREY, _TINT = (0.15, 0.85), (-0.15, 0.15)
 _PRINT_RADIUS = (-0.07, 0.07)
 """A garment has no print if this is negative."""
@@ -52,6 +54,8 @@ CATEGORIES = {
 
 def draw_table_color(scene: Scene) -> Array:
     """RGB 0..1: anything from near black to near white, mildly tinted."""
+    if scene.table_seed is not None:
+        scene = scene.model_copy(update={"seed": scene.table_seed})
     rng = scene.random("table")
     return np.clip(rng.uniform(*_GREY) + rng.uniform(*_TINT, 3), 0, 1)
 
@@ -124,7 +128,7 @@ def draw_garment(scene: Scene) -> Garment:
     )
     if scene.start == "flat":
         return garment
-    if shape.family != "rectangle":
-        raise bad_input(f"a {shape.category} cannot start wrinkled; only napkin and towel can")
-    wrinkle = Wrinkle.draw(garment.landmarks, garment.material.bending_length, rng)
-    return replace(garment, wrinkle=wrinkle)
+    if scene.start == "crumpled":
+        return replace(garment, crumpling=int(scene.random("heap").integers(2**62)))
+    corners = np.array([p for name, p in shape.landmarks.items() if name.startswith(_CORNERS)])
+    return replace(garment, wrinkle=Wrinkle.draw(corners, garment.material.bending_length, rng))

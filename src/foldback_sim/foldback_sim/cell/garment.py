@@ -1,6 +1,6 @@
 """One piece of cloth: its shape, fabric and colours, and where it is laid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,10 @@ class Garment:
     wrinkle: Wrinkle | None = None
     physics: Physics = "xpbd"
     """The engine that moves it, in the cell and in its reference alike."""
+    crumpling: int | None = None
+    """The seed of the heap that it starts in, if it does."""
+    other_face: "Garment | None" = None
+    """The garment of which this one is the `face_down`."""
 
     @property
     def outline(self) -> Array:
@@ -47,7 +51,23 @@ class Garment:
     @cached_property
     def mesh(self) -> tuple[Array, Array]:
         """Flat vertices and triangles."""
+        if self.other_face:
+            flat, triangles = self.other_face.mesh
+            return flat * (-1, 1), triangles[:, ::-1].copy()
         return triangulate(self.outline)
+
+    @cached_property
+    def face_down(self) -> "Garment":
+        """Its mirror image, with the same vertices in the same order."""
+        return replace(self, shape=self.shape.mirrored(), wrinkle=None, other_face=self)
+
+    def laid(self, points: Array) -> "Garment":
+        """Flat, where its vertices come nearest to these (V, 2) places."""
+        flat = self.mesh[0]
+        source, target = ((each - each.mean(axis=0)) @ [1, 1j] for each in (flat, points))
+        yaw = float(np.angle(np.vdot(source, target)))
+        centre = points.mean(axis=0) - turned(flat.mean(axis=0), yaw)
+        return replace(self, centre=centre, yaw=yaw, wrinkle=None, crumpling=None)
 
     @cached_property
     def landmark_vertices(self) -> Array:

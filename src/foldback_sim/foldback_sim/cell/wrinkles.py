@@ -1,4 +1,4 @@
-"""A wrinkled start: one corner of a rectangle is folded over, or pushed in behind a ridge."""
+"""A wrinkled start: one corner of a garment is folded over, or pushed in behind a ridge."""
 
 from dataclasses import dataclass
 

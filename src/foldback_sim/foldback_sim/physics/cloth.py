@@ -1,10 +1,12 @@
 """A garment on the table, and the two pinches that can move it."""
 
 import numpy as np
+import shapely
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.robot.baxter import FINGER_TRAVEL
 from foldback_core.types import Array
+from foldback_sim.physics.crumpling import crumple
 from foldback_sim.physics.engine import MAX_LAYERS, Engine, Pinches
 from foldback_sim.physics.fabric import Fabric, make_fabric
 from foldback_sim.physics.sheet import Sheet
@@ -39,6 +41,12 @@ def _make_engine(garment: Sheet, fabric: Fabric) -> Engine:
     return MujocoEngine(garment)
 
 
+def top_down_mask(vertices: Array, triangles: Array) -> shapely.Geometry:
+    """The part of the table that the cloth covers."""
+    shapes = shapely.polygons(vertices[triangles][..., :2])
+    return shapely.union_all(shapes[shapely.area(shapes) > 1e-8], grid_size=1e-5)
+
+
 class Cloth:
     """The cloth's true state. Only the cell, the demonstrator and the scorer may read it."""
 
@@ -63,6 +71,8 @@ class Cloth:
             self._wrinkled = fabric.hinges[bent].ravel()
             self._engine.soften(bent, _WRINKLE_RESILIENCE)
             self.lay(self.vertices)
+        if garment.crumpling is not None:
+            crumple(self, np.random.default_rng(garment.crumpling))
 
     def lay(self, vertices: Array) -> None:
         """Put the cloth down in this shape, as a person would, and let it settle."""
@@ -77,6 +87,12 @@ class Cloth:
     @property
     def at_rest(self) -> bool:
         return self._still_for >= _STILL_SECONDS
+
+    @property
+    def cover(self) -> float:
+        """The share of its flat area that it covers of the table."""
+        flat = shapely.area(shapely.polygons(self.flat[self.triangles])).sum()
+        return float(top_down_mask(self.vertices, self.triangles).area / flat)
 
     def holds(self, hand: int) -> bool:
         return bool(self._pinches.layers[hand])

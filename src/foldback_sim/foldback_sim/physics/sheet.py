@@ -32,6 +32,10 @@ class Sheet(Protocol):
     def wrinkle(self) -> StartingShape | None: ...
 
     @property
+    def crumpling(self) -> int | None:
+        """The seed of the heap that it starts in, if it does."""
+
+    @property
     def physics(self) -> str:
         """The name of the engine that moves it."""
 

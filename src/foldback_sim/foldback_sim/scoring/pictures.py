@@ -15,14 +15,15 @@ from foldback_sim.cell.categories import draw_table_color
 from foldback_sim.cell.render import Snapshot, pinhole_rays, render
 from foldback_sim.cell.world import World
 from foldback_sim.scoring.neat import write_cloth
-from foldback_sim.scoring.reference import reference
-from foldback_sim.scoring.scorer import followed_route, score, top_down_mask
+from foldback_sim.scoring.scorer import reference_of, score, top_down_mask
 
 ANIMATION, MASK, STILLS = "fold.gif", "mask.png", "stills.png"
 _SIZE = (480, 340)
 _FRAME_MS, _MAX_FRAMES = 100, 150
 _CAPTIONS = {
+    "preparing": "#30343c",
     "planned": "#30343c",
+    "mending": "#b86a00",
     "judged": "#1e7a3c",
     "rolled_back": "#b86a00",
     "repaired": "#b86a00",
@@ -84,7 +85,7 @@ def _frame(
 
 
 def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
-    start = min((event["time"] for event in events if event["kind"] == "planned"), default=0.0)
+    start = min((e["time"] for e in events if e["kind"] in ("preparing", "planned")), default=0.0)
     shown = [frame for frame in world.frames if frame.time >= start] or [world.frames[-1]]
     rays = _spectator()
     stride = max(4, len(shown) // _MAX_FRAMES)
@@ -97,7 +98,7 @@ def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
 
 def _mask_picture(world: World) -> bytes:
     result = score(world)
-    goal = top_down_mask(reference(world.garment, followed_route(world))[-1], world.cloth.triangles)
+    goal = top_down_mask(reference_of(world)[1][-1], world.cloth.triangles)
     final = top_down_mask(world.cloth.vertices, world.cloth.triangles)
     start = shapely.Polygon(world.garment.on_table(world.garment.outline))
     image = Image.new("RGB", (640, 640), "white")

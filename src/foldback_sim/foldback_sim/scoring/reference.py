@@ -43,6 +43,7 @@ def _cache_file(garment: Garment, route: Route) -> Path:
     if garment.physics == "mujoco":
         digest.update(require("mujoco", "mujoco").__version__.encode())
     values = [garment.outline, garment.landmarks, garment.centre, garment.yaw, garment.material]
+    values.append(garment.mesh[0])
     if garment.wrinkle:
         values += astuple(garment.wrinkle)
     for value in values:

@@ -2,23 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-import shapely
 
 from foldback_core.types import Array
 from foldback_garments.folds.creases import Strategy
+from foldback_garments.folds.neatness import fold_error
 from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
 from foldback_garments.folds.strategies import is_compact, strategies_of
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.world import World
+from foldback_sim.physics.cloth import top_down_mask
 from foldback_sim.scoring.neat import judge_neatness
 from foldback_sim.scoring.reference import reference
 from foldback_sim.teaching.routes import Route, route_of
 
 LANDMARK_TOLERANCE = 0.04
 _SETTLE_SECONDS = 3.0
+_FLAT, _MOVED = 0.015, 0.06
+"""The mean error within which a garment lies flat, and beyond which it has been dragged. A failed
+grasp moves it less, and that counts against the fold."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,6 @@ class Score:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
-
-
-def top_down_mask(vertices: Array, triangles: Array) -> shapely.Geometry:
-    """The part of the table that the cloth covers."""
-    shapes = shapely.polygons(vertices[triangles][..., :2])
-    return shapely.union_all(shapes[shapely.area(shapes) > 1e-8], grid_size=1e-5)
 
 
 def moved_landmarks(garment: Garment, route: Route) -> list[Array]:
@@ -73,21 +72,39 @@ def _stage_errors(layouts: Sequence[Array], goals: Array, moved: list[Array]) ->
     return tuple(errors)
 
 
-def _unlikeness(world: World, strategy: Strategy) -> float:
+def as_prepared(world: World) -> tuple[Garment, list[Array]]:
+    """The garment where it last lay flat, if it was moved there, and its layouts from then on."""
+    garment, layouts = world.garment, [*world.layouts, world.cloth.vertices]
+    for index in reversed(range(len(layouts))):
+        points = layouts[index][:, :2]
+        for face in (garment, garment.face_down):
+            if fold_error(points, flat := face.mesh[0]) < _FLAT:
+                moved = np.linalg.norm(points - garment.on_table(flat), axis=1).mean() > _MOVED
+                if moved or face is not garment or garment.crumpling is not None:
+                    return face.laid(points), layouts[index:]
+                return garment, layouts
+    return replace(garment, crumpling=None), layouts
+
+
+def _unlikeness(garment: Garment, layouts: Sequence[Array], strategy: Strategy) -> float:
     """How far the stages ended from those of cloth with no thickness."""
-    ideal, goals = world.cloth.flat, []
+    ideal, goals = garment.mesh[0], []
     for stage in strategy.stages:
-        goals.append(world.garment.on_table(ideal := stage.fold(ideal)))
-    layouts = [layout[:, :2] for layout in (*world.layouts, world.cloth.vertices)]
-    misses = np.linalg.norm(np.array(layouts)[:, None] - goals, axis=3).mean(axis=2)
+        goals.append(garment.on_table(ideal := stage.fold(ideal)))
+    misses = np.linalg.norm(np.array(layouts)[:, None, :, :2] - goals, axis=3).mean(axis=2)
     return float(misses.min(axis=0).sum() + misses[-1, -1])
 
 
 def followed_route(world: World) -> Route:
     """The demonstrator's, for the strategy that the fold was most like."""
-    shape = world.garment.shape
-    ranked = sorted(strategies_of(shape), key=lambda strategy: _unlikeness(world, strategy))
-    return route_of(world.garment, next(s for s in ranked if is_compact(s, shape.family)))
+    garment, layouts = as_prepared(world)
+    ranked = sorted(strategies_of(garment.shape), key=partial(_unlikeness, garment, layouts))
+    return route_of(garment, next(s for s in ranked if is_compact(s, garment.shape.family)))
+
+
+def reference_of(world: World) -> tuple[Route, Array]:
+    """That route, and the (stages, V, 3) cloth after each of its stages."""
+    return (route := followed_route(world)), reference(as_prepared(world)[0], route)
 
 
 def score(world: World, paper_metrics: bool = True) -> Score:
@@ -101,8 +118,8 @@ def score(world: World, paper_metrics: bool = True) -> Score:
     result = Score(found.neat, *measures, seconds, found.strategy.name)
     if not paper_metrics:
         return result
-    goals = reference(garment, route := followed_route(world))
-    errors = _stage_errors([*world.layouts, vertices], goals, moved_landmarks(garment, route))
+    (route, goals), (garment, layouts) = reference_of(world), as_prepared(world)
+    errors = _stage_errors(layouts, goals, moved_landmarks(garment, route))
     completed = sum(error <= LANDMARK_TOLERANCE for error in errors)
     iou = mask_iou(*(top_down_mask(each, world.cloth.triangles) for each in (vertices, goals[-1])))
     return replace(

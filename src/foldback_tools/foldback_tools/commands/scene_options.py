@@ -29,7 +29,12 @@ Size = Annotated[
 Rotate = Annotated[
     float | None, typer.Option(metavar="DEG", help="Turn from the category's usual pose.")
 ]
-Start = Annotated[str, typer.Option(metavar="flat|wrinkled", help="How the cloth lies at first.")]
+Start = Annotated[
+    str, typer.Option(metavar="flat|wrinkled|crumpled", help="How the cloth lies at first.")
+]
+Recognise = Annotated[
+    str, typer.Option(metavar="on|off", help="On: the fold is not told the category.")
+]
 Physics = Annotated[str, typer.Option(metavar="xpbd|mujoco", help="The cloth engine.")]
 Faults = Annotated[str, typer.Option(metavar="on|off", help="Natural grasp failures.")]
 BadSpots = Annotated[
@@ -67,6 +72,7 @@ def scene_from(
     friction: Friction = None,
     source: Source = "topic",
     robot: Robot = "baxter",
+    recognise: Recognise = "off",
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_sim.cell.categories import draw_garment
@@ -77,7 +83,7 @@ def scene_from(
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
     values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
     values |= {"outline": outline or "", "bending": bending, "friction": friction}
-    values |= {"robot": robot_from(robot)}
+    values |= {"robot": robot_from(robot), "recognise": recognise}
     values |= {"camera": camera, "bad_spots": bad_spots, "source": source}
     scene = Scene.parse(values, "bad flag")
     draw_garment(scene)
