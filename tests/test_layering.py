@@ -16,7 +16,7 @@ MAY_IMPORT = {
     "foldback_garments": {"foldback_core", "foldback_learn"},
     "foldback_sim": {"foldback_core", "foldback_garments"},
     "foldback_policy": {"foldback_core", "foldback_garments", "foldback_learn"},
-    "foldback_monitor": {"foldback_core", "foldback_learn"},
+    "foldback_monitor": {"foldback_core", "foldback_garments", "foldback_learn"},
     "foldback_ros": {"foldback_core"},
 }
 ROS = {

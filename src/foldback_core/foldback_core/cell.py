@@ -74,6 +74,9 @@ class Cell(Settings):
     )
     limits: Limits = Limits()
     robot: RobotSettings | None = Field(None, description="Baxter if left out")
+    aside: tuple[_Coordinate, _Coordinate] | None = Field(
+        None, description="The x and y to which a folded garment's middle is dragged if asked, m"
+    )
 
     @property
     def model(self) -> RobotModel:
@@ -113,6 +116,8 @@ class Cell(Settings):
         values = dump(self)
         if values.pop("robot", None) and self.robot:
             values["robot"] = self.robot.as_written()
+        if self.aside is None:
+            values.pop("aside", None)
         if self.controlled:
             values.pop("fingertip_offset", None)
         return values

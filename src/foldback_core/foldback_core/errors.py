@@ -27,6 +27,8 @@ class ErrorCode(IntEnum):
     # Recovery.
     NO_RETRY_FOUND = 30
     RETRIES_EXHAUSTED = 31
+    # The plan ran to its end.
+    UNTIDY = 35
     # The arms were stopped.
     CANCELED = 40
     ESTOP = 41

@@ -9,9 +9,11 @@ from foldback_core.types import (
     ARM_NAMES,
     Checkpoint,
     Failure,
+    Inspection,
     KeyAction,
     Observation,
     Plan,
+    Preparation,
     Repair,
     Verdict,
 )
@@ -29,6 +31,11 @@ EventKind: TypeAlias = Literal[
     "stage_done",
     "parking",
     "finished",
+    "preparing",
+    "recognised",
+    "inspected",
+    "mending",
+    "verdict",
 ]
 
 
@@ -58,6 +65,10 @@ class Event:
     """On `repaired`."""
     code: ErrorCode = ErrorCode.NONE
     """On `finished`."""
+    preparation: Preparation | None = None
+    """On `preparing` and `recognised`."""
+    inspection: Inspection | None = None
+    """On `inspected` for a stage and `verdict` for the fold; on `planned`, what is to come."""
 
     def summary(self) -> dict[str, Any]:
         """The event without its arrays, ready for JSON."""
@@ -77,6 +88,8 @@ class Event:
                 }
                 for verdict in self.verdicts
             ]
+        if self.kind in ("inspected", "verdict") and self.inspection:
+            summary |= {"neat": self.inspection.neat, "quality": round(self.inspection.quality, 3)}
         return summary
 
 
@@ -85,7 +98,7 @@ Observer: TypeAlias = Callable[[Event], None]
 
 @dataclass(frozen=True)
 class Outcome:
-    """How the loop ended. A completed plan says nothing about the quality of the fold."""
+    """How the loop ended."""
 
     code: ErrorCode
     message: str
@@ -94,3 +107,13 @@ class Outcome:
     retries: int
     checkpoint: Checkpoint | None = field(default=None, repr=False, compare=False)
     """Of a fold that can be resumed. It stays in the process that ran the loop."""
+    judged_neat: bool = False
+    """The inspector's verdict. It is false if there was none to give."""
+    quality: float = 0.0
+    """From 0 to 1, and at least 0.5 if it is judged neat."""
+    garment: str = ""
+    """The category that was folded, as it was given or recognised."""
+
+    @property
+    def ran_to_its_end(self) -> bool:
+        return self.code in (ErrorCode.NONE, ErrorCode.UNTIDY)

@@ -1,17 +1,22 @@
-"""The one fold loop: plan, execute, verify each grasp, and roll back and repair on failure."""
+"""The one fold loop: prepare, plan, execute, verify each grasp, recover, and inspect."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
+from foldback_core.handling import Handling
 from foldback_core.key_actions import window_ends
+from foldback_core.mending import Mending
 from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
 from foldback_core.robot.transit import lead_in
-from foldback_core.roles import Camera, Executor, Monitor, Planner
+from foldback_core.roles import Camera, Executor, Inspector, Monitor, Planner, Preparer
 from foldback_core.run import Run
 from foldback_core.settings import Method, Task
-from foldback_core.types import Checkpoint
+from foldback_core.types import AUTO, Checkpoint, Preparation
+
+_OUT_OF_REACH = (ErrorCode.NO_PLAN, ErrorCode.MOTION_REFUSED)
 
 
 def fold(
@@ -22,49 +27,117 @@ def fold(
     executor: Executor,
     observers: Iterable[Observer] = (),
     resume: Checkpoint | None = None,
+    preparer: Preparer | None = None,
+    inspector: Inspector | None = None,
 ) -> Outcome:
     """Fold one garment. A `FoldBackError` from any role ends the fold and becomes its outcome.
 
     `resume` is the checkpoint of an earlier outcome, to go on from its last completed stage.
+    Without a `preparer` the garment is folded as it lies, and without an `inspector` not judged.
     """
     progress = Progress(task.method.windows, observers)
     progress.checkpoint = resume
-    progress.emit("started", f"folding a {task.garment} with {task.method.name}")
+    what = "garment" if task.garment == AUTO else task.garment
+    progress.emit("started", f"folding a {what} with {task.method.name}")
     try:
+        if task.put_aside and preparer is None:
+            raise bad_input("a garment cannot be put aside without a preparer")
         run = Run(task, camera, planner, executor, progress)
-        _plan(run, resume)
-        if task.dry_run:
-            message = "dry run: the plan passed every check, and nothing moved"
-        else:
-            _follow(run, monitor)
-            message = "the plan completed"
+        message = _fold(run, monitor, Handling(run, monitor, preparer), inspector, resume)
     except FoldBackError as error:
         return progress.finish(error.code, error.message)
     return progress.finish(ErrorCode.NONE, message)
 
 
-def _plan(run: Run, resume: Checkpoint | None) -> None:
-    task, progress = run.task, run.progress
-    if resume and not task.method.resumable:
-        raise bad_input(f"the method {task.method.name} does not resume")
-    if resume and resume.garment != task.garment:
-        raise bad_input(f"the unfinished fold is of a {resume.garment}, not a {task.garment}")
+def _fold(
+    run: Run,
+    monitor: Monitor,
+    handling: Handling,
+    inspector: Inspector | None,
+    resume: Checkpoint | None,
+) -> str:
+    method, progress = run.task.method, run.progress
+    resume = _resumable(run, resume)
     run.observe().require_no_foreign_object()
-    if resume and resume.stages_completed:
-        progress.plan = run.planner.resume(task, run.observe(), resume.plan, resume.view)
+    spoiled = ""
+    for restarts_left in range(method.restarts, -1, -1):
+        with _still_untidy(spoiled):
+            first = _plan(run, handling, resume)
+        if first:
+            return f"dry run: nothing moved. Before any plan, it would be {first.message}"
+        mending, plan = Mending(run, inspector), progress.plan
+        planned = f"planned {len(progress.stage_ends)} stages in {len(plan.actions)} steps"
+        progress.emit("planned", planned, inspection=mending.foresee())
+        run.executor.check(lead_in(run.state.hands, plan.actions[plan.cursor :]))
+        if run.task.dry_run:
+            return "dry run: the plan passed every check, and nothing moved"
+        may_restart = bool(restarts_left) and method.inspect and handling.can_flatten
+        finished = _follow(run, monitor, mending, may_restart)
+        run.arrive(run.executor.home())
+        if finished and not (mending.judge_fold() and may_restart):
+            break
+        spoiled = mending.findings
+        progress.emit("mending", "the fold cannot be saved; starting over")
+        run.start_over()
+    if (verdict := progress.verdict) and method.inspect and not verdict.neat:
+        raise FoldBackError(ErrorCode.UNTIDY, verdict.message)
+    if run.task.put_aside:
+        handling.reach("aside")
+    return "the plan completed" + (f", and {verdict.message}" if verdict else "")
+
+
+@contextmanager
+def _still_untidy(spoiled: str) -> Iterator[None]:
+    """A fold that was `spoiled`, and cannot be begun again, ends as that."""
+    try:
+        yield
+    except FoldBackError as error:
+        if not spoiled or error.code not in (ErrorCode.UNFAMILIAR_GARMENT, *_OUT_OF_REACH):
+            raise
+        raise FoldBackError(ErrorCode.UNTIDY, f"{spoiled}. Starting over failed: {error}") from None
+
+
+def _resumable(run: Run, resume: Checkpoint | None) -> Checkpoint | None:
+    """None if there is no completed stage to go on from."""
+    if resume is None:
+        return None
+    if not run.task.method.resumable:
+        raise bad_input(f"the method {run.task.method.name} does not resume")
+    run.name_garment(resume.garment)
+    if resume.garment != run.task.garment:
+        raise bad_input(f"the unfinished fold is of a {resume.garment}, not a {run.task.garment}")
+    return resume if resume.stages_completed else None
+
+
+def _plan(run: Run, handling: Handling, resume: Checkpoint | None) -> Preparation | None:
+    """Prepare and plan. A dry run that would have to prepare returns that motion instead."""
+    progress = run.progress
+    if resume:
+        progress.plan = run.planner.resume(run.task, run.observe(), resume.plan, resume.view)
         progress.stages_completed = resume.stages_completed
-    else:
-        progress.plan = run.planner.plan(task, run.observe())
-    plan, stages = progress.plan, len(progress.stage_ends)
-    progress.emit("planned", f"planned {stages} stages in {len(plan.actions)} steps")
-    run.executor.check(lead_in(run.state.hands, plan.actions[plan.cursor :]))
+        return None
+    while True:
+        if (moved := handling.reach("fold")) and run.task.dry_run:
+            return moved
+        try:
+            progress.plan = run.planner.plan(run.task, run.observe())
+        except FoldBackError as error:
+            if error.code not in _OUT_OF_REACH or not (moved := handling.reach("reach")):
+                raise
+            if run.task.dry_run:
+                return moved
+        else:
+            return None
 
 
-def _follow(run: Run, monitor: Monitor) -> None:
+def _follow(run: Run, monitor: Monitor, mending: Mending, may_stop: bool) -> bool:
+    """Returns whether it ran to the end, and did not stop at a spoiled stage."""
     progress, method = run.progress, run.task.method
     run.keep_checkpoint()
     if method.schedule == "key-aligned":
-        _follow_key_actions(run, Recovery(run, monitor))
+        for _ in _follow_key_actions(run, Recovery(run, monitor), mending):
+            if method.inspect and mending.judge_stage() and may_stop:
+                return False
     elif method.schedule == "chunks":
         _follow_chunks(run, Recovery(run, monitor))
     else:
@@ -72,7 +145,7 @@ def _follow(run: Run, monitor: Monitor) -> None:
             run.advance(step)
             run.refine()
     run.advance(len(progress.plan.actions))
-    run.arrive(run.executor.home())
+    return True
 
 
 def _fixed_schedule(progress: Progress, method: Method) -> Sequence[int]:
@@ -103,7 +176,8 @@ def _follow_chunks(run: Run, recovery: Recovery) -> None:
         run.refine()
 
 
-def _follow_key_actions(run: Run, recovery: Recovery) -> None:
+def _follow_key_actions(run: Run, recovery: Recovery, mending: Mending) -> Iterator[None]:
+    """Yields between stages."""
     progress, method = run.progress, run.task.method
     done = sum(key.stop <= progress.plan.cursor for key in progress.key_actions)
     # Each refinement may shift the windows, so they are looked up afresh every time.
@@ -114,7 +188,11 @@ def _follow_key_actions(run: Run, recovery: Recovery) -> None:
         if judged:
             recovery.grasp(index)
         else:
+            if progress.key_actions[index].kind == "place":
+                mending.land(index)
             run.advance(progress.key_actions[index].stop)
+        if progress.plan.cursor in progress.stage_ends[:-1]:
+            yield
         run.refine()
         if judged and method.watch_carry and index + 1 < len(progress.key_actions):
             recovery.carry(index)

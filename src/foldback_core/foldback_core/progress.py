@@ -7,7 +7,7 @@ from foldback_core.errors import ErrorCode
 from foldback_core.events import Event, EventKind, Observer, Outcome
 from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import Checkpoint, KeyAction, Plan
+from foldback_core.types import Checkpoint, Inspection, KeyAction, Plan
 
 
 class Progress:
@@ -22,6 +22,13 @@ class Progress:
         self.retries = 0
         self.stages_completed = 0
         self.checkpoint: Checkpoint | None = None
+        self.garment = ""
+        self.verdict: Inspection | None = None
+        """On the finished fold."""
+
+    def start_over(self) -> None:
+        self._plan, self.key_actions, self.stages_completed = None, (), 0
+        self.checkpoint = self.verdict = None
 
     @property
     def plan(self) -> Plan:
@@ -62,4 +69,5 @@ class Progress:
     def finish(self, code: ErrorCode, message: str) -> Outcome:
         self.emit("finished", message, code=code)
         counts = self.stages_completed, len(self.stage_ends), self.retries
-        return Outcome(code, message, *counts, self.checkpoint)
+        judged = (self.verdict.neat, self.verdict.quality) if self.verdict else (False, 0.0)
+        return Outcome(code, message, *counts, self.checkpoint, *judged, self.garment)

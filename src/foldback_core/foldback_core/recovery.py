@@ -1,7 +1,6 @@
 """Judging each grasp, and on a failure rolling back, repairing the plan and trying again."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NoReturn
 
@@ -12,16 +11,13 @@ from foldback_core.retry import attempt, back_out, is_raised, let_go, retrace
 from foldback_core.robot.transit import transit
 from foldback_core.roles import Monitor
 from foldback_core.run import Run
-from foldback_core.types import ARM_NAMES, GRIPPER, Failure, KeyAction, Observation, Verdict
+from foldback_core.types import GRIPPER, Actions, Failure, KeyAction, Observation, Verdict
+from foldback_core.verdicts import judge, names_of, report
 
 _WATCH_STEPS = 4
-"""The most steps of a carry between two looks at the hands."""
+"""About how many steps of a carry lie between two looks at the hands."""
 _EDGE_ON = 0.2
 """The cosine between a hand's way and the line of sight, below which its flap may not show."""
-
-
-def _names(arms: Iterable[int]) -> str:
-    return " and ".join(ARM_NAMES[arm] for arm in arms)
 
 
 def _is_edge_on(before: Observation, now: Observation, arm: int) -> bool:
@@ -52,15 +48,16 @@ class Recovery:
                 run.execute(transit(run.state.hands, actions[max(plan.cursor - 1, 0)]))
             run.advance(key.start, actions)
             key = replace(key, start=progress.plan.cursor)
-            before = run.observe()
-            self._before |= dict.fromkeys(pending, before)
+            self._before |= dict.fromkeys(pending, run.observe())
             if pinned:
                 run.move(min(key.steps), actions)
             run.move(key.stop, actions, record=True)
-            if not (failed := self._report(self._judge(before, pending), key, "failed")):
+            if not (failed := report(run, self._judge(index, actions, pending), key, "failed")):
                 run.commit()
                 return
-            if self._method.rollback:
+            if progress.plan.cursor > key.stop:
+                self._retrace(key, actions, failed)
+            elif self._method.rollback:
                 run.arrive(run.executor.roll_back(failed))
             else:
                 run.execute(let_go(run.state, failed))
@@ -70,9 +67,7 @@ class Recovery:
         """Go on from a verified Pick to the next window. After a drop, go back and pick again."""
         run, progress = self._run, self._progress
         while dropped := self._watch(index):
-            key, plan = progress.key_actions[index], progress.plan
-            start = min(key.steps) if self._method.pin_cloth else max(key.start - 1, 0)
-            run.execute(retrace(plan.actions[start : plan.cursor], dropped, run.state))
+            self._retrace(key := progress.key_actions[index], progress.plan.actions, dropped)
             self._repair(self._back_out(key, dropped))
             self.grasp(index, dropped)
             run.refine()
@@ -81,16 +76,18 @@ class Recovery:
         """Carry until the next window, or until some arms have dropped the cloth."""
         run, progress = self._run, self._progress
         key, following = progress.key_actions[index : index + 2]
-        for stop in range(following.start, progress.plan.cursor, -_WATCH_STEPS)[::-1]:
+        steps = following.start - progress.plan.cursor
+        looks = max(round(steps / _WATCH_STEPS), 1) if steps > 0 else 0
+        for stop in [progress.plan.cursor + steps * (1 + look) // looks for look in range(looks)]:
             run.advance(stop)
             view = run.observe()
             verdicts = [v for arm in key.arms if is_raised(view, arm) for v in self._glance(arm)]
             if all(verdict.verified for verdict in verdicts):
                 if verdicts:
-                    held = f"{_names(v.arm for v in verdicts)} still holding"
+                    held = f"{names_of(v.arm for v in verdicts)} still holding"
                     progress.emit("watched", held, verdicts=tuple(verdicts), key_action=key)
                 continue
-            return self._report(tuple(verdicts), key, "dropped the cloth")
+            return report(run, tuple(verdicts), key, "dropped the cloth")
         return ()
 
     def _glance(self, arm: int) -> tuple[Verdict, ...]:
@@ -106,24 +103,27 @@ class Recovery:
         )
         return tuple(v for v in verdicts if v.verified or v.probability < sure)
 
-    def _judge(self, before: Observation, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
-        looks = 1
+    def _judge(self, index: int, actions: Actions, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
+        """A hand that is hidden at the end of its lift may show a little farther on."""
+        run, progress = self._run, self._progress
+        key, *following = progress.key_actions[index : index + 2]
+        room = following[0].start if following and self._method.watch_carry else key.stop
         while True:
             try:
-                return self._monitor.judge(before, self._run.observe(), arms)
+                return judge(run, self._monitor, self._before[arms[0]], arms)
             except FoldBackError as error:
-                if error.code != ErrorCode.VIEW_BLOCKED or looks == self._method.looks:
+                step = progress.plan.cursor + 1
+                if error.code != ErrorCode.VIEW_BLOCKED or step > min(
+                    room, key.stop + _WATCH_STEPS
+                ):
                     raise
-                looks += 1
-                self._run.arrive(self._run.executor.state())
+                run.move(step, actions)
 
-    def _report(self, verdicts: tuple[Verdict, ...], key: KeyAction, bad: str) -> tuple[int, ...]:
-        """Tell the observers, and return the arms that hold nothing."""
-        message = ", ".join(
-            f"{ARM_NAMES[v.arm]} grasp {'verified' if v.verified else bad}" for v in verdicts
-        )
-        self._progress.emit("judged", message, verdicts=verdicts, key_action=key)
-        return tuple(verdict.arm for verdict in verdicts if not verdict.verified)
+    def _retrace(self, key: KeyAction, actions: Actions, failed: tuple[int, ...]) -> None:
+        """Roll back from beyond the recorded window."""
+        run = self._run
+        start = min(key.steps) if self._method.pin_cloth else max(key.start - 1, 0)
+        run.execute(retrace(actions[start : self._progress.plan.cursor], failed, run.state))
 
     def _back_out(self, key: KeyAction, failed: tuple[int, ...]) -> Failure:
         """Finish a rollback, and remember the picks that failed."""
@@ -136,12 +136,12 @@ class Recovery:
             self._run.execute(back_out(plan.actions, key, failed, self._run.state))
         self._progress.plan = replace(plan, cursor=max(key.start, plan.verified))
         then = "rolled back" if self._method.rollback else "stayed there"
-        self._progress.emit("rolled_back", f"opened {_names(failed)} and {then}", failure=failure)
+        self._progress.emit("rolled_back", f"opened {names_of(failed)} and {then}", failure=failure)
         return failure
 
     def _repair(self, failure: Failure) -> None:
         run, progress, stage = self._run, self._progress, self._progress.stages_completed + 1
-        where, tried = f"the {_names(failure.arms)} grasp of stage {stage}", self._retries[stage]
+        where, tried = f"the {names_of(failure.arms)} grasp of stage {stage}", self._retries[stage]
         if tried == self._method.retries:
             self._give_up(ErrorCode.RETRIES_EXHAUSTED, f"{where} failed after {tried} retries")
         repair = run.planner.repair(run.task, run.observe(), progress.plan, failure)

@@ -1,9 +1,9 @@
-"""The four interfaces that the fold loop talks to, local or remote.
+"""The interfaces that the fold loop talks to, local or remote.
 
 Every call returns within a deadline or raises `FoldBackError`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -11,10 +11,13 @@ from foldback_core.cell import Cell
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import (
     Actions,
+    Aim,
     Cloud,
     Failure,
+    Inspection,
     Observation,
     Plan,
+    Preparation,
     Repair,
     RobotState,
     Verdict,
@@ -84,3 +87,27 @@ class Executor(Protocol):
 
     def home(self) -> RobotState:
         """Move both empty hands to the home pose, by a checked motion."""
+
+
+class Preparer(Protocol):
+    """Optional. Like the planner, it keeps nothing between calls."""
+
+    def prepare(
+        self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
+    ) -> Preparation:
+        """What to do next, after those `done` in this fold. The arms are at home.
+
+        Raises, saying what it saw, if the garment needs more than it can do.
+        """
+
+
+class Inspector(Protocol):
+    """Optional."""
+
+    def inspect(
+        self, before: Inspection | None, actions: Actions, observation: Observation
+    ) -> Inspection:
+        """Judge what `actions` have made of the garment since `before`.
+
+        Without `before`, they are still to come: say what they should make of it as it lies.
+        """

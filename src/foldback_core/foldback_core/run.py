@@ -5,8 +5,8 @@ from dataclasses import replace
 from foldback_core.progress import Progress
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
-from foldback_core.settings import Task
-from foldback_core.types import Actions, Checkpoint, Observation, RobotState
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.types import AUTO, Actions, Checkpoint, Observation, RobotState
 
 
 class Run:
@@ -16,10 +16,23 @@ class Run:
         self, task: Task, camera: Camera, planner: Planner, executor: Executor, progress: Progress
     ) -> None:
         self.task, self.planner, self.executor, self.progress = task, planner, executor, progress
-        self._camera, self._ingest = camera, planner.ingest_settings(task)
+        self._camera, progress.garment = camera, task.garment
+        self._ingest = IngestSettings() if task.garment == AUTO else planner.ingest_settings(task)
         self._view: Observation | None = None
         self._refined_at = 0
         self.arrive(executor.begin())
+
+    def name_garment(self, garment: str) -> None:
+        """Go on with this category, if the task left it open."""
+        if self.task.garment == AUTO != garment:
+            self.task = self.task.model_copy(update={"garment": garment})
+            self.progress.garment, ingest = garment, self.planner.ingest_settings(self.task)
+            if ingest != self._ingest:
+                self._ingest, self._view = ingest, None
+
+    def start_over(self) -> None:
+        self._refined_at = 0
+        self.progress.start_over()
 
     def arrive(self, state: RobotState) -> None:
         self.state, self._view = state, None

@@ -136,8 +136,24 @@ class Method(Settings):
     drop_below: float = Field(
         0.1, gt=0, le=1, description="In a carry, only a lower probability of holding is a drop"
     )
+    closer_retries: bool = Field(
+        True, description="Rather than give up, try once more with half the exclusion radius"
+    )
     resumable: bool = Field(
         True, description="Release and park when retries run out, and let a later goal resume"
+    )
+    manoeuvres: int = Field(
+        20, ge=0, le=100, description="The most drags, turns and flattening moves before a plan"
+    )
+    flatten: bool = Field(True, description="Flatten a garment that is crumpled or folded")
+    inspect: bool = Field(
+        True, description="Judge each stage, and end with UNTIDY if the fold is not neat"
+    )
+    relays: int = Field(
+        1, ge=0, le=5, description="How often a flap that lands badly is laid again"
+    )
+    restarts: int = Field(
+        1, ge=0, le=5, description="How often a spoiled fold is flattened and begun again"
     )
 
     @property
@@ -175,9 +191,15 @@ ADDITIONS = (
     "watch_carry",
     "resumable",
     "refine_reach",
+    "closer_retries",
+    "flatten",
+    "inspect",
+    "relays",
+    "restarts",
 )
 """The settings in which `foldback` differs from the paper."""
-_PAPER: dict[str, Any] = {**dict.fromkeys(ADDITIONS, False), "refine_reach": 2.0}
+_PAPER: dict[str, Any] = dict.fromkeys(ADDITIONS, False)
+_PAPER |= {"refine_reach": 2.0, "relays": 0, "restarts": 0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
 _CHUNKS = _PAPER | {"schedule": "chunks", "recovery": False}
 
@@ -207,7 +229,8 @@ def method_named(name: str, overrides: Mapping[str, Any] | None = None) -> Metho
 class Task(Settings):
     """One fold. The same task and observations give the same plans."""
 
-    garment: str = Field("towel", max_length=100, description="The garment's category")
+    garment: str = Field("towel", max_length=100, description="Its category, or auto")
     method: Method = Method()
     seed: int = Field(0, ge=0, lt=2**63, description="Seeds the policy's sampling")
     dry_run: bool = Field(False, description="Plan and check, but do not move")
+    put_aside: bool = Field(False, description="Drag the folded garment to the cell's `aside`")

@@ -47,6 +47,7 @@ class FoldClient:
         seed: int = 0,
         dry_run: bool = False,
         resume: bool = False,
+        put_aside: bool = False,
         on_event: Observer = lambda event: None,
         timeout: float = 1800.0,
     ) -> Outcome:
@@ -58,6 +59,7 @@ class FoldClient:
         if not 0 <= seed < 2**64:
             raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
         goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run, resume=resume)
+        goal.put_aside = put_aside
         finished = self._canceled = False
 
         def deliver() -> None:

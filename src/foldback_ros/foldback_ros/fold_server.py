@@ -1,4 +1,4 @@
-"""The Fold action: core's fold loop, with the other nodes in its four roles."""
+"""The Fold action: core's fold loop, with the other nodes in its roles."""
 
 import time
 from datetime import datetime
@@ -27,7 +27,13 @@ from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.controllers import Brake
 from foldback_ros.remote.executor import RemoteExecutor
 from foldback_ros.remote.peers import FoldPeers
-from foldback_ros.remote.roles import RemoteCamera, RemoteMonitor, RemotePlanner
+from foldback_ros.remote.roles import (
+    RemoteCamera,
+    RemoteInspector,
+    RemoteMonitor,
+    RemotePlanner,
+    RemotePreparer,
+)
 from foldback_ros.rviz.markers import MarkerObserver
 
 _WATCH_SECONDS = 0.1
@@ -71,6 +77,8 @@ class FoldServer(FoldBackNode):
         self._camera = RemoteCamera(self, limits.answer_timeout, self._check)
         self._planner = RemotePlanner(self, limits.answer_timeout, self._check)
         self._monitor = RemoteMonitor(self, limits.answer_timeout, self._check)
+        self._preparer = RemotePreparer(self, limits.answer_timeout, self._check)
+        self._inspector = RemoteInspector(self, limits.answer_timeout, self._check)
         self._arms = RemoteExecutor(self)
         self._peers = FoldPeers(self, limits.liveness_timeout, limits.start_timeout)
 
@@ -180,7 +188,7 @@ class FoldServer(FoldBackNode):
             observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
             self._watching, self._driving = True, bool(self._brake) and not task.dry_run
             roles = self._camera, self._planner, self._monitor, self._arms
-            outcome = fold(task, *roles, observers, resume)
+            outcome = fold(task, *roles, observers, resume, self._preparer, self._inspector)
             # A goal that was refused, or only drawn, has left the garment as it was.
             if outcome.stages_planned and not task.dry_run:
                 self._checkpoint = outcome.checkpoint
@@ -197,7 +205,7 @@ class FoldServer(FoldBackNode):
         method = method_named(goal.method or self._method_name, self._overrides)
         dry_run = goal.dry_run or self._limits.dry_run
         values = {"garment": goal.garment, "method": method, "seed": goal.seed, "dry_run": dry_run}
-        return Task.parse(values, "goal")
+        return Task.parse(values | {"put_aside": goal.put_aside}, "goal")
 
     def _log_path(self) -> Path:
         return (

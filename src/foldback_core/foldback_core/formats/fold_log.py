@@ -65,6 +65,17 @@ class Log:
     damaged_lines: tuple[int, ...]
     """The numbers of the lines that were cut short or are unreadable."""
 
+    @property
+    def last_attempt(self) -> tuple[Entry, ...]:
+        """From the last plan on, since a fold that starts over plans again."""
+        plans = (index for index, entry in enumerate(self.entries) if entry.kind == "planned")
+        return self.entries[max(plans, default=0) :]
+
+    @property
+    def verdict(self) -> Entry | None:
+        """The inspection of the finished fold, if there was one."""
+        return next((entry for entry in self.last_attempt if entry.kind == "verdict"), None)
+
 
 def _header(path: Path, line: str) -> Header:
     try:

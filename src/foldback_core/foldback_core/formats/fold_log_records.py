@@ -6,7 +6,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from foldback_core.events import Event
-from foldback_core.types import ARMS, POSITION, Array, Candidate, Observation, Plan, Verdict
+from foldback_core.types import (
+    ARMS,
+    POSITION,
+    Array,
+    Candidate,
+    Inspection,
+    Observation,
+    Plan,
+    Verdict,
+)
 
 VERSION: Final = 1
 
@@ -24,6 +33,8 @@ COLORS = {
     "chosen": "#009e73",
     "valid": "#3c9ad6",
     "rejected": "#d5301e",
+    "expected": "#56b4e9",
+    "landmark": "#f0a0d0",
 }
 """How the parts of an entry are drawn, in rviz and in a report alike."""
 
@@ -103,6 +114,14 @@ class CandidateRecord(_Record):
         return self.outcome if self.outcome in ("chosen", "valid") else "rejected"
 
 
+class InspectionRecord(_Record):
+    neat: bool
+    quality: float
+    expected: list[tuple[float, float]]
+    creases: list[tuple[tuple[float, float], tuple[float, float]]]
+    """Each one's ends, as wide apart as the flat garment is along it."""
+
+
 class Entry(_Record):
     """One event."""
 
@@ -118,6 +137,16 @@ class Entry(_Record):
     failed_picks: list[tuple[float, float]] = []
     candidates: list[CandidateRecord] = []
     last_garment: list[_Point] = []
+    inspection: InspectionRecord | None = None
+    garment: str = ""
+    """The category, on `recognised`."""
+    landmarks: list[_Point] = []
+    motion: list[list[_Point]] = []
+    """Each arm's path in a scripted motion."""
+
+    @property
+    def judged_neat(self) -> bool:
+        return bool(self.inspection and self.inspection.neat)
 
 
 def _listed(rows: Array, limit: int | None = None) -> Any:
@@ -162,9 +191,23 @@ def _tried(candidate: Candidate) -> CandidateRecord:
     return CandidateRecord(picks=_listed(candidate.picks), score=score, outcome=candidate.outcome)
 
 
+def _inspected(found: Inspection) -> InspectionRecord:
+    creases, points = [], found.flat
+    for point, outward in found.creases:
+        along, beyond = outward[::-1] * (1, -1), (points - point) @ outward
+        flap = (points[beyond > 0] - point) @ along
+        creases.append(
+            _listed(point + np.outer([min(flap, default=0), max(flap, default=0)], along))
+        )
+        points = points - 2 * np.outer(np.maximum(beyond, 0), outward)
+    quality, expected = round(float(found.quality), 3), _listed(found.expected)
+    return InspectionRecord(neat=found.neat, quality=quality, expected=expected, creases=creases)
+
+
 def entry_of(event: Event, last_view: Observation | None = None) -> Entry:
     """What the log keeps of an event. The last one has the garment of `last_view`, for scoring."""
     scored = last_view.garment_points if last_view and event.kind == "finished" else None
+    step = event.preparation
     return Entry(
         kind=event.kind,
         time=round(event.stamp, 3),
@@ -178,4 +221,10 @@ def entry_of(event: Event, last_view: Observation | None = None) -> Entry:
         failed_picks=_listed(np.vstack(event.failure.memory)) if event.failure else [],
         candidates=[_tried(each) for each in event.repair.candidates] if event.repair else [],
         last_garment=[] if scored is None else _listed(scored, _SCORED_POINTS),
+        inspection=_inspected(event.inspection) if event.inspection else None,
+        garment=step.garment if step and event.kind == "recognised" else "",
+        landmarks=_listed(step.landmarks) if step and event.kind == "recognised" else [],
+        motion=[_listed(step.actions[:, arm, POSITION]) for arm in ARMS if len(step.actions)]
+        if step
+        else [],
     )

@@ -25,6 +25,7 @@ _WIDEST = 5.0
 _DEPTH_ERROR = 0.02
 """A point no farther than this from the height of one layer may be that layer, badly measured."""
 _LAYER_HEIGHT = 0.003
+_PEAK_QUANTILE, _LEAST_ROLL, _SYMMETRY = 0.998, 0.008, 0.85
 _FAMILIES = np.array([category.family for category in CATEGORIES.values()])
 
 
@@ -66,8 +67,8 @@ def recognise(
     Given a `category`, the landmarks are those of its family, and `fit` says whether to trust it.
     """
     points = observation.garment_points.astype(float)
-    viewpoint = _over_table(observation.viewpoint, observation.table)
-    found = recognise_points(_over_table(points, observation.table), category, viewpoint, model)
+    viewpoint = over_table(observation.viewpoint, observation.table)
+    found = recognise_points(over_table(points, observation.table), category, viewpoint, model)
     landmarks = {
         name: np.array([x, y, height + observation.table_height(x, y)])
         for name, (x, y, height) in found.landmarks.items()
@@ -106,7 +107,10 @@ def recognise_points(
     if family == "rectangle":
         flat = anticlockwise(flat)
     places, middle = turned(flat, yaw), box_centre(edge)
-    heights = np.maximum(HeightMap(points).at(places), 0)
+    surface = HeightMap(points)
+    heights = np.maximum(surface.at(places), 0)
+    if (family, state) == ("pants", "folded") and _lie_flat(edge - middle, points, surface):
+        state = "flat"
     return Recognition(
         category,
         family,
@@ -119,7 +123,14 @@ def recognise_points(
     )
 
 
-def _over_table(points: Points, table: Array) -> Points:
+def _lie_flat(edge: Array, points: Points, surface: HeightMap) -> bool:
+    """The net doubts some flat pants. Their cloth is too stiff to be folded with no roll to see."""
+    shape, image = shapely.Polygon(edge), shapely.Polygon(edge * (-1, 1))
+    relief = np.quantile(surface.at(points[:, :2]), _PEAK_QUANTILE) - np.median(points[:, 2])
+    return bool(relief < _LEAST_ROLL and (shape & image).area > _SYMMETRY * shape.area)
+
+
+def over_table(points: Points, table: Array) -> Points:
     return points - (points[..., :2] @ table[:2] + table[2])[..., None] * [0, 0, 1]
 
 

@@ -1,15 +1,22 @@
-"""The grasp monitor behind a service."""
+"""The grasp monitor and the inspector, each behind a service."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from foldback_msgs.srv import Judge
+from foldback_msgs.srv import Inspect, Judge
 
 from foldback_core.errors import bad_input
 from foldback_core.roles import Monitor
 from foldback_core.types import ARMS
-from foldback_ros.messages.conversions import observation_from_msg, verdict_to_msg
+from foldback_monitor.inspection.inspector import FoldInspector
+from foldback_ros.messages.conversions import (
+    actions_from_msg,
+    inspection_from_msg,
+    inspection_to_msg,
+    observation_from_msg,
+    verdict_to_msg,
+)
 from foldback_ros.nodes.model_settings import ModelSettings
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
@@ -20,6 +27,12 @@ class MonitorNode(FoldBackNode):
         super().__init__("monitor")
         self._monitor = make_monitor(self.settings(ModelSettings).folder)
         self.serve(Judge, "monitor/judge", self._judge)
+        self.serve(Inspect, "monitor/inspect", self._inspect)
+
+    def _inspect(self, request: Any, response: Any) -> None:
+        before = next(map(inspection_from_msg, request.before), None)
+        actions, view = actions_from_msg(request.actions), observation_from_msg(request.observation)
+        response.inspection = inspection_to_msg(FoldInspector().inspect(before, actions, view))
 
     def _judge(self, request: Any, response: Any) -> None:
         arms = tuple(request.arms)

@@ -88,6 +88,10 @@ class Generator:
             sketch = TokenBatch.masked(start.tokens, start.confidence, mask, 1)
             sampler.fill_greedily(sketch, mask)
             picks = pick_tokens(self._keys(model.decode(sketch.tokens)[0]))
+            if self._policy.HAS_IDLE_TOKEN:
+                # Where one hand places depends on whether the other works, so that is drawn first.
+                picks += [(1 - arm, index) for arm, index in picks if (1 - arm, index) not in picks]
+                picks.sort(key=lambda pick: pick[1])
         drafts = TokenBatch.masked(start.tokens, start.confidence, mask, method.candidates)
         sampler.fill(drafts, mask, picks)
         ranking = np.arange(method.candidates)

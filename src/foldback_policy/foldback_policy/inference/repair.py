@@ -104,10 +104,18 @@ class Repairer:
     def _score(self, option: _Option) -> float:
         return candidate_score(option.plan.confidence, self.mask)
 
+    def _forward(self, arm: int) -> Array:
+        """From the arm's failed pick toward its place."""
+        steps = [
+            key.steps[key.arms.index(arm)] for key in self._keys[self._index :] if arm in key.arms
+        ]
+        pick, *_, place = self._plan.actions[[steps[0], *steps[:2]], arm, :2]
+        return (place - pick) / (np.linalg.norm(place - pick) + 1e-9)
+
     def _resample(self, sampler: Sampler, batch: int) -> TokenBatch:
         plan, picks, failure = self._plan, pick_tokens(self._keys), self._failure
         retries = {
-            (arm, index): Retry(failure.memory[arm], batch)
+            (arm, index): Retry(failure.memory[arm], batch, self._forward(arm))
             for arm, index in pick_tokens([failure.pick])
             if arm in failure.arms
         }

@@ -1,6 +1,6 @@
 """Logits for a pick's token that draw it from the best of the policy's places."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -12,6 +12,7 @@ _SHARPNESS = 8.0
 _NEGLIGIBLE = -12.0
 _RETRY_REACH = 0.0125
 """A retry this much farther from the failed pick is e times less likely."""
+_INWARD_REACH = 0.01
 _MARGIN = 0.004
 """Allows for the offset head, which moves a pick a little from where its token puts it."""
 
@@ -32,6 +33,8 @@ class Retry:
 
     failed: Array
     batch: int
+    forward: Array = field(default_factory=lambda: np.zeros(2))
+    """The direction of the carry. A pick that is farther along it leaves cloth to flop behind."""
 
     def steer(self, log_p: Array, places: Array, radius: float) -> Array:
         """(B, codes) that rule out the excluded discs.
@@ -41,4 +44,5 @@ class Retry:
         """
         distances = cdist(places, self.failed).min(axis=1)
         logits = log_p / (1 + self.batch) if self.batch else log_p - distances / _RETRY_REACH
+        logits = logits - np.maximum((places - self.failed[-1]) @ self.forward, 0) / _INWARD_REACH
         return np.where(distances < radius + _MARGIN * (1 + self.batch), -1e3, logits)

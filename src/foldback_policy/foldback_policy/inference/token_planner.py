@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from foldback_core.cell import Cell
-from foldback_core.settings import IngestSettings, Task
+from foldback_core.settings import IngestSettings, Method, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.inference.generation import Generator
 from foldback_policy.inference.repair import Repairer
@@ -50,6 +50,17 @@ class TokenPlanner:
     @torch.inference_mode()
     def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
         plan = _in_streams(plan, self._policy.STREAMS)
-        repairer = Repairer(self._policy, self._cell, task.method, observation, plan, failure)
-        repair = repairer.run(np.random.default_rng([task.seed, sum(map(len, failure.memory))]))
+        rng = np.random.default_rng([task.seed, sum(map(len, failure.memory))])
+
+        def attempt(method: Method) -> Repair:
+            return Repairer(self._policy, self._cell, method, observation, plan, failure).run(rng)
+
+        repair = attempt(method := task.method)
+        if repair.plan is None and method.closer_retries:
+            last = attempt(
+                method.model_copy(update={"exclusion_radius": method.exclusion_radius / 2})
+            )
+            repair = Repair(
+                last.plan, repair.candidates + last.candidates, repair.batches + last.batches
+            )
         return replace(repair, plan=repair.plan and _in_streams(repair.plan))

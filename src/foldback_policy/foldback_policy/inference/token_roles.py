@@ -33,6 +33,8 @@ class Backbone(Protocol):
     """What a plan's `context` unpacks to."""
     SEES_HELD_CLOTH: ClassVar[bool]
     """Whether a view of hanging cloth tells it anything. If not, a carry goes on as planned."""
+    HAS_IDLE_TOKEN: ClassVar[bool]
+    """Whether the token in which an arm would pick says if it does so at all."""
 
     @property
     def info(self) -> PlanningInfo: ...

@@ -64,14 +64,16 @@ def _out_of_area(edge: Array) -> str | None:
     )
 
 
-def _not_flat(found: Recognition) -> str | None:
-    if found.state == "flat":
-        return None
+def is_flat_enough(found: Recognition) -> bool:
+    """The policy itself mends a rectangle of which only a corner is out of place."""
     if found.family == "rectangle" and found.state == "folded":
         corners = shapely.Polygon(list(found.outline.landmarks.values()))
-        if shapely.Polygon(found.outline.points).area >= _LEAST_COVER * corners.area:
-            return None
-    return f"it is {found.state}; lay it out flat"
+        return bool(shapely.Polygon(found.outline.points).area >= _LEAST_COVER * corners.area)
+    return found.state == "flat"
+
+
+def _not_flat(found: Recognition) -> str | None:
+    return None if is_flat_enough(found) else f"it is {found.state}; lay it out flat"
 
 
 def _box_sides(found: Recognition) -> Array | None:

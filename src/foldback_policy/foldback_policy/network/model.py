@@ -32,6 +32,7 @@ class BoxFramed(nn.Module):
 
     FRAME: ClassVar[type[GarmentFrame]] = GarmentFrame
     SEES_HELD_CLOTH: ClassVar[bool] = True
+    HAS_IDLE_TOKEN: ClassVar[bool] = False
     info: PolicyInfo
 
     def admit(self, observation: Observation, garment: str) -> GarmentFrame:

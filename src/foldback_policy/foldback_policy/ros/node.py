@@ -1,15 +1,17 @@
-"""The planner behind five services. It keeps nothing between calls."""
+"""The planner and the preparer behind services. They keep nothing between calls."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from foldback_msgs import srv
 from pydantic import Field
 
+from foldback_core.errors import bad_input
 from foldback_core.roles import MakePlanner, Planner
 from foldback_core.settings import Settings, Task
-from foldback_core.types import Observation
+from foldback_core.types import Aim, Observation
 from foldback_policy.outside.loading import planner_named
+from foldback_policy.preparation.preparer import ScriptedPreparer
 from foldback_ros.messages import conversions as convert
 from foldback_ros.nodes.model_settings import ModelSettings
 from foldback_ros.nodes.node import FoldBackNode
@@ -33,10 +35,18 @@ class PolicyNode(FoldBackNode):
         self.serve(srv.ResumePlan, "policy/resume", self._resume)
         self.serve(srv.RefinePlan, "policy/refine", self._refine)
         self.serve(srv.RepairPlan, "policy/repair", self._repair)
+        self.serve(srv.Prepare, "policy/prepare", self._prepare)
 
     @cached_property
     def _planner(self) -> Planner:
         return self._make_planner(self.cell, self._model)
+
+    def _prepare(self, request: Any, response: Any) -> None:
+        if request.aim not in get_args(Aim):
+            raise bad_input(f"the aim must be one of {', '.join(get_args(Aim))}")
+        done = list(map(convert.preparation_from_msg, request.done))
+        step = ScriptedPreparer(self.cell).prepare(*_situation(request), request.aim, done)
+        response.preparation = convert.preparation_to_msg(step)
 
     def _ingest_settings(self, request: Any, response: Any) -> None:
         task = convert.settings_from_json(Task, request.task)

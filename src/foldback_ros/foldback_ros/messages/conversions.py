@@ -18,9 +18,11 @@ from foldback_core.types import (
     Array,
     Candidate,
     Failure,
+    Inspection,
     KeyAction,
     Observation,
     Plan,
+    Preparation,
     RobotState,
     Verdict,
 )
@@ -217,6 +219,48 @@ def candidate_from_msg(message: msg.Candidate) -> Candidate:
     return Candidate(message.picks.reshape(2, 3), message.score, message.outcome)
 
 
+def preparation_to_msg(step: Preparation) -> msg.Preparation:
+    return msg.Preparation(
+        kind=step.kind,
+        garment=step.garment,
+        message=step.message,
+        area=float(step.area),
+        actions=actions_to_msg(step.actions),
+        landmarks=_flat(step.landmarks, "d"),
+        failed=array("I", step.failed),
+    )
+
+
+def preparation_from_msg(message: msg.Preparation) -> Preparation:
+    told = message.kind, message.garment, message.message, message.area
+    landmarks = _shaped(message.landmarks, "landmarks", 3)
+    return Preparation(*told, actions_from_msg(message.actions), landmarks, tuple(message.failed))
+
+
+def inspection_to_msg(found: Inspection) -> msg.Inspection:
+    return msg.Inspection(
+        neat=bool(found.neat),
+        quality=float(found.quality),
+        message=found.message,
+        thickness=float(found.thickness),
+        landing=found.landing.astype(float).ravel(),
+        **{name: _flat(getattr(found, name), "d") for name in ("flat", "creases", "expected")},
+    )
+
+
+def inspection_from_msg(message: msg.Inspection) -> Inspection:
+    return Inspection(
+        message.neat,
+        message.quality,
+        message.message,
+        _shaped(message.flat, "flat", 2),
+        _shaped(message.creases, "creases", 2, 2),
+        _shaped(message.expected, "expected", 2),
+        message.thickness,
+        message.landing.reshape(2, 2),
+    )
+
+
 def event_to_msg(event: Event) -> msg.Event:
     """The event without its plan, clouds and crops."""
     return msg.Event(
@@ -229,6 +273,7 @@ def event_to_msg(event: Event) -> msg.Event:
         key_action=key_action_to_msg(event.key_action) if event.key_action else msg.KeyAction(),
         verdicts=[verdict_to_msg(verdict, crops=False) for verdict in event.verdicts],
         error_code=int(event.code),
+        inspection=[inspection_to_msg(event.inspection)] if event.inspection else [],
     )
 
 
@@ -243,6 +288,7 @@ def event_from_msg(message: msg.Event) -> Event:
         key_action=key_action_from_msg(message.key_action) if message.key_action.kind else None,
         verdicts=tuple(map(verdict_from_msg, message.verdicts)),
         code=ErrorCode(message.error_code),
+        inspection=next(map(inspection_from_msg, message.inspection), None),
     )
 
 
@@ -254,6 +300,9 @@ def outcome_to_msg(outcome: Outcome) -> Fold.Result:
         stages_completed=outcome.stages_completed,
         stages_planned=outcome.stages_planned,
         retries=outcome.retries,
+        judged_neat=outcome.judged_neat,
+        quality=float(outcome.quality),
+        garment=outcome.garment,
     )
 
 
@@ -264,4 +313,7 @@ def outcome_from_msg(result: Fold.Result) -> Outcome:
         result.stages_completed,
         result.stages_planned,
         result.retries,
+        judged_neat=result.judged_neat,
+        quality=result.quality,
+        garment=result.garment,
     )

@@ -1,6 +1,7 @@
-"""Camera, planner and monitor as service clients. Call them off the spinning thread."""
+"""The roles but the executor, as service clients. Call them off the spinning thread."""
 
 from array import array
+from collections.abc import Sequence
 from typing import Any
 
 from foldback_msgs import srv
@@ -8,7 +9,18 @@ from rclpy.node import Node
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings, Task
-from foldback_core.types import Failure, Observation, Plan, Repair, RobotState, Verdict
+from foldback_core.types import (
+    Actions,
+    Aim,
+    Failure,
+    Inspection,
+    Observation,
+    Plan,
+    Preparation,
+    Repair,
+    RobotState,
+    Verdict,
+)
 from foldback_ros.messages import conversions as convert
 from foldback_ros.nodes.waiting import Check
 from foldback_ros.remote.services import Service
@@ -99,6 +111,33 @@ class RemoteMonitor:
         except FoldBackError as error:
             if error.code != ErrorCode.BAD_INPUT:
                 raise
+
+
+class RemotePreparer:
+    def __init__(self, node: Node, timeout: float, check: Check) -> None:
+        self._prepare = _Service(node, srv.Prepare, "policy/prepare", timeout, check)
+
+    def prepare(
+        self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
+    ) -> Preparation:
+        steps = list(map(convert.preparation_to_msg, done))
+        response = self._prepare(**_situation(task, observation), aim=aim, done=steps)
+        return convert.preparation_from_msg(response.preparation)
+
+
+class RemoteInspector:
+    def __init__(self, node: Node, timeout: float, check: Check) -> None:
+        self._inspect = _Service(node, srv.Inspect, "monitor/inspect", timeout, check)
+
+    def inspect(
+        self, before: Inspection | None, actions: Actions, observation: Observation
+    ) -> Inspection:
+        response = self._inspect(
+            before=[convert.inspection_to_msg(before)] if before else [],
+            actions=convert.actions_to_msg(actions),
+            observation=convert.observation_to_msg(observation),
+        )
+        return convert.inspection_from_msg(response.inspection)
 
 
 def _situation(task: Task, observation: Observation) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from foldback_msgs.msg import Trace
-from foldback_msgs.srv import Inject
+from foldback_msgs.srv import Inject, NextGarment
 from rclpy.node import Node
 
 from foldback_core.robot.arms import TICK_SECONDS
@@ -15,6 +15,7 @@ from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.waiting import call, wait_until
 
 INJECT_SERVICE = "simulator/inject"
+NEXT_GARMENT_SERVICE = "simulator/next_garment"
 TRACE_TOPIC = "simulator/trace"
 TRACE_DEPTH = 1000
 _KEPT_STEPS = 30_000
@@ -32,6 +33,18 @@ class Track:
     """(N, 2, J) the latest sent."""
     commanded: Array
     """(N,) whether one was sent in that step."""
+
+
+def next_garment(node: Node, garment: str = "", start: str = "") -> str:
+    """Have the simulator lay out another garment, and return its category. See `NextGarment`."""
+    client = node.create_client(NextGarment, NEXT_GARMENT_SERVICE)
+    try:
+        wait_until(client.service_is_ready, _WAIT_SECONDS, "the simulator")
+        return call(
+            client, NextGarment.Request(garment=garment, start=start), _WAIT_SECONDS
+        ).garment
+    finally:
+        node.destroy_client(client)
 
 
 def _angles(steps: list[Trace], field: str) -> Array:

@@ -11,6 +11,7 @@ from foldback_core.formats.fold_log_records import (
     COLORS,
     CandidateRecord,
     Entry,
+    InspectionRecord,
     ObservationRecord,
     PlanRecord,
     VerdictRecord,
@@ -22,7 +23,7 @@ _STATUS_AT = (0.7, 0.0, 0.5)
 _VERDICT_ABOVE = (0.06, 0.09)
 """Of each hand, m. They differ so that the labels of two hands side by side do not overlap."""
 _TEXT_HEIGHT, _LABEL_ABOVE = 0.025, 0.03
-_CLOUD_POINT, _CROP_POINT, _BEAD = 0.006, 0.004, 0.012
+_CLOUD_POINT, _CROP_POINT, _BEAD, _LANDMARK = 0.006, 0.004, 0.012, 0.016
 _PATH_WIDTH, _WINDOW_WIDTH, _DISC_HEIGHT = 0.004, 0.02, 0.004
 _WINDOW_ALPHA, _DISC_ALPHA = 0.4, 0.35
 _CANDIDATE_SIZES = {"rejected": 0.01, "valid": 0.01, "chosen": 0.02}
@@ -138,3 +139,29 @@ def candidates(tried: Sequence[CandidateRecord]) -> list[Marker]:
         picks = [pick for each in tried if each.status == name for pick in each.picks]
         markers += _many(f"candidates/{name}", Marker.SPHERE_LIST, name, size, picks)
     return markers
+
+
+def scripted(entry: Entry) -> list[Marker]:
+    """The paths of a drag or a flattening move."""
+    lines = (
+        _many("preparation", Marker.LINE_STRIP, "tentative", _PATH_WIDTH, p) for p in entry.motion
+    )
+    return [marker for line in lines for marker in line]
+
+
+def landmarks(points: Sequence[_Position]) -> list[Marker]:
+    return _many("landmarks", Marker.SPHERE_LIST, "landmark", _LANDMARK, points)
+
+
+def expectation(found: InspectionRecord, table: Array, judged: bool) -> list[Marker]:
+    """The creases and the outline that they make, coloured by the verdict if it was `judged`."""
+
+    def laid(places: Sequence[_Position]) -> list[_Position]:
+        return [(x, y, float(table @ (x, y, 1)) + _DISC_HEIGHT) for x, y in places]
+
+    color = ("verified" if found.neat else "failed") if judged else "expected"
+    ring, ends = found.expected + found.expected[:1], [e for c in found.creases for e in c]
+    return [
+        *_many("expected", Marker.LINE_STRIP, color, _PATH_WIDTH, laid(ring)),
+        *_many("creases", Marker.LINE_LIST, "expected", _PATH_WIDTH, laid(ends)),
+    ]

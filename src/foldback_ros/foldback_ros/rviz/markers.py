@@ -36,6 +36,12 @@ class MarkerObserver:
 
     def __call__(self, event: Event) -> None:
         entry, drawn = entry_of(event), self._layers
+        if entry.kind in ("preparing", "recognised"):
+            drawn = self._layers = {"cloud": drawn.get("cloud", [])}
+            drawn["preparation"] = layers.scripted(entry) + layers.landmarks(entry.landmarks)
+        if entry.inspection:
+            judged = entry.kind != "planned"
+            drawn["expected"] = layers.expectation(entry.inspection, self._table, judged)
         drawn["status"] = layers.status(entry)
         if entry.seen and event.observation:
             drawn["cloud"] = layers.cloud(entry.seen)

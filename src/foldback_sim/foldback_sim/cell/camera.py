@@ -63,7 +63,7 @@ class StereoCamera:
         self, scene: Scene, garment: Garment | None, pose: CameraPose, width: int | None = None
     ) -> None:
         size = _image_size(scene, width)
-        self._garment, self._table_color = garment, draw_table_color(scene)
+        self.garment, self._table_color = garment, draw_table_color(scene)
         self._rng = rng = scene.random("camera")
         turn = Rotation.from_rotvec(rng.normal(0, _CALIBRATION_TURN, 3))
         self.calibration = CameraPose(
@@ -83,7 +83,7 @@ class StereoCamera:
         return FRAME_SECONDS * float(self._rng.integers(2, 4))
 
     def capture(self, snapshot: Snapshot) -> Cloud:
-        scene = surfaces(snapshot, self._garment, self._table_color)
+        scene = surfaces(snapshot, self.garment, self._table_color)
         view = look(scene, self._rays)
         waves = self._conditions.depth_error(snapshot.time)
         points = measure_points(view.nearness, self._directions, waves, self._rng)
@@ -93,6 +93,6 @@ class StereoCamera:
 
     def true_mask(self, snapshot: Snapshot) -> Array:
         """(H, W) which pixels show the garment. It is for scoring, never for a fold."""
-        scene = surfaces(snapshot, self._garment, self._table_color)
+        scene = surfaces(snapshot, self.garment, self._table_color)
         faces = look(scene, self._rays).faces
         return (faces >= 0) & (faces < len(scene.texture.corners))

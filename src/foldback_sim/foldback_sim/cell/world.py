@@ -1,6 +1,7 @@
 """The whole simulated cell, on its own clock."""
 
 from collections import deque
+from copy import copy
 
 import numpy as np
 
@@ -21,6 +22,7 @@ __all__ = ["GRIP_SECONDS", "World"]
 
 _FLOOR_ERROR = 0.001
 """The standard deviation of a calibration's measure of where a fingertip meets the table."""
+_ASIDE = (0.68, 0.52)
 _TICK = 0.02
 _KEPT_FRAMES = 4500
 _KEPT_LAYOUTS = 200
@@ -48,9 +50,8 @@ class World:
         camera_width: int | None = None,
     ) -> None:
         self.scene, self.time = scene, 0.0
-        self.garment = draw_garment(scene)
-        self.cloth = Cloth(self.garment)
-        self.grasps = Grasps(scene, self.garment, self.cloth, rates or FaultRates())
+        self._rates = rates or FaultRates()
+        self._draw()
         self.camera_pose = camera_pose or CAMERA_POSES[scene.camera]
         self._camera = StereoCamera(
             scene, None if bare else self.garment, self.camera_pose, camera_width
@@ -59,7 +60,11 @@ class World:
         cell = _uncalibrated(scene)
         self._arms = SimulatedArms(scene.random("arms"), cell.model)
         floor = TABLE_Z - self._arms.error[:, 2] + scene.random("floor").normal(0, _FLOOR_ERROR, 2)
-        measured = {"camera": self._camera.calibration, "floor_z": tuple(floor.tolist())}
+        measured: dict[str, object] = {
+            "camera": self._camera.calibration,
+            "floor_z": tuple(floor.tolist()),
+        }
+        measured["aside"] = cell.aside or _ASIDE
         self.cell = cell.model_copy(update=measured)
         self.frames: deque[Snapshot] = deque(maxlen=_KEPT_FRAMES)
         """What each of the camera's latest frames shows."""
@@ -67,6 +72,21 @@ class World:
         """The cloth's vertices as each stage, or each try at one, found them."""
         self._gripping = [False, False]
         self._expose()
+
+    def _draw(self) -> None:
+        self.garment = draw_garment(self.scene)
+        self.cloth = Cloth(self.garment)
+        self.grasps = Grasps(self.scene, self.garment, self.cloth, self._rates)
+
+    def with_garment(self, scene: Scene) -> "World":
+        """This cell as it now is, but with that scene's garment on its table."""
+        world = copy(self)
+        world.scene, world._camera = scene, copy(self._camera)
+        world._draw()
+        world._camera.garment = world.garment
+        world.frames, world.layouts = deque(maxlen=_KEPT_FRAMES), deque(maxlen=_KEPT_LAYOUTS)
+        world._expose()
+        return world
 
     @property
     def joints(self) -> Joints:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 from foldback_msgs.msg import Trace
-from foldback_msgs.srv import Inject, Score
+from foldback_msgs.srv import Inject, NextGarment, Score
 from pydantic import Field
 from rosgraph_msgs.msg import Clock
 
-from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.formats.cell_file import save_cell
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.settings import Settings
@@ -26,7 +26,12 @@ from foldback_ros.messages.conversions import joints_to_msg, time_to_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
-from foldback_ros.remote.simulator_controls import INJECT_SERVICE, TRACE_DEPTH, TRACE_TOPIC
+from foldback_ros.remote.simulator_controls import (
+    INJECT_SERVICE,
+    NEXT_GARMENT_SERVICE,
+    TRACE_DEPTH,
+    TRACE_TOPIC,
+)
 from foldback_sim.cell.world import World
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.ros.clouds import CloudPublisher
@@ -71,6 +76,7 @@ class SimulatorNode(FoldBackNode):
         self._clouds = CloudPublisher(images=world.scene.source == "depth")
         self.serve(Inject, INJECT_SERVICE, self._inject)
         self.serve(Score, "simulator/score", self._score)
+        self.serve(NextGarment, NEXT_GARMENT_SERVICE, self._next_garment)
         self.create_wall_timer(GUARD_SECONDS, self._supervise)
         if self.cell_file:
             save_cell(world.cell, self.cell_file)
@@ -144,6 +150,15 @@ class SimulatorNode(FoldBackNode):
             self._robot.inject(Fault(request.fault), request.active, request.arm)
             self._report(everything=True)
             response.stamp = time_to_msg(self._robot.world.time)
+
+    def _next_garment(self, request: NextGarment.Request, response: NextGarment.Response) -> None:
+        with self._lock:
+            world = self._robot.world
+            if any(map(world.cloth.holds, ARMS)):
+                raise FoldBackError(ErrorCode.CLOTH_HELD, "a gripper still holds the last garment")
+            scene = world.scene.followed_by(request.garment, request.start)
+            self._robot.world = world.with_garment(scene)
+        response.garment, response.seed = scene.garment, scene.seed
 
     def _score(self, request: Score.Request, response: Score.Response) -> None:
         try:

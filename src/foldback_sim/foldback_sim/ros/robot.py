@@ -68,7 +68,7 @@ class Controller:
         elif fault == Fault.LAZY_BRIDGE:
             self._first_heard.clear()
         elif fault == Fault.NEW_GARMENT:
-            self.world = laid_out_afresh(self.world)
+            self.world = self.world.with_garment(self.world.scene)
 
     def receive(self, topic: Topic, message: Any) -> None:
         """Take a message on one of `handlers`, unless the bridge loses it."""
@@ -119,12 +119,3 @@ class Controller:
 
     def _reset(self, _message: Empty) -> None:
         self.enabled, self.stopped = False, Fault.ESTOP in self.faults
-
-
-def laid_out_afresh(old: World) -> World:
-    """The scene as it began, but for the clock and the arms."""
-    world = World(old.scene)
-    world.time, world.speed_ratio = old.time, old.speed_ratio
-    for arm in ARMS:
-        world.push(arm, old.joints[arm])
-    return world

@@ -38,6 +38,8 @@ class LoggedFold(FoldSummary):
     stages_run: int
     code: str
     rollbacks: list[dict[str, Any]]
+    judged: tuple[bool, ...] | None = None
+    """The inspector's word on each stage that was run, or None if it was not asked."""
 
 
 def _mask(points: Array) -> shapely.Geometry:
@@ -49,7 +51,8 @@ def _mask(points: Array) -> shapely.Geometry:
 
 def why_no_trial(log: Log, garment: str) -> str:
     """Why a log has no place among this garment's trials, or nothing."""
-    if (other := log.header.task.get("garment")) != garment:
+    recognised = (entry.garment for entry in log.entries if entry.garment)
+    if (other := next(recognised, log.header.task.get("garment"))) != garment:
         return f"it folds a {other!r}, not a {garment!r}"
     if log.header.task.get("dry_run"):
         return "it is a dry run"
@@ -58,9 +61,22 @@ def why_no_trial(log: Log, garment: str) -> str:
     return ""
 
 
+def _judged(log: Log) -> tuple[bool, ...] | None:
+    """A stage that was not inspected by itself, as the last never is, takes the fold's verdict."""
+    entries = log.last_attempt
+    if not any(entry.inspection for entry in entries):
+        return None
+    own = [entry.judged_neat for entry in entries if entry.kind == "inspected"]
+    rest = sum(entry.kind == "stage_done" for entry in entries) - len(own)
+    return (*own, *[bool(log.verdict and log.verdict.judged_neat)] * rest)
+
+
 def logged_fold(name: str, log: Log) -> LoggedFold:
-    entries = log.entries
-    views = [entry.seen.garment for entry in entries if entry.seen] or [[]]
+    entries = log.last_attempt
+    earlier = log.entries[: len(log.entries) - len(entries)]
+    # The fold starts from where the garment lay once it was prepared.
+    prepared = [entry.seen.garment for entry in earlier if entry.seen][-1:]
+    views = prepared + [entry.seen.garment for entry in entries if entry.seen] or [[]]
     # The log of a killed fold, or of an older release, has only the thinned view.
     last = next((entry.last_garment for entry in entries if entry.last_garment), views[-1])
     keys = next((entry.plan.key_points for entry in entries if entry.plan), [])
@@ -77,6 +93,7 @@ def logged_fold(name: str, log: Log) -> LoggedFold:
             for e in entries
             if e.kind == "rolled_back" and e.stage
         ],
+        judged=_judged(log),
     )
 
 
@@ -105,7 +122,7 @@ def read_references(path: Path) -> tuple[str, list[FoldSummary]]:
 def score_fold(
     fold: LoggedFold, demos: Sequence[FoldSummary], good: Sequence[bool]
 ) -> dict[str, Any]:
-    """`good` is the operator's word on each stage that was run.
+    """`good` is the inspector's or the operator's word on each stage that was run.
 
     The reference is chosen by how the garment lay at first and by the order of picks, never by the
     result. Nothing is re-aligned.
@@ -118,7 +135,7 @@ def score_fold(
     iou, required = mask_iou(fold.last_mask, demo.last_mask), max(demo.stages, fold.stages)
     return {
         "log": fold.name,
-        "success": fold.code == "NONE" and sum(good) == required and iou >= LEAST_IOU,
+        "success": fold.code in ("NONE", "UNTIDY") and sum(good) == required and iou >= LEAST_IOU,
         "stages_completed": sum(good),
         "stages_required": required,
         "iou": iou,

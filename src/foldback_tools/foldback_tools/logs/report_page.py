@@ -77,10 +77,17 @@ def render_report(log: Log, title: str) -> str:
         "crop_box": _crop_box,
     }
     environment.globals |= {"colors": COLORS, "arms": ARM_NAMES}
+    moments = list(_moments(log))
+    judged = [m for m in moments if m.entry.kind in ("inspected", "verdict")]
+    verdict = next((m for m in judged if m.entry is log.verdict), None)
     return environment.get_template("report.html.j2").render(
+        verdict=log.verdict,
+        before=next((moment for moment in moments if moment.seen), None),
+        after=verdict or next(reversed(moments), None),
+        wrong=[m for m in judged if m is not verdict and not m.entry.judged_neat],
         title=title,
         log=log,
-        moments=list(_moments(log)),
+        moments=moments,
         ending=next((entry for entry in log.entries if entry.kind == "finished"), None),
         verdicts=[verdict for entry in log.entries for verdict in entry.verdicts],
     )

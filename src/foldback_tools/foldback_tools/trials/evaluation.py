@@ -26,7 +26,7 @@ def trial_result(
 ) -> dict[str, Any]:
     """One fold's score, and its counts for the metrics."""
     # The task keeps its default seed: the scene's would tell the planner all about the garment.
-    task = Task(garment=scene.garment, method=method)
+    task = Task(garment=scene.asked, method=method)
     trial = run_trial(scene, task, model, planner=planner, paper_metrics=paper_metrics)
     stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
     return {

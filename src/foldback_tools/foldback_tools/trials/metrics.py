@@ -47,7 +47,7 @@ def _count_grasps(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
 def _count_preserved(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
     """One-arm failures, and those in which the other grasp held until recovery or the end."""
     counts: Counter[str] = Counter()
-    judged = [event for event in events if event["kind"] == "judged"]
+    judged = [event for event in events if event["kind"] == "judged" and event["stage"]]
     end = next((event for event in events if event["kind"] == "parking"), events[-1])
     for index, event in enumerate(judged):
         good = [verdict["arm"] for verdict in event["verdicts"] if verdict["verified"]]

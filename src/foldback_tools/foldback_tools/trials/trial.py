@@ -12,8 +12,10 @@ from foldback_core.roles import MakePlanner
 from foldback_core.settings import Task
 from foldback_core.types import Checkpoint
 from foldback_executor.executor import ArmExecutor
+from foldback_monitor.inspection.inspector import FoldInspector
 from foldback_monitor.monitor import GraspMonitor
 from foldback_policy.planner import LearnedPlanner
+from foldback_policy.preparation.preparer import ScriptedPreparer
 from foldback_ros.bringup.graph import has_monitor
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
@@ -67,6 +69,8 @@ def fold_in(
         ArmExecutor(LocalArms(world), world.cell),
         [note, *observers],
         resume,
+        ScriptedPreparer(world.cell),
+        FoldInspector(),
     )
     raise_bad_input(outcome)
     return Trial(world, outcome, score(world, paper_metrics), events)

@@ -77,6 +77,7 @@ class StagePolicy(nn.Module):
     FRAME: ClassVar[type[GarmentFrame]] = LandmarkFrame
     STREAMS: ClassVar[int] = 2
     SEES_HELD_CLOTH: ClassVar[bool] = False
+    HAS_IDLE_TOKEN: ClassVar[bool] = True
 
     def __init__(self, info: StagePolicyInfo) -> None:
         super().__init__()

@@ -18,7 +18,6 @@ from foldback_sim.cell.world import World
 from foldback_sim.ros.control.gripper import GripperController
 from foldback_sim.ros.control.trajectory import TrajectoryController
 from foldback_sim.ros.faults import BAXTER_ONLY, Fault
-from foldback_sim.ros.robot import laid_out_afresh
 
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _PRESSING_FORCE, _SAG, _THICK_OPENING = 120.0, 0.6, 0.2
@@ -73,7 +72,7 @@ class ControlledRobot:
                 arm, self.world.joints[arm] + _SAG * (np.arange(len(self.sent[arm])) == 1)
             )
         elif fault == Fault.NEW_GARMENT:
-            self.world = laid_out_afresh(self.world)
+            self.world = self.world.with_garment(self.world.scene)
         else:
             self._faults[fault] = arm
 

@@ -13,7 +13,10 @@ from foldback_tools.commands.scene_options import with_scene
 from foldback_tools.trials.fold_result import fold_result
 from foldback_tools.trials.workers import use_one_thread
 
-_TOLD = ("planned", "judged", "rolled_back", "repaired", "stage_done", "parking")
+_TOLD = (
+    *("preparing", "recognised", "planned", "judged", "rolled_back", "repaired", "stage_done"),
+    *("inspected", "mending", "verdict", "parking"),
+)
 
 
 def _tell(event: Event) -> None:
@@ -56,7 +59,7 @@ def fold(
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
     settings = options.method_from(method, planner, overrides)
-    task = Task(garment=scene.garment, method=settings)
+    task = Task(garment=scene.asked, method=settings)
     use_one_thread()
     observers: list[Observer] = [] if as_json else [_tell]
     if ros:

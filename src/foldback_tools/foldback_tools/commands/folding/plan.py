@@ -4,7 +4,8 @@ import typer
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, key_action_rows
-from foldback_core.settings import Task
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.types import AUTO
 from foldback_tools.commands import options
 from foldback_tools.commands.cloud_input import CellFile, CloudFile, Frame, observe_file
 from foldback_tools.commands.exit_status import BAD_INPUT_CODES
@@ -33,8 +34,15 @@ def plan(
     from foldback_policy.outside.loading import planner_named
 
     chosen = planner_named(planner)(load_cell(cell) if cell else Cell(), model)
-    _, observation = observe_file(file, frame, cell, chosen.ingest_settings(task))
+    ingest = IngestSettings() if garment == AUTO else chosen.ingest_settings(task)
+    _, observation = observe_file(file, frame, cell, ingest)
     try:
+        if garment == AUTO:
+            from foldback_garments.recognition import recognise
+
+            task = task.model_copy(update={"garment": recognise(observation).category})
+            if chosen.ingest_settings(task) != ingest:
+                _, observation = observe_file(file, frame, cell, chosen.ingest_settings(task))
         observation.require_no_foreign_object()
         actions = chosen.plan(task, observation).actions
     except FoldBackError as error:
@@ -46,6 +54,5 @@ def plan(
         )
         raise typer.Exit(1) from None
     rows = key_action_rows(actions, find_key_actions(actions, settings.windows))
-    options.emit(
-        {"key_actions": rows, "error_code": ErrorCode.NONE.name, "message": "planned"}, as_json
-    )
+    result = {"key_actions": rows, "error_code": ErrorCode.NONE.name, "message": "planned"}
+    options.emit(result | {"garment": task.garment}, as_json)

@@ -1,6 +1,7 @@
 """`foldback score`: the paper's metrics, from the logs of real folds."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +25,7 @@ _Stages = Annotated[
     typer.Option(metavar="FILE", help="Confirm the stages by lines such as `fold-1.jsonl: y n`."),
 ]
 _Yes = Annotated[bool, typer.Option("--yes", help="Confirm every stage that was run to its end.")]
+_Ask = Annotated[bool, typer.Option("--ask", help="Ask you, and do not take the inspector's word.")]
 
 
 def score(
@@ -32,12 +34,13 @@ def score(
     stages: _Stages = None,
     yes: _Yes = False,
     as_json: AsJson = False,
+    ask: _Ask = False,
 ) -> None:
-    """Score real folds against a demonstration. It asks you which stages were folded well."""
+    """Score real folds against a demonstration. The inspector says which stages went well."""
     from foldback_tools.commands.confirmations import Confirmations, ask_operator
 
-    if stages and yes:
-        raise bad_input("give either --stages or --yes")
+    if bool(stages) + yes + ask > 1:
+        raise bad_input("give either --stages or --yes or --ask")
     paths, confirm = _named(logs), Confirmations(stages).of if stages else ask_operator
 
     from foldback_tools.logs.real_scores import read_references, score_fold
@@ -45,10 +48,15 @@ def score(
 
     garment, demos = read_references(reference)
     folds, skipped = _read(paths, garment)
-    results = [
-        score_fold(f, demos, [True] * f.stages_run if yes else confirm(f.name, f.stages_run))
-        for f in folds
-    ]
+
+    def good(fold: "LoggedFold") -> Sequence[bool]:
+        if yes:
+            return [True] * fold.stages_run
+        if fold.judged is None or stages or ask:
+            return confirm(fold.name, fold.stages_run)
+        return fold.judged
+
+    results = [score_fold(fold, demos, good(fold)) for fold in folds]
     summary = summarize(results)
     for result in results:
         del result["counts"]

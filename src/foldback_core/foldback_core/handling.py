@@ -1,0 +1,64 @@
+"""The scripted motions around a plan: before it, to make the garment ready, and after it."""
+
+from dataclasses import replace
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import find_key_actions
+from foldback_core.robot.transit import lead_in
+from foldback_core.roles import Monitor, Preparer
+from foldback_core.run import Run
+from foldback_core.types import Aim, Preparation
+from foldback_core.verdicts import judge, report
+
+
+class Handling:
+    """Runs what the preparer asks for, until it is content. Every lift is judged."""
+
+    def __init__(self, run: Run, monitor: Monitor, preparer: Preparer | None) -> None:
+        self._run, self._monitor, self._preparer = run, monitor, preparer
+        self._done: list[Preparation] = []
+        # A preparer should give up sooner, with a better message.
+        self._most = (run.task.method.restarts + 2) * (run.task.method.manoeuvres + 1)
+
+    @property
+    def can_flatten(self) -> bool:
+        """Whether the preparer knows this garment, and may flatten it."""
+        return self._run.task.method.flatten and any(len(each.landmarks) for each in self._done)
+
+    def reach(self, aim: Aim) -> Preparation | None:
+        """Returns the last motion that it took, if any. A dry run only checks the first."""
+        run, last = self._run, None
+        if self._preparer is None:
+            return None
+        while True:
+            step = self._preparer.prepare(run.task, run.observe(), aim, self._done)
+            if step.kind == "ready":
+                self._done.append(step)
+                if aim == "fold":
+                    run.name_garment(step.garment)
+                    run.progress.emit("recognised", step.message, preparation=step)
+                return last
+            if sum(each.kind != "ready" for each in self._done) > self._most:
+                raise FoldBackError(ErrorCode.NO_PLAN, f"the preparer is still {step.message}")
+            run.progress.emit("preparing", step.message, preparation=step)
+            run.executor.check(lead_in(run.state.hands, step.actions))
+            if run.task.dry_run:
+                return step
+            self._done.append(last := replace(step, failed=self._attempt(step)))
+            run.arrive(run.executor.home())
+
+    def _attempt(self, step: Preparation) -> tuple[int, ...]:
+        """Returns the arms that failed. The cloth is then put back down."""
+        run, actions = self._run, step.actions
+        pick = find_key_actions(actions, run.task.method.windows)[0]
+        run.execute(lead_in(run.state.hands, actions[: pick.start]))
+        before = run.observe()
+        run.execute(actions[pick.start : pick.stop])
+        try:
+            failed = report(run, judge(run, self._monitor, before, pick.arms), pick, "failed")
+        except FoldBackError as error:
+            if error.code != ErrorCode.VIEW_BLOCKED:
+                raise
+            failed = pick.arms
+        run.execute(actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :])
+        return failed

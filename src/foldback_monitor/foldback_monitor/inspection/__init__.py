@@ -1,0 +1,1 @@
+"""Judging a fold from the camera alone."""

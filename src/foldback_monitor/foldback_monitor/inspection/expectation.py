@@ -1,0 +1,94 @@
+"""What a plan's stages should make of a flat outline, read from its picks and places alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from foldback_core.key_actions import find_key_actions
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import GRIPPER, Actions, Array
+from foldback_garments.folds.creases import Crease, Stage
+from foldback_garments.outline import turned
+from foldback_garments.recognition.silhouette import largest_part
+
+_ONE_FLAP = np.cos(np.radians(45))
+_LEAST_CARRY, _LEAST_AHEAD = 0.02, 0.2
+"""A hand that has less than this share of the cloth ahead of it pulls, and does not fold."""
+_SEAM = 0.002
+
+
+class Carry(NamedTuple):
+    arm: int
+    pick: Array
+    place: Array
+    """Or where the hand is, if it has not let go."""
+
+    @property
+    def forward(self) -> Array:
+        return (self.place - self.pick) / np.linalg.norm(self.place - self.pick)
+
+
+def carries_of(actions: Actions) -> Iterator[list[Carry]]:
+    """Those of each Pick."""
+    for key in find_key_actions(actions, KeyActionSettings()):
+        carries = []
+        for arm, step in zip(key.arms, key.steps, strict=True) if key.kind == "pick" else ():
+            opened = np.flatnonzero(actions[step:, arm, GRIPPER] < 0.5)
+            pick, place = actions[[step, step + opened[0] if len(opened) else -1], arm, :2]
+            if np.linalg.norm(place - pick) > _LEAST_CARRY:
+                carries.append(Carry(arm, pick, place))
+        if carries:
+            yield carries
+
+
+def _creases(carries: list[Carry]) -> list[Crease]:
+    if len(carries) == 2 and carries[0].forward @ carries[1].forward > _ONE_FLAP:
+        picks, places = (
+            np.mean([getattr(c, end) for c in carries], 0) for end in ("pick", "place")
+        )
+        return [Crease.bringing(picks, places)]
+    return [Crease.bringing(carry.pick, carry.place) for carry in carries]
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """The fields are those of an `Inspection`."""
+
+    flat: Array
+    creases: Array
+
+    @cached_property
+    def layers(self) -> list[shapely.Geometry]:
+        stage = Stage("first-half", tuple(Crease(*crease) for crease in self.creases))
+        return stage.fold_layers([shapely.Polygon(self.flat).buffer(0)])
+
+    @cached_property
+    def shape(self) -> shapely.Polygon:
+        whole = shapely.union_all(shapely.buffer(self.layers, _SEAM, join_style="bevel"))
+        return largest_part(whole)
+
+    def moved(self, turn: float, shift: Array) -> "Expectation":
+        """Turned about the origin of `base`, and then shifted."""
+        creases = turned(self.creases, turn) + np.outer((1, 0), shift)
+        return Expectation(turned(self.flat, turn) + shift, creases)
+
+    def folds(self, carries: list[Carry]) -> bool:
+        """Whether they turn cloth over. If not, they drag it, or pull a corner flat."""
+        ahead = [Crease(c.pick, c.forward).split(self.shape)[1].area for c in carries]
+        return min(ahead) > _LEAST_AHEAD * self.shape.area
+
+    def after(self, carries: list[Carry]) -> "Expectation":
+        if self.folds(carries):
+            creases = [(crease.point, crease.outward) for crease in _creases(carries)]
+            return Expectation(self.flat, np.concatenate([self.creases, creases]))
+        if len(carries) == 2 or len(self.creases):
+            return self.moved(0.0, np.mean([c.place - c.pick for c in carries], axis=0))
+        # The corner comes to lie where the hand lets go.
+        shape, corner = shapely.Polygon(self.flat).buffer(0), shapely.Point(carries[0].place)
+        near = shape & corner.buffer(2 * np.linalg.norm(carries[0].place - carries[0].pick))
+        mended = largest_part(shape | (near | corner.buffer(_LEAST_CARRY / 2)).convex_hull)
+        return Expectation(shapely.get_coordinates(mended)[:-1], self.creases)

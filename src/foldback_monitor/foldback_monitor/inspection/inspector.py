@@ -1,0 +1,94 @@
+"""The inspector's role: a verdict from the garment's outline and height."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from foldback_core.types import GRIPPER, Actions, Array, Inspection, Observation
+from foldback_garments.outline import turned
+from foldback_garments.recognition.silhouette import Silhouette
+from foldback_monitor.inspection.expectation import Carry, Expectation, carries_of
+from foldback_monitor.inspection.misfit import Misfit, aligned, misfit, seen_edge
+
+LIMITS = Misfit(protrusion=0.025, gap=0.035, scatter=0.012, loft=0.026)
+"""Each is just over what 97 in 100 clearly neat folds showed, on tuning seeds in simulation."""
+_WORDS = (
+    "cloth sticks out {:.0f} mm beyond the expected outline",
+    "cloth falls {:.0f} mm short of the expected outline",
+    "the outline is {:.0f} mm from the expected one on average",
+    "it stands {:.0f} mm higher than its layers would",
+)
+_STEEPNESS = 3
+_LEAST_POINTS = 50
+_THICKNESS, _OUTLINE_TOLERANCE = (0.001, 0.006), 0.002
+_EDGE_TO_EDGE, _BESIDE_THE_HAND, _LEAST_EDGE_POINTS = 0.04, 0.08, 6
+_CORRECTIONS = (0.025, 0.07)
+"""The least that is worth laying a flap again for, and the most that is believed."""
+
+
+def _inspection(expected: Expectation, thickness: float, share: float, message: str) -> Inspection:
+    outline = shapely.get_coordinates(expected.shape.simplify(_OUTLINE_TOLERANCE))[:-1]
+    quality = 1 / (1 + share**_STEEPNESS)
+    return Inspection(
+        bool(share <= 1), quality, message, expected.flat, expected.creases, outline, thickness
+    )
+
+
+def _as_it_lies(seen: Silhouette) -> Inspection:
+    flat = shapely.get_coordinates(seen.shape.simplify(_OUTLINE_TOLERANCE))[:-1]
+    thickness = float(np.clip(np.median(seen.points[:, 2]), *_THICKNESS))
+    return _inspection(Expectation(flat, np.zeros((0, 2, 2))), thickness, 0.0, "as it lies")
+
+
+def _overhang(carry: Carry, expected: Expectation, edge: Array) -> float:
+    """How far beyond its place the edge now is that this hand lays its flap on, or 0."""
+    axes = np.array([carry.forward, turned(carry.forward, np.pi / 2)])
+    ring = shapely.get_coordinates(expected.shape.segmentize(_OUTLINE_TOLERANCE))
+    (ahead, beside), (meant, meant_beside) = (
+        axes @ (each - carry.place).T for each in (edge, ring)
+    )
+    near = (abs(beside) < _BESIDE_THE_HAND) & (ahead > 0)
+    due = meant[abs(meant_beside) < _BESIDE_THE_HAND].max(initial=0)
+    if not 0 < due < _EDGE_TO_EDGE or near.sum() < _LEAST_EDGE_POINTS:
+        return 0.0
+    return float(np.quantile(ahead[near], 0.8) - due)
+
+
+def _landing(carries: list[Carry], expected: Expectation, edge: Array) -> Array:
+    """A carry that has drawn the garment along leaves its flap short of the far edge."""
+    landing, overhangs = np.zeros((2, 2)), [_overhang(c, expected, edge) for c in carries]
+    if _CORRECTIONS[0] < np.mean(overhangs) and max(overhangs) < _CORRECTIONS[1]:
+        for carry, overhang in zip(carries, overhangs, strict=True):
+            landing[carry.arm] = max(overhang, 0) * carry.forward
+    return landing
+
+
+class FoldInspector:
+    """It needs no category, so it judges a garment that was taught by demonstration too."""
+
+    def inspect(
+        self, before: Inspection | None, actions: Actions, observation: Observation
+    ) -> Inspection:
+        if observation.garment.sum() < _LEAST_POINTS or (before and not len(before.flat)):
+            nothing = np.zeros((0, 2))
+            return Inspection(
+                False, 0.0, "no garment was seen", nothing, nothing.reshape(0, 2, 2), nothing, 0.0
+            )
+        seen = Silhouette.of(observation)
+        start = before or _as_it_lies(seen)
+        expected, carries = Expectation(start.flat, start.creases), []
+        for carries in carries_of(actions):
+            expected = expected.after(carries)
+        if before is None:
+            return _inspection(expected, start.thickness, 0.0, "as planned")
+        edge = seen_edge(seen, observation)
+        if len(actions) and actions[-1, :, GRIPPER].any():
+            landing = _landing(carries, expected, edge)
+            short = f"the flap lands {1000 * np.linalg.norm(landing, axis=1).max():.0f} mm short"
+            return replace(before, neat=not landing.any(), message=short, landing=landing)
+        expected = aligned(expected, edge)
+        found = misfit(expected, before.thickness, seen, observation)
+        worst = int(np.argmax(shares := np.divide(found, LIMITS)))
+        message = _WORDS[worst].format(1000 * found[worst])
+        return _inspection(expected, before.thickness, float(shares[worst]), message)

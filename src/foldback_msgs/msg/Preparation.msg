@@ -1,0 +1,8 @@
+# The next scripted motion outside the plan, or that none is needed.
+string kind           # ready, drag, turn, flatten or aside
+string garment        # Its category, or auto for as long as that is not known
+string message
+float64 area          # That the garment was seen to cover, square metres
+float64[] actions     # As in a Plan
+float64[] landmarks   # x y z triples in `base`, m
+uint32[] failed       # Once it has been tried, the arms whose grasp failed

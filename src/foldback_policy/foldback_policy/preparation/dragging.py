@@ -1,0 +1,80 @@
+"""Moving a garment over the table by a leading side. Cloth can be pulled, but not pushed."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import numpy as np
+import shapely
+
+from foldback_core.types import Array
+from foldback_garments.outline import turned
+from foldback_policy.preparation.grips import Side, inside, sides_of
+from foldback_policy.preparation.motions import HANDS_APART, LIFT, LOW, PRESS, Carry, at_height
+
+Cost = Callable[[Array, float], float]
+"""Of a pose: the (K, 2) edge where it would lie, and how far it would have turned."""
+
+FLAT_INSET, STACK_INSET = 0.016, 0.045
+"""A pinch nearer to a crease than the second holds one layer only, and unrolls the fold."""
+_SLIDES = (0.0, 0.045, 0.09)
+_ADVANCES = (0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.45, 0.6)
+"""Of the hand that leads less."""
+_VEERS, _TURNS = np.radians([0, -20, 20]), np.radians([0, -12, 12, -25, 25, -40, 40])
+_SLIDE_COST, _VEER_COST, _SHORT_SIDE_COST = 0.3, 0.03, 0.1
+_GAP_COST, _WIDEST_GAP = 0.6, 0.04
+_LEAST_GAIN = 0.02
+_WAYPOINTS = 5
+_RISE = 0.03
+"""How far the hands go forward as they lift."""
+
+
+def _moved(points: Array, side: Side, shift: Array, turn: float) -> Array:
+    """Turned about the hand on the inside of the bend, and then shifted."""
+    pivot = side.picks[int(turn < 0)]
+    return turned(points - pivot, -turn) + pivot + shift
+
+
+def _carry(picks: Array, path: Array, message: str) -> Carry:
+    """Along (W, hands, 2) places, of which the last is where they let go."""
+    ahead = path[0] - picks
+    lifted = picks + ahead * np.minimum(_RISE / np.linalg.norm(ahead, axis=1, keepdims=True), 1)
+    start = [at_height(picks, PRESS), at_height(lifted, LIFT)]
+    return Carry(np.concatenate([start, at_height(path, LOW)]), message)
+
+
+def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> Iterator[Carry]:
+    """Those that lower the cost, the best first."""
+    edge = shapely.get_coordinates(shape.convex_hull)
+    most, options = cost(edge, 0.0) - _LEAST_GAIN, []
+    for slide in _SLIDES:
+        for side in sides_of(shape, inset, HANDS_APART, slide):
+            # Whatever sticks out beside the hands is not pulled straight, and may ruck.
+            loose = _SHORT_SIDE_COST * (1 - side.span / np.ptp(edge @ side.along))
+            # Nor does a side hold its shape that bridges a gap, as between two legs.
+            chord = shapely.LineString(side.picks)
+            loose += _GAP_COST * (chord - shape.buffer(_WIDEST_GAP / 2)).length / side.span
+            for advance, veer, turn in product(_ADVANCES, _VEERS, _TURNS if turning else (0.0,)):
+                shift = advance * turned(side.outward, veer)
+                after = cost(_moved(edge, side, shift, turn), -turn)
+                if after < most:
+                    awkward = loose + _SLIDE_COST * slide + _VEER_COST * abs(veer)
+                    options.append((after + awkward, side, shift, turn))
+    for _, side, shift, turn in sorted(options, key=lambda option: option[0]):
+        shares = np.linspace(0, 1, _WAYPOINTS + 1)[1:]
+        path = np.array([_moved(side.picks, side, s * shift, s * turn) for s in shares])
+        distance = np.linalg.norm((_moved(edge, side, shift, turn) - edge).mean(axis=0))
+        how = f"turning it by {abs(np.degrees(turn)):.0f} degrees and " if turn else ""
+        yield _carry(side.picks, path, f"{how}dragging it {distance:.2f} m")
+
+
+def one_handed_drags(shape: shapely.Polygon, goal: Array) -> Iterator[Carry]:
+    """Of a folded garment, by the point that leads on the way of its middle to `goal`."""
+    middle = shapely.get_coordinates(shape.centroid)[0]
+    shift = goal - middle
+    leading = shape.intersection(shapely.LineString([middle, middle + shift * 100]))
+    front = max(shapely.get_coordinates(leading), key=lambda point: point @ shift)
+    across = turned(shift, np.pi / 2) / np.linalg.norm(shift)
+    for slide in (0.0, 0.045, -0.045):
+        pick = inside(shape, front[None] + slide * across, STACK_INSET)
+        path = pick + np.linspace(0, 1, _WAYPOINTS + 1)[1:, None, None] * shift
+        yield _carry(pick, path, f"dragging it {np.linalg.norm(shift):.2f} m")

@@ -1,0 +1,105 @@
+"""The fingertips' path through one scripted Pick and Place, and the checks on it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, permutations
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.key_actions import find_key_actions
+from foldback_core.robot.kinematics import reaching_orientation
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import (
+    ARMS,
+    GRIPPER,
+    POSITION,
+    QUATERNION,
+    Actions,
+    Array,
+    Observation,
+    Preparation,
+)
+from foldback_policy.inference.screening import motion_problem
+
+PRESS, LIFT, LOW = -0.007, 0.075, 0.015
+"""Heights over the table: of a pick, of a grasp as it is judged, and of a release."""
+HANDS_APART = 0.12
+_HOVER, _STRIDE, _TRANSIT_STRIDE, _STEPS_DOWN = 0.13, 0.06, 0.075, 3
+_CLEAR_OF_FAILURES = 0.035
+_MOST_CHECKS = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Carry:
+    """Of one hand or two. Each point is x and y in `base`, and a height over the table."""
+
+    waypoints: Array
+    """(W, hands, 3): the picks, where they are 7 cm up, and so on to the places."""
+    message: str
+
+
+def at_height(places: Array, height: float) -> Array:
+    return np.concatenate([places, np.full((*places.shape[:-1], 1), height)], -1)
+
+
+def _legs(corners: Sequence[Array], stride: float) -> Array:
+    """Steps along straight lines between (hands, 3) corners, less the first."""
+    legs = (
+        np.linspace(a, b, 2 + int(np.linalg.norm(b - a, axis=-1).max() / stride))[1:]
+        for a, b in pairwise(corners)
+    )
+    return np.concatenate(list(legs))
+
+
+def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell) -> Actions:
+    floors = np.outer(np.take(cell.floor_z, arms), (0, 0, 1))
+    picks, lifted, *rest = carry.waypoints + floors
+    hover, away = (at_height(each[:, :2], _HOVER) + floors for each in (picks, rest[-1]))
+    reach = _legs([view.state.hands[arms, POSITION], hover], _TRANSIT_STRIDE)
+    down = np.linspace(hover, picks, _STEPS_DOWN + 1)[1:]
+    held = [
+        [picks],
+        np.linspace(picks, lifted, _STEPS_DOWN + 1)[1:],
+        _legs([lifted, *rest], _STRIDE),
+    ]
+    path = np.concatenate([reach, down, *held, np.linspace(rest[-1], away, _STEPS_DOWN + 1)])
+    actions = np.repeat(view.state.hands[None], len(path), axis=0)
+    actions[:, arms, POSITION] = path
+    actions[len(reach) + len(down) : -_STEPS_DOWN - 1, arms, GRIPPER] = 1
+    for arm in arms:
+        actions[:, arm, QUATERNION] = reaching_orientation(arm, actions[:, arm, POSITION]).as_quat()
+    return actions
+
+
+def ends_of(step: Preparation) -> tuple[Array, Array]:
+    """(2, 2) twice: where each arm picked and where it placed, or NaN if it stayed away."""
+    ends = np.full((2, 2, 2), np.nan)
+    for end, key in zip(ends, find_key_actions(step.actions, KeyActionSettings()), strict=False):
+        end[list(key.arms)] = step.actions[key.steps, key.arms, :2]
+    return ends[0], ends[1]
+
+
+def first_safe(
+    carries: Iterable[Carry], view: Observation, cell: Cell, done: Sequence[Preparation]
+) -> tuple[Actions, str] | None:
+    """The first that some choice of arms can make, and that picks where none has just failed."""
+    failed = [np.zeros((0, 2))]
+    for step in reversed(done):
+        if not step.failed:
+            break
+        failed.append(ends_of(step)[0][list(step.failed)])
+    failures, checks = np.concatenate(failed), 0
+    for carry in carries:
+        gaps = np.linalg.norm(carry.waypoints[0, :, None, :2] - failures, axis=2)
+        if (gaps < _CLEAR_OF_FAILURES).any():
+            continue
+        sides = carry.waypoints[..., 1].mean(axis=0)
+        choices = permutations(ARMS, len(sides))
+        for arms in sorted(choices, key=lambda arms: (np.array(arms) - 0.5) @ sides):
+            actions = _actions(carry, arms, view, cell)
+            if motion_problem(actions, view.state, cell) is None:
+                return actions, carry.message
+            if (checks := checks + 1) > _MOST_CHECKS:
+                return None
+    return None

@@ -1,0 +1,156 @@
+"""Deciding what a garment needs before it is folded, or to be put aside."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import shapely
+
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.settings import Task
+from foldback_core.types import AUTO, Aim, Array, Observation, Preparation, PreparationKind
+from foldback_garments.categories import CATEGORIES
+from foldback_garments.outline import box_centre
+from foldback_garments.recognition import Recognition, recognise
+from foldback_garments.recognition.silhouette import Silhouette
+from foldback_garments.recognition.visibility import unseen_edge
+from foldback_policy.network.admission import is_flat_enough
+from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
+from foldback_policy.preparation.dragging import FLAT_INSET, STACK_INSET, drags, one_handed_drags
+from foldback_policy.preparation.flattening import flattenings, is_nearly_spread, is_spread
+from foldback_policy.preparation.motions import Carry, first_safe
+from foldback_policy.preparation.poses import Pose
+
+_LEAST_RELIEF, _HIDING_RELIEF = 0.009, 0.015
+"""A garment that stands lower than the first is not flattened, whatever the net takes it for. One
+that stands higher than the second hides table behind it."""
+_FOLDED_SHARE = 0.8
+"""Of the most that it has covered."""
+_NEAR_ASIDE, _ASIDE_TRIES = 0.08, 4
+
+
+def _since_the_last_fold(done: Sequence[Preparation]) -> list[Preparation]:
+    """The motions. A fold that starts over is one that was ready, and is then flattened."""
+    kinds = [step.kind for step in done]
+    starts = (i for i in range(len(done)) if kinds[max(i - 1, 0) : i + 1] == ["ready", "flatten"])
+    return [step for step in done[max(starts, default=0) :] if step.kind != "ready"]
+
+
+class ScriptedPreparer:
+    """The `Preparer`. It leaves a garment of a lab's own category as it lies."""
+
+    def __init__(self, cell: Cell) -> None:
+        self._cell = cell
+
+    def prepare(
+        self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
+    ) -> Preparation:
+        if task.put_aside and self._cell.aside is None:
+            raise bad_input("to put a garment aside, give its place as `aside` in the cell file")
+        if aim == "aside":
+            return self._put_aside(task, observation, done)
+        if task.garment == AUTO:
+            garment_xy(observation)
+        elif task.garment not in CATEGORIES or observation.garment.sum() < LEAST_GARMENT_POINTS:
+            return Preparation("ready", task.garment, f"taking it for a {task.garment} as it lies")
+        found = recognise(observation, None if task.garment == AUTO else task.garment)
+        return _Situation(self._cell, task, observation, found, done).next_step(aim)
+
+    def _put_aside(self, task: Task, view: Observation, done: Sequence[Preparation]) -> Preparation:
+        tried, goal = [step for step in done if step.kind == "aside"], np.array(self._cell.aside)
+        if view.garment.sum() < LEAST_GARMENT_POINTS:
+            return Preparation("ready", task.garment, "it is out of view")
+        shape = Silhouette.of(view).shape
+
+        def distance(edge: Array, _turn: float = 0.0) -> float:
+            return float(np.linalg.norm(box_centre(edge) - goal))
+
+        if (left := distance(shapely.get_coordinates(shape))) < _NEAR_ASIDE:
+            return Preparation("ready", task.garment, "it lies aside")
+
+        def arrives(edge: Array, _turn: float) -> float:
+            return distance(edge) if distance(edge) < _NEAR_ASIDE / 2 else left
+
+        carries = chain(drags(shape, arrives, STACK_INSET, False), one_handed_drags(shape, goal))
+        if len(tried) < _ASIDE_TRIES and (motion := first_safe(carries, view, self._cell, done)):
+            return Preparation("aside", task.garment, f"{motion[1]}, aside", shape.area, motion[0])
+        raise FoldBackError(
+            ErrorCode.NO_PLAN,
+            f"it is folded, but after {len(tried)} drags it lies {left:.2f} m from `aside`, "
+            f"({goal[0]:.2f}, {goal[1]:.2f}); check that an arm can reach beyond that place",
+        )
+
+
+class _Situation:
+    """One view of a garment of a known category."""
+
+    def __init__(
+        self,
+        cell: Cell,
+        task: Task,
+        view: Observation,
+        found: Recognition,
+        done: Sequence[Preparation],
+    ) -> None:
+        self._cell, self._task, self._view, self._found, self._done = cell, task, view, found, done
+        self._seen, self._made = Silhouette.of(view), _since_the_last_fold(done)
+        self._may_move = len(self._made) < task.method.manoeuvres
+        x, y = found.centre
+        what = f"a {found.category}".replace("a pants", "pants")
+        self._ready = Preparation(
+            "ready",
+            found.category,
+            f"saw {what}, {found.state}, at ({x:.2f}, {y:.2f})",
+            self._seen.shape.area,
+            landmarks=np.array(list(found.landmarks.values())),
+        )
+
+    def next_step(self, aim: Aim) -> Preparation:
+        pose, shape = Pose(self._found), self._seen.shape
+        if aim == "reach":
+            if not pose.unusual or any(s.kind != "ready" and not s.failed for s in self._done[-1:]):
+                return self._ready
+            return self._step("turn", drags(shape, pose.cost, FLAT_INSET, True)) or self._ready
+        if self._task.method.flatten and self._needs_flattening():
+            if step := self._step("flatten", flattenings(self._seen, self._found, self._made)):
+                return replace(step, garment=self._task.garment)
+            if not (is_flat_enough(self._found) and is_nearly_spread(self._seen, self._found)):
+                raise self._giving_up()
+        if pose.out_of_reach and (is_flat_enough(self._found) or self._is_cut_off()):
+            kind: PreparationKind = "turn" if pose.must_turn else "drag"
+            cost = pose.cost if pose.must_turn else pose.place_cost
+            return self._step(kind, drags(shape, cost, FLAT_INSET, pose.must_turn)) or self._ready
+        return self._ready
+
+    def _is_cut_off(self) -> bool:
+        """A flat garment that runs out of view seems folded."""
+        low = self._seen.relief < _HIDING_RELIEF
+        return low and unseen_edge(self._view, self._seen.edge) is not None
+
+    def _needs_flattening(self) -> bool:
+        shrunk = self._seen.shape.area < _FOLDED_SHARE * max(
+            (s.area for s in self._done), default=0
+        )
+        if shrunk or (self._done and self._done[-1].kind == "flatten"):
+            return not is_spread(self._seen, self._found, self._done)
+        found = self._found
+        flat = found.state == "flat" or self._seen.relief < _LEAST_RELIEF
+        flat |= is_flat_enough(found) and is_nearly_spread(self._seen, found)
+        return not (flat or self._is_cut_off())
+
+    def _step(self, kind: PreparationKind, carries: Iterable[Carry]) -> Preparation | None:
+        if self._may_move and (motion := first_safe(carries, self._view, self._cell, self._done)):
+            return replace(self._ready, kind=kind, actions=motion[0], message=motion[1])
+        return None
+
+    def _giving_up(self) -> FoldBackError:
+        seen, (x, y) = self._seen, self._found.centre
+        why = "no move that the arms can make would help" if self._may_move else "that is the most"
+        return FoldBackError(
+            ErrorCode.UNFAMILIAR_GARMENT,
+            f"cannot flatten this: after {len(self._made)} moves it is still {self._found.state}, "
+            f"and {why}. It covers {seen.shape.area:.2f} m² around ({x:.2f}, {y:.2f}), and stands "
+            f"{1000 * seen.peak:.0f} mm high. The arms are parked: lay it out flat",
+        )
