@@ -42,7 +42,7 @@ def to_bfloat16(folder):
         (poison, "not finite"),
         (to_bfloat16, "of the type BF16; save them as float32"),
         (replace_text("{", "["), "not valid JSON"),
-        (replace_text('"version": 2', '"version": 99'), "version 99"),
+        (replace_text('"version": 3', '"version": 99'), "version 99"),
         (replace_text('"layers": 3', '"layers": 2'), "do not match"),
         (replace_text('"layers": 3', '"layers": 4000000'), "architecture.layers"),
     ],

@@ -11,12 +11,13 @@ import psutil
 import pytest
 from sensor_msgs.msg import JointState
 
-from foldback_core.errors import ErrorCode
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.fold_log import read_log
 from foldback_ros.bringup.graph import simulated_nodes
 from foldback_ros.client import FoldClient
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.simulation import await_nodes
+from foldback_ros.remote.simulator_controls import next_garment
 
 
 @pytest.mark.timeout(900)
@@ -85,3 +86,27 @@ def test_killing_the_policy_midway_leaves_the_arms_still_and_names_it(nodes, pro
     ended = samples[-1][0]
     wait_until(lambda: samples[-1][0] > ended + 2.5, 60, "the simulator's clock")
     assert travel(1.5) < 0.002
+
+
+@pytest.mark.timeout(900)
+def test_flattening_can_be_canceled_and_the_next_garment_is_put_aside(nodes, probe, tmp_path):
+    scene = {"garment": "napkin", "size": [0.3, 0.3], "start": "crumpled", "faults": False}
+    own = {"fold_server": {"log_dir": str(tmp_path)}, "simulator": {"real_time_factor": 10.0}}
+    nodes.start(simulated_nodes(scene, nodes.folder, own=own))
+    client, events = FoldClient(probe), []
+    await_nodes(probe, nodes)
+
+    def cancel_the_first_move(event):
+        if event.kind == "preparing":
+            client.cancel()
+
+    outcome = client.fold("auto", on_event=cancel_the_first_move)
+    assert (outcome.code, outcome.stages_planned) == (ErrorCode.CANCELED, 0)
+    with pytest.raises(FoldBackError, match="unknown garment 'sock'"):
+        next_garment(probe, "sock")
+    assert next_garment(probe, start="flat") == "napkin"
+    outcome = client.fold("auto", put_aside=True, on_event=events.append)
+    assert (outcome.code, outcome.garment, outcome.judged_neat) == (0, "napkin", True), outcome
+    kinds = [event.kind for event in events]
+    assert kinds.index("recognised") < kinds.index("verdict") < kinds.index("preparing")
+    assert events[kinds.index("verdict")].inspection.quality == outcome.quality > 0.5

@@ -9,7 +9,17 @@ from foldback_core.progress import Progress
 from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import Candidate, Failure, Observation, Plan, Repair, RobotState, Verdict
+from foldback_core.types import (
+    Candidate,
+    Failure,
+    Inspection,
+    Observation,
+    Plan,
+    Preparation,
+    Repair,
+    RobotState,
+    Verdict,
+)
 
 FAILED_PICK = (0.8, 0.25)
 
@@ -56,3 +66,23 @@ def tell(observers, ending="the plan completed", code=ErrorCode.NONE):
     repair = Repair(progress.plan, candidates, 1)
     progress.emit("repaired", "chose a retry", failure=failure, repair=repair)
     progress.finish(code, ending)
+
+
+def tell_inspected(observers, neat):
+    """A fold of one stage that is dragged into place first, and gets a verdict."""
+    progress, seen = Progress(KeyActionSettings(), observers), _observation()
+    corners = np.array([[0.53, -0.27], [0.83, -0.27], [0.83, 0.27], [0.53, 0.27]])
+    marks = np.column_stack([corners, np.full(4, -0.145)])
+    ready = Preparation("ready", "towel", "saw a towel", landmarks=marks)
+    crease, half = np.array([[[0.68, 0], [1, 0]]]), np.minimum(corners, (0.68, 1))
+    found = Inspection(neat, 0.9 if neat else 0.2, "it sticks out", corners, crease, half, 0.002)
+    progress.emit("observed", "saw it", observation=seen)
+    drag = replace(ready, kind="drag", actions=_plan().actions)
+    progress.emit("preparing", "dragging it", preparation=drag)
+    progress.emit("recognised", ready.message, preparation=ready)
+    progress.plan = _plan()
+    progress.emit("planned", "planned 1 stage", inspection=replace(found, neat=True))
+    progress.emit("stage_done", "stage 1 done")
+    progress.emit("inspected", "stage 1: it sticks out", inspection=found)
+    progress.emit("verdict", "the fold is judged", inspection=found)
+    progress.finish(ErrorCode.NONE if neat else ErrorCode.UNTIDY, "ended")

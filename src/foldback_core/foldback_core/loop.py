@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
-from foldback_core.handling import Handling
 from foldback_core.key_actions import window_ends
-from foldback_core.mending import Mending
 from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
+from foldback_core.remedies.handling import Handling
+from foldback_core.remedies.mending import Mending
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Inspector, Monitor, Planner, Preparer
 from foldback_core.run import Run

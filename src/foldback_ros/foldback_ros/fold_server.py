@@ -29,10 +29,8 @@ from foldback_ros.remote.executor import RemoteExecutor
 from foldback_ros.remote.peers import FoldPeers
 from foldback_ros.remote.roles import (
     RemoteCamera,
-    RemoteInspector,
     RemoteMonitor,
     RemotePlanner,
-    RemotePreparer,
 )
 from foldback_ros.rviz.markers import MarkerObserver
 
@@ -77,8 +75,6 @@ class FoldServer(FoldBackNode):
         self._camera = RemoteCamera(self, limits.answer_timeout, self._check)
         self._planner = RemotePlanner(self, limits.answer_timeout, self._check)
         self._monitor = RemoteMonitor(self, limits.answer_timeout, self._check)
-        self._preparer = RemotePreparer(self, limits.answer_timeout, self._check)
-        self._inspector = RemoteInspector(self, limits.answer_timeout, self._check)
         self._arms = RemoteExecutor(self)
         self._peers = FoldPeers(self, limits.liveness_timeout, limits.start_timeout)
 
@@ -188,7 +184,8 @@ class FoldServer(FoldBackNode):
             observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
             self._watching, self._driving = True, bool(self._brake) and not task.dry_run
             roles = self._camera, self._planner, self._monitor, self._arms
-            outcome = fold(task, *roles, observers, resume, self._preparer, self._inspector)
+            optional = self._planner.preparer(), self._monitor.inspector()
+            outcome = fold(task, *roles, observers, resume, *optional)
             # A goal that was refused, or only drawn, has left the garment as it was.
             if outcome.stages_planned and not task.dry_run:
                 self._checkpoint = outcome.checkpoint

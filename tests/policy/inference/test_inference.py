@@ -138,16 +138,16 @@ def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
     assert len(repair.candidates) == repair.batches
 
 
-def test_repair_gives_up_after_three_batches_of_eight(view, plan):
-    method = method_named(
-        "foldback",
-    )
-    broken, failure = failing(plan, (0,), method)
-    everywhere = view.garment_points[:200, :2], failure.memory[1]
-    repair = LearnedPlanner(Cell()).repair(
-        Task(), view, broken, replace(failure, memory=everywhere)
-    )
+def test_repair_gives_up_after_three_batches_of_eight_unless_it_may_pick_closer(view, plan):
+    broken, failure = failing(plan, (0,), method_named("foldback"))
+    everywhere = replace(failure, memory=(view.garment_points[:200, :2], failure.memory[1]))
+    strict = Task(method=method_named("foldback", {"closer_retries": False}))
+    repair = LearnedPlanner(Cell()).repair(strict, view, broken, everywhere)
     assert (repair.plan, repair.batches, len(repair.candidates)) == (None, 3, 24)
+    repair = LearnedPlanner(Cell()).repair(Task(), view, broken, everywhere)
+    (chosen,) = (each.picks[0, :2] for each in repair.candidates if each.outcome == "chosen")
+    assert repair.batches > 3
+    assert 0.02 <= np.linalg.norm(everywhere.memory[0] - chosen, axis=1).min() < 0.04
 
 
 def test_an_unreachable_plan_is_refused_with_counts(view):

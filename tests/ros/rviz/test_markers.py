@@ -11,7 +11,7 @@ from foldback_core.settings import Task
 from foldback_core.types import Verdict
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.rviz.markers import QOS, TOPIC, MarkerObserver
-from support.told_fold import FAILED_PICK, tell
+from support.told_fold import FAILED_PICK, tell, tell_inspected
 
 RVIZ = Path(__file__).parents[3] / "config/foldback.rviz"
 
@@ -76,3 +76,12 @@ def test_the_rviz_configuration_listens_where_we_publish(display, topic, durabil
     listening = {each["Name"]: each for each in manager["Displays"]}[display]["Topic"]
     assert (listening["Value"], listening["Durability Policy"]) == (topic, durability)
     assert manager["Global Options"]["Fixed Frame"] == "base"
+
+
+def test_landmarks_creases_and_the_expected_outline_are_shown(probe):
+    tell_inspected([MarkerObserver(probe, Task())], neat=False)
+    named = {marker.ns: marker for marker in last_picture(probe)}
+    assert len(named["landmarks"].points) == 4 and "preparation" not in named
+    assert sorted((p.x, p.y) for p in named["creases"].points) == [(0.68, -0.27), (0.68, 0.27)]
+    assert max(point.x for point in named["expected"].points) == 0.68
+    assert named["expected"].color.r > named["expected"].color.g

@@ -5,7 +5,7 @@ from support.simulated_views import Bench
 
 
 def test_stages_count_as_the_cloth_completes_them():
-    bench = Bench(seed=1, rotate=0, size=(0.35, 0.55))
+    bench = Bench(seed=3, rotate=0, size=(0.35, 0.55))
     scores = [score(bench.world)]
     for actions in bench.stages():
         bench.executor.execute(actions)

@@ -32,8 +32,8 @@ def test_the_arms_can_follow_the_route_and_its_sketch_folds_the_garment(name):
         assert judge_neatness(garment, cloth.vertices).fold_error < 0.03
 
 
-def test_a_garment_whose_last_fold_would_be_out_of_reach_is_dragged_nearer():
-    garment = draw_garment(Scene(garment="tshirt", size=(0.8, 0.76), rotate=180))
+def test_a_garment_with_a_fold_out_of_reach_is_dragged_nearer():
+    garment = draw_garment(Scene(garment="tshirt", size=(0.9, 0.78), rotate=60))
     assert "drag" in [move.kind for move in choose_route(garment).moves]
 
 

@@ -3,10 +3,11 @@ from html.parser import HTMLParser
 import pytest
 
 from foldback_core.errors import ErrorCode
-from foldback_core.formats.fold_log import FoldLog
+from foldback_core.formats.fold_log import FoldLog, read_log
 from foldback_core.settings import Task
+from foldback_tools.logs.real_scores import logged_fold, why_no_trial
 from support.command import run
-from support.told_fold import tell
+from support.told_fold import tell, tell_inspected
 
 MARKUP = '</pre></title><script>alert("{{ 7*7 }}")</script><img src=x>'
 
@@ -73,3 +74,21 @@ def test_the_page_never_replaces_the_log(log, capfd):
     before = log.read_bytes()
     assert run(capfd, "report", log, "--out", log).status == 2
     assert log.read_bytes() == before
+
+
+@pytest.mark.parametrize("neat", [True, False])
+def test_the_page_opens_with_the_verdict_and_the_stage_that_went_wrong(tmp_path, capfd, neat):
+    tell_inspected([FoldLog(log := tmp_path / "fold.jsonl", Task())], neat)
+    run(capfd, "report", log)
+    page = Page(log.with_suffix(".html"))
+    opening = page.text[: page.text.index("Started")]
+    assert ("Neat, quality 0.90" if neat else "Untidy, quality 0.20") in opening
+    assert "Before" in opening and "After" in opening and page.drawn("polygon", "expected")
+    assert ("What went wrong, stage 1: it sticks out" in opening) != neat
+
+
+@pytest.mark.parametrize("neat", [True, False])
+def test_a_log_gives_the_inspectors_word_on_each_stage_and_the_recognised_garment(tmp_path, neat):
+    tell_inspected([FoldLog(path := tmp_path / "fold.jsonl", Task(garment="auto"))], neat)
+    assert logged_fold("fold", log := read_log(path)).judged == (neat,)
+    assert not why_no_trial(log, "towel") and why_no_trial(log, "pants")

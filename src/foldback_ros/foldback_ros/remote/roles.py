@@ -22,14 +22,22 @@ from foldback_core.types import (
     Verdict,
 )
 from foldback_ros.messages import conversions as convert
-from foldback_ros.nodes.waiting import Check
+from foldback_ros.nodes.waiting import Check, holds_within, wait_until
 from foldback_ros.remote.services import Service
+
+_SIBLING_SECONDS = 1.0
 
 
 class _Service:
     def __init__(self, node: Node, kind: Any, name: str, timeout: float, check: Check) -> None:
         self._service = Service(node, kind, name, owner=name.partition("/")[0])
         self._kind, self._timeout, self._check = kind, timeout, check
+
+    def is_offered_with(self, sibling: "_Service") -> bool:
+        """A lab's own node may offer only the `sibling`. Both are announced together."""
+        name = sibling._service.client.service_name
+        wait_until(sibling._service.ready, self._timeout, f"{name} to appear", self._check)
+        return holds_within(self._service.ready, _SIBLING_SECONDS, self._check)
 
     def __call__(self, **fields: Any) -> Any:
         return self._service.call(self._kind.Request(**fields), self._timeout, self._check)
@@ -57,6 +65,12 @@ class RemotePlanner:
         self._resume = _Service(node, srv.ResumePlan, "policy/resume", timeout, check)
         self._refine = _Service(node, srv.RefinePlan, "policy/refine", timeout, check)
         self._repair = _Service(node, srv.RepairPlan, "policy/repair", timeout, check)
+        self._prepare = _Service(node, srv.Prepare, "policy/prepare", timeout, check)
+
+    def preparer(self) -> "RemotePreparer | None":
+        """None if the node offers none."""
+        offered = self._prepare.is_offered_with(self._ingest)
+        return RemotePreparer(self._prepare) if offered else None
 
     def ingest_settings(self, task: Task) -> IngestSettings:
         response = self._ingest(task=task.model_dump_json())
@@ -93,6 +107,12 @@ class RemotePlanner:
 class RemoteMonitor:
     def __init__(self, node: Node, timeout: float, check: Check) -> None:
         self._judge = _Service(node, srv.Judge, "monitor/judge", timeout, check)
+        self._inspect = _Service(node, srv.Inspect, "monitor/inspect", timeout, check)
+
+    def inspector(self) -> "RemoteInspector | None":
+        """None if the node offers none."""
+        offered = self._inspect.is_offered_with(self._judge)
+        return RemoteInspector(self._inspect) if offered else None
 
     def judge(
         self, before: Observation, after: Observation, arms: tuple[int, ...]
@@ -114,8 +134,8 @@ class RemoteMonitor:
 
 
 class RemotePreparer:
-    def __init__(self, node: Node, timeout: float, check: Check) -> None:
-        self._prepare = _Service(node, srv.Prepare, "policy/prepare", timeout, check)
+    def __init__(self, service: _Service) -> None:
+        self._prepare = service
 
     def prepare(
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
@@ -126,8 +146,8 @@ class RemotePreparer:
 
 
 class RemoteInspector:
-    def __init__(self, node: Node, timeout: float, check: Check) -> None:
-        self._inspect = _Service(node, srv.Inspect, "monitor/inspect", timeout, check)
+    def __init__(self, service: _Service) -> None:
+        self._inspect = service
 
     def inspect(
         self, before: Inspection | None, actions: Actions, observation: Observation

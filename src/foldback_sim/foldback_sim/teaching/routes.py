@@ -164,8 +164,8 @@ class _Router:
         A second hand takes its upper arm. Where that cannot be, the one hand holds it higher.
         """
         cuffs = [self._cuff(ring, c, shift, self._shapes[kind].corner_angle) for c in creases]
-        hanging = np.mean([self._hanging(side) for side in ("left", "right")])
-        if kind == "long-sleeve" and hanging > _LEAST_HANGING:
+        both = (self._hanging("left") + self._hanging("right")) / 2
+        if kind == "long-sleeve" and both > _LEAST_HANGING:
             cuff, hanging = cuffs[0]
             for share in _ELBOW_SHARES:
                 pair = cuff.slid(_LOW_HAND * hanging), cuff.slid(HANDS_APART + share * hanging)

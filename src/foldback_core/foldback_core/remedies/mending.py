@@ -28,7 +28,8 @@ class Mending:
     def __init__(self, run: Run, inspector: Inspector | None) -> None:
         self._run, self._inspector, self._progress = run, inspector, run.progress
         self._step = run.progress.plan.cursor
-        self._latest = inspector and inspector.inspect(None, self._actions(0), run.observe())
+        self._latest: Inspection | None = None
+        self._latest = self._inspect(0)
         self._worst: Inspection | None = None
         self.findings = ""
         """The latest inspection's message."""
@@ -44,7 +45,9 @@ class Mending:
     def foresee(self) -> Inspection | None:
         """What the whole plan should make of the garment."""
         ahead = self._actions(len(self._progress.plan.actions))
-        return self._inspector and self._inspector.inspect(None, ahead, self._run.observe())
+        return (
+            self._inspector.inspect(None, ahead, self._run.observe()) if self._inspector else None
+        )
 
     def land(self, index: int) -> None:
         """Look before the Place `index` lets go, and lay the flap again if that would help."""

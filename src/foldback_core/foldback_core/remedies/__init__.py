@@ -1,0 +1,1 @@
+"""What the fold loop does outside the plan: scripted motions, inspecting and mending."""

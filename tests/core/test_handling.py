@@ -1,0 +1,152 @@
+"""Preparing, inspecting and mending in the loop, with roles that only keep notes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.loop import fold
+from foldback_core.remedies.mending import relaid
+from foldback_core.settings import Task, method_named
+from foldback_core.types import GRIPPER, Inspection, Preparation
+from support.hand_made_plans import two_stages
+from support.noting_roles import Roles
+
+DRAG = two_stages()[: len(two_stages()) // 2]
+NOWHERE = np.zeros((0, 2))
+GOOD, POOR, SPOILED = 0.9, 0.4, 0.01
+
+
+class AllRoles(Roles):
+    """`needs` is what the preparer asks for in turn, and `qualities` what the inspector finds."""
+
+    def __init__(self, needs=(), qualities=(), landings=(), refusals=0, **luck):
+        super().__init__(**luck)
+        self.needs, self.qualities, self.landings = list(needs), list(qualities), list(landings)
+        self.refusals, self.asked, self.planned_for = refusals, [], []
+
+    def run(self, method="foldback", overrides=None, **task):
+        task = Task(method=method_named(method, overrides), **task)
+        return fold(task, *[self] * 4, [self.events.append], None, self, self)
+
+    def plan(self, task, observation):
+        self.planned_for.append(task.garment)
+        if len(self.planned_for) <= self.refusals:
+            raise FoldBackError(ErrorCode.MOTION_REFUSED, "out of reach")
+        return super().plan(task, observation)
+
+    def prepare(self, task, observation, aim, done):
+        self.asked.append((aim, tuple(done)))
+        kind = self.needs.pop(0) if self.needs else "ready"
+        if kind == "hopeless":
+            raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, "still a heap")
+        ready = Preparation("ready", "napkin", "saw it", landmarks=np.zeros((4, 3)))
+        return ready if kind == "ready" else replace(ready, kind=kind, message=kind, actions=DRAG)
+
+    def inspect(self, before, actions, observation):
+        found = Inspection(True, GOOD, "so", NOWHERE, np.zeros((0, 2, 2)), NOWHERE, 0.002)
+        if before and len(actions) and actions[-1, :, GRIPPER].any():
+            return replace(found, landing=self.landings.pop()) if self.landings else found
+        quality = self.qualities.pop(0) if before and self.qualities else GOOD
+        return replace(found, neat=quality >= 0.5, quality=quality)
+
+    def told(self, *kinds):
+        return [event.kind for event in self.events if event.kind in kinds]
+
+
+@pytest.mark.parametrize("method", ["foldback", "mgp-long"])
+def test_every_method_gets_its_drags_with_each_lift_judged_before_any_plan(method):
+    roles = AllRoles(needs=["turn", "drag"])
+    outcome = roles.run(method, garment="auto")
+    assert (outcome.code, outcome.garment, roles.planned_for) == (0, "napkin", ["napkin"])
+    told = roles.told("preparing", "judged", "recognised", "planned")
+    assert told[:6] == [*["preparing", "judged"] * 2, "recognised", "planned"]
+
+
+@pytest.mark.parametrize("luck", [[True, False], [None] * 3])
+def test_a_lift_that_fails_or_is_unseen_is_put_back_and_the_preparer_told(luck):
+    roles = AllRoles(needs=["drag"], luck=luck, carried=luck)
+    roles.run()
+    (tried,) = roles.asked[1][1]
+    assert tried.failed == ((1,) if luck[0] else (0, 1))
+    (_, lift), (_, back) = roles.motions[1:3]
+    assert np.array_equal(back[:-1], lift[::-1]) and not back[-1, :, GRIPPER].any()
+
+
+def test_a_dry_run_says_what_it_would_do_first_and_moves_nothing():
+    roles = AllRoles(needs=["drag"])
+    outcome = roles.run(dry_run=True)
+    assert outcome.code == ErrorCode.NONE and "drag" in outcome.message
+    assert not (roles.motions or roles.homed or roles.planned_for)
+
+
+def test_a_garment_that_no_plan_reaches_is_turned_if_that_could_help():
+    roles = AllRoles(needs=["ready", "turn"], refusals=1)
+    assert roles.run().code == ErrorCode.NONE and len(roles.planned_for) == 2
+    stuck = AllRoles(refusals=1)
+    assert stuck.run().code == ErrorCode.MOTION_REFUSED and not stuck.motions
+
+
+def test_a_preparer_that_is_never_content_is_stopped():
+    roles = AllRoles(needs=["drag"] * 100)
+    assert roles.run(overrides={"manoeuvres": 2}).code == ErrorCode.NO_PLAN
+    assert len(roles.told("preparing")) < 12
+
+
+def test_only_the_default_method_judges_stages_and_fails_an_untidy_fold():
+    roles = AllRoles(qualities=[POOR, POOR])
+    outcome = roles.run()
+    assert (outcome.code, outcome.judged_neat, outcome.quality) == (ErrorCode.UNTIDY, False, POOR)
+    assert "went wrong in stage 1" in outcome.message and outcome.ran_to_its_end
+    paper = AllRoles(qualities=[SPOILED])
+    outcome = paper.run("foldback-paper")
+    assert (outcome.code, outcome.judged_neat, outcome.quality) == (ErrorCode.NONE, False, SPOILED)
+    assert paper.told("inspected", "mending", "verdict") == ["verdict"]
+
+
+@pytest.mark.parametrize("qualities", [[SPOILED], [GOOD, SPOILED]])
+def test_a_spoiled_fold_is_flattened_and_begun_again(qualities):
+    roles = AllRoles(needs=["ready", "flatten"], qualities=qualities)
+    outcome = roles.run()
+    assert (outcome.code, outcome.judged_neat, outcome.stages_completed) == (0, True, 2)
+    assert roles.told("planned", "mending", "preparing") == [
+        *("planned", "mending", "preparing", "planned")
+    ]
+
+
+def test_starting_over_is_bounded_and_ends_untidy():
+    roles = AllRoles(qualities=[SPOILED] * 100)
+    assert roles.run().code == ErrorCode.UNTIDY and len(roles.planned_for) == 2
+    outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED]).run()
+    assert outcome.code == ErrorCode.UNTIDY
+    assert "stage 1" in outcome.message and "still a heap" in outcome.message
+
+
+def test_a_flap_that_lands_short_is_laid_again_before_it_is_let_go():
+    shift = np.array([[-0.03, 0.0], [-0.02, 0.0]])
+    roles, plain = AllRoles(landings=[shift]), AllRoles()
+    assert roles.run().code == plain.run().code == ErrorCode.NONE
+
+    def places(roles):
+        steps = np.concatenate([motion for _, motion in roles.motions])
+        return steps[1:][np.diff(steps[:, 0, GRIPPER]) < 0, :, :2]
+
+    assert np.allclose(places(roles) - places(plain), [shift, 0 * shift])
+
+
+def test_laying_again_goes_back_no_farther_than_the_top_of_the_carry():
+    carry = np.ones((5, 2, 8))
+    carry[..., 0], carry[..., 2] = np.c_[[0.8, 0.7, 0.6, 0.5, 0.4]], np.c_[[0, 0.1, 0.2, 0.1, 0]]
+    motion = relaid(carry, np.full((2, 2), -0.04))
+    assert motion[..., 0].max() == 0.6 and motion[..., GRIPPER].all()
+    assert np.allclose(motion[[0, -1], 0, 0], [0.4, 0.36])
+
+
+def test_only_a_neat_fold_is_put_aside():
+    roles = AllRoles(needs=["ready", "aside"])
+    assert roles.run(put_aside=True).code == ErrorCode.NONE
+    assert roles.told("verdict", "preparing") == ["verdict", "preparing"]
+    untidy = AllRoles(needs=["ready", "aside"], qualities=[POOR] * 2)
+    assert untidy.run(put_aside=True).code == ErrorCode.UNTIDY and not untidy.told("preparing")
+    assert Roles().run(put_aside=True).code == ErrorCode.BAD_INPUT

@@ -1,0 +1,74 @@
+"""The inspector, on the camera's view of folds whose faults are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from foldback_core.types import GRIPPER
+from foldback_monitor.inspection.inspector import FoldInspector
+from support.simulated_views import Bench
+
+NAPKIN = {"garment": "napkin", "size": (0.34, 0.34), "rotate": 0, "seed": 3, "bending": 0.018}
+inspect = FoldInspector().inspect
+
+
+def start():
+    bench = Bench(**NAPKIN)
+    stage = next(bench.stages())
+    return bench, stage, inspect(None, stage[:0], bench.look())
+
+
+def judged(spoil):
+    bench, stage, before = start()
+    bench.executor.execute(spoil(stage.copy()))
+    bench.executor.home()
+    return inspect(before, stage, bench.look())
+
+
+def one_hand_misses(stage):
+    stage[:, 0, GRIPPER] = 0
+    return stage
+
+
+def lands_short(stage):
+    stage[11:, :, :2] = stage[11, :, :2] + 0.7 * (stage[11:, :, :2] - stage[11, :, :2])
+    return stage
+
+
+def test_a_good_stage_is_neat_and_halves_the_outline():
+    found = judged(lambda stage: stage)
+    assert found.neat and found.quality > 0.7 and len(found.creases) == 1
+    assert shapely.Polygon(found.expected).area == pytest.approx(0.34**2 / 2, rel=0.12)
+
+
+@pytest.mark.parametrize("spoil", [one_hand_misses, lands_short])
+def test_a_bad_stage_is_untidy_by_a_measure_that_is_named(spoil):
+    found = judged(spoil)
+    assert not found.neat and found.quality < 0.5 and " mm " in found.message
+
+
+def test_a_drag_is_not_taken_for_a_fold():
+    bench, stage, before = start()
+    stage[11:, :, :2] = 2 * stage[11, :, :2] - stage[11:, :, :2]
+    planned = inspect(None, stage, bench.look())
+    assert not len(planned.creases)
+    assert np.linalg.norm(planned.flat.mean(0) - before.flat.mean(0)) > 0.25
+
+
+def test_a_flap_over_a_garment_that_has_slid_is_to_be_laid_farther():
+    bench, stage, before = start()
+    bench.executor.execute(stage[:28])
+    view, forward = bench.look(), stage[27, 0, :2] - stage[11, 0, :2]
+    assert not inspect(before, stage[:28], view).landing.any()
+    slid = 0.045 * forward / np.linalg.norm(forward)
+    moved = replace(view, points=view.points + np.array([*slid, 0]))
+    assert np.abs(inspect(before, stage[:28], moved).landing - slid).max() < 0.02
+
+
+def test_a_garment_that_is_gone_is_not_neat():
+    bench, stage, before = start()
+    view = bench.look()
+    found = inspect(before, stage, replace(view, garment=np.zeros_like(view.garment)))
+    assert (found.neat, found.quality, found.message) == (False, 0, "no garment was seen")
