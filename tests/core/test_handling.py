@@ -64,7 +64,7 @@ def test_every_method_gets_its_drags_with_each_lift_judged_before_any_plan(metho
     assert told[:6] == [*["preparing", "judged"] * 2, "recognised", "planned"]
 
 
-@pytest.mark.parametrize("luck", [[True, False], [None] * 3])
+@pytest.mark.parametrize("luck", [[True, False], [None] * 6])
 def test_a_lift_that_fails_or_is_unseen_is_put_back_and_the_preparer_told(luck):
     roles = AllRoles(needs=["drag"], luck=luck, carried=luck)
     roles.run()

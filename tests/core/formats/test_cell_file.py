@@ -164,3 +164,9 @@ def test_any_file_gives_a_measured_cell_or_one_line(path, data):
 def test_any_empty_table_gives_a_cloud_or_one_line(path, data):
     if cloud := result_or_one_line(lambda _: load_empty_table(path), empty_table_path(path), data):
         assert cloud.points.shape == (2, 2, 3)
+
+
+def test_the_place_aside_is_written_only_if_it_is_set(tmp_path):
+    for aside in (None, (0.7, -0.5)):
+        save_cell(Cell(aside=aside), path := tmp_path / "cell.yaml")
+        assert load_cell(path).aside == aside and ("aside" in path.read_text()) == bool(aside)

@@ -103,7 +103,7 @@ def test_fine_tuning_on_long_episodes_holds_some_out_and_draws_curves(capfd, tmp
     assert done.json["monitor_caught"] > 0.8
     assert done.json["monitor_threshold"] == MonitorInfo.read(tmp_path).threshold
     info = load_policy("apron", tmp_path).info
-    assert (info.version, info.garments, info.provenance["episodes"]) == (2, ("apron",), 2)
+    assert (info.version, info.garments, info.provenance["episodes"]) == (3, ("apron",), 2)
     assert "towel" in info.provenance["from"]
     assert len(
         LearnedPlanner(Cell(), tmp_path)

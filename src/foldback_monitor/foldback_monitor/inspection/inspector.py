@@ -11,12 +11,13 @@ from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.expectation import Carry, Expectation, carries_of
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit, seen_edge
 
-LIMITS = Misfit(protrusion=0.025, gap=0.035, scatter=0.012, loft=0.026)
-"""Each is just over what 97 in 100 clearly neat folds showed, on tuning seeds in simulation."""
+LIMITS = Misfit(protrusion=0.02, gap=0.033, scatter=0.012, swell=0.0055, loft=0.032)
+"""Each is over what 99 in 100 clearly neat folds showed, on tuning seeds in simulation."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
     "cloth falls {:.0f} mm short of the expected outline",
     "the outline is {:.0f} mm from the expected one on average",
+    "the fold is {:.0f} mm too wide all around",
     "it stands {:.0f} mm higher than its layers would",
 )
 _STEEPNESS = 3

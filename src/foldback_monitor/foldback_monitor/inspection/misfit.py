@@ -16,6 +16,8 @@ from foldback_monitor.inspection.expectation import Expectation
 
 _PITCH, _BLUR = 0.005, 1.0
 _SHADOW_MARGIN, _LEAST_SEEN = 0.02, 12
+_ROLLS = 0.0045
+"""The cloth in its creases' rolls draws a good fold's outline in by this much on average."""
 _ROUNDS, _OUTLYING = 12, 0.015
 
 
@@ -28,6 +30,9 @@ class Misfit(NamedTuple):
     """The farthest that the expected outline lies from any cloth."""
     scatter: float
     """The mean distance between the two outlines."""
+    swell: float
+    """How much farther out the outline lies, on average, than a good fold's. A flap that misses
+    its place widens the fold, whichever way it misses."""
     loft: float
     """How far the peak stands over the thickest stack."""
 
@@ -69,11 +74,13 @@ def aligned(expected: Expectation, edge: Array) -> Expectation:
 
 def misfit(expected: Expectation, thickness: float, seen: Silhouette, view: Observation) -> Misfit:
     edge, ring = shapely.points(seen_edge(seen, view)), _ring(expected.shape)
+    apart = shapely.distance(expected.shape.exterior, edge)
     return Misfit(
         float(shapely.distance(expected.shape, edge).max()),
         float(
             shapely.distance(seen.shape, shapely.points(ring[in_view(ring, view)])).max(initial=0)
         ),
-        float(shapely.distance(expected.shape.exterior, edge).mean()),
+        float(apart.mean()),
+        float(np.where(shapely.contains(expected.shape, edge), -apart, apart).mean()) + _ROLLS,
         seen.peak - thickest_stack(expected.layers) * thickness,
     )

@@ -62,13 +62,14 @@ def why_no_trial(log: Log, garment: str) -> str:
 
 
 def _judged(log: Log) -> tuple[bool, ...] | None:
-    """A stage that was not inspected by itself, as the last never is, takes the fold's verdict."""
+    """All stages of a neat fold are good. One that was not inspected takes the fold's verdict."""
     entries = log.last_attempt
     if not any(entry.inspection for entry in entries):
         return None
-    own = [entry.judged_neat for entry in entries if entry.kind == "inspected"]
+    neat = bool(log.verdict and log.verdict.judged_neat)
+    own = [neat or entry.judged_neat for entry in entries if entry.kind == "inspected"]
     rest = sum(entry.kind == "stage_done" for entry in entries) - len(own)
-    return (*own, *[bool(log.verdict and log.verdict.judged_neat)] * rest)
+    return (*own, *[neat] * rest)
 
 
 def logged_fold(name: str, log: Log) -> LoggedFold:
