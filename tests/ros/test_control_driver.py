@@ -165,6 +165,7 @@ def test_the_other_gripper_action_and_one_controller_for_both_arms(tmp_path):
         with rig.fault("estop"):
             # An e-stop also ends the robot's program, and either report may come first.
             assert failure(motion.result, 60).code in (ErrorCode.ESTOP, ErrorCode.DISABLED)
+            wait_until(lambda: "e-stopped" in failure(rig.arms.begin).message, 60, "the e-stop")
         assert failure(rig.arms.begin).code == ErrorCode.CLOTH_HELD
         assert rig.recover().joints == pytest.approx(state.joints, abs=0.005)
 

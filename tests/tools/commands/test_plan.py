@@ -71,3 +71,10 @@ def test_a_phone_on_the_towel_is_refused_with_its_place(tmp_path, capfd):
     refused = run(capfd, "plan", file, "--json")
     assert (refused.status, refused.json["error_code"]) == (1, "FOREIGN_OBJECT")
     assert "(0.60, 0.10)" in refused.json["message"]
+
+
+def test_a_garment_that_is_not_named_is_recognised(capfd, tmp_path):
+    cloud = top_down(tmp_path / "towel.ply", towel := shapely.box(0.5, -0.35, 0.85, 0.35), 0.005)
+    done = run(capfd, "plan", cloud, "--garment", "auto", "--json")
+    assert done.json["garment"] == "towel"
+    assert_picks_on_edge(done.json["key_actions"], towel)

@@ -1,18 +1,24 @@
 """Whole folds of garments that do not lie ready, or are not named."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
+from foldback_camera.ingest import IngestCamera
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.motion import hand_span
-from foldback_core.settings import Task, method_named
+from foldback_core.settings import IngestSettings, Task, method_named
 from foldback_core.types import GARMENTS, GRIPPER
+from foldback_executor.executor import ArmExecutor
+from foldback_policy.preparation.preparer import ScriptedPreparer
+from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import as_prepared
 from foldback_tools.trials.trial import fold_in
+from support.command import run
 
 NAPKIN = Scene(garment="napkin", size=(0.3, 0.3), seed=502001, faults=False)
 HEAP = NAPKIN.model_copy(update={"start": "crumpled"})
@@ -101,3 +107,19 @@ def test_the_next_garment_lies_in_the_same_cell():
     assert (later.cell, later.time) == (world.cell, world.time)
     trial, _ = fold(later, dry_run=True)
     assert trial.outcome.code == ErrorCode.NONE and trial.outcome.garment in ("tshirt", "shirt")
+
+
+def test_a_heap_is_not_demonstrated(capfd, tmp_path):
+    done = run(capfd, "demos", "--start", "crumpled", "--sketched", "--out", tmp_path / "data")
+    assert done.status == 2 and "flat or wrinkled" in done.err
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_long_fold_is_put_aside_as_far_as_the_hand_can_take_it():
+    strip = World(Scene(garment="towel", size=(0.28, 0.5), rotate=0, faults=False))
+    executor = ArmExecutor(LocalArms(strip), strip.cell)
+    look = partial(IngestCamera(strip, strip.cell).observe, IngestSettings())
+    preparer, task = ScriptedPreparer(strip.cell), Task(put_aside=True)
+    step = preparer.prepare(task, look(executor.begin()), "aside", [])
+    executor.execute(step.actions)
+    assert preparer.prepare(task, look(executor.home()), "aside", [step]).kind == "ready"

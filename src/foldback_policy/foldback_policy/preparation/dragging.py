@@ -68,13 +68,16 @@ def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> It
 
 
 def one_handed_drags(shape: shapely.Polygon, goal: Array) -> Iterator[Carry]:
-    """Of a folded garment, by the point that leads on the way of its middle to `goal`."""
+    """Of a folded garment, by the point that leads on the way of its middle to `goal`.
+
+    The hand cannot go so far with a long one, and then takes only its leading end there.
+    """
     middle = shapely.get_coordinates(shape.centroid)[0]
     shift = goal - middle
     leading = shape.intersection(shapely.LineString([middle, middle + shift * 100]))
     front = max(shapely.get_coordinates(leading), key=lambda point: point @ shift)
     across = turned(shift, np.pi / 2) / np.linalg.norm(shift)
-    for slide in (0.0, 0.045, -0.045):
+    for share, slide in product((1.0, 0.85, 0.7), (0.0, 0.045, -0.045)):
         pick = inside(shape, front[None] + slide * across, STACK_INSET)
-        path = pick + np.linspace(0, 1, _WAYPOINTS + 1)[1:, None, None] * shift
-        yield _carry(pick, path, f"dragging it {np.linalg.norm(shift):.2f} m")
+        path = pick + np.linspace(0, 1, _WAYPOINTS + 1)[1:, None, None] * share * shift
+        yield _carry(pick, path, f"dragging it {share * np.linalg.norm(shift):.2f} m")

@@ -67,7 +67,8 @@ class ScriptedPreparer:
         def distance(edge: Array, _turn: float = 0.0) -> float:
             return float(np.linalg.norm(box_centre(edge) - goal))
 
-        if (left := distance(shapely.get_coordinates(shape))) < _NEAR_ASIDE:
+        left = distance(shapely.get_coordinates(shape))
+        if left < _NEAR_ASIDE or shapely.contains_xy(shape, *goal):
             return Preparation("ready", task.garment, "it lies aside")
 
         def arrives(edge: Array, _turn: float) -> float:

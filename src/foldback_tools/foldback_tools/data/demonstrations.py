@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from foldback_camera.ingest import IngestCamera
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.key_actions import find_key_actions, window_ends
 from foldback_core.robot.arms import TICK_SECONDS
@@ -136,6 +136,8 @@ def add_demonstrations(
     manner: DemonstrationKind,
 ) -> dict[str, float | None]:
     """Likewise for scenes of one garment, each with a seed of its own."""
+    if any(scene.start == "crumpled" for scene in scenes):
+        raise bad_input("the demonstrator folds only a garment that lies flat or wrinkled")
     source = "sketched" if manner == "sketched" else "simulated"
     robot = cell_of_robot(scenes[0].robot).model.name
     info = DatasetInfo(garment=scenes[0].garment, ingest=ingest, source=source, robot=robot)
