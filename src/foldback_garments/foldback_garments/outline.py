@@ -36,11 +36,14 @@ class Outline:
 
     def mirrored(self) -> "Outline":
         """As it lies face down."""
-        marks = np.array(list(self.landmarks.values())) * (-1, 1)
-        # Left and right landmarks come in pairs, before any that lies in the middle.
-        twins = np.minimum(np.arange(len(marks)) ^ 1, len(marks) - 1)
-        landmarks = dict(zip(self.landmarks, marks[twins], strict=True))
+        marks = sides_swapped(np.array(list(self.landmarks.values())) * (-1, 1))
+        landmarks = dict(zip(self.landmarks, marks, strict=True))
         return Outline(self.category, self.points[::-1] * (-1, 1), landmarks)
+
+
+def sides_swapped(landmarks: Array) -> Array:
+    """(L, 2) in a family's order, which has left and right in pairs before any in the middle."""
+    return landmarks[np.minimum(np.arange(len(landmarks)) ^ 1, len(landmarks) - 1)]
 
 
 def turned(points: Array, angle: float) -> Array:

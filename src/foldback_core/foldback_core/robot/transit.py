@@ -1,15 +1,25 @@
 """Getting from the measured pose to where a plan goes on."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
-from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Hands
+from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
 
 _STRIDE = 0.04
 _RAISE = 0.03
 _NEAR = 0.02
+
+
+def straight_steps(corners: Iterable[Array], stride: float) -> Array:
+    """Along straight lines between (hands, 3) corners, less the first."""
+    legs = [
+        np.linspace(a, b, 2 + int(np.linalg.norm(b - a, axis=1).max() / stride))[1:]
+        for a, b in pairwise(corners)
+    ]
+    return np.concatenate(legs)
 
 
 def transit(start: Hands, goal: Hands) -> Actions:
@@ -23,11 +33,7 @@ def transit(start: Hands, goal: Hands) -> Actions:
         if start[arm, GRIPPER] < 0.5 and np.linalg.norm(last - first) > _NEAR:
             corners[1:3, arm] = first, last
             corners[1:3, arm, 2] = max(first[2], last[2]) + _RAISE
-    legs = [
-        np.linspace(a, b, 2 + int(np.linalg.norm(b - a, axis=1).max() / _STRIDE))[1:]
-        for a, b in pairwise(corners)
-    ]
-    positions = np.concatenate(legs)
+    positions = straight_steps(corners, _STRIDE)
     actions = np.repeat(start[None], len(positions), axis=0)
     actions[:, :, POSITION] = positions
     progress = np.linspace(0, 1, len(actions) + 1)[1:]

@@ -25,7 +25,7 @@ _WIDEST = 5.0
 _DEPTH_ERROR = 0.02
 """A point no farther than this from the height of one layer may be that layer, badly measured."""
 _LAYER_HEIGHT = 0.003
-_PEAK_QUANTILE, _LEAST_ROLL, _SYMMETRY = 0.998, 0.008, 0.85
+_LEAST_ROLL, _SYMMETRY = 0.008, 0.85
 _FAMILIES = np.array([category.family for category in CATEGORIES.values()])
 
 
@@ -126,7 +126,7 @@ def recognise_points(
 def _lie_flat(edge: Array, points: Points, surface: HeightMap) -> bool:
     """The net doubts some flat pants. Their cloth is too stiff to be folded with no roll to see."""
     shape, image = shapely.Polygon(edge), shapely.Polygon(edge * (-1, 1))
-    relief = np.quantile(surface.at(points[:, :2]), _PEAK_QUANTILE) - np.median(points[:, 2])
+    relief = surface.peak(points) - np.median(points[:, 2])
     return bool(relief < _LEAST_ROLL and (shape & image).area > _SYMMETRY * shape.area)
 
 

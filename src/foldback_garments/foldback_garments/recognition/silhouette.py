@@ -10,7 +10,7 @@ from foldback_garments.recognition.recogniser import over_table
 from foldback_garments.recognition.top_view import HeightMap
 from foldback_garments.recognition.tracing import point_spacing, trace
 
-_PEAK_QUANTILE, _BODY_QUANTILE, _STRAY_HEIGHT = 0.998, 0.97, 0.04
+_BODY_QUANTILE, _STRAY_HEIGHT = 0.97, 0.04
 _SURFACE_BLUR, _LEAST_DROP = 0.012, 0.2
 
 
@@ -41,7 +41,7 @@ class Silhouette:
 
     @property
     def peak(self) -> float:
-        return float(np.quantile(self.heights.at(self.points[:, :2]), _PEAK_QUANTILE))
+        return self.heights.peak(self.points)
 
     @property
     def relief(self) -> float:

@@ -14,6 +14,7 @@ INSETS = np.array([0.012, 0.035, 0.08])
 SUMMARY_SIZE = 12
 
 _CELL = 0.01
+_PEAK_QUANTILE = 0.998
 _FINE, _COARSE = 0.009, 0.03
 """The widths of two blurs. Noise is finer than the first, and waves in depth are coarser."""
 _HEIGHT_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95, 0.995)
@@ -52,6 +53,10 @@ class HeightMap:
         """(...) heights at (..., 2) places."""
         cells = np.moveaxis((places - self._origin) / _CELL, -1, 0)
         return ndimage.map_coordinates(self._heights, cells, order=1)
+
+    def peak(self, points: Points) -> float:
+        """The height of the highest of the points, but for a few."""
+        return float(np.quantile(self.at(points[:, :2]), _PEAK_QUANTILE))
 
 
 def top_view(points: Points) -> EdgeFeatures:

@@ -89,7 +89,7 @@ class FoldInspector:
             short = f"the flap lands {1000 * np.linalg.norm(landing, axis=1).max():.0f} mm short"
             return replace(before, neat=not landing.any(), message=short, landing=landing)
         expected = aligned(expected, edge)
-        found = misfit(expected, before.thickness, seen, observation)
+        found = misfit(expected, before.thickness, seen, edge, observation)
         worst = int(np.argmax(shares := np.divide(found, LIMITS)))
         message = _WORDS[worst].format(1000 * found[worst])
         return _inspection(expected, before.thickness, float(shares[worst]), message)

@@ -72,8 +72,11 @@ def aligned(expected: Expectation, edge: Array) -> Expectation:
     return expected.moved(turn, shift)
 
 
-def misfit(expected: Expectation, thickness: float, seen: Silhouette, view: Observation) -> Misfit:
-    edge, ring = shapely.points(seen_edge(seen, view)), _ring(expected.shape)
+def misfit(
+    expected: Expectation, thickness: float, seen: Silhouette, visible: Array, view: Observation
+) -> Misfit:
+    """`visible` is the `seen_edge`."""
+    edge, ring = shapely.points(visible), _ring(expected.shape)
     apart = shapely.distance(expected.shape.exterior, edge)
     return Misfit(
         float(shapely.distance(expected.shape, edge).max()),

@@ -45,6 +45,7 @@ def _carry(picks: Array, path: Array, message: str) -> Carry:
 def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> Iterator[Carry]:
     """Those that lower the cost, the best first."""
     edge = shapely.get_coordinates(shape.convex_hull)
+    near_cloth = shape.buffer(_WIDEST_GAP / 2)
     most, options = cost(edge, 0.0) - _LEAST_GAIN, []
     for slide in _SLIDES:
         for side in sides_of(shape, inset, HANDS_APART, slide):
@@ -52,7 +53,7 @@ def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> It
             loose = _SHORT_SIDE_COST * (1 - side.span / np.ptp(edge @ side.along))
             # Nor does a side hold its shape that bridges a gap, as between two legs.
             chord = shapely.LineString(side.picks)
-            loose += _GAP_COST * (chord - shape.buffer(_WIDEST_GAP / 2)).length / side.span
+            loose += _GAP_COST * (chord - near_cloth).length / side.span
             for advance, veer, turn in product(_ADVANCES, _VEERS, _TURNS if turning else (0.0,)):
                 shift = advance * turned(side.outward, veer)
                 after = cost(_moved(edge, side, shift, turn), -turn)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, permutations
+from itertools import permutations
 
 import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions
 from foldback_core.robot.kinematics import reaching_orientation
+from foldback_core.robot.transit import straight_steps
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import (
     ARMS,
@@ -43,25 +44,16 @@ def at_height(places: Array, height: float) -> Array:
     return np.concatenate([places, np.full((*places.shape[:-1], 1), height)], -1)
 
 
-def _legs(corners: Sequence[Array], stride: float) -> Array:
-    """Steps along straight lines between (hands, 3) corners, less the first."""
-    legs = (
-        np.linspace(a, b, 2 + int(np.linalg.norm(b - a, axis=-1).max() / stride))[1:]
-        for a, b in pairwise(corners)
-    )
-    return np.concatenate(list(legs))
-
-
 def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell) -> Actions:
     floors = np.outer(np.take(cell.floor_z, arms), (0, 0, 1))
     picks, lifted, *rest = carry.waypoints + floors
     hover, away = (at_height(each[:, :2], _HOVER) + floors for each in (picks, rest[-1]))
-    reach = _legs([view.state.hands[arms, POSITION], hover], _TRANSIT_STRIDE)
+    reach = straight_steps([view.state.hands[arms, POSITION], hover], _TRANSIT_STRIDE)
     down = np.linspace(hover, picks, _STEPS_DOWN + 1)[1:]
     held = [
         [picks],
         np.linspace(picks, lifted, _STEPS_DOWN + 1)[1:],
-        _legs([lifted, *rest], _STRIDE),
+        straight_steps([lifted, *rest], _STRIDE),
     ]
     path = np.concatenate([reach, down, *held, np.linspace(rest[-1], away, _STEPS_DOWN + 1)])
     actions = np.repeat(view.state.hands[None], len(path), axis=0)

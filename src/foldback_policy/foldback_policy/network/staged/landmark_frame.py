@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_garments.outline import anticlockwise, box_centre, turned
+from foldback_garments.outline import anticlockwise, box_centre, sides_swapped, turned
 from foldback_garments.recognition import Recognition
 from foldback_policy.network.frame import NOMINAL_SIZE, TABLE_MIDDLE, GarmentFrame
 
@@ -54,9 +54,9 @@ class LandmarkFrame(GarmentFrame):
     def mirrored(self) -> "LandmarkFrame":
         """The frame that the scene's mirror image in the plane y = 0 would have."""
         landmarks = (turned(self.landmarks, self.yaw) + self.centre) * [1, -1]
-        # Left and right landmarks come in pairs, before any that lies in the middle.
-        twins = np.minimum(np.arange(len(landmarks)) ^ 1, len(landmarks) - 1)
-        return self.of(self.family, np.pi - self.yaw, landmarks[twins], self.table * [1, -1, 1])
+        return self.of(
+            self.family, np.pi - self.yaw, sides_swapped(landmarks), self.table * [1, -1, 1]
+        )
 
     @property
     def padded_landmarks(self) -> Array:
