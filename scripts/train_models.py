@@ -25,10 +25,10 @@ from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
 CREDIT = "aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC BY 4.0"
-SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 3, "long-tshirt": 5}
-EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 130, "varied": 4}
+SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 2, "long-tshirt": 6}
+EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 250, "varied": 4}
 FIRST_SEEDS: dict[DemonstrationKind, int] = {"sketched": 2_000_000, "varied": 1_000_000}
-POLICY_STEPS = 9000
+POLICY_STEPS = 12000
 REAL_CATEGORIES = ("towel", "pants", "tshirt")
 REAL, ANY_TURN, WRINKLED, LOW_CAMERA = 0.3, 0.25, 0.22, 0.12
 """The shares of the scenes that have a real outline, and so on."""

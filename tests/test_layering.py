@@ -113,7 +113,7 @@ MUST_NOT_IMPORT = {
     "foldback_sim.physics": ("cell", "scene", "teaching", "scoring"),
     "foldback_sim.cell": ("teaching", "scoring"),
     "foldback_sim.teaching": ("scoring",),
-    "foldback_garments.folds": ("recognition",),
+    "foldback_garments.folds": ("recognition", "routes"),
     "foldback_tools.data.exchange": ("data.inspection",),
 }
 

@@ -3,11 +3,11 @@
 from foldback_camera.ingest import IngestCamera
 from foldback_core.settings import IngestSettings
 from foldback_executor.executor import ArmExecutor
+from foldback_garments.routes.choice import choose_route
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.teaching.demonstrator import Demonstrator
-from foldback_sim.teaching.routes import choose_route
 
 
 class Bench:

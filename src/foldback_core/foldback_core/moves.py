@@ -38,6 +38,7 @@ _REGROUPED = (
         "arms camera grasps local_arms render world wrinkles garment categories",
     ),
     ("foldback_sim", "foldback_sim.teaching", "demonstrator"),
+    ("foldback_sim.teaching", "foldback_garments.routes", "grips paths"),
     ("foldback_sim", "foldback_sim.scoring", "scorer reference pictures"),
     (
         "foldback_ros",
@@ -98,6 +99,7 @@ MOVES = {
     "foldback_sim.tops": "foldback_garments.cuts.tops",
     "foldback_sim.pants": "foldback_garments.cuts.pants",
     "foldback_sim.outlines": "foldback_garments.cuts.pattern",
+    "foldback_sim.teaching.routes": "foldback_garments.routes.choice",
     "foldback_core.motion_clearance": "foldback_core.robot.clearance",
     "foldback_ros.remote_executor": "foldback_ros.remote.executor",
     "foldback_ros.remote_roles": "foldback_ros.remote.roles",

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from foldback_core.cell import TABLE_Z
+from foldback_garments.routes.choice import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
 from foldback_sim.physics.cloth import Cloth
@@ -13,7 +14,6 @@ from foldback_sim.physics.xpbd_engine import XpbdEngine
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import demonstrate
 from foldback_sim.scoring.scorer import top_down_mask
-from foldback_sim.teaching.routes import choose_route
 
 
 def cantilever(bending_length, overhang):

@@ -6,12 +6,12 @@ import pytest
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
+from foldback_garments.routes.choice import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import reference
 from foldback_sim.scoring.scorer import LANDMARK_TOLERANCE
-from foldback_sim.teaching.routes import choose_route
 
 NAPKIN = Scene(garment="napkin", physics="mujoco", size=(0.3, 0.3), rotate=0, seed=1)
 

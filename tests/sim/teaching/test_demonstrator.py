@@ -4,6 +4,8 @@ import pytest
 from foldback_core.cell import Cell
 from foldback_core.robot.motion import check_motion
 from foldback_core.types import GARMENTS
+from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.paths import searched_shapes
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
@@ -11,8 +13,6 @@ from foldback_sim.scoring.neat import judge_neatness
 from foldback_sim.scoring.reference import demonstrate
 from foldback_sim.teaching.demonstrator import Demonstrator
 from foldback_sim.teaching.fingertips import AT_HOME as HANDS
-from foldback_sim.teaching.paths import searched_shapes
-from foldback_sim.teaching.routes import choose_route
 from foldback_sim.teaching.search import search_shape
 from foldback_sim.teaching.sketch import SketchedCloth
 from support.lagging_arms import AT_HOME

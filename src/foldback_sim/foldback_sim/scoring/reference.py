@@ -9,17 +9,17 @@ import numpy as np
 import platformdirs
 import safetensors.numpy
 
-import foldback_garments.folds
 from foldback_core.extras import require
 from foldback_core.formats.files import write_atomically
 from foldback_core.types import Array
+from foldback_garments import folds, routes
+from foldback_garments.routes.moves import Route
 from foldback_sim import physics, teaching
 from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.physics.engine import Engine
 from foldback_sim.teaching.demonstrator import Demonstrator
 from foldback_sim.teaching.fingertips import AT_HOME, perform
-from foldback_sim.teaching.routes import Route
 
 
 def demonstrate(garment: Garment, route: Route, engine: Engine | None = None) -> Array:
@@ -30,9 +30,7 @@ def demonstrate(garment: Garment, route: Route, engine: Engine | None = None) ->
 
 @cache
 def _code_digest() -> bytes:
-    folders = (
-        Path(package.__path__[0]) for package in (physics, teaching, foldback_garments.folds)
-    )
+    folders = (Path(package.__path__[0]) for package in (physics, teaching, folds, routes))
     files = sorted(path for folder in folders for path in folder.glob("*.*"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
 

@@ -12,12 +12,13 @@ from foldback_garments.folds.creases import Strategy
 from foldback_garments.folds.neatness import fold_error
 from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
 from foldback_garments.folds.strategies import is_compact, strategies_of
+from foldback_garments.routes.choice import route_of
+from foldback_garments.routes.moves import Route
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.world import World
 from foldback_sim.physics.cloth import top_down_mask
 from foldback_sim.scoring.neat import judge_neatness
 from foldback_sim.scoring.reference import reference
-from foldback_sim.teaching.routes import Route, route_of
 
 LANDMARK_TOLERANCE = 0.04
 _SETTLE_SECONDS = 3.0

@@ -7,13 +7,16 @@ import numpy as np
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import POSITION, Actions, Array, Hands
+from foldback_garments.routes.grips import Grip
+from foldback_garments.routes.habits import HANDS_APART
+from foldback_garments.routes.moves import Move, Route
+from foldback_garments.routes.paths import PICK_Z, Ends, Shapes, searched_shapes
 from foldback_sim.cell.garment import Garment
-from foldback_sim.teaching.paths import PICK_Z, Shapes, searched_shapes
-from foldback_sim.teaching.routes import HANDS_APART, Move, Route
 
-_SLIDES, _SLIDE_ODDS = (0.0, 0.05, -0.05, 0.1), (0.64, 0.2, 0.07, 0.09)
+_SLIDES, _SLIDE_ODDS = (0.0, 0.053, -0.05, 0.1), (0.56, 0.24, 0.09, 0.11)
 """From the best pick along the edge. They are over 4 cm apart, so that retries exist."""
-_SLIDE_SPREAD = 0.014
+_SLIDE_SPREAD, _SLIDE_DRAWS = 0.011, 2
+_LEAST_SPAN = 0.085
 _LOCAL_RADIUS = 0.025
 _LOOSE_VERTICES = 6
 _ON_TOP_THICKNESSES = 1.2
@@ -55,29 +58,31 @@ class Demonstrator:
             ideal = move.apply(ideal)
 
     def _picks(self, move: Move) -> dict[int, Array]:
-        best = {arm: grip.point() for arm, grip in move.grips.items()}
-        if self._rng is None:
-            return best
-        slides = self._rng.choice(_SLIDES, len(best), p=_SLIDE_ODDS)
-        slides += (slides != 0) * self._rng.normal(0, _SLIDE_SPREAD, len(best))
-        slid = {a: grip.point(s) for (a, grip), s in zip(move.grips.items(), slides, strict=True)}
-        points = np.array(list(slid.values()))
-        apart = np.linalg.norm(points[0] - points[-1]) if len(points) == 2 else np.inf
-        spans = np.linalg.norm(move.apply(points) - points, axis=1)
-        if apart < HANDS_APART or (move.creases and spans.min() < HANDS_APART):
-            return best
-        return slid
+        for _ in range(_SLIDE_DRAWS if self._rng else 0):
+            slid = {arm: grip.point(self._slide(grip)) for arm, grip in move.grips.items()}
+            points = np.array(list(slid.values()))
+            apart = np.linalg.norm(points[0] - points[-1]) if len(points) == 2 else np.inf
+            spans = np.linalg.norm(move.apply(points) - points, axis=1)
+            if apart > HANDS_APART and not (move.creases and spans.min() < _LEAST_SPAN):
+                return slid
+        return {arm: grip.point() for arm, grip in move.grips.items()}
 
-    def _ends(self, move: Move, ideal: Array, pick: Array) -> tuple[Array, Array]:
+    def _slide(self, grip: Grip) -> float:
+        assert self._rng
+        slide = self._rng.choice(_SLIDES, p=_SLIDE_ODDS)
+        slide += (slide != 0) * self._rng.normal(0, _SLIDE_SPREAD)
+        return slide if grip.rounds_corner else abs(slide)
+
+    def _ends(self, move: Move, ideal: Array, pick: Array) -> Ends:
         """Where a hand really picks, and the mirror image that it is to cover."""
         if move.kind == "flatten":
-            return self._locate_loose(pick), self._garment.on_table(pick)
+            return Ends(self._locate_loose(pick), self._garment.on_table(pick))
         found = self._locate(ideal, pick)
         if move.kind == "drag":
             mirror = found + self._garment.on_table(move.shift) - self._garment.centre
         else:
             mirror = self._locate(ideal, move.apply(pick))
-        return np.array([*found, PICK_Z]), mirror
+        return Ends(np.array([*found, PICK_Z]), mirror)
 
     def _locate(self, ideal: Array, point: Array) -> Array:
         """Where the cloth really is, at a point of the perfectly folded garment."""

@@ -13,14 +13,15 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
 from foldback_core.types import GARMENTS, Array
 from foldback_garments.folds.neatness import MOST_FOLD_ERROR, neatness
+from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.moves import Route
+from foldback_garments.routes.paths import MoveKind, PathShape, Shapes
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 from foldback_sim.teaching.demonstrator import Demonstrator
 from foldback_sim.teaching.fingertips import AT_HOME, perform
-from foldback_sim.teaching.paths import MoveKind, PathShape, Shapes
-from foldback_sim.teaching.routes import Route, choose_route
 
 _HAND_NOISE = 0.003
 _POPULATION, _FIRST_SPREAD = 10, 0.16

@@ -5,8 +5,8 @@ import numpy as np
 from foldback_core.cell import TABLE_Z
 from foldback_garments.folds.creases import Crease
 from foldback_garments.outline import turned
+from foldback_garments.routes.moves import Move
 from foldback_sim.cell.garment import Garment
-from foldback_sim.teaching.routes import Move
 
 _CREASE_SHIFT, _CREASE_TURN = 0.004, 0.02
 _DRAG_SHIFT, _DRAG_TURN = 0.012, 0.04

@@ -3,13 +3,13 @@
 from functools import partial
 
 from foldback_core.types import Array
+from foldback_garments.routes.choice import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.crossings import crossings
 from foldback_sim.physics.mujoco_engine import MujocoEngine
 from foldback_sim.physics.mujoco_model import Shell
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import demonstrate
-from foldback_sim.teaching.routes import choose_route
 from foldback_tools.benchmarks.timing import Figures, Timer
 
 _TOWEL = Scene(size=(0.35, 0.5), rotate=0, seed=500_000)

@@ -18,18 +18,19 @@ from foldback_core.robot.transit import lead_in
 from foldback_core.settings import IngestSettings, KeyActionSettings
 from foldback_core.types import ARMS, Actions, RobotState
 from foldback_executor.executor import ArmExecutor
+from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.habits import Habits
 from foldback_learn.dataset import Dataset, DatasetInfo, Episode
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import Score, score
 from foldback_sim.teaching.demonstrator import Demonstrator
-from foldback_sim.teaching.routes import choose_route
 from foldback_sim.teaching.sketch import SketchedCloth
 from foldback_tools.trials.workers import run_all
 
 DemonstrationKind: TypeAlias = Literal["best", "varied", "sketched"]
-_SECOND_LOOKS = 0.25
+_SECOND_LOOKS = 0.15
 """A sketch shows each stage once, and this share of them both as it begins and as it picks."""
 _ATTEMPTS = 20
 """How many scenes an episode may try before the flags are judged impossible."""
@@ -62,7 +63,8 @@ def demonstrate(
 
 def sketch(world: World, settings: IngestSettings) -> Episode:
     """A demonstration on cloth with no physics, seen only while the hands are empty."""
-    rng, route = world.scene.random("demonstrator"), choose_route(world.garment)
+    rng = world.scene.random("demonstrator")
+    route = choose_route(world.garment, habits=Habits.drawn(rng))
     cloth, camera = SketchedCloth(world.garment, rng), IngestCamera(world, world.cell)
     cloth.vertices = world.cloth.vertices
     state = ArmExecutor(LocalArms(world), world.cell).begin()

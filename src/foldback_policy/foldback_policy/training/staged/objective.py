@@ -16,8 +16,9 @@ _ALL_MASKED, _FIRST_ALL_MASKED, _NONE_MASKED = 0.12, 0.3, 0.45
 """The shares of the samples. The rest have a share of their anchors masked."""
 _TOKEN_NOISE = (0.011, 0.022)
 """The most by which a shown pick, and a shown place, miss the true ones."""
-_STRAY_SHARE, _STRAY_SPREAD = 0.4, 0.05
-"""Of the places that are shown as if for another pick along the edge, as a repair leaves them."""
+_STRAY_SHARE, _STRAY_SPREAD = 0.4, (0.025, 0.06)
+"""Of the places that are shown as if for another pick, as a repair leaves them, and how far along
+and across the carry. Beside a masked pick all are, or a kept place would pin the retry."""
 _STALE_SHARE, _WRONG_PATH_SHARE = 0.5, 0.15
 _NEAR_TABLE = 0.05
 _SHOWN_WEIGHT, _LATER_WEIGHT = 0.15, 0.05
@@ -41,16 +42,17 @@ def _shown_tokens(batch: Batch, ahead: Tensor, strays: bool) -> Tensor:
     kind, stale, roughness, share = torch.rand(4, len(ahead), 1, 1, 1, device=ahead.device)
     places = torch.where((stale < _STALE_SHARE)[..., None], batch.planned, batch.anchors)
     noise = (roughness * roughness.new_tensor(_TOKEN_NOISE))[..., None] * torch.randn_like(places)
-    if strays:
-        luck, across = torch.rand_like(noise[..., 0, :1]), carry_axes(places)[..., 1, :]
-        slides = _STRAY_SPREAD * torch.randn_like(luck) * (luck < _STRAY_SHARE)
-        noise[..., 1, :] += slides * across
-    x, y = _indices(places + noise).unbind(-1)
-    tokens = torch.where(batch.working[..., None], x * SIDE + y, IDLE)
     first = (batch.seen.stage == 0)[:, None, None, None]
     share = torch.where(kind < torch.where(first, _FIRST_ALL_MASKED, _ALL_MASKED), 1, share)
     share = share * (kind < 1 - _NONE_MASKED)
-    return torch.where(ahead[..., None] & (torch.rand_like(noise[..., 0]) < share), MASK, tokens)
+    masked = ahead[..., None] & (torch.rand_like(noise[..., 0]) < share)
+    if strays:
+        luck = torch.rand_like(noise[..., 0, :1])
+        slides = torch.randn_like(noise[..., 0, :]) * noise.new_tensor(_STRAY_SPREAD)
+        slides *= (luck < _STRAY_SHARE) | masked[..., :1]
+        noise[..., 1, :] += (slides[..., None] * carry_axes(places)).sum(-2)
+    x, y = _indices(places + noise).unbind(-1)
+    return torch.where(masked, MASK, torch.where(batch.working[..., None], x * SIDE + y, IDLE))
 
 
 def _anchor_misses(anchors: Tensor, truth: Tensor) -> Tensor:

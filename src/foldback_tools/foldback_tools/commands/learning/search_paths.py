@@ -29,7 +29,7 @@ def search_paths(
 ) -> None:
     """Search the demonstrator's paths in simulation, for the neatest folds."""
     use_one_thread()
-    from foldback_sim.teaching.paths import SHAPES_FORMAT, searched_shapes
+    from foldback_garments.routes.paths import SHAPES_FORMAT, searched_shapes
     from foldback_sim.teaching.search import search_shape
 
     shapes: dict[Any, Any] = dict(searched_shapes())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Field, TypeAdapter
@@ -23,9 +23,9 @@ _HOVER_Z, _RETREAT_Z = TABLE_Z + 0.10, TABLE_Z + 0.13
 _LEAST_LIFT = 0.078
 """The monitor judges a grasp once the hand is 7 cm up."""
 _LEAST_BULGE = 0.02
-_SMALL_FLAP, _LARGE_FLAP = 0.27, 0.55
-"""Between these sizes the overshoot grows. A large flap sags, and lands short unless it is drawn
-past its place; a small one would be dragged."""
+_NARROW_FLAP = 0.35
+"""Between hands that are farther apart, a flap sags, and lands short unless it is drawn past its
+place. The edge of a narrower one stands up at the hands, and would fall back on their return."""
 _PARTING = 0.1
 """After a sleeve, each of two hands draws back this far to its own side. They change places on
 their way to the other sleeve, and would meet."""
@@ -46,7 +46,7 @@ class PathShape(Settings):
         0.01, ge=-0.03, le=0.06, description="How far past the place the arc ends, m"
     )
     overshoot_gain: float = Field(
-        0.0, ge=0, le=0.15, description="Further overshoot, over the flap's size beyond 0.27 m"
+        0.0, ge=0, le=0.15, description="Further overshoot, over the hands' distance beyond 0.35 m"
     )
     hover: float = Field(0.03, ge=0, le=0.1, description="How far above the place it ends, m")
     shortfall: float = Field(
@@ -56,6 +56,15 @@ class PathShape(Settings):
     tension: float = Field(
         0.004, ge=-0.005, le=0.015, description="How far each of two hands draws outward, m"
     )
+
+
+class Ends(NamedTuple):
+    """Of one hand's carry, in `base`."""
+
+    pick: Array
+    """(3,)"""
+    mirror: Array
+    """(2,) where the picked cloth belongs."""
 
 
 Shapes: TypeAlias = Mapping[MoveKind, PathShape]
@@ -77,11 +86,11 @@ def _line(start: Array, stop: Array, steps: int) -> Array:
     return start + _eased(steps) * (stop - start)
 
 
-def _carry(pick: Array, mirror: Array, apart: Array, shape: PathShape) -> Array:
-    """From a (3,) pick to about its (2,) `mirror` image. `apart` is from the other hand's pick."""
+def _carry(ends: Ends, apart: Array, shape: PathShape) -> Array:
+    """From the pick to about its mirror image. `apart` is from the other hand's pick."""
+    pick, mirror = ends
     span, width = np.linalg.norm(mirror - pick[:2]), np.linalg.norm(apart)
-    size = np.clip(np.sqrt(span * width), _SMALL_FLAP, _LARGE_FLAP)
-    overshoot = shape.overshoot + shape.overshoot_gain * (size - _SMALL_FLAP)
+    overshoot = shape.overshoot + shape.overshoot_gain * max(float(width) - _NARROW_FLAP, 0)
     forward = (mirror - pick[:2]) / span
     place = np.array([*(mirror - shape.shortfall * forward), TABLE_Z + shape.release])
     end = place + np.array([*(overshoot * forward), shape.hover])
@@ -109,20 +118,22 @@ def _working_path(start: Array, pick: Array, carry: Array, aside: float) -> Arra
 
 def stage_actions(
     tips: Array,
-    ends: Mapping[int, tuple[Array, Array]],
+    ends: Mapping[int, Ends],
     shape: PathShape,
     one_flap: bool,
     parting: bool = False,
 ) -> Actions:
-    """From (2, 3) fingertips. `ends` has each working arm's (3,) pick and (2,) mirror image."""
+    """From (2, 3) fingertips. `ends` has each working arm's."""
     closes = _TRANSIT_STEPS + _DESCENT_STEPS
     opens = closes + 1 + _ARC_STEPS + _LANDING_STEPS
     actions = np.zeros((opens + 1 + _RETREAT_STEPS, 2, 8))
     for arm in ARMS:
         if arm in ends:
-            pick, mirror = ends[arm]
-            apart = pick[:2] - ends[1 - arm][0][:2] if one_flap and len(ends) == 2 else np.zeros(2)
-            carry = _carry(pick, mirror, apart, shape)
+            pick = ends[arm].pick
+            apart = (
+                pick[:2] - ends[1 - arm].pick[:2] if one_flap and len(ends) == 2 else np.zeros(2)
+            )
+            carry = _carry(ends[arm], apart, shape)
             aside = parting * _PARTING * np.sign(_STANDBY[arm, 1])
             actions[:, arm, POSITION] = _working_path(tips[arm], pick, carry, aside)
             actions[closes:opens, arm, GRIPPER] = 1
