@@ -82,7 +82,9 @@ class Method(Settings):
     """How a fold is planned and recovered. The defaults are `foldback`."""
 
     name: str = Field("foldback", description="The method that these settings started from")
-    policy: PolicyKind = Field("masked", description="The kind of trained model that plans")
+    policy: PolicyKind | Literal["scripted"] = Field(
+        "masked", description="The kind of trained model that plans, or `scripted` geometry"
+    )
     windows: KeyActionSettings = KeyActionSettings()
     schedule: Literal["key-aligned", "periodic", "uniform", "chunks"] = Field(
         "key-aligned",
@@ -137,7 +139,7 @@ class Method(Settings):
         0.1, gt=0, le=1, description="In a carry, only a lower probability of holding is a drop"
     )
     closer_retries: bool = Field(
-        True, description="Rather than give up, try once more with half the exclusion radius"
+        True, description="Rather than give up, try half the exclusion radius, and then none"
     )
     resumable: bool = Field(
         True, description="Release and park when retries run out, and let a later goal resume"
@@ -201,6 +203,10 @@ ADDITIONS = (
 _PAPER: dict[str, Any] = dict.fromkeys(ADDITIONS, False)
 _PAPER |= {"refine_reach": 2.0, "relays": 0, "restarts": 0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
+_SCRIPTED = {
+    name: _PAPER[name] for name in ("resumable", "flatten", "inspect", "relays", "restarts")
+}
+_SCRIPTED["policy"] = "scripted"
 _CHUNKS = _PAPER | {"schedule": "chunks", "recovery": False}
 
 METHODS: dict[str, dict[str, Any]] = {
@@ -215,6 +221,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "dp3": _CHUNKS | {"policy": "dp3"},
     "dp3-rollback": _CHUNKS | {"policy": "dp3", "recovery": True, "pin_cloth": True},
     "chunks": _CHUNKS | {"recovery": True, "pin_cloth": True},
+    "scripted": _SCRIPTED,
     "skil": _CHUNKS | {"policy": "skil"},
 }
 

@@ -52,6 +52,14 @@ def turned(points: Array, angle: float) -> Array:
     return points @ np.array([[cos, sin], [-sin, cos]])
 
 
+def rigid_fit(points: Array, goal: Array, weights: Array | None = None) -> tuple[float, Array]:
+    """The turn about the origin, and then the shift, that take (N, 2) points nearest their goal."""
+    start, end = (np.average(each, 0, weights) for each in (points, goal))
+    spokes = (points - start) @ [1, 1j] * (1 if weights is None else weights)
+    turn = float(np.angle(np.vdot(spokes, (goal - end) @ [1, 1j])))
+    return turn, end - turned(start, turn)
+
+
 def box_centre(points: Array) -> Array:
     """The centre of the bounding box of (K, 2) points."""
     return (points.min(axis=0) + points.max(axis=0)) / 2

@@ -9,6 +9,7 @@ from foldback_core.roles import Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.baselines.chunk_planner import ChunkPlanner
+from foldback_policy.baselines.scripted.planner import ScriptedPlanner
 from foldback_policy.inference.token_planner import TokenPlanner
 from foldback_policy.model_files import read_policy, require_garment, shipped_folder
 
@@ -24,6 +25,8 @@ class LearnedPlanner:
     def _for(self, task: Task) -> Planner:
         if task.method.name == "chunks":
             raise bad_input("the method chunks is for a policy of your own: name its planner")
+        if task.method.policy == "scripted":
+            return ScriptedPlanner(self._cell)
         garment, kind = key = task.garment, task.method.policy
         if key not in self._planners:
             folder = self._folder or shipped_folder(garment, kind)

@@ -7,6 +7,7 @@ import shapely
 
 from foldback_core.types import Array
 from foldback_garments.folds.creases import Strategy
+from foldback_garments.outline import rigid_fit, turned
 
 MOST_FOLD_ERROR, MOST_PROTRUSION = 0.020, 0.025
 _LEAST_LOFT, _LOFT_PER_BENDING_LENGTH = 0.030, 1.5
@@ -38,9 +39,8 @@ class Neatness:
 
 def fitted(points: Array, goal: Array) -> Array:
     """(V, 2) points, turned and shifted to lie nearest their `goal` by least squares."""
-    source, target = ((each - each.mean(axis=0)) @ [1, 1j] for each in (points, goal))
-    moved = source * np.exp(1j * np.angle(np.vdot(source, target)))
-    return np.column_stack([moved.real, moved.imag]) + goal.mean(axis=0)
+    turn, shift = rigid_fit(points, goal)
+    return turned(points, turn) + shift
 
 
 def fold_error(points: Array, ideal: Array) -> float:

@@ -7,9 +7,10 @@ import shapely
 
 from foldback_core.types import GRIPPER, Actions, Array, Inspection, Observation
 from foldback_garments.outline import turned
+from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.expectation import Carry, Expectation, carries_of
-from foldback_monitor.inspection.misfit import Misfit, aligned, misfit, seen_edge
+from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
 LIMITS = Misfit(protrusion=0.02, gap=0.033, scatter=0.012, swell=0.0055, loft=0.032)
 """Each is over what 99 in 100 clearly neat folds showed, on tuning seeds in simulation."""

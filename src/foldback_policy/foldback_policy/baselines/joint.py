@@ -99,6 +99,9 @@ class _Conditioned:
     def lengths(self) -> list[int]:
         return [max(1, int(self._net.length(self._encoding[:, 0]).argmax()))]
 
+    def leading(self, count: int) -> Array:
+        return np.ones(count, bool)
+
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         lengths = self._tensor(np.full(len(tokens), tokens.shape[2]))
         codebook = self._tokenizer.codebook

@@ -22,6 +22,7 @@ from foldback_core.types import (
     Plan,
 )
 from foldback_policy.inference import screening
+from foldback_policy.inference.easing import eased
 from foldback_policy.inference.remasking import least_likely, tokens_touched
 from foldback_policy.inference.resuming import moved_frame
 from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabilities, pick_tokens
@@ -74,6 +75,8 @@ class Generator:
         for batch, start in product(range(self._method.batches), starts):
             for plan in self._candidates(model, start, batch):
                 if (objection := self._objection(plan.actions, start.cursor)) is None:
+                    plan, objection = self._eased(plan)
+                if objection is None:
                     return plan
                 objections.append(objection)
         raise _no_plan(objections)
@@ -111,7 +114,7 @@ class Generator:
         picks = screening.pick_positions(actions, first, first.arms)
         if self._method.screen_picks and screening.off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
-        return screening.motion_problem(actions[cursor:], self._observation.state, self._cell)
+        return None
 
     def refine(self, plan: Plan) -> Plan:
         """Sample the least likely unexecuted tokens again, and decode under the new observation.
@@ -143,11 +146,12 @@ class Generator:
         ordered = [c for c in choices if order_of(self._keys(c.actions)) == order_of(keys)]
         if len(ordered) == 2 and self._apart(*ordered) > self._method.refine_reach:
             ordered.reverse()
-        return next(filter(self._can_run, ordered), plan)
+        return next((each for each, problem in map(self._eased, ordered) if not problem), plan)
 
-    def _can_run(self, plan: Plan) -> bool:
-        ahead, span = plan.actions[plan.cursor :], screening.grasp_span(plan.actions[: plan.cursor])
-        return not screening.motion_problem(ahead, self._observation.state, self._cell, span)
+    def _eased(self, plan: Plan) -> tuple[Plan, str | None]:
+        check = screening.onward_check(self._observation.state, plan.cursor)
+        actions, problem = eased(plan.actions, (plan.cursor, plan.cursor), self._cell, check)
+        return replace(plan, actions=actions), problem
 
     def _apart(self, *plans: Plan) -> float:
         """The farthest that two plans with the same key actions differ at one of them."""

@@ -1,5 +1,6 @@
 """Structured repair: remask around a failed Pick, resample away from it, and choose."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import cycle
 
@@ -7,8 +8,6 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions, order_of, stages_of
-from foldback_core.retry import attempt
-from foldback_core.robot.transit import transit
 from foldback_core.settings import Method
 from foldback_core.types import (
     ARMS,
@@ -23,7 +22,13 @@ from foldback_core.types import (
 )
 from foldback_policy.inference import screening
 from foldback_policy.inference.clearing import slid_clear
-from foldback_policy.inference.remasking import reopened_stage, repair_mask, window_tokens
+from foldback_policy.inference.easing import eased
+from foldback_policy.inference.remasking import (
+    reopened_stage,
+    repair_mask,
+    tokens_touched,
+    window_tokens,
+)
 from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabilities, pick_tokens
 from foldback_policy.inference.splice import candidate_score, rescored, splice
 from foldback_policy.inference.steering import Retry
@@ -32,13 +37,16 @@ from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
 
 _VALID, _CHOSEN = "valid", "chosen"
+_OUTSCORED = "less confident than the chosen one"
+"""The motion checks cost most, so they stop at the first candidate that passes."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Option:
     plan: Plan
     picks: Array
     outcome: str
+    key: KeyAction | None = None
 
 
 class Repairer:
@@ -59,6 +67,10 @@ class Repairer:
         self._index = index = [key.steps for key in keys].index(failure.pick.steps)
         holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
         self._spliced = holding if method.splice else []
+        stage = next(stage for stage in stages_of(keys) if index in stage)
+        self._stage_end = keys[stage[-1]].stop
+        # Cloth that hangs from a hand hides where it is to be laid.
+        self._carrying = [] if policy.SEES_HELD_CLOTH else self._spliced
         self._window = np.zeros(plan.tokens.shape, bool)
         self._window[:, window_tokens(failure.pick)] = True
         self.mask = repair_mask(plan.confidence, failure.pick, keys[index + 1 :], method)
@@ -66,11 +78,11 @@ class Repairer:
         self._reopened = np.zeros_like(self.mask)
         if method.wider_repair:
             self._reopened = reopened_stage(plan, keys, index, failure)
-            stage = next(stage for stage in stages_of(keys) if index in stage)
             self.mask[holding, : window_tokens(keys[stage[-1]]).stop] = False
             self.mask |= self._reopened
         self._drawn = self.mask.copy()
-        self.mask |= self._window & bool(self._spliced)
+        self._rescored = bool(self._drawn[self._spliced].T[self._window[0]].any())
+        self.mask |= self._window & self._rescored
         self._prefix = int((self.mask | self._window).any(axis=0).argmax())
         # Planning a reopened approach, the policy is told where the hands were when it began.
         began = plan.actions[max(self._prefix * STEPS_PER_TOKEN - 1, 0)]
@@ -80,26 +92,40 @@ class Repairer:
 
     def run(self, rng: np.random.Generator) -> Repair:
         options: list[_Option] = []
-        valid: list[_Option] = []
-        batches = 0
-        while not valid and batches < self._method.batches:
-            drafts = self._resample(Sampler(self._model, self._method, rng), batches)
-            decoded = zip(
-                self._model.decode(drafts.tokens), drafts.tokens, drafts.confidence, strict=True
-            )
-            options += [self._screen(*draft) for draft in decoded]
-            valid = [option for option in options if option.outcome == _VALID]
+        best, batches = None, 0
+        while best is None and batches < self._method.batches:
+            drawn = self._screened(self._resample(Sampler(self._model, self._method, rng), batches))
+            best = self._best(drawn)
+            if best is None and self._method.slide_retries:
+                slid = {option: self._slid(option) for option in dict.fromkeys(drawn)}
+                best = self._best(drawn := [slid[option] for option in drawn])
+            options += drawn
             batches += 1
-        if valid and self._spliced:
-            self._encode_again(valid)
-        best = max(valid, key=self._score, default=None)
+        chosen = options.index(best) if best else None
+        outcomes = [
+            _OUTSCORED if option.outcome == _VALID else option.outcome for option in options
+        ]
         candidates = tuple(
-            Candidate(
-                option.picks, self._score(option), _CHOSEN if option is best else option.outcome
-            )
-            for option in options
+            Candidate(option.picks, self._score(option), _CHOSEN if index == chosen else outcome)
+            for index, (option, outcome) in enumerate(zip(options, outcomes, strict=True))
         )
         return Repair(best.plan if best else None, candidates, batches)
+
+    def _best(self, options: list[_Option]) -> _Option | None:
+        valid = [option for option in dict.fromkeys(options) if option.outcome == _VALID]
+        if valid and self._rescored:
+            self._encode_again(valid)
+        return next(filter(self._can_run, sorted(valid, key=self._score, reverse=True)), None)
+
+    def _screened(self, drafts: TokenBatch) -> list[_Option]:
+        """Drafts that are alike share one option."""
+        names = [tokens.tobytes() for tokens in drafts.tokens]
+        rows = [names.index(name) for name in dict.fromkeys(names)]
+        options = {
+            names[row]: self._screen(actions, drafts.tokens[row], drafts.confidence[row])
+            for row, actions in zip(rows, self._model.decode(drafts.tokens[rows]), strict=True)
+        }
+        return [options[name] for name in names]
 
     def _score(self, option: _Option) -> float:
         return candidate_score(option.plan.confidence, self.mask)
@@ -114,8 +140,9 @@ class Repairer:
 
     def _resample(self, sampler: Sampler, batch: int) -> TokenBatch:
         plan, picks, failure = self._plan, pick_tokens(self._keys), self._failure
+        cloth = self._observation.garment_points[:, :2] if self._method.screen_picks else None
         retries = {
-            (arm, index): Retry(failure.memory[arm], batch, self._forward(arm))
+            (arm, index): Retry(failure.memory[arm], batch, self._forward(arm), cloth)
             for arm, index in pick_tokens([failure.pick])
             if arm in failure.arms
         }
@@ -148,49 +175,67 @@ class Repairer:
         if order_of(keys) != order_of(self._keys):
             return _Option(plan, np.full((2, 3), np.nan), screening.OUT_OF_ORDER)
         key = keys[self._index]
-        if self._method.slide_retries:
-            plan = self._cleared(plan, keys)
         for arm in self._spliced:
             plan = replace(plan, actions=splice(plan.actions, key, old.actions, failure.pick, arm))
+        for arm in self._carrying:
+            plan.actions[key.stop : self._stage_end, arm] = old.actions[
+                key.stop : self._stage_end, arm
+            ]
         if not self._spliced:
             plan = replace(plan, cursor=max(min(old.cursor, key.start), old.verified))
         picks = screening.pick_positions(plan.actions, key, failure.arms)
-        return _Option(plan, picks, self._objection(plan, key, picks) or _VALID)
+        return _Option(plan, picks, self._objection(plan, key, picks) or _VALID, key)
 
-    def _cleared(self, plan: Plan, keys: tuple[KeyAction, ...]) -> Plan:
-        """The plan, with any retry that is too close slid clear and its stage encoded again."""
-        arms, memory, radius = (
-            self._failure.arms,
-            self._failure.memory,
-            self._method.exclusion_radius,
-        )
-        picks = screening.pick_positions(plan.actions, keys[self._index], arms)
-        if not screening.too_close(picks, memory, radius):
-            return plan
-        failed = {arm: memory[arm] for arm in arms}
-        actions = self._with_past(
-            slid_clear(
-                plan.actions, keys, self._index, failed, radius, self._frame, self._observation
-            )
+    def _slid(self, option: _Option) -> _Option:
+        """If it picks too close to a failure: slid clear, and its stage encoded again."""
+        if option.outcome != screening.TOO_CLOSE:
+            return option
+        plan, radius = option.plan, self._method.exclusion_radius
+        keys = find_key_actions(plan.actions, self._method.windows)
+        failed = {arm: self._failure.memory[arm] for arm in self._failure.arms}
+        actions = slid_clear(
+            plan.actions, keys, self._index, failed, radius, self._frame, self._observation
         )
         tokens = np.where(self._reopened, self._model.encode(actions), plan.tokens)
-        return replace(plan, actions=actions, tokens=tokens)
+        return self._screen(actions, tokens, plan.confidence)
 
     def _objection(self, plan: Plan, key: KeyAction, picks: Array) -> str | None:
-        method, state = self._method, self._observation.state
-        spliced_order = order_of(find_key_actions(plan.actions, method.windows))
-        if min(key.steps) <= plan.cursor or spliced_order != order_of(self._keys):
+        if min(key.steps) <= plan.cursor:
             return screening.OUT_OF_ORDER
-        if screening.too_close(picks, self._failure.memory, method.exclusion_radius):
+        if screening.too_close(picks, self._failure.memory, self._method.exclusion_radius):
             return screening.TOO_CLOSE
-        if method.screen_picks and screening.off_cloth(picks, self._observation):
+        if self._method.screen_picks and screening.off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
-        actions = attempt(plan.actions, key, self._failure.arms, method.pin_cloth)
-        approach = transit(state.hands, actions[max(plan.cursor - 1, 0)])
-        motion = np.concatenate([approach, actions[plan.cursor :]])
-        if screening.motion_problem(motion, state, self._cell):
-            return screening.UNSAFE
         return None
+
+    def _can_run(self, option: _Option) -> bool:
+        """Eases the option's plan, or else gives it its outcome."""
+        plan, key, method, state = option.plan, option.key, self._method, self._observation.state
+        assert key
+        if order_of(find_key_actions(plan.actions, method.windows)) != order_of(self._keys):
+            option.outcome = screening.OUT_OF_ORDER
+            return False
+
+        check = screening.retry_check(state, plan.cursor, key, self._failure, method)
+        left, right = (self._stage_end if arm in self._spliced else plan.cursor for arm in ARMS)
+        for each in self._futures(plan):
+            actions, problem = eased(each.actions, (left, right), self._cell, check)
+            if problem is None:
+                option.plan = replace(each, actions=actions)
+                return True
+        option.outcome = screening.UNSAFE
+        return False
+
+    def _futures(self, plan: Plan) -> Iterator[Plan]:
+        """A good retry need not be lost to a later stage that was drawn badly."""
+        yield plan
+        old, end = self._plan, self._stage_end
+        if self._method.wider_repair and end < len(old.actions):
+            later = np.arange(old.tokens.shape[1]) >= tokens_touched(end)
+            actions = np.concatenate([plan.actions[:end], old.actions[end:]])
+            tokens = np.where(later, old.tokens, plan.tokens)
+            confidence = np.where(later, old.confidence, plan.confidence)
+            yield replace(plan, actions=actions, tokens=tokens, confidence=confidence)
 
     def _encode_again(self, options: list[_Option]) -> None:
         """Give each spliced window its own tokens, scored in one pass with the window masked."""

@@ -64,6 +64,8 @@ class Sampler:
         twins = [firsts.setdefault(draft.tobytes(), index) for index, draft in enumerate(tokens)]
         distinct, rows = np.unique(twins, return_inverse=True)
         log_p = self._model.log_probabilities(tokens[distinct], where[distinct])
+        if len(distinct) == len(tokens):
+            return log_p
         return log_p.reshape(len(distinct), -1, log_p.shape[1])[rows].reshape(-1, log_p.shape[1])
 
     def _draw(self, logits: Array) -> Array:
@@ -80,8 +82,10 @@ class Sampler:
         drafts.tokens[where] = drawn = self._draw(logits)
         drafts.confidence[where] = np.exp(log_p[np.arange(len(drawn)), drawn])
 
-    def fill_greedily(self, drafts: TokenBatch, mask: Array) -> None:
-        self._iterate(drafts, mask, _GREEDY_PASSES, greedy=True)
+    def fill_greedily(self, drafts: TokenBatch, mask: Array, passes: int = _GREEDY_PASSES) -> None:
+        leading = self._model.leading(mask.shape[1])
+        self._iterate(drafts, mask & leading, passes, greedy=True)
+        self._iterate(drafts, mask & ~leading, 1, greedy=True)
 
     def _iterate(self, drafts: TokenBatch, mask: Array, passes: int, greedy: bool) -> None:
         """Each pass draws every open token and keeps the most confident, on a cosine schedule."""

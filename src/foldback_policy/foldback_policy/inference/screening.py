@@ -4,9 +4,12 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
+from foldback_core.retry import attempt
 from foldback_core.robot.motion import check_motion, hand_span
-from foldback_core.robot.transit import lead_in
-from foldback_core.types import GRIPPER, Actions, Array, KeyAction, Observation, RobotState
+from foldback_core.robot.transit import lead_in, transit
+from foldback_core.settings import Method
+from foldback_core.types import GRIPPER, Actions, Array, Failure, KeyAction, Observation, RobotState
+from foldback_policy.inference.easing import Check
 
 OUT_OF_ORDER = "with key actions out of order"
 TOO_CLOSE = "too close to a failed pick"
@@ -62,3 +65,23 @@ def motion_problem(
     except FoldBackError as error:
         return error.message
     return None
+
+
+def retry_check(
+    state: RobotState, cursor: int, key: KeyAction, failure: Failure, method: Method
+) -> Check:
+    """Of a repaired plan as the loop will run it: from the measured pose, with any grip kept."""
+
+    def check(actions: Actions, cell: Cell) -> str | None:
+        actions = attempt(actions, key, failure.arms, method.pin_cloth)
+        approach = transit(state.hands, actions[max(cursor - 1, 0)])
+        return motion_problem(np.concatenate([approach, actions[cursor:]]), state, cell)
+
+    return check
+
+
+def onward_check(state: RobotState, cursor: int) -> Check:
+    """Of the rest of a plan."""
+    return lambda actions, cell: motion_problem(
+        actions[cursor:], state, cell, grasp_span(actions[:cursor])
+    )

@@ -13,6 +13,8 @@ _NEGLIGIBLE = -12.0
 _RETRY_REACH = 0.0125
 """A retry this much farther from the failed pick is e times less likely."""
 _INWARD_REACH = 0.01
+_CLOTH_POINTS, _ON_CLOTH, _HIDDEN_COST = 600, 0.012, 6.0
+"""What seems off the cloth may only be hidden, so its cost has a limit."""
 _MARGIN = 0.004
 """Allows for the offset head, which moves a pick a little from where its token puts it."""
 
@@ -35,6 +37,8 @@ class Retry:
     batch: int
     forward: Array = field(default_factory=lambda: np.zeros(2))
     """The direction of the carry. A pick that is farther along it leaves cloth to flop behind."""
+    cloth: Array | None = None
+    """(N, 2) the garment's points in farthest-point order, which later batches keep near."""
 
     def steer(self, log_p: Array, places: Array, radius: float) -> Array:
         """(B, codes) that rule out the excluded discs.
@@ -45,4 +49,7 @@ class Retry:
         distances = cdist(places, self.failed).min(axis=1)
         logits = log_p / (1 + self.batch) if self.batch else log_p - distances / _RETRY_REACH
         logits = logits - np.maximum((places - self.failed[-1]) @ self.forward, 0) / _INWARD_REACH
+        if self.batch and self.cloth is not None:
+            gaps = cdist(places, self.cloth[:_CLOTH_POINTS]).min(axis=1)
+            logits = logits - np.clip((gaps - _ON_CLOTH) / _INWARD_REACH, 0, _HIDDEN_COST)
         return np.where(distances < radius + _MARGIN * (1 + self.batch), -1e3, logits)

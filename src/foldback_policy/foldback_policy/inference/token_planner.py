@@ -12,6 +12,9 @@ from foldback_policy.inference.generation import Generator
 from foldback_policy.inference.repair import Repairer
 from foldback_policy.inference.token_roles import Backbone
 
+_CLOSER = (0.5, 0.0)
+"""Shares of the exclusion radius. Most grasps fail by chance, wherever they are."""
+
 
 def _in_streams(plan: Plan, streams: int = 2) -> Plan:
     """A plan travels with a stream for each arm, so one that serves both is repeated."""
@@ -56,10 +59,11 @@ class TokenPlanner:
             return Repairer(self._policy, self._cell, method, observation, plan, failure).run(rng)
 
         repair = attempt(method := task.method)
-        if repair.plan is None and method.closer_retries:
-            last = attempt(
-                method.model_copy(update={"exclusion_radius": method.exclusion_radius / 2})
-            )
+        for share in _CLOSER if method.closer_retries else ():
+            if repair.plan is not None:
+                break
+            radius = share * method.exclusion_radius
+            last = attempt(method.model_copy(update={"exclusion_radius": radius}))
             repair = Repair(
                 last.plan, repair.candidates + last.candidates, repair.batches + last.batches
             )

@@ -17,6 +17,9 @@ class TokenModel(Protocol):
     def lengths(self) -> list[int]:
         """The numbers of tokens that a plan may have, the likeliest first."""
 
+    def leading(self, count: int) -> Array:
+        """(count,) the places in a stream whose tokens bear on the odds of others."""
+
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         """(K, codes) for the K places of `where`."""
 

@@ -97,6 +97,9 @@ class Conditioned:
     def lengths(self) -> list[int]:
         return [max(1, int(self._net.length(self._encoding.summary).argmax()))]
 
+    def leading(self, count: int) -> Array:
+        return np.ones(count, bool)
+
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         queries = self._net.queries(self._read(tokens))[self._on_device(where)]
         return (queries @ self._keys.T).log_softmax(-1).cpu().numpy()

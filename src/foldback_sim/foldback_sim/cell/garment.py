@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_garments.outline import Outline, turned
+from foldback_garments.outline import Outline, rigid_fit, turned
 from foldback_sim.cell.wrinkles import Wrinkle
 from foldback_sim.physics.fabric import Material
 from foldback_sim.physics.mesh import triangulate
@@ -63,10 +63,7 @@ class Garment:
 
     def laid(self, points: Array) -> "Garment":
         """Flat, where its vertices come nearest to these (V, 2) places."""
-        flat = self.mesh[0]
-        source, target = ((each - each.mean(axis=0)) @ [1, 1j] for each in (flat, points))
-        yaw = float(np.angle(np.vdot(source, target)))
-        centre = points.mean(axis=0) - turned(flat.mean(axis=0), yaw)
+        yaw, centre = rigid_fit(self.mesh[0], points)
         return replace(self, centre=centre, yaw=yaw, wrinkle=None, crumpling=None)
 
     @cached_property

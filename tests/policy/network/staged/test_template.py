@@ -3,8 +3,8 @@ import pytest
 
 from foldback_core.types import GRIPPER, POSITION
 from foldback_policy.network.staged import template
+from foldback_policy.network.staged.conditioned import anchors_and_paths
 from foldback_policy.network.staged.landmark_frame import LandmarkFrame
-from foldback_policy.network.staged.model import anchors_and_paths
 from support.simulated_views import Bench
 
 TABLE = np.array([0.01, -0.02, -0.145])

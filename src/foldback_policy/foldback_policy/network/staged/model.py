@@ -1,24 +1,12 @@
-"""A trained stage policy, and its answers about one observation."""
+"""A trained stage policy."""
 
 import re
-from functools import cached_property
 from typing import Any, ClassVar, Literal
 
-import numpy as np
-import torch
 from pydantic import Field, model_validator
-from scipy.spatial.transform import Rotation
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
-from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.types import (
-    ARMS,
-    GRIPPER,
-    POSITION,
-    QUATERNION,
-    Actions,
-    Array,
     Hands,
     Observation,
 )
@@ -27,19 +15,9 @@ from foldback_policy.manifests import PlanningInfo
 from foldback_policy.network.admission import SizeRange, require_foldable
 from foldback_policy.network.familiarity import FamiliarShapes, ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame, garment_xy
-from foldback_policy.network.staged import template
-from foldback_policy.network.staged.inputs import CLOUD_POINTS, FAR, PolicyInput, evenly_spaced
-from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
-from foldback_policy.network.staged.template import PATH_SLOTS, PICK_SLOT, PLACE_SLOT, STEPS, TOKENS
+from foldback_policy.network.staged.conditioned import Conditioned
+from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 from foldback_policy.network.staged.transformer import StageArchitecture, StageTransformer
-from foldback_policy.network.staged.vocabulary import CELL_CENTRES, FIRST_PATH, IDLE, cell_of
-from foldback_policy.network.transformer import MASK
-
-_ANCHOR_SLOTS = [PICK_SLOT, PLACE_SLOT]
-_NEVER = -60.0
-_IDLE_DECISIVENESS = 6.0
-"""Idling is one token and picking is many, so unsharpened odds would let it win too often."""
-_UNLIKELY_LENGTH = 0.003
 
 
 class StagePolicyInfo(PlanningInfo):
@@ -96,160 +74,6 @@ class StagePolicy(nn.Module):
 
     def conditioned(
         self, frame: GarmentFrame, observation: Observation, hands: Hands, prefix: int
-    ) -> "_Conditioned":
+    ) -> Conditioned:
         assert isinstance(frame, LandmarkFrame)
-        return _Conditioned(self.transformer, frame, observation, hands, prefix)
-
-
-def padded(cloud: Array) -> Array:
-    return np.pad(cloud, ((0, CLOUD_POINTS - len(cloud)), (0, 0)), constant_values=FAR)
-
-
-def anchors_and_paths(
-    stages: Actions, start: Array, rests: Array, table: Array
-) -> tuple[Array, Array, Array]:
-    """Of (S, STEPS, 2, 8) actions from (2, 3) fingertips: who works, their anchors, their paths."""
-    working = stages[:, template.CLOSES, :, GRIPPER] > 0.5
-    anchors = stages[:, [template.CLOSES, template.OPENS], :, :2].swapaxes(1, 2)
-    anchors = np.where(working[..., None, None], anchors, rests[:, None])
-    starts = np.concatenate([start[None], stages[:-1, -1, :, POSITION]])
-    paths = [
-        [template.to_path(arm, stage[:, arm], tips[arm], ends[arm], table) for arm in ARMS]
-        for stage, tips, ends in zip(stages, starts, anchors, strict=True)
-    ]
-    return working, anchors, np.array(paths, np.float32)
-
-
-def flat_in_frame(points: Array, frame: GarmentFrame) -> Array:
-    return frame.to_frame(np.concatenate([points, points[..., :1]], -1))[..., :2]
-
-
-def _flat_in_base(points: Array, frame: GarmentFrame) -> Array:
-    return frame.to_base(np.concatenate([points, points[..., :1]], -1))[..., :2]
-
-
-def _by_stage(tokens: Array) -> Array:
-    """(B, 2, N) to (B, S, 2, TOKENS)."""
-    return tokens.reshape(len(tokens), 2, -1, TOKENS).swapaxes(1, 2)
-
-
-class _Conditioned:
-    """A `TokenModel`."""
-
-    def __init__(
-        self,
-        net: StageTransformer,
-        frame: LandmarkFrame,
-        observation: Observation,
-        hands: Hands,
-        prefix: int,
-    ) -> None:
-        self._net, self._frame, self._tips = net, frame, hands[:, POSITION]
-        self._stage, self._begun = prefix // TOKENS, prefix % TOKENS > 0
-        cloud = padded(evenly_spaced(frame.to_frame(observation.garment_points)))
-        tips = frame.to_frame(observation.state.hands[:, POSITION])[:, :2]
-        parts = cloud, frame.padded_landmarks, frame.pose, tips
-        points, landmarks, pose, hand_tips = (self._tensor(part[None]).float() for part in parts)
-        family, stage = self._tensor(np.array([[FAMILIES.index(frame.family)], [self._stage]]))
-        self._seen = PolicyInput(points, landmarks, family, pose, hand_tips, stage)
-        self._summary = net.summarise(self._seen)
-        self._rests = net.rests.cpu().numpy()
-
-    def _tensor(self, values: Array) -> Tensor:
-        return torch.tensor(values, device=self._net.rests.device)
-
-    def _read(self, slots: Array) -> tuple[Tensor, Tensor, PolicyInput]:
-        anchors = self._tensor(slots[..., _ANCHOR_SLOTS])
-        seen = PolicyInput(*(part.expand(len(slots), *part.shape[1:]) for part in self._seen))
-        lengths = self._tensor(np.full(len(slots), slots.shape[1]))
-        return self._net(anchors, lengths, seen, self._summary), anchors, seen
-
-    @cached_property
-    def code_places(self) -> Array:
-        others = np.full((1 + len(self._net.path_codes), 2), FAR)
-        return np.vstack([_flat_in_base(CELL_CENTRES, self._frame), others])
-
-    def lengths(self) -> list[int]:
-        odds = self._net.length(self._summary)[0, 1:].softmax(0).cpu().numpy()
-        likeliest, *others = np.argsort(-odds).tolist()
-        kept = [likeliest, *(index for index in others if odds[index] > _UNLIKELY_LENGTH)]
-        return [TOKENS * (1 + index) for index in kept]
-
-    def log_probabilities(self, tokens: Array, where: Array) -> Array:
-        slots, (draft, arm, index) = _by_stage(tokens), np.nonzero(where)
-        hidden = self._read(slots)[0][draft, index // TOKENS, arm]
-        own, slot = slots[draft, index // TOKENS, arm], index % TOKENS
-        log_p = np.full((len(slot), len(self.code_places)), _NEVER, np.float32)
-        anchor = np.isin(slot, _ANCHOR_SLOTS)
-        log_p[anchor, :FIRST_PATH] = self._anchor_odds(
-            hidden[self._tensor(anchor)], own[anchor], slot[anchor]
-        )
-        log_p[~anchor, FIRST_PATH:] = self._path_odds(
-            hidden[self._tensor(~anchor)], own[~anchor], slot[~anchor]
-        )
-        return log_p
-
-    def _anchor_odds(self, hidden: Tensor, own: Array, slot: Array) -> Array:
-        rows, which = np.arange(len(slot)), (slot == PLACE_SLOT).astype(int)
-        modes, axes = (
-            p[0, rows, which] for p in self._net.mixture(hidden[None], self._seen.landmarks)
-        )
-        along_x, along_y = axes.exp().unbind(2)
-        cells = ((modes.exp()[..., None] * along_x).mT @ along_y).flatten(1)
-        idle = _IDLE_DECISIVENESS * self._net.idle(hidden)
-        # An arm that picks also places.
-        twin = self._tensor(own[rows, np.where(which, PICK_SLOT, PLACE_SLOT)])[:, None]
-        idle = torch.where(twin == MASK, idle, torch.where(twin == IDLE, -_NEVER, _NEVER))
-        parts = cells.log() + functional.logsigmoid(-idle), functional.logsigmoid(idle)
-        return torch.cat(parts, 1).clamp(min=_NEVER).cpu().numpy()
-
-    def _path_odds(self, hidden: Tensor, own: Array, slot: Array) -> Array:
-        """A path depends on its ends, so it is in doubt for as long as they are masked."""
-        logits = self._net.path_logits(hidden).unflatten(-1, (len(PATH_SLOTS), -1))
-        log_p = logits[np.arange(len(slot)), np.searchsorted(PATH_SLOTS, slot)].log_softmax(-1)
-        unanchored = (own[:, _ANCHOR_SLOTS] == MASK).any(axis=1, keepdims=True)
-        return np.maximum(log_p.cpu().numpy() + unanchored * _NEVER / 6, _NEVER)
-
-    def decode(self, tokens: Array) -> list[Actions]:
-        slots = _by_stage(tokens)
-        hidden, anchors, seen = self._read(slots)
-        working = (anchors < IDLE).all(-1)
-        ends = self._net.positions(hidden, anchors, seen)[1]
-        spans = (ends[..., 1, :] - ends[..., 0, :]).norm(dim=-1) * working
-        codes = self._tensor(np.maximum(slots[..., PATH_SLOTS] - FIRST_PATH, 0))
-        paths = self._net.paths(hidden, codes, spans)
-        arrays = (part.cpu().numpy() for part in (working, ends, paths))
-        return [self._actions(*plan) for plan in zip(*arrays, strict=True)]
-
-    def _actions(self, working: Array, ends: Array, paths: Array) -> Actions:
-        ends = np.where(
-            working[..., None, None], _flat_in_base(ends, self._frame), self._rests[:, None]
-        )
-        paths[:, :, [template.CLOSES, template.OPENS], :2] *= ~working[..., None, None]
-        stages, tips = np.zeros((len(paths), STEPS, 2, 8)), self._tips
-        for index, stage in enumerate(stages):
-            if index == self._stage and not self._begun:
-                tips = self._tips
-            for arm in ARMS:
-                parts = paths[index, arm], tips[arm], ends[index, arm], self._frame.table
-                stage[:, arm, POSITION] = template.path_positions(*parts)
-            stage[template.CLOSES : template.OPENS, :, GRIPPER] = working[index]
-            tips = stage[-1, :, POSITION]
-        actions = stages.reshape(-1, 2, 8)
-        for arm in ARMS:
-            turns = Rotation.from_rotvec(paths[:, arm, :, 3:].reshape(-1, 3).astype(float))
-            usual = reaching_orientation(arm, actions[:, arm, POSITION])
-            actions[:, arm, QUATERNION] = (usual * turns).as_quat()
-        return actions
-
-    def encode(self, actions: Actions) -> Array:
-        stages = actions.reshape(-1, STEPS, 2, 8)
-        start = stages[0, 0, :, POSITION]
-        working, anchors, paths = anchors_and_paths(stages, start, self._rests, self._frame.table)
-        slots = np.empty((len(stages), 2, TOKENS), np.int64)
-        cells = cell_of(flat_in_frame(anchors, self._frame))
-        slots[..., _ANCHOR_SLOTS] = np.where(working[..., None], cells, IDLE)
-        slots[..., PATH_SLOTS] = (
-            FIRST_PATH + self._net.encode_paths(self._tensor(paths)).cpu().numpy()
-        )
-        return slots.swapaxes(0, 1).reshape(2, -1)
+        return Conditioned(self.transformer, frame, observation, hands, prefix)

@@ -65,25 +65,31 @@ def retimed(actions: Actions, stages: list[Stage]) -> Actions:
 
 
 def _plain_path(start: Array, anchors: Array, table: Array) -> tuple[Array, Array]:
-    """(STEPS, 3) straight from `start` to the (2, 2) pick and place, and (3, 3) the path's axes."""
-    pick, place = anchors
-    flat = start[:2] + _REACHING * (pick - start[:2]) + _CARRYING * (place - pick)
-    heights = (1 - _REACHING[:, 0]) * (start[2] - table @ [*start[:2], 1])
-    angle = np.arctan2(*(place - pick)[::-1])
-    cos, sin = np.cos(angle), np.sin(angle)
-    axes = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-    return np.column_stack([flat, heights + flat @ table[:2] + table[2]]), axes
+    """From (..., 3) `start` and the (..., 2, 2) pick and place.
+
+    Gives the (..., STEPS, 3) straight path through them, and its (..., 3, 3) axes.
+    """
+    first, pick, place = start[..., None, :], anchors[..., :1, :], anchors[..., 1:, :]
+    flat = first[..., :2] + _REACHING * (pick - first[..., :2]) + _CARRYING * (place - pick)
+    heights = (1 - _REACHING) * (first[..., 2:] - first[..., :2] @ table[:2, None] - table[2])
+    way = (place - pick)[..., 0, :]
+    angle, axes = np.arctan2(way[..., 1], way[..., 0]), np.zeros((*way.shape[:-1], 3, 3))
+    axes[..., 0, 0] = axes[..., 1, 1] = np.cos(angle)
+    axes[..., 0, 1], axes[..., 1, 0], axes[..., 2, 2] = np.sin(angle), -np.sin(angle), 1
+    return np.concatenate([flat, heights + flat @ table[:2, None] + table[2]], -1), axes
 
 
 def to_path(arm: int, hands: Array, start: Array, anchors: Array, table: Array) -> Array:
-    """(STEPS, PATH_FEATURES) of one arm's (STEPS, 8) actions. All else is in `base`."""
+    """(..., STEPS, PATH_FEATURES) of one arm's (..., STEPS, 8) actions. All else is in `base`."""
     plain, axes = _plain_path(start, anchors, table)
-    usual = reaching_orientation(arm, hands[:, POSITION])
-    turns = usual.inv() * Rotation.from_quat(hands[:, QUATERNION])
-    return np.column_stack([(hands[:, POSITION] - plain) @ axes.T, turns.as_rotvec()])
+    steps = hands.reshape(-1, 8)
+    usual = reaching_orientation(arm, steps[:, POSITION])
+    turns = (usual.inv() * Rotation.from_quat(steps[:, QUATERNION])).as_rotvec()
+    offsets = (hands[..., POSITION] - plain) @ axes.swapaxes(-1, -2)
+    return np.concatenate([offsets, turns.reshape(offsets.shape)], -1)
 
 
 def path_positions(path: Array, start: Array, anchors: Array, table: Array) -> Array:
-    """(STEPS, 3): the inverse of `to_path`, but for the orientations."""
+    """(..., STEPS, 3): the inverse of `to_path`, but for the orientations."""
     plain, axes = _plain_path(start, anchors, table)
-    return plain + path[:, POSITION] @ axes
+    return plain + path[..., POSITION] @ axes

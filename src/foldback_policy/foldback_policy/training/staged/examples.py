@@ -11,9 +11,9 @@ from foldback_core.types import POSITION, Actions, Array
 from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Episode
 from foldback_policy.network.staged import template
+from foldback_policy.network.staged.conditioned import anchors_and_paths, flat_in_frame
 from foldback_policy.network.staged.inputs import CLOUD_POINTS, FAR, PolicyInput, evenly_spaced
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
-from foldback_policy.network.staged.model import anchors_and_paths, flat_in_frame
 
 _MIRROR_HANDS = np.array([1, -1, 1, -1, 1, -1, 1, 1])
 _FIRST_STAGE_SHARE = 0.2

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from foldback_core.errors import bad_input
 from foldback_core.formats.files import read_limited
 from foldback_core.settings import Method, PolicyKind, Settings
+from foldback_core.types import GARMENTS
 from foldback_monitor.monitor import SHIPPED as MONITOR
 from foldback_policy.model_files import KINDS, shipped_folder, shipped_garments
 from foldback_sim.scene import Scene
@@ -36,10 +37,16 @@ class Record(Settings):
     result: Result
 
 
+_MONITOR = MONITOR / "monitor.safetensors"
+
+
 def shipped_weights(garment: str, kind: PolicyKind = "masked") -> str:
     """A digest of the policy and monitor that would fold this garment."""
     policy = (shipped_folder(garment, kind) / KINDS[kind].INFO.FILE).with_suffix(".safetensors")
-    files = policy, MONITOR / "monitor.safetensors"
+    return _digest(policy, _MONITOR)
+
+
+def _digest(*files: Path) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
@@ -48,11 +55,12 @@ class Records:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._weights = {
+        self._weights: dict[tuple[str, str], str] = {
             (garment, kind): shipped_weights(garment, kind)
             for kind in KINDS
             for garment in shipped_garments(kind)
         }
+        self._weights |= {(garment, "scripted"): _digest(_MONITOR) for garment in GARMENTS}
         self.results: dict[tuple[Scene, Method], dict[str, Any]] = {}
         self.damaged_lines = self.outdated = 0
         stored = path.exists() and path.stat().st_size

@@ -71,6 +71,7 @@ TABLES = {
             {garment: [Scene(garment=garment)] for garment in GARMENTS},
             {
                 "foldback": _FOLDBACK,
+                "scripted": None,
                 "foldback-paper": _FOLDBACK,
                 "no-structured-repair": (83.3, 80.0, 73.3, 46.7, 33.3, 40.0),
                 "no-recovery": (73.3, 73.3, 66.7, 33.3, 26.7, 26.7),
@@ -89,6 +90,7 @@ TABLES = {
             {"one corner": [Scene(slip="one")], "both corners": [Scene(slip="two")]},
             {
                 "foldback": (73.3, 66.7),
+                "scripted": None,
                 "foldback-paper": (73.3, 66.7),
                 "no-structured-repair": (53.3, 33.3),
                 "fixed-window": (26.7, 20.0),

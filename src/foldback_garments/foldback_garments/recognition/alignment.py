@@ -1,0 +1,45 @@
+"""Fitting an expected outline to the edge that the camera sees."""
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from foldback_core.types import Array, Observation
+from foldback_garments.outline import rigid_fit, turned
+from foldback_garments.recognition.silhouette import Silhouette
+from foldback_garments.recognition.tracing import resampled
+
+_PITCH, _BLUR = 0.005, 1.0
+_SHADOW_MARGIN, _LEAST_SEEN = 0.02, 12
+_ROUNDS, _OUTLYING = 12, 0.015
+
+
+def ring_of(shape: shapely.Polygon) -> Array:
+    return resampled(shapely.get_coordinates(shape), max(int(shape.length / _PITCH), _LEAST_SEEN))
+
+
+def in_view(places: Array, view: Observation) -> Array:
+    """(N,) whether no arm hides each of (N, 2) places on the table."""
+    if not len(view.robot):
+        return np.ones(len(places), bool)
+    rays, floor = view.robot - view.viewpoint, view.table_height(*places.mean(axis=0))
+    lengths = (floor - view.viewpoint[2]) / np.minimum(rays[:, 2:], -_PITCH)
+    shadows = KDTree(view.viewpoint[:2] + rays[:, :2] * lengths, balanced_tree=False)
+    return np.isinf(shadows.query(places, distance_upper_bound=_SHADOW_MARGIN)[0])
+
+
+def seen_edge(seen: Silhouette, view: Observation) -> Array:
+    """(K, 2) the garment's own edge, without that of an arm's shadow."""
+    edge = ndimage.gaussian_filter1d(ring_of(seen.shape), _BLUR, axis=0, mode="wrap")
+    visible = in_view(edge, view)
+    return edge[visible] if visible.sum() >= _LEAST_SEEN else edge
+
+
+def alignment(ring: Array, edge: Array) -> tuple[float, Array]:
+    """The turn and shift that lay a `ring_of` on the seen edge, by iterative closest points."""
+    tree, turn, shift = KDTree(ring), 0.0, np.zeros(2)
+    for _ in range(_ROUNDS):
+        gaps, nearest = tree.query(turned(edge - shift, -turn))
+        turn, shift = rigid_fit(ring[nearest], edge, 1 / np.maximum(gaps, _OUTLYING))
+    return turn, shift
