@@ -54,12 +54,15 @@ def scene_of(garment: str, seed: int, outlines: Path) -> Scene:
     return Scene(**values)
 
 
+def scenes_of(garment: str, manner: DemonstrationKind, work: Path) -> list[Scene]:
+    first = FIRST_SEEDS[manner] + 100_000 * list(SHARES).index(garment)
+    seeds = range(first, first + SHARES[garment] * EPISODES_PER_SHARE[manner])
+    return [scene_of(garment, seed, work / "outlines") for seed in seeds]
+
+
 def demonstrations(manner: DemonstrationKind, work: Path, workers: int | None) -> tuple[Path, ...]:
-    for index, (garment, share) in enumerate(SHARES.items()):
-        first = FIRST_SEEDS[manner] + 100_000 * index
-        seeds = range(first, first + share * EPISODES_PER_SHARE[manner])
-        scenes = [scene_of(garment, seed, work / "outlines") for seed in seeds]
-        folder = work / manner / garment
+    for garment in SHARES:
+        scenes, folder = scenes_of(garment, manner, work), work / manner / garment
         print(folder, add_demonstrations(scenes, folder, workers, None, IngestSettings(), manner))
     return tuple(work / manner / garment for garment in SHARES)
 

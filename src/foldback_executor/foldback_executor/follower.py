@@ -7,8 +7,8 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.arms import TICK_SECONDS, Arms
-from foldback_core.robot.kinematics import hands_in
-from foldback_core.types import ARM_NAMES, POSITION, Array, Joints
+from foldback_core.robot.kinematics import path_frames
+from foldback_core.types import ARM_NAMES, Array, Joints
 from foldback_executor.settings import MotionSettings
 
 _REST_TICKS = 8
@@ -85,8 +85,7 @@ class Follower:
 
     def _distances(self, target: Joints) -> Array:
         """(2,) from each fingertip to its target. The table stops one that is pressed into it."""
-        tips = np.stack(
-            [hands_in(self._cell, joints)[:, POSITION] for joints in (target, self._arms.joints())]
-        )
+        both, cell = np.stack([target, self._arms.joints()]), self._cell
+        tips = path_frames(both, cell.fingertip_offset, cell.model)[:, :, -1, :3, 3]
         tips[..., 2] = np.maximum(tips[..., 2], self._cell.floor_z)
         return np.linalg.norm(tips[0] - tips[1], axis=1)

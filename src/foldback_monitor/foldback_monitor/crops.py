@@ -22,6 +22,9 @@ def in_gripper_frame(points: Points, pose: Array) -> Points:
 
 def crop(points: Points, pose: Array, box: Box) -> Points:
     """Those of the points, still in `base`, that lie in `box` for a gripper at `pose`."""
+    reach = np.linalg.norm(np.abs([box.low, box.high]).max(axis=0))
+    for axis in (1, 0):
+        points = points.take(np.flatnonzero(abs(points[:, axis] - float(pose[axis])) <= reach), 0)
     local = in_gripper_frame(points, pose)
     return points[((local >= box.low) & (local <= box.high)).all(axis=1)]
 
@@ -32,6 +35,13 @@ def as_input(local: Points, count: int, rng: np.random.Generator) -> Array:
         return np.zeros((count, 4), np.float32)
     chosen = np.resize(rng.permutation(local), (count, 3))
     return np.column_stack([chosen / _POINT_UNIT, np.ones(count)]).astype(np.float32)
+
+
+def _between(points: Points, normals: Array, origin: Array) -> Points:
+    """Those in front of both planes through `origin`, as seen from it."""
+    for normal in normals:
+        points = points.take(np.flatnonzero(points @ normal > float(origin @ normal)), 0)
+    return points - origin
 
 
 def require_view(observation: Observation, arm: int) -> None:
@@ -45,7 +55,16 @@ def require_view(observation: Observation, arm: int) -> None:
         )
     sight_line = state.hands[arm, POSITION] - observation.viewpoint
     distance = float(np.linalg.norm(sight_line))
-    rays = np.concatenate([observation.dense, observation.robot]) - observation.viewpoint
+    beside = np.cross(sight_line, (0.01, 0.0, 1.0))
+    beside *= distance / np.linalg.norm(beside) / _VIEW_RADIUS
+    # A wedge around the sight line holds the cone, and takes two products to find.
+    planes = np.array([sight_line / distance + side * beside for side in (-1, 1)], np.float32)
+    rays = np.concatenate(
+        [
+            _between(each, planes, observation.viewpoint)
+            for each in (observation.dense, observation.robot)
+        ]
+    )
     along = rays @ sight_line / distance
     across = np.einsum("ij,ij->i", rays, rays) - along**2
     depths = along[(along > 0) & (across < (along * _VIEW_RADIUS / distance) ** 2)]

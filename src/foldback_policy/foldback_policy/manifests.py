@@ -27,3 +27,6 @@ class TrainedInfo(PlanningInfo):
     """Of a policy that knows its one garment by its box and silhouette."""
 
     familiar: FamiliarShapes
+    sees_held_cloth: bool = Field(
+        True, description="Whether training showed carries. If not, one goes by the view before it"
+    )

@@ -112,8 +112,20 @@ def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
         else:
             assert np.array_equal(retry, first)
             assert np.array_equal(new.actions[: new.cursor, arm], plan.actions[: new.cursor, arm])
-    scores = {c.outcome: c.score for c in sorted(repair.candidates, key=lambda c: c.score)}
-    assert scores["chosen"] >= scores.get("valid", 0)
+    (chosen,) = (c.score for c in repair.candidates if c.outcome == "chosen")
+    assert all(c.score <= chosen for c in repair.candidates if "less confident" in c.outcome)
+
+
+@pytest.mark.parametrize("arm", ARMS)
+def test_the_papers_repair_gets_clear_of_a_failed_pick_and_leaves_the_other_carry(view, plan, arm):
+    method = method_named("foldback-paper")
+    broken, failure = failing(plan, (arm,), method)
+    tasks = (Task(method=method, seed=seed) for seed in range(6))
+    repairs = [LearnedPlanner(Cell()).repair(task, view, broken, failure) for task in tasks]
+    found = [repair.plan for repair in repairs if repair.plan]
+    assert len(found) >= 5
+    carry = slice(failure.pick.start, keys(plan)[1].stop), 1 - arm
+    assert all(np.array_equal(each.actions[carry], plan.actions[carry]) for each in found)
 
 
 def test_a_carry_goes_on_as_it_was_planned(view, plan):

@@ -25,6 +25,11 @@ class Handling:
         """Whether the preparer knows this garment, and may flatten it."""
         return self._run.task.method.flatten and any(len(each.landmarks) for each in self._done)
 
+    def ask(self) -> None:
+        """Let the preparer refuse the task now, before a fold that does not begin with it."""
+        if self._preparer:
+            self._preparer.prepare(self._run.task, self._run.observe(), "reach", [])
+
     def reach(self, aim: Aim) -> Preparation | None:
         """Returns the last motion that it took, if any. A dry run only checks the first."""
         run, last = self._run, None

@@ -30,7 +30,7 @@ class Mending:
         self._step = run.progress.plan.cursor
         self._latest: Inspection | None = None
         self._latest = self._inspect(0)
-        self._worst: Inspection | None = None
+        self._first_untidy: Inspection | None = None
         self.findings = ""
         """The latest inspection's message."""
 
@@ -79,8 +79,8 @@ class Mending:
         if found := self._inspect(progress.plan.cursor):
             self._latest, self._step = found, progress.plan.cursor
             found = replace(found, message=f"stage {progress.stages_completed}: {found.message}")
-            if not found.neat and self._worst is None:
-                self._worst = found
+            if not found.neat and self._first_untidy is None:
+                self._first_untidy = found
             self.findings = found.message
             progress.emit("inspected", found.message, inspection=found)
         return bool(found and found.quality < _SPOILED_STAGE)
@@ -91,8 +91,8 @@ class Mending:
         if (found := self._inspect(progress.plan.cursor)) is None:
             return False
         message = "the fold is neat" if found.neat else f"the fold is untidy: {found.message}"
-        if self._worst and not found.neat:
-            message += f". It went wrong in {self._worst.message}"
+        if self._first_untidy and not found.neat:
+            message += f". It went wrong in {self._first_untidy.message}"
         progress.verdict, self.findings = replace(found, message=message), message
         progress.emit("verdict", message, inspection=progress.verdict)
         return found.quality < _SPOILED_FOLD

@@ -34,13 +34,26 @@ class EncodedEpisode:
     """(P, C) what the policy sees at each of the example's steps."""
 
 
+def _suited_steps(example: Example) -> Array:
+    """(T + 1, views) whether a chunk may start at each step under each view.
+
+    The nearest view serves, or, if no carry is shown, any from before that stage's Pick.
+    """
+    steps = np.arange(len(example.features) + 1)
+    if example.shows_held_cloth:
+        nearest = np.abs(steps[:, None] - example.steps).argmin(axis=1)
+        return nearest[:, None] == np.arange(len(example.steps))
+    releases = [max(key.steps) for key in example.key_actions if key.kind == "place"]
+    stages = np.searchsorted(releases[:-1], steps)
+    return stages[:, None] == stages[example.steps]
+
+
 def _draw(
     seen: EncodedEpisode, rng: np.random.Generator, mirror: bool
 ) -> tuple[Array, Array, Array]:
     example = seen.example
-    steps = np.arange(len(example.features) + 1)
-    nearest = np.abs(steps[:, None] - example.steps).argmin(axis=1)
-    view = rng.choice(nearest)
+    suits = _suited_steps(example)
+    view = rng.choice(np.nonzero(suits)[1])
     points, descriptors = seen.points[view]().astype(np.float32), example.descriptors
     features = np.concatenate([example.start[None], example.features])
     if mirror and rng.random() < 0.5:
@@ -52,7 +65,7 @@ def _draw(
     points[:, :2] = points[:, :2] @ warp + shift + rng.normal(0, _POINT_NOISE, (len(points), 2))
     points[:, 3:] += rng.normal(0, _SIMILARITY_NOISE, points[:, 3:].shape)
     states, chunks = [], []
-    for step in rng.choice(steps[nearest == view], CHUNKS_PER_VIEW):
+    for step in rng.choice(np.flatnonzero(suits[:, view]), CHUNKS_PER_VIEW):
         past = features[: step + 1].copy()
         past[..., :3] += rng.normal(0, _STATE_NOISE, (2, 3))
         states.append(state_of(past, rng.normal(descriptors, DESCRIPTOR_NOISE)))

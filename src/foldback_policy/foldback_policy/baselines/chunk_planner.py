@@ -18,6 +18,8 @@ from foldback_policy.inference import screening
 from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame
 
+_HANDS = 16
+
 
 class _Context(NamedTuple):
     """What this planner keeps in `Plan.context`."""
@@ -25,14 +27,16 @@ class _Context(NamedTuple):
     frame: GarmentFrame
     first_hands: Hands
     """As the fold began."""
+    seen: Array = np.zeros(0)
+    """The latest view with empty hands, flattened, for a policy that was shown no carries."""
 
     @classmethod
     def unpack(cls, values: Array) -> "_Context":
-        frame, hands = np.split(values, [GarmentFrame.PACKED])
-        return cls(GarmentFrame.unpack(frame), hands.reshape(2, -1))
+        frame, hands, seen = np.split(values, GarmentFrame.PACKED + np.array([0, _HANDS]))
+        return cls(GarmentFrame.unpack(frame), hands.reshape(2, -1), seen)
 
     def pack(self) -> Array:
-        return np.append(self.frame.pack(), self.first_hands)
+        return np.concatenate([self.frame.pack(), self.first_hands.ravel(), self.seen.ravel()])
 
 
 class ChunkPlanner:
@@ -93,9 +97,14 @@ class ChunkPlanner:
     def _draws(
         self, task: Task, observation: Observation, plan: Plan, failures: int
     ) -> Iterator[Plan]:
-        (frame, first_hands), history = _Context.unpack(plan.context), plan.actions[: plan.cursor]
-        past = np.concatenate([first_hands[None], history])
+        context, history = _Context.unpack(plan.context), plan.actions[: plan.cursor]
+        frame, past = context.frame, np.concatenate([context.first_hands[None], history])
         seen = self._policy.see(observation, frame)
+        if not self._policy.info.sees_held_cloth:
+            # A hand that has kept its grip through a rollback waits on the table.
+            if observation.state.hands[:, GRIPPER].any() and len(context.seen) and not failures:
+                seen = context.seen.reshape(seen.shape)
+            plan = replace(plan, context=context._replace(seen=seen).pack())
         state = state_of(frame.to_features(past), frame.describe())
         rng = np.random.default_rng([task.seed, failures, plan.cursor])
         for _ in range(task.method.candidates * task.method.batches):

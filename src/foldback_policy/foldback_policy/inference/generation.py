@@ -122,7 +122,7 @@ class Generator:
         New tokens are dropped if they reorder the key actions, fail the motion checks, or move a
         grasp beyond `refine_reach`.
         """
-        if self._observation.state.hands[:, GRIPPER].any() and not self._policy.SEES_HELD_CLOTH:
+        if self._observation.state.hands[:, GRIPPER].any() and not self._policy.sees_held_cloth:
             return plan
         frame, keys, ahead = (
             self._policy.FRAME.unpack(plan.context),

@@ -70,7 +70,7 @@ class Repairer:
         stage = next(stage for stage in stages_of(keys) if index in stage)
         self._stage_end = keys[stage[-1]].stop
         # Cloth that hangs from a hand hides where it is to be laid.
-        self._carrying = [] if policy.SEES_HELD_CLOTH else self._spliced
+        self._carrying = [] if policy.sees_held_cloth else self._spliced
         self._window = np.zeros(plan.tokens.shape, bool)
         self._window[:, window_tokens(failure.pick)] = True
         self.mask = repair_mask(plan.confidence, failure.pick, keys[index + 1 :], method)

@@ -34,13 +34,15 @@ class Backbone(Protocol):
     """One for each arm, or one for both."""
     FRAME: ClassVar[type[GarmentFrame]]
     """What a plan's `context` unpacks to."""
-    SEES_HELD_CLOTH: ClassVar[bool]
-    """Whether a view of hanging cloth tells it anything. If not, a carry goes on as planned."""
     HAS_IDLE_TOKEN: ClassVar[bool]
     """Whether the token in which an arm would pick says if it does so at all."""
 
     @property
     def info(self) -> PlanningInfo: ...
+
+    @property
+    def sees_held_cloth(self) -> bool:
+        """Whether a view of hanging cloth tells it anything. If not, a carry goes on as planned."""
 
     def admit(self, observation: Observation, garment: str) -> GarmentFrame:
         """The frame of the garment as it first lies, or an error that says why it is refused."""

@@ -19,6 +19,7 @@ _LEAST_COVER = 0.85
 """Of its corners' quadrilateral, for a rectangle of which only a corner is out of place."""
 _RECTANGULAR = 0.92
 _BEYOND_EDGE, _SEEN_WITHIN, _LONGEST_UNSEEN, _RIM_PITCH = 0.03, 0.022, 0.15, 0.01
+_TREE_POINTS = 30_000
 _NAMES = {"top": "a top", "pants": "pants", "rectangle": "a towel or a napkin"}
 _CHECKS = "check the category, and that no part of it has the table's colour"
 
@@ -44,7 +45,8 @@ def _out_of_view(observation: Observation, edge: Array) -> str | None:
     """Where the camera sees the garment's edge, it also sees table just beyond."""
     ring = shapely.Polygon(edge).convex_hull.buffer(_BEYOND_EDGE).exterior
     around = shapely.get_coordinates(ring.interpolate(np.arange(0, ring.length, _RIM_PITCH)))
-    tree = KDTree(observation.dense[::2, :2], balanced_tree=False)
+    stride = max(len(observation.dense) // _TREE_POINTS, 2)
+    tree = KDTree(observation.dense[::stride, :2], balanced_tree=False)
     unseen = np.isinf(tree.query(around, distance_upper_bound=_SEEN_WITHIN)[0])
     if unseen.sum() * _RIM_PITCH < _LONGEST_UNSEEN:
         return None

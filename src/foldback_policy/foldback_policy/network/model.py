@@ -31,9 +31,12 @@ class BoxFramed(nn.Module):
     """What the backbones share that see a garment in its upright box."""
 
     FRAME: ClassVar[type[GarmentFrame]] = GarmentFrame
-    SEES_HELD_CLOTH: ClassVar[bool] = True
     HAS_IDLE_TOKEN: ClassVar[bool] = False
     info: PolicyInfo
+
+    @property
+    def sees_held_cloth(self) -> bool:
+        return self.info.sees_held_cloth
 
     def admit(self, observation: Observation, garment: str) -> GarmentFrame:
         frame = GarmentFrame.around(observation)

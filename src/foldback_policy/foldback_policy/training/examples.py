@@ -81,6 +81,10 @@ class Example:
             ],
         )
 
+    @property
+    def shows_held_cloth(self) -> bool:
+        return bool((self.features[self.steps[self.steps > 0] - 1, :, CLOSED] > 0.5).any())
+
 
 class Batch(NamedTuple):
     chunks: Tensor

@@ -55,6 +55,7 @@ class TrainingSet:
             "ingest": info.ingest,
             "orders": sorted(orders),
             "familiar": FamiliarShapes.from_training([example.shape for example in own], mirror),
+            "sees_held_cloth": any(example.shows_held_cloth for example in examples),
             "provenance": {
                 "source": info.source,
                 "episodes": len(examples),

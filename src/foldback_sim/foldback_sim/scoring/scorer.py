@@ -96,16 +96,16 @@ def _unlikeness(garment: Garment, layouts: Sequence[Array], strategy: Strategy) 
     return float(misses.min(axis=0).sum() + misses[-1, -1])
 
 
-def followed_route(world: World) -> Route:
+def followed_route(garment: Garment, layouts: Sequence[Array]) -> Route:
     """The demonstrator's, for the strategy that the fold was most like."""
-    garment, layouts = as_prepared(world)
     ranked = sorted(strategies_of(garment.shape), key=partial(_unlikeness, garment, layouts))
     return route_of(garment, next(s for s in ranked if is_compact(s, garment.shape.family)))
 
 
 def reference_of(world: World) -> tuple[Route, Array]:
     """That route, and the (stages, V, 3) cloth after each of its stages."""
-    return (route := followed_route(world)), reference(as_prepared(world)[0], route)
+    garment, layouts = as_prepared(world)
+    return (route := followed_route(garment, layouts)), reference(garment, route)
 
 
 def score(world: World, paper_metrics: bool = True) -> Score:
@@ -119,7 +119,8 @@ def score(world: World, paper_metrics: bool = True) -> Score:
     result = Score(found.neat, *measures, seconds, found.strategy.name)
     if not paper_metrics:
         return result
-    (route, goals), (garment, layouts) = reference_of(world), as_prepared(world)
+    garment, layouts = as_prepared(world)
+    goals = reference(garment, route := followed_route(garment, layouts))
     errors = _stage_errors(layouts, goals, moved_landmarks(garment, route))
     completed = sum(error <= LANDMARK_TOLERANCE for error in errors)
     iou = mask_iou(*(top_down_mask(each, world.cloth.triangles) for each in (vertices, goals[-1])))

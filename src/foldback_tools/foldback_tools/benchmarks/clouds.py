@@ -33,16 +33,18 @@ def first_view(
     return cloud, world.cell, partial(ingest, cloud, world.cell, settings, state)
 
 
-def gap(points: Points, sample: Points) -> float:
-    """The distance from the sample within which 99% of the points lie."""
-    return float(np.quantile(KDTree(sample).query(points)[0], 0.99))
+def gap(points: Points, sample: Points, share: float = 0.99) -> float:
+    """The distance from the sample within which this share of the points lie."""
+    return float(np.quantile(KDTree(sample).query(points)[0], share))
 
 
-def count_for_equal_coverage(points: Points, sample: Points) -> int:
+def count_for_equal_coverage(points: Points, sample: Points, share: float = 0.99) -> int:
     """The fewest farthest points that leave no greater `gap` than `sample` does."""
     order = fpsample.bucket_fps_kdline_sampling(points, len(sample), h=7, start_idx=0)
-    ours, counts = gap(points, sample), range(1, len(sample))
-    return 1 + bisect_left(counts, True, key=lambda n: gap(points, points[order[:n]]) <= ours)
+    ours, counts = gap(points, sample, share), range(1, len(sample))
+    return 1 + bisect_left(
+        counts, True, key=lambda n: gap(points, points[order[:n]], share) <= ours
+    )
 
 
 def _open3d_cloud(points: Points) -> o3d.geometry.PointCloud:
@@ -67,12 +69,15 @@ def ingest_figures(scene: Scene, settings: IngestSettings, timer: Timer) -> Figu
     on_garment, _ = segment(scene_and_arms(cloud, cell, settings, seen.state)[0], settings)
     for name, side in (("garment", True), ("table", False)):
         points = seen.dense[on_garment == side]
-        count = count_for_equal_coverage(points, seen.points[seen.garment == side])
-        jobs[name] = partial(_open3d_cloud(points).farthest_point_down_sample, count)
+        for suffix, share in (("", 0.99), ("_worst", 1.0)):
+            count = count_for_equal_coverage(points, seen.points[seen.garment == side], share)
+            jobs[name + suffix] = partial(_open3d_cloud(points).farthest_point_down_sample, count)
     ms = {name: 1e3 * seconds for name, seconds in timer(jobs).items()}
     theirs = ms["crop"] + ms["garment"] + ms["table"]
     return {
         "ingest_vs_open3d": theirs / ms["ours"],
+        "ingest_vs_open3d_worst": (ms["crop"] + ms["garment_worst"] + ms["table_worst"])
+        / ms["ours"],
         "ingest_vs_open3d_same_count": (ms["crop"] + ms["whole"]) / ms["ours"],
         "ingest_ms": ms["ours"],
         "open3d_ms": theirs,

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 from foldback_camera.ingest import IngestCamera
 from foldback_core.cell import Cell
-from foldback_core.errors import FoldBackError
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.loop import fold
 from foldback_core.settings import Task
 from foldback_core.types import Cloud, Failure, Observation, Plan, Repair
 from foldback_executor.executor import ArmExecutor
+from foldback_monitor.inspection.inspector import FoldInspector
 from foldback_monitor.monitor import GraspMonitor
 from foldback_policy.planner import LearnedPlanner
+from foldback_policy.preparation.preparer import ScriptedPreparer
 from foldback_sim.cell.camera import WIDTH
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
@@ -83,9 +85,10 @@ def timed_fold(scene: Scene, clock: Callable[[], float], camera_width: int = WID
     planner.ingest_settings(task)
     camera, executor = IngestCamera(world, world.cell), ArmExecutor(LocalArms(world), world.cell)
     start = clock()
-    outcome = fold(task, camera, planner, monitor, executor)
+    preparer, inspector = ScriptedPreparer(world.cell), FoldInspector()
+    outcome = fold(task, camera, planner, monitor, executor, (), None, preparer, inspector)
     thinking = clock() - start - world.simulating
-    if outcome.code:
+    if outcome.code not in (ErrorCode.NONE, ErrorCode.UNTIDY):
         raise FoldBackError(outcome.code, f"a {task.garment}'s fold ended early: {outcome.message}")
     times = world.time, thinking, world.awaiting_frames
     return TimedFold(task, world.cell, *times, planner.refinements[0], planner.repairs)

@@ -54,8 +54,8 @@ class StagePolicy(nn.Module):
     INFO = StagePolicyInfo
     FRAME: ClassVar[type[GarmentFrame]] = LandmarkFrame
     STREAMS: ClassVar[int] = 2
-    SEES_HELD_CLOTH: ClassVar[bool] = False
     HAS_IDLE_TOKEN: ClassVar[bool] = True
+    sees_held_cloth = False
 
     def __init__(self, info: StagePolicyInfo) -> None:
         super().__init__()
