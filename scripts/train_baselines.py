@@ -18,7 +18,8 @@ from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
 GARMENTS = ("towel", "tshirt")
-STEPS: dict[PolicyKind, int] = {"dp3": 24000, "skil": 12000, "joint": 4000}
+STEPS: dict[PolicyKind, int] = {"dp3": 14000, "skil": 8000, "joint": 3000}
+"""Each takes at least the time that our policy spends on that garment, and DP3 over twice that."""
 IMAGED, CLOSE_UP = 400, 112
 """SKIL's vision model is slow, so it sees only so many of the episodes."""
 

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions
 from foldback_core.settings import KeyActionSettings
+from foldback_monitor.crops import CROP, crop, in_gripper_frame
 from foldback_monitor.monitor import GraspMonitor
 from support.simulated_views import Bench
 
@@ -47,3 +49,13 @@ def test_a_bad_view_gets_no_verdict(lift, spoil):
     with pytest.raises(FoldBackError) as refusal:
         GraspMonitor().judge(before, spoil(after), (0,))
     assert refusal.value.code == ErrorCode.VIEW_BLOCKED
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_crop_holds_every_point_of_the_box_at_any_turn_of_the_hand(seed):
+    rng = np.random.default_rng(seed)
+    pose = np.array([0.6, 0.1, 0.0, *Rotation.random(rng=rng).as_quat(), 1])
+    points = (pose[:3] + rng.uniform(-0.1, 0.1, (20000, 3))).astype(np.float32)
+    local = in_gripper_frame(points, pose)
+    inside = ((local >= CROP.low) & (local <= CROP.high)).all(axis=1)
+    assert inside.sum() > 1000 and np.array_equal(crop(points, pose, CROP), points[inside])

@@ -36,6 +36,6 @@ def test_it_aims_at_where_the_cloth_now_lies():
 
 
 def test_it_refuses_a_garment_that_has_no_landmarks():
-    with pytest.raises(FoldBackError, match="scripted folds napkin.*'apron'") as refusal:
+    with pytest.raises(FoldBackError, match=r"scripted folds napkin.*'apron'") as refusal:
         LearnedPlanner(Cell()).ingest_settings(Task(garment="apron", method=SCRIPTED))
     assert refusal.value.code == ErrorCode.UNKNOWN_GARMENT

@@ -170,7 +170,7 @@ class Candidate:
     """(2, 3) where each failed arm would pick; NaN for the other, or if it has no such pick."""
     score: float
     outcome: str
-    """`chosen`, `valid`, or why it was rejected."""
+    """`chosen`, `valid`, or why it was rejected. A valid one lost before its motion checks."""
 
 
 @dataclass(frozen=True, eq=False)

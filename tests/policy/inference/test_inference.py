@@ -113,7 +113,7 @@ def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
             assert np.array_equal(retry, first)
             assert np.array_equal(new.actions[: new.cursor, arm], plan.actions[: new.cursor, arm])
     (chosen,) = (c.score for c in repair.candidates if c.outcome == "chosen")
-    assert all(c.score <= chosen for c in repair.candidates if "less confident" in c.outcome)
+    assert all(c.score <= chosen for c in repair.candidates if c.outcome == "valid")
 
 
 @pytest.mark.parametrize("arm", ARMS)

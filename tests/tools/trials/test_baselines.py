@@ -9,6 +9,7 @@ import pytest
 from foldback_camera.ingest import ingest
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
+from foldback_core.robot.motion import check_motion
 from foldback_core.settings import IngestSettings, Task, method_named
 from foldback_learn.dataset import Dataset, Episode
 from foldback_policy.baselines import joint_training
@@ -94,6 +95,16 @@ def test_a_diffusion_policy_adds_a_chunk_to_its_history(view, method):
     assert (len(first.actions), len(second.actions)) == (HORIZON, 2 + HORIZON)
     assert np.array_equal(second.actions[:2], first.actions[:2])
     assert np.array_equal(planner.plan(task, view).actions, first.actions)
+
+
+def test_a_policy_that_saw_no_carries_goes_by_the_view_before_one(view):
+    planner, task = LearnedPlanner(Cell()), Task(method=method_named("dp3"))
+    held = replace(plan := planner.plan(task, view), cursor=14)
+    hands = plan.actions[13]
+    state = replace(AT_HOME, hands=hands, joints=check_motion(plan.actions, AT_HOME, Cell())[13])
+    views = (replace(view, state=state, points=view.points + rise) for rise in (0, 0.2))
+    first, second = (planner.refine(task, each, held).actions for each in views)
+    assert hands[:, 7].any() and np.array_equal(first, second)
 
 
 def test_dp3_with_rollback_notices_a_slip_and_picks_again():

@@ -103,6 +103,22 @@ def test_putting_aside_needs_a_place_before_anything_moves():
     assert not world.grasps.log
 
 
+def test_a_resumed_fold_needs_that_place_before_anything_moves_too():
+    world = World(NAPKIN)
+
+    def stop(event):
+        if event.kind == "judged" and event.stage == 2:
+            raise FoldBackError(ErrorCode.CANCELLED, "cancelled")
+
+    checkpoint = fold_in(world, Task(garment="napkin"), observers=[stop]).outcome.checkpoint
+    world = World(NAPKIN)
+    world.cell = world.cell.model_copy(update={"aside": None})
+    assert checkpoint.stages_completed == 1
+    with pytest.raises(FoldBackError, match="`aside` in the cell file"):
+        fold_in(world, Task(garment="napkin", put_aside=True), resume=checkpoint)
+    assert not world.grasps.log
+
+
 def test_the_next_garment_lies_in_the_same_cell():
     world = World(NAPKIN)
     world.advance(1.0)

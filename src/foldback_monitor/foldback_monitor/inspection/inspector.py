@@ -12,7 +12,7 @@ from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.expectation import Carry, Expectation, carries_of
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
-LIMITS = Misfit(protrusion=0.02, gap=0.033, scatter=0.012, swell=0.0055, loft=0.032)
+LIMITS = Misfit(protrusion=0.02, gap=0.033, scatter=0.012, swell=0.0055, loft=0.032, ridge=0.011)
 """Each is over what 99 in 100 clearly neat folds showed, on tuning seeds in simulation."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
@@ -20,6 +20,7 @@ _WORDS = (
     "the outline is {:.0f} mm from the expected one on average",
     "the fold is {:.0f} mm too wide all around",
     "it stands {:.0f} mm higher than its layers would",
+    "a ridge of {:.0f} mm runs across it",
 )
 _STEEPNESS = 3
 _LEAST_POINTS = 50

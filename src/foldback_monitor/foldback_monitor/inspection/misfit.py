@@ -11,6 +11,7 @@ from foldback_garments.recognition.alignment import alignment, in_view, ring_of
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.expectation import Expectation
 
+_RIM, _LEAST_MIDDLE, _LEAST_POINTS, _RIDGE_QUANTILES = 0.045, 0.08, 20, (0.2, 0.95)
 _ROLLS = 0.0045
 """The cloth in its creases' rolls draws a good fold's outline in by this much on average."""
 
@@ -29,11 +30,28 @@ class Misfit(NamedTuple):
     its place widens the fold, whichever way it misses."""
     loft: float
     """How far the peak stands over the thickest stack."""
+    ridge: float
+    """How uneven its middle is, beyond what its layers explain. A corner that was left behind
+    makes a crease there, and may not show in the outline."""
 
 
 def aligned(expected: Expectation, edge: Array) -> Expectation:
     """Moved to fit the edge. A fold that has slid is no worse."""
     return expected.moved(*alignment(ring_of(expected.shape), edge))
+
+
+def _ridge(expected: Expectation, thickness: float, seen: Silhouette) -> float:
+    places = seen.points[:, :2]
+    middle = expected.shape.buffer(-_RIM)
+    if middle.area < _LEAST_MIDDLE * expected.shape.area:
+        middle = expected.shape.buffer(-_RIM / 2)
+    places = places[shapely.contains_xy(middle, *places.T)]
+    if len(places) < _LEAST_POINTS:
+        return 0.0
+    layers = np.sum([shapely.contains_xy(layer, *places.T) for layer in expected.layers], axis=0)
+    return float(
+        np.ptp(np.quantile(seen.heights.at(places) - layers * thickness, _RIDGE_QUANTILES))
+    )
 
 
 def misfit(
@@ -50,4 +68,5 @@ def misfit(
         float(apart.mean()),
         float(np.where(shapely.contains(expected.shape, edge), -apart, apart).mean()) + _ROLLS,
         seen.peak - thickest_stack(expected.layers) * thickness,
+        _ridge(expected, thickness, seen),
     )

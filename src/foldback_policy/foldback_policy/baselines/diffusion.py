@@ -76,15 +76,19 @@ class Diffusion(nn.Module):
         scaled = torch.cat(
             [points[..., :3] / points.new_tensor(POSITION_UNITS), points[..., 3:]], 2
         )
-        seen = self.summarize(scaled).repeat_interleave(states.shape[1], dim=0)
-        return torch.cat([seen, self.state(states.flatten(0, 1))], dim=1)
+        seen = self.summarize(scaled).float().repeat_interleave(states.shape[1], dim=0)
+        with torch.autocast("cpu", enabled=False):
+            return torch.cat([seen, self.state(states.flatten(0, 1))], dim=1)
 
     def errors(self, points: Tensor, states: Tensor, chunks: Tensor) -> Tensor:
         """How far (B, K, HORIZON, CHANNELS) chunks are missed, after noise is added and removed."""
         clean = chunks.flatten(0, 1)
         times = torch.randint(_TRAINING_STEPS, (len(clean),), device=clean.device)
         noisy = self.scheduler.add_noise(clean, torch.randn_like(clean), times)
-        return self.denoiser(noisy, times, self._condition(points, states)).view_as(chunks) - chunks
+        condition = self._condition(points, states)
+        # Convolutions this small are slower in bfloat16.
+        with torch.autocast("cpu", enabled=False):
+            return self.denoiser(noisy, times, condition).view_as(chunks) - chunks
 
     def sample(self, points: Array, state: Array, rng: np.random.Generator) -> Array:
         """One inference: a (HORIZON, CHANNELS) chunk."""

@@ -91,11 +91,8 @@ def train_diffusion(
 
     def losses(episodes: list[EncodedEpisode], rng: np.random.Generator) -> dict[str, Tensor]:
         batch = draw_batch(episodes, recipe.schedule.batch, recipe.mirror, rng)
-        # Convolutions this small are slower in bfloat16.
-        with torch.autocast("cpu", enabled=False):
-            errors = policy.errors(*batch)
         # As for ours, the error is absolute: squares would neglect the last millimetres.
-        return {"actions": errors.abs().mean()}
+        return {"actions": policy.errors(*batch).abs().mean()}
 
     name = "skil" if skil else "dp3"
     held_losses = partial(losses, held) if held else None

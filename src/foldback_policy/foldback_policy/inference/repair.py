@@ -37,8 +37,7 @@ from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
 
 _VALID, _CHOSEN = "valid", "chosen"
-_OUTSCORED = "less confident than the chosen one"
-"""The motion checks cost most, so they stop at the first candidate that passes."""
+"""The motion checks cost most, so they stop at the first candidate that passes them."""
 
 
 @dataclass(eq=False)
@@ -102,12 +101,9 @@ class Repairer:
             options += drawn
             batches += 1
         chosen = options.index(best) if best else None
-        outcomes = [
-            _OUTSCORED if option.outcome == _VALID else option.outcome for option in options
-        ]
         candidates = tuple(
-            Candidate(option.picks, self._score(option), _CHOSEN if index == chosen else outcome)
-            for index, (option, outcome) in enumerate(zip(options, outcomes, strict=True))
+            Candidate(each.picks, self._score(each), _CHOSEN if index == chosen else each.outcome)
+            for index, each in enumerate(options)
         )
         return Repair(best.plan if best else None, candidates, batches)
 
