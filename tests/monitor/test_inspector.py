@@ -72,3 +72,10 @@ def test_a_garment_that_is_gone_is_not_neat():
     view = bench.look()
     found = inspect(before, stage, replace(view, garment=np.zeros_like(view.garment)))
     assert (found.neat, found.quality, found.message) == (False, 0, "no garment was seen")
+
+
+def test_a_mask_that_has_strayed_from_the_garment_is_no_reason_to_start_over():
+    bench, stage, before = start()
+    view = bench.look()
+    found = inspect(before, stage, replace(view, points=view.points + np.array([0, 0.5, 0])))
+    assert not found.neat and found.quality > 0.2 and "not seen" in found.message

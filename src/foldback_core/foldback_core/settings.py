@@ -136,10 +136,10 @@ class Method(Settings):
         True, description="Judge the grasp during the carry too, and try again after a drop"
     )
     drop_below: float = Field(
-        0.1, gt=0, le=1, description="In a carry, only a lower probability of holding is a drop"
+        0.04, gt=0, le=1, description="In a carry, only a lower probability of holding is a drop"
     )
     closer_retries: bool = Field(
-        True, description="Rather than give up, try half the exclusion radius, and then none"
+        True, description="Narrow the exclusion radius rather than pick far off, or give up"
     )
     resumable: bool = Field(
         True, description="Release and park when retries run out, and let a later goal resume"

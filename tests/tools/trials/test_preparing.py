@@ -108,7 +108,7 @@ def test_a_resumed_fold_needs_that_place_before_anything_moves_too():
 
     def stop(event):
         if event.kind == "judged" and event.stage == 2:
-            raise FoldBackError(ErrorCode.CANCELLED, "cancelled")
+            raise FoldBackError(ErrorCode.CANCELED, "cancelled")
 
     checkpoint = fold_in(world, Task(garment="napkin"), observers=[stop]).outcome.checkpoint
     world = World(NAPKIN)

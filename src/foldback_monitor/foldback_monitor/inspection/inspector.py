@@ -12,8 +12,8 @@ from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.expectation import Carry, Expectation, carries_of
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
-LIMITS = Misfit(protrusion=0.02, gap=0.033, scatter=0.012, swell=0.0055, loft=0.032, ridge=0.011)
-"""Each is over what 99 in 100 clearly neat folds showed, on tuning seeds in simulation."""
+LIMITS = Misfit(protrusion=0.019, gap=0.034, scatter=0.0105, swell=0.0058, loft=0.023, ridge=0.012)
+"""Each is about what 99 in 100 clearly neat folds showed, on tuning seeds in simulation."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
     "cloth falls {:.0f} mm short of the expected outline",
@@ -23,6 +23,8 @@ _WORDS = (
     "a ridge of {:.0f} mm runs across it",
 )
 _STEEPNESS = 3
+_LOST = 1.5
+"""The share for a garment that the mask has lost: not neat, but no reason to start over."""
 _LEAST_POINTS = 50
 _THICKNESS, _OUTLINE_TOLERANCE = (0.001, 0.006), 0.002
 _EDGE_TO_EDGE, _BESIDE_THE_HAND, _LEAST_EDGE_POINTS = 0.04, 0.08, 6
@@ -90,6 +92,8 @@ class FoldInspector:
             landing = _landing(carries, expected, edge)
             short = f"the flap lands {1000 * np.linalg.norm(landing, axis=1).max():.0f} mm short"
             return replace(before, neat=not landing.any(), message=short, landing=landing)
+        if not expected.shape.intersects(seen.shape):
+            return _inspection(expected, before.thickness, _LOST, "it is not seen where it lay")
         expected = aligned(expected, edge)
         found = misfit(expected, before.thickness, seen, edge, observation)
         worst = int(np.argmax(shares := np.divide(found, LIMITS)))

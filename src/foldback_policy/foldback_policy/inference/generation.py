@@ -123,7 +123,7 @@ class Generator:
         grasp beyond `refine_reach`.
         """
         if self._observation.state.hands[:, GRIPPER].any() and not self._policy.sees_held_cloth:
-            return plan
+            return self._eased(plan)[0]
         frame, keys, ahead = (
             self._policy.FRAME.unpack(plan.context),
             self._keys(plan.actions),
@@ -151,7 +151,7 @@ class Generator:
     def _eased(self, plan: Plan) -> tuple[Plan, str | None]:
         check = screening.onward_check(self._observation.state, plan.cursor)
         actions, problem = eased(plan.actions, (plan.cursor, plan.cursor), self._cell, check)
-        return replace(plan, actions=actions), problem
+        return plan if actions is plan.actions else replace(plan, actions=actions), problem
 
     def _apart(self, *plans: Plan) -> float:
         """The farthest that two plans with the same key actions differ at one of them."""

@@ -145,14 +145,15 @@ class Repairer:
         drafts = TokenBatch.masked(
             plan.tokens, plan.confidence, self._drawn, self._method.candidates
         )
+        first = self._reopened & self._model.leading(plan.tokens.shape[1])
         if self._method.wider_repair:
             # The kept future starts from the old Place, so it is hidden while the stage is drawn.
             future = self._reopened.cumsum(axis=1) > 0
             kept = future & ~self._drawn
             drafts.tokens[:, kept] = MASK
-            sampler.fill(drafts, self._reopened, picks, retries)
+            sampler.fill(drafts, first, picks, retries)
             drafts.tokens[:, kept] = plan.tokens[kept]
-        sampler.fill(drafts, self._drawn & ~self._reopened, picks, retries)
+        sampler.fill(drafts, self._drawn & ~first, picks, retries)
         return drafts
 
     def _with_past(self, decoded: Actions) -> Actions:

@@ -82,9 +82,9 @@ class Sampler:
         drafts.tokens[where] = drawn = self._draw(logits)
         drafts.confidence[where] = np.exp(log_p[np.arange(len(drawn)), drawn])
 
-    def fill_greedily(self, drafts: TokenBatch, mask: Array, passes: int = _GREEDY_PASSES) -> None:
+    def fill_greedily(self, drafts: TokenBatch, mask: Array) -> None:
         leading = self._model.leading(mask.shape[1])
-        self._iterate(drafts, mask & leading, passes, greedy=True)
+        self._iterate(drafts, mask & leading, _GREEDY_PASSES, greedy=True)
         self._iterate(drafts, mask & ~leading, 1, greedy=True)
 
     def _iterate(self, drafts: TokenBatch, mask: Array, passes: int, greedy: bool) -> None:

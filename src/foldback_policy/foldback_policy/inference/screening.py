@@ -18,6 +18,7 @@ UNSAFE = "failing the motion checks"
 _CLOTH_REACH = 0.02
 _HIDDEN_REACH = 0.06
 _SEEN = 0.012
+_SAME_CORNER = 0.08
 
 
 def pick_positions(actions: Actions, key: KeyAction, arms: tuple[int, ...]) -> Array:
@@ -37,8 +38,15 @@ def too_close(picks: Array, memory: tuple[Array, Array], radius: float) -> bool:
     )
 
 
+def failed_twice(failure: Failure) -> bool:
+    """At about one place. A pick that is clear of both would leave a corner behind."""
+    lasts = (failure.memory[arm][-2:] for arm in failure.arms)
+    return any(len(two) == 2 and np.linalg.norm(two[1] - two[0]) < _SAME_CORNER for two in lasts)
+
+
 def _distance(pick: Array, points: Array) -> float:
-    return float(np.linalg.norm(points[:, :2] - pick[:2], axis=1).min(initial=1.0))
+    x, y = points[:, 0] - float(pick[0]), points[:, 1] - float(pick[1])
+    return float((x * x + y * y).min(initial=1.0)) ** 0.5
 
 
 def off_cloth(picks: Array, observation: Observation) -> bool:

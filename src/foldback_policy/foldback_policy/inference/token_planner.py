@@ -10,9 +10,10 @@ from foldback_core.settings import IngestSettings, Method, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.inference.generation import Generator
 from foldback_policy.inference.repair import Repairer
+from foldback_policy.inference.screening import failed_twice
 from foldback_policy.inference.token_roles import Backbone
 
-_CLOSER = (0.5, 0.0)
+_CLOSER = (1.0, 0.5, 0.0)
 """Shares of the exclusion radius. Most grasps fail by chance, wherever they are."""
 
 
@@ -58,13 +59,13 @@ class TokenPlanner:
         def attempt(method: Method) -> Repair:
             return Repairer(self._policy, self._cell, method, observation, plan, failure).run(rng)
 
-        repair = attempt(method := task.method)
-        for share in _CLOSER if method.closer_retries else ():
-            if repair.plan is not None:
-                break
-            radius = share * method.exclusion_radius
+        method, repair = task.method, Repair(None, (), 0)
+        shares = _CLOSER[failed_twice(failure) :] if method.closer_retries else _CLOSER[:1]
+        for radius in (share * method.exclusion_radius for share in shares):
             last = attempt(method.model_copy(update={"exclusion_radius": radius}))
             repair = Repair(
                 last.plan, repair.candidates + last.candidates, repair.batches + last.batches
             )
+            if repair.plan is not None:
+                break
         return replace(repair, plan=repair.plan and _in_streams(repair.plan))

@@ -111,8 +111,10 @@ class ScriptedPlanner:
         """The nearest first, each with the exclusion radius that it must keep to."""
         draft, end = self._drafts(plan, view), (plan.cursor // STEPS + 1) * STEPS
         holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
-        rounds = [(_SLIDES, task.method.exclusion_radius)]
+        rounds: list[tuple[tuple[float, ...], float]] = [(_SLIDES, task.method.exclusion_radius)]
         rounds += [(_CLOSER_SLIDES, 0.0)] * task.method.closer_retries
+        if screening.failed_twice(failure):
+            rounds.reverse()
         for slides, radius in rounds:
             choices = product(enumerate(slides), repeat=len(failure.arms))
             for choice in sorted(choices, key=lambda each: sum(rank for rank, _ in each)):

@@ -4,6 +4,8 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from scipy import ndimage
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 from torch.nn import functional
@@ -25,7 +27,7 @@ from foldback_policy.network.staged.inputs import CLOUD_POINTS, FAR, PolicyInput
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
 from foldback_policy.network.staged.template import PATH_SLOTS, PICK_SLOT, PLACE_SLOT, STEPS, TOKENS
 from foldback_policy.network.staged.transformer import StageTransformer
-from foldback_policy.network.staged.vocabulary import CELL_CENTRES, FIRST_PATH, IDLE, cell_of
+from foldback_policy.network.staged.vocabulary import CELL_CENTRES, FIRST_PATH, IDLE, SIDE, cell_of
 from foldback_policy.network.transformer import MASK
 
 _ANCHOR_SLOTS = [PICK_SLOT, PLACE_SLOT]
@@ -33,6 +35,7 @@ _NEVER = -60.0
 _IDLE_DECISIVENESS = 6.0
 """Idling is one token and picking is many, so unsharpened odds would let it win too often."""
 _UNLIKELY_LENGTH = 0.003
+_OFF_CLOTH, _ELSEWHERE, _NEAR_HAND = 0.02, 0.002, 0.13
 
 
 def padded(cloud: Array) -> Array:
@@ -114,6 +117,22 @@ class Conditioned:
         others = np.full((1 + len(self._net.path_codes), 2), FAR)
         return np.vstack([_flat_in_base(CELL_CENTRES, self._frame), others])
 
+    @cached_property
+    def _pick_weights(self) -> Array:
+        """(3, cells) factors on the odds of each arm's next pick, and last a row of ones.
+
+        The mixture's tails reach off the cloth. And a hand that has begun its approach keeps to
+        that part of the garment, or a retry could belong to another strategy than its partner.
+        """
+        cloud, covered = self._seen.cloud[0, :, :2].cpu().numpy(), np.zeros((SIDE, SIDE), bool)
+        covered.flat[cell_of(cloud[cloud[:, 0] < FAR / 2])] = True
+        weights = np.ones((len(ARMS) + 1, SIDE**2), np.float32)
+        weights[:-1] = np.where(ndimage.binary_dilation(covered).ravel(), 1, _OFF_CLOTH)
+        if self._begun:
+            gaps = cdist(self._seen.tips[0].cpu().numpy(), CELL_CENTRES)
+            weights[:-1] *= np.where(gaps < _NEAR_HAND, 1, _ELSEWHERE)
+        return weights
+
     def lengths(self) -> list[int]:
         odds = self._net.length(self._summary)[0, 1:].softmax(0).cpu().numpy()
         likeliest, *others = np.argsort(-odds).tolist()
@@ -127,8 +146,10 @@ class Conditioned:
         log_p = np.full((len(slot), len(self.code_places)), _NEVER, np.float32)
         anchor = (slot == PICK_SLOT) | (slot == PLACE_SLOT)
         if anchor.any():
+            picking = (index // TOKENS == self._stage) & (slot == PICK_SLOT)
+            favoured = self._pick_weights[np.where(picking, arm, len(ARMS))[anchor]]
             log_p[anchor, :FIRST_PATH] = self._anchor_odds(
-                hidden[self._tensor(anchor)], own[anchor], slot[anchor]
+                hidden[self._tensor(anchor)], own[anchor], slot[anchor], favoured
             )
         if not anchor.all():
             log_p[~anchor, FIRST_PATH:] = self._path_odds(
@@ -136,13 +157,14 @@ class Conditioned:
             )
         return log_p
 
-    def _anchor_odds(self, hidden: Tensor, own: Array, slot: Array) -> Array:
+    def _anchor_odds(self, hidden: Tensor, own: Array, slot: Array, weights: Array) -> Array:
         rows, which = np.arange(len(slot)), (slot == PLACE_SLOT).astype(int)
         modes, axes = (
             p[0, rows, which] for p in self._net.mixture(hidden[None], self._seen.landmarks)
         )
         along_x, along_y = axes.exp().unbind(2)
         cells = ((modes.exp()[..., None] * along_x).mT @ along_y).flatten(1)
+        cells = functional.normalize(cells * self._tensor(weights), p=1)
         idle = _IDLE_DECISIVENESS * self._net.idle(hidden)
         # An arm that picks also places.
         twin = self._tensor(own[rows, np.where(which, PICK_SLOT, PLACE_SLOT)])[:, None]
