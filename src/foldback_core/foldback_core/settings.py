@@ -82,7 +82,7 @@ class Method(Settings):
     """How a fold is planned and recovered. The defaults are `foldback`."""
 
     name: str = Field("foldback", description="The method that these settings started from")
-    policy: PolicyKind | Literal["scripted"] = Field(
+    policy: Literal[PolicyKind, "scripted"] = Field(
         "masked", description="The kind of trained model that plans, or `scripted` geometry"
     )
     windows: KeyActionSettings = KeyActionSettings()

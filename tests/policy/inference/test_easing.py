@@ -25,8 +25,13 @@ def test_a_plan_with_room_to_spare_is_left_alone():
     assert eased(actions, (0, 0), Cell(), CHECK) == (actions, None)
 
 
-def test_hands_that_come_too_near_lean_apart_and_keep_their_path():
-    actions = next(a for a in map(ends_brought_to, np.arange(0.12, 0, -0.005)) if CHECK(a, Cell()))
+def test_an_arm_that_cannot_quite_reach_across_leans_and_keeps_its_path():
+    ends = {
+        arm: Ends(np.array([x, 0.3, PICK_Z]), np.array([x, -0.3]))
+        for arm, x in enumerate((0.65, 0.35))
+    }
+    actions = stage_actions(AT_HOME.hands[:, POSITION], ends, searched_shapes()["ends"], False)
+    assert "out of reach" in CHECK(actions, Cell())
     result, problem = eased(actions, (0, 0), Cell(), CHECK)
     assert problem is None and CHECK(result, Cell()) is None
     assert result[..., POSITION] == pytest.approx(actions[..., POSITION])

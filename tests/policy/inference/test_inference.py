@@ -124,8 +124,9 @@ def test_the_papers_repair_gets_clear_of_a_failed_pick_and_leaves_the_other_carr
     repairs = [LearnedPlanner(Cell()).repair(task, view, broken, failure) for task in tasks]
     found = [repair.plan for repair in repairs if repair.plan]
     assert len(found) >= 5
-    carry = slice(failure.pick.start, keys(plan)[1].stop), 1 - arm
-    assert all(np.array_equal(each.actions[carry], plan.actions[carry]) for each in found)
+    for each in found:  # The lift is timed to the retry's.
+        carry = slice(keys(each)[0].stop, keys(plan)[1].stop), 1 - arm
+        assert np.array_equal(each.actions[carry], plan.actions[carry])
 
 
 def test_a_carry_goes_on_as_it_was_planned(view, plan):

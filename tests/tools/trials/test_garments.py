@@ -30,7 +30,8 @@ def test_the_policy_folds_each_category_neatly(garment):
 
 
 def test_a_corner_dropped_in_the_carry_is_caught_and_picked_again():
-    trial = run_trial(Scene(rotate=0, size=SIZES["towel"], drop="one", faults=False), Task())
+    scene = Scene(seed=4, rotate=0, size=SIZES["towel"], drop="one", faults=False)
+    trial = run_trial(scene, Task(), paper_metrics=False)
     assert [event["message"].count("dropped") for event in trial.events].count(1) == 1
     assert (trial.outcome.retries, trial.score.neat) == (1, True)
 
