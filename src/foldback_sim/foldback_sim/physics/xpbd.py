@@ -29,13 +29,13 @@ SUBSTEP = 0.001
 SUBSTEPS_PER_ROUND = 5
 """Contacts are found once a round, and held as planes through its substeps."""
 _ROUND = SUBSTEP * SUBSTEPS_PER_ROUND
-_CONTACT_MARGIN = 0.0008
+_CONTACT_MARGIN = 0.003
 """Beyond the thickness, and what the layers' present speeds would close in a round and a half."""
 _SWEEP_SKINS, _ROUNDS_AHEAD = 1.3, 1.5
 """The margins of the searches for contacts: in distance, and in time."""
 _SKIN, _SWEEP_ROUNDS = 0.0025, 8
 """Near pairs are kept for so many rounds, or until a vertex is this far from its expected path."""
-_SHARP_ANGLE = 0.17
+_SHARP_ANGLE = 0.06
 _MAX_SPEED = 0.8
 _AIR_DRAG = 4.0
 _STRETCH_COMPLIANCE = 1e-7
@@ -43,6 +43,8 @@ _SPRING = 0.15
 """The share of the bending stiffness that outlasts a crease. The rest is friction between yarns."""
 _EASING = 5e-5
 """An old overlap shrinks by this in a substep: undoing it at once would throw the layers apart."""
+_MOST_OVERLAP = 0.4
+"""Of the thickness. More is undone at once, or the weight of a heap pushes layers through."""
 _ZERO, _ONE, _TINY = f32(0), f32(1), f32(1e-20)
 
 
@@ -133,7 +135,8 @@ def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> N
             continue
         moved = gap - _weighted(state.old, contacts.vertices, k, contacts.weights)
         opening = dot(moved, normal)
-        depth = min(depth, max(-opening, _ZERO) + f32(_EASING))
+        easing = max(f32(_EASING), depth - thickness * f32(_MOST_OVERLAP))
+        depth = min(depth, max(-opening, _ZERO) + easing)
         slide = moved - normal * opening
         grip = min(_ONE, friction * depth / np.sqrt(dot(slide, slide) + _TINY))
         push = (normal * depth - slide * grip) * contacts.inverse_masses[k]
