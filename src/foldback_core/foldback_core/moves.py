@@ -39,6 +39,7 @@ _REGROUPED = (
     ),
     ("foldback_sim", "foldback_sim.teaching", "demonstrator"),
     ("foldback_sim.teaching", "foldback_garments.routes", "grips paths"),
+    ("foldback_monitor.inspection", "foldback_garments.folds", "expectation"),
     ("foldback_sim", "foldback_sim.scoring", "scorer reference pictures"),
     (
         "foldback_ros",

@@ -109,7 +109,7 @@ class Method(Settings):
     candidates: int = Field(8, ge=1, le=256, description="Candidates in a batch")
     batches: int = Field(3, ge=1, le=20, description="Batches drawn before giving up")
     exclusion_radius: float = Field(
-        0.04, ge=0, le=0.3, description="No retry this near a failed pick, m"
+        0.025, ge=0, le=0.3, description="No retry this near a failed pick, m"
     )
     retries: int = Field(3, ge=0, le=20, description="Retries allowed in a stage")
     looks: int = Field(3, ge=1, le=20, description="Views tried before a grasp is unjudgeable")
@@ -123,6 +123,9 @@ class Method(Settings):
         True, description="Start with the likeliest of a batch of plans, not the first that is safe"
     )
     screen_picks: bool = Field(True, description="Reject a candidate that picks off the cloth")
+    true_places: bool = Field(
+        True, description="Move the places of a fold in half onto the landmarks' crease"
+    )
     pin_cloth: bool = Field(
         True, description="A hand that keeps its grip rolls back only as far as the table"
     )
@@ -187,12 +190,14 @@ ADDITIONS = (
     "steer_picks",
     "best_plan",
     "screen_picks",
+    "true_places",
     "pin_cloth",
     "wider_repair",
     "slide_retries",
     "watch_carry",
     "resumable",
     "refine_reach",
+    "exclusion_radius",
     "closer_retries",
     "flatten",
     "inspect",
@@ -201,7 +206,7 @@ ADDITIONS = (
 )
 """The settings in which `foldback` differs from the paper."""
 _PAPER: dict[str, Any] = dict.fromkeys(ADDITIONS, False)
-_PAPER |= {"refine_reach": 2.0, "relays": 0, "restarts": 0}
+_PAPER |= {"exclusion_radius": 0.04, "refine_reach": 2.0, "relays": 0, "restarts": 0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
 _SCRIPTED = {
     name: _PAPER[name] for name in ("resumable", "flatten", "inspect", "relays", "restarts")

@@ -1,5 +1,7 @@
 """Fitting an expected outline to the edge that the camera sees."""
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
 from scipy import ndimage
@@ -13,6 +15,8 @@ from foldback_garments.recognition.tracing import resampled
 _PITCH, _BLUR = 0.005, 1.0
 _SHADOW_MARGIN, _LEAST_SEEN = 0.02, 12
 _ROUNDS, _OUTLYING = 12, 0.015
+_EDGE_RADIUS, _STRAY, _STIFFNESS = 0.05, 0.035, 2.0
+"""Edge points within the radius move a point, as far as they outweigh so many that say "stay"."""
 
 
 def ring_of(shape: shapely.Polygon) -> Array:
@@ -43,3 +47,24 @@ def alignment(ring: Array, edge: Array) -> tuple[float, Array]:
         gaps, nearest = tree.query(turned(edge - shift, -turn))
         turn, shift = rigid_fit(ring[nearest], edge, 1 / np.maximum(gaps, _OUTLYING))
     return turn, shift
+
+
+def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], Array]:
+    """Where the cloth is that was expected at a point: by the outline, then the edge there."""
+    edge, ring = seen_edge(Silhouette.of(view), view), ring_of(expected)
+    turn, shift = alignment(ring, edge)
+    ring = turned(ring, turn) + shift
+    normals = turned(np.roll(ring, -1, 0) - np.roll(ring, 1, 0), np.pi / 2)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    gaps, nearest = KDTree(ring).query(edge)
+    normals, misses = normals[nearest], ((edge - ring[nearest]) * normals[nearest]).sum(axis=1)
+
+    def locate(point: Array) -> Array:
+        point = turned(point, turn) + shift
+        weights = np.exp(-((edge - point) ** 2).sum(axis=1) / _EDGE_RADIUS**2) * (gaps < _STRAY)
+        weighted = normals.T * weights
+        return point + np.linalg.solve(
+            weighted @ normals + _STIFFNESS * np.eye(2), weighted @ misses
+        )
+
+    return locate

@@ -25,6 +25,7 @@ _WIDEST = 5.0
 _DEPTH_ERROR = 0.02
 """A point no farther than this from the height of one layer may be that layer, badly measured."""
 _LAYER_HEIGHT = 0.003
+_BODY_QUANTILE, _STRAY_HEIGHT = 0.97, 0.04
 _LEAST_ROLL, _SYMMETRY = 0.008, 0.85
 _FAMILIES = np.array([category.family for category in CATEGORIES.values()])
 
@@ -134,6 +135,11 @@ def over_table(points: Points, table: Array) -> Points:
     return points - (points[..., :2] @ table[:2] + table[2])[..., None] * [0, 0, 1]
 
 
+def without_strays(points: Points) -> Points:
+    """A few points of an arm may pass for the garment, far above it."""
+    return points[points[:, 2] < np.quantile(points[:, 2], _BODY_QUANTILE) + _STRAY_HEIGHT]
+
+
 def _usable(points: Points) -> Points:
     """The finite points, as many as the net is used to."""
     if points.ndim != 2 or points.shape[1] != 3:
@@ -147,7 +153,7 @@ def _usable(points: Points) -> Points:
         )
     if (span := np.ptp(points, axis=0).max()) > _WIDEST:
         raise bad_input(f"the garment's points span {span:.3g}; give them in metres")
-    return evenly_sampled(points)
+    return evenly_sampled(without_strays(points))
 
 
 def _along_rays(points: Points, viewpoint: Array) -> Points:

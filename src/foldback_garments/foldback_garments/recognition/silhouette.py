@@ -6,11 +6,10 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array, Observation, Points
-from foldback_garments.recognition.recogniser import over_table
+from foldback_garments.recognition.recogniser import over_table, without_strays
 from foldback_garments.recognition.top_view import HeightMap
 from foldback_garments.recognition.tracing import point_spacing, trace
 
-_BODY_QUANTILE, _STRAY_HEIGHT = 0.97, 0.04
 _SURFACE_BLUR, _LEAST_DROP = 0.012, 0.2
 
 
@@ -26,7 +25,7 @@ class Silhouette:
         """The observation must have a garment in it."""
         eye = over_table(observation.viewpoint, observation.table)
         points = over_table(observation.garment_points.astype(float), observation.table)
-        points = _without_strays(points)
+        points = without_strays(points)
         # A depth camera errs along its rays, and the blurred surface says by how much.
         errors = points[:, 2] - HeightMap(points, _SURFACE_BLUR).at(points[:, :2])
         rays = points - eye
@@ -47,11 +46,6 @@ class Silhouette:
     def relief(self) -> float:
         """How far the peak stands over most of the cloth."""
         return self.peak - float(np.median(self.points[:, 2]))
-
-
-def _without_strays(points: Points) -> Points:
-    """A few points of an arm may pass for the garment, far above it."""
-    return points[points[:, 2] < np.quantile(points[:, 2], _BODY_QUANTILE) + _STRAY_HEIGHT]
 
 
 def largest_part(shape: shapely.Geometry) -> shapely.Polygon:

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 
 from foldback_core.types import GRIPPER, Actions, Array, Inspection, Observation
+from foldback_garments.folds.expectation import Carry, Expectation, carries_of
 from foldback_garments.outline import turned
 from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
-from foldback_monitor.inspection.expectation import Carry, Expectation, carries_of
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
 LIMITS = Misfit(protrusion=0.019, gap=0.034, scatter=0.0105, swell=0.0058, loft=0.023, ridge=0.012)
@@ -32,9 +32,13 @@ _CORRECTIONS = (0.025, 0.07)
 """The least that is worth laying a flap again for, and the most that is believed."""
 
 
+def _quality(share: float) -> float:
+    return 1 / (1 + share**_STEEPNESS)
+
+
 def _inspection(expected: Expectation, thickness: float, share: float, message: str) -> Inspection:
     outline = shapely.get_coordinates(expected.shape.simplify(_OUTLINE_TOLERANCE))[:-1]
-    quality = 1 / (1 + share**_STEEPNESS)
+    quality = _quality(share)
     return Inspection(
         bool(share <= 1), quality, message, expected.flat, expected.creases, outline, thickness
     )
@@ -76,10 +80,9 @@ class FoldInspector:
         self, before: Inspection | None, actions: Actions, observation: Observation
     ) -> Inspection:
         if observation.garment.sum() < _LEAST_POINTS or (before and not len(before.flat)):
-            nothing = np.zeros((0, 2))
-            return Inspection(
-                False, 0.0, "no garment was seen", nothing, nothing.reshape(0, 2, 2), nothing, 0.0
-            )
+            nothing, message = np.zeros((0, 2)), "no garment was seen"
+            creases = nothing.reshape(0, 2, 2)
+            return Inspection(False, _quality(_LOST), message, nothing, creases, nothing, 0.0)
         seen = Silhouette.of(observation)
         start = before or _as_it_lies(seen)
         expected, carries = Expectation(start.flat, start.creases), []

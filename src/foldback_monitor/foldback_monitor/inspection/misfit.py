@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array, Observation
+from foldback_garments.folds.expectation import Expectation
 from foldback_garments.folds.neatness import thickest_stack
 from foldback_garments.recognition.alignment import alignment, in_view, ring_of
 from foldback_garments.recognition.silhouette import Silhouette
-from foldback_monitor.inspection.expectation import Expectation
 
 _RIM, _LEAST_MIDDLE, _LEAST_POINTS, _RIDGE_QUANTILES = 0.045, 0.08, 20, (0.2, 0.95)
 _ROLLS = 0.0045

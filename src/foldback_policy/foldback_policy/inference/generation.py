@@ -27,6 +27,7 @@ from foldback_policy.inference.remasking import least_likely, tokens_touched
 from foldback_policy.inference.resuming import moved_frame
 from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabilities, pick_tokens
 from foldback_policy.inference.token_roles import Backbone, TokenModel
+from foldback_policy.inference.truing import Reading
 from foldback_policy.network.frame import GarmentFrame
 
 _BOLDER = 1.5
@@ -59,7 +60,7 @@ class Generator:
         shapes = [(self._policy.STREAMS, length) for length in model.lengths()]
         blanks = [(np.zeros(shape, np.int64), np.zeros(shape)) for shape in shapes]
         starts = [Plan(np.zeros((0, 2, 8)), 0, 0, *blank, frame.pack()) for blank in blanks]
-        return self._generate(model, starts)
+        return self._generate(model, frame, starts)
 
     def resumed(self, plan: Plan, before: Observation) -> Plan:
         """Move the history to where the garment now lies, and generate the rest again."""
@@ -67,18 +68,24 @@ class Generator:
         frame = moved_frame(old, before, self._observation)
         history = frame.to_actions(old.to_features(plan.actions[: plan.cursor]))
         model = self._conditioned(frame, tokens_touched(plan.cursor), history[-1])
-        return self._generate(model, [replace(plan, actions=history, context=frame.pack())])
+        return self._generate(model, frame, [replace(plan, actions=history, context=frame.pack())])
 
-    def _generate(self, model: TokenModel, starts: list[Plan]) -> Plan:
+    def _generate(self, model: TokenModel, frame: GarmentFrame, starts: list[Plan]) -> Plan:
         """Draw every token after the cursor, until a plan passes the executor's checks."""
         objections: list[str] = []
+        doubtful: list[Plan] = []
         for batch, start in product(range(self._method.batches), starts):
             for plan in self._candidates(model, start, batch):
                 if (objection := self._objection(plan.actions, start.cursor)) is None:
                     plan, objection = self._eased(plan)
-                if objection is None:
+                if objection is not None:
+                    objections.append(objection)
+                elif self._method.best_plan and Reading(plan.actions, frame).is_doubtful:
+                    doubtful.append(plan)
+                else:
                     return plan
-                objections.append(objection)
+        if doubtful:
+            return doubtful[0]
         raise _no_plan(objections)
 
     def _candidates(self, model: TokenModel, start: Plan, batch: int) -> Iterator[Plan]:
@@ -146,7 +153,12 @@ class Generator:
         ordered = [c for c in choices if order_of(self._keys(c.actions)) == order_of(keys)]
         if len(ordered) == 2 and self._apart(*ordered) > self._method.refine_reach:
             ordered.reverse()
-        return next((each for each, problem in map(self._eased, ordered) if not problem), plan)
+        plan = next((each for each, problem in map(self._eased, ordered) if not problem), plan)
+        if self._method.true_places and any(k.start == plan.cursor for k in keys[::2]):
+            actions = Reading(plan.actions, frame).trued(plan.cursor, self._observation)
+            trued, problem = self._eased(replace(plan, actions=actions))
+            return plan if problem else trued
+        return plan
 
     def _eased(self, plan: Plan) -> tuple[Plan, str | None]:
         check = screening.onward_check(self._observation.state, plan.cursor)

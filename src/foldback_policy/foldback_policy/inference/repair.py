@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import chain, cycle
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabi
 from foldback_policy.inference.splice import candidate_score, rescored, splice
 from foldback_policy.inference.steering import Retry
 from foldback_policy.inference.token_roles import Backbone
+from foldback_policy.inference.truing import Reading
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
 
@@ -215,13 +216,19 @@ class Repairer:
 
         check = screening.retry_check(state, plan.cursor, key, self._failure, method)
         left, right = (self._stage_end if arm in self._spliced else plan.cursor for arm in ARMS)
-        for each in self._futures(plan):
+        for each in chain(self._trued(plan), self._futures(plan)):
             actions, problem = eased(each.actions, (left, right), self._cell, check)
             if problem is None:
                 option.plan = replace(each, actions=actions)
                 return True
         option.outcome = screening.UNSAFE
         return False
+
+    def _trued(self, plan: Plan) -> Iterator[Plan]:
+        if self._method.true_places:
+            actions = Reading(plan.actions, self._frame).trued(plan.cursor, self._observation)
+            actions[:, self._spliced] = plan.actions[:, self._spliced]
+            yield from self._futures(replace(plan, actions=actions))
 
     def _futures(self, plan: Plan) -> Iterator[Plan]:
         """A good retry need not be lost to a later stage that was drawn badly."""

@@ -1,7 +1,7 @@
 """Where two hands can take a garment so that all of it lies behind them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
@@ -9,6 +9,8 @@ import shapely
 from foldback_core.types import Array
 from foldback_garments.recognition.silhouette import hull_corners, largest_part
 
+INSET = 0.02
+_TIP_RADIUS = 0.04
 _CORNER_TOLERANCE = 0.06
 """How far a corner stands out, over the root of the garment's area."""
 
@@ -19,7 +21,7 @@ class Side:
 
     picks: Array
     """(2, 2) on the cloth, anticlockwise around it."""
-    sharpness: Array
+    sharpness: Array = field(default_factory=lambda: np.full(2, np.pi / 2))
     """(2,) how far the hull turns at each, in radians."""
 
     @property
@@ -43,11 +45,23 @@ def inside(shape: shapely.Polygon, places: Array, inset: float) -> Array:
     return shapely.get_coordinates(nearest).reshape(places.shape)
 
 
+def corners_of(shape: shapely.Polygon) -> Array:
+    """(C, 2) anticlockwise."""
+    return hull_corners(shape, _CORNER_TOLERANCE * shape.area**0.5)
+
+
+def tip_of(shape: shapely.Polygon, corner: Array, slide: float) -> Array:
+    """Just inside a corner, however narrow it is, or `slide` farther in."""
+    near = shape & shapely.Point(corner).buffer(_TIP_RADIUS + slide)
+    inward = shapely.get_coordinates(near.centroid)[0] - corner
+    return corner + inward / (np.linalg.norm(inward) + 1e-9) * (INSET + slide)
+
+
 def sides_of(
     shape: shapely.Polygon, inset: float, least_span: float, slide: float = 0.0
 ) -> Iterator[Side]:
     """With each pick moved by `slide` toward the other."""
-    corners = hull_corners(shape, _CORNER_TOLERANCE * shape.area**0.5)
+    corners = corners_of(shape)
     headings = (np.roll(corners, -1, 0) - corners) @ [1, 1j]
     turns = np.angle(headings / np.roll(headings, 1))
     for index, heading in enumerate(headings / abs(headings)):

@@ -26,9 +26,13 @@ from foldback_policy.inference.screening import motion_problem
 PRESS, LIFT, LOW = -0.007, 0.075, 0.015
 """Heights over the table: of a pick, of a grasp as it is judged, and of a release."""
 HANDS_APART = 0.12
+SLIDES = (0.0, 0.045)
+"""Of a pick from its corner."""
 _HOVER, _STRIDE, _TRANSIT_STRIDE, _STEPS_DOWN = 0.13, 0.06, 0.075, 3
-_CLEAR_OF_FAILURES = 0.035
+_CLEAR_OF_FAILURES, _TRIES = 0.035, 2
 _MOST_CHECKS = 150
+_ASIDE, _STEPS_ASIDE = np.array([0.45, 0.68, 0.3]), 8
+"""Where the left hand makes way to, over the table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,8 @@ class Carry:
     waypoints: Array
     """(W, hands, 3): the picks, where they are 7 cm up, and so on to the places."""
     message: str
+    crosses: bool = False
+    """Whether one hand goes so far that the other must make way."""
 
 
 def at_height(places: Array, height: float) -> Array:
@@ -58,8 +64,14 @@ def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell)
     path = np.concatenate([reach, down, *held, np.linspace(rest[-1], away, _STEPS_DOWN + 1)])
     actions = np.repeat(view.state.hands[None], len(path), axis=0)
     actions[:, arms, POSITION] = path
+    for idle in set(ARMS).difference(arms) if carry.crosses else ():
+        aside = _ASIDE * (1, 1 - 2 * idle, 1) + (0, 0, cell.floor_z[idle])
+        actions[:, idle, POSITION] = aside
+        actions[:_STEPS_ASIDE, idle, POSITION] = np.linspace(
+            view.state.hands[idle, POSITION], aside, _STEPS_ASIDE + 1
+        )[1:]
     actions[len(reach) + len(down) : -_STEPS_DOWN - 1, arms, GRIPPER] = 1
-    for arm in arms:
+    for arm in ARMS if carry.crosses else arms:
         actions[:, arm, QUATERNION] = reaching_orientation(arm, actions[:, arm, POSITION]).as_quat()
     return actions
 
@@ -75,7 +87,10 @@ def ends_of(step: Preparation) -> tuple[Array, Array]:
 def first_safe(
     carries: Iterable[Carry], view: Observation, cell: Cell, done: Sequence[Preparation]
 ) -> tuple[Actions, str] | None:
-    """The first that some choice of arms can make, and that picks where none has just failed."""
+    """The first that some choice of arms can make, and that picks where none keeps failing.
+
+    Most grasps fail by chance, and no other place is as good as a corner. So each has two tries.
+    """
     failed = [np.zeros((0, 2))]
     for step in reversed(done):
         if not step.failed:
@@ -84,7 +99,7 @@ def first_safe(
     failures, checks = np.concatenate(failed), 0
     for carry in carries:
         gaps = np.linalg.norm(carry.waypoints[0, :, None, :2] - failures, axis=2)
-        if (gaps < _CLEAR_OF_FAILURES).any():
+        if (gaps < _CLEAR_OF_FAILURES).sum(axis=1).max() >= _TRIES:
             continue
         sides = carry.waypoints[..., 1].mean(axis=0)
         choices = permutations(ARMS, len(sides))

@@ -23,14 +23,15 @@ from foldback_core.types import (
 )
 from foldback_garments.categories import CATEGORIES
 from foldback_garments.recognition import recognise
-from foldback_policy.baselines.scripted.aiming import Recognised, aimed_actions, locator, unpacked
+from foldback_garments.recognition.alignment import locator
+from foldback_policy.baselines.scripted.aiming import Recognised, aimed_actions, unpacked
 from foldback_policy.inference import screening
 from foldback_policy.inference.easing import eased
 from foldback_policy.network.admission import SizeRange, require_foldable
 from foldback_policy.network.frame import garment_xy
 from foldback_policy.network.staged.template import STEPS
 
-_SLIDES = (0.0, 0.046, 0.06, -0.046, 0.092, 0.11, 0.138)
+_SLIDES = (0.0, 0.03, 0.046, 0.06, -0.03, -0.046, 0.092, 0.11, 0.138)
 _CLOSER_SLIDES = (0.023, -0.023, 0.0)
 _ANY_SIZE = SizeRange(low=(0, 0), high=(2, 2))
 
@@ -68,6 +69,7 @@ class ScriptedPlanner:
         return plan if problem else aimed
 
     def _drafts(self, plan: Plan, view: Observation) -> Callable[[Mapping[int, float]], Actions]:
+        garment_xy(view)
         garment, stage = unpacked(plan.context.astype(float).tobytes()), plan.cursor // STEPS
         past, locate = plan.actions[: stage * STEPS], locator(garment.before(stage), view)
         hands = plan.actions[len(past)] if plan.cursor > len(past) else view.state.hands

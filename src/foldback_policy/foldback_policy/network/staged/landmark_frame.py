@@ -1,17 +1,21 @@
 """A garment's frame in true metres, with its landmarks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import shapely
 
 from foldback_core.types import Array
-from foldback_garments.outline import anticlockwise, box_centre, sides_swapped, turned
+from foldback_garments.categories import CATEGORIES, LANDMARKS
+from foldback_garments.outline import Outline, anticlockwise, box_centre, sides_swapped, turned
 from foldback_garments.recognition import Recognition
 from foldback_policy.network.frame import NOMINAL_SIZE, TABLE_MIDDLE, GarmentFrame
 
 FAMILIES = ("top", "pants", "rectangle", "other")
 LANDMARK_ROOM = 12
 POSE_FEATURES = 4
+_EDGE_TOLERANCE = 0.002
+_NAMES = dict(zip(FAMILIES, (*LANDMARKS.values(), LANDMARKS["rectangle"]), strict=True))
 _UNSCALED = np.full(2, NOMINAL_SIZE)
 
 
@@ -22,6 +26,8 @@ class LandmarkFrame(GarmentFrame):
     family: str
     landmarks: Array
     """(L, 2) in the frame. Those of a garment of no known family are the corners of its box."""
+    edge: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    """(K, 2) in the frame, if the garment was recognised. The network is not shown it."""
 
     @classmethod
     def of(cls, family: str, yaw: float, landmarks: Array, table: Array) -> "LandmarkFrame":
@@ -35,7 +41,10 @@ class LandmarkFrame(GarmentFrame):
 
     @classmethod
     def recognised(cls, found: Recognition, table: Array) -> "LandmarkFrame":
-        return cls.of(found.family, found.yaw, np.array([*found.landmarks.values()])[:, :2], table)
+        frame = cls.of(found.family, found.yaw, np.array([*found.landmarks.values()])[:, :2], table)
+        edge = shapely.Polygon(found.on_table(found.outline.points)).simplify(_EDGE_TOLERANCE)
+        edge = turned(shapely.get_coordinates(edge)[:-1] - frame.centre, -frame.yaw)
+        return replace(frame, edge=frame.landmarks if found.family == "rectangle" else edge)
 
     @classmethod
     def of_box(cls, box: GarmentFrame) -> "LandmarkFrame":
@@ -46,10 +55,19 @@ class LandmarkFrame(GarmentFrame):
     @classmethod
     def unpack(cls, values: Array) -> "LandmarkFrame":
         box, family = GarmentFrame.unpack(values), FAMILIES[int(values[8])]
-        return cls(box.centre, box.yaw, box.size, box.table, family, values[9:].reshape(-1, 2))
+        landmarks, edge = np.split(values[9:].reshape(-1, 2), [len(_NAMES[family])])
+        return cls(box.centre, box.yaw, box.size, box.table, family, landmarks, edge)
 
     def pack(self) -> Array:
-        return np.concatenate([super().pack(), [FAMILIES.index(self.family)], *self.landmarks])
+        family = FAMILIES.index(self.family)
+        return np.concatenate([super().pack(), [family], *self.landmarks, *self.edge])
+
+    @property
+    def outline(self) -> Outline:
+        """Of a recognised garment. Its category is any of its family's."""
+        category = next(name for name, each in CATEGORIES.items() if each.family == self.family)
+        marks = dict(zip(_NAMES[self.family], self.landmarks, strict=True))
+        return Outline(category, self.edge, marks)
 
     def mirrored(self) -> "LandmarkFrame":
         """The frame that the scene's mirror image in the plane y = 0 would have."""

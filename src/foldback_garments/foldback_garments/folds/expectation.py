@@ -54,6 +54,11 @@ def _creases(carries: list[Carry]) -> list[Crease]:
     return [Crease.bringing(carry.pick, carry.place) for carry in carries]
 
 
+def footprint(layers: list[shapely.Geometry]) -> shapely.Polygon:
+    whole = largest_part(shapely.union_all(shapely.buffer(layers, _SEAM)))
+    return largest_part(whole.buffer(-_SEAM))
+
+
 @dataclass(frozen=True, eq=False)
 class Expectation:
     """The fields are those of an `Inspection`."""
