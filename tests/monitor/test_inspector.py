@@ -71,7 +71,8 @@ def test_a_garment_that_is_gone_is_not_neat():
     bench, stage, before = start()
     view = bench.look()
     found = inspect(before, stage, replace(view, garment=np.zeros_like(view.garment)))
-    assert (found.neat, found.quality, found.message) == (False, 0, "no garment was seen")
+    assert (found.neat, found.message) == (False, "no garment was seen")
+    assert 0.1 < found.quality < 0.5, "losing sight of it is no reason to start over"
 
 
 def test_a_mask_that_has_strayed_from_the_garment_is_no_reason_to_start_over():

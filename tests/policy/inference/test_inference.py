@@ -124,9 +124,10 @@ def test_the_papers_repair_gets_clear_of_a_failed_pick_and_leaves_the_other_carr
     repairs = [LearnedPlanner(Cell()).repair(task, view, broken, failure) for task in tasks]
     found = [repair.plan for repair in repairs if repair.plan]
     assert len(found) >= 5
-    for each in found:  # The lift is timed to the retry's.
-        carry = slice(keys(each)[0].stop, keys(plan)[1].stop), 1 - arm
-        assert np.array_equal(each.actions[carry], plan.actions[carry])
+    carry = slice(failure.pick.start, keys(plan)[1].stop), 1 - arm, slice(3)
+    for each in found:  # Its lift is timed to the retry's, but keeps to the same path.
+        assert {*map(tuple, each.actions[carry])} <= {*map(tuple, plan.actions[carry])}
+        assert np.array_equal(each.actions[carry][-1], plan.actions[carry][-1])
 
 
 def test_a_carry_goes_on_as_it_was_planned(view, plan):

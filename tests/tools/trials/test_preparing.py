@@ -15,6 +15,7 @@ from foldback_executor.executor import ArmExecutor
 from foldback_policy.preparation.preparer import ScriptedPreparer
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
+from foldback_sim.physics.crossings import crossings
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import as_prepared
 from foldback_tools.trials.trial import fold_in
@@ -53,6 +54,11 @@ def test_any_garment_can_start_wrinkled(garment):
     world = World(Scene(garment=garment, start="wrinkled", seed=2, friction=0.8))
     moved = world.cloth.vertices[:, :2] - world.garment.on_table(world.cloth.flat)
     assert np.linalg.norm(moved, axis=1).max() > 0.02
+
+
+def test_the_layers_of_a_heap_do_not_pass_through_each_other():
+    cloth = World(Scene(garment="tshirt", size=(0.7, 0.6), start="crumpled", seed=2)).cloth
+    assert crossings(cloth.vertices, cloth.triangles) < 20
 
 
 def test_a_heap_is_flattened_recognised_and_folded_without_overstretching():

@@ -39,6 +39,8 @@ from foldback_policy.network.transformer import MASK
 
 _VALID, _CHOSEN = "valid", "chosen"
 """The motion checks cost most, so they stop at the first candidate that passes them."""
+_USUAL_RADIUS = 0.04
+"""Whoever excludes more than this wants far retries."""
 
 
 @dataclass(eq=False)
@@ -63,6 +65,7 @@ class Repairer:
     ) -> None:
         self._cell, self._method, self._observation = cell, method, observation
         self._plan, self._failure = plan, failure
+        self._keeps_near = method.closer_retries and 0 < method.exclusion_radius <= _USUAL_RADIUS
         self._keys = keys = find_key_actions(plan.actions, method.windows)
         self._index = index = [key.steps for key in keys].index(failure.pick.steps)
         holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
@@ -202,6 +205,8 @@ class Repairer:
             return screening.OUT_OF_ORDER
         if screening.too_close(picks, self._failure.memory, self._method.exclusion_radius):
             return screening.TOO_CLOSE
+        if self._keeps_near and screening.too_far(picks, self._failure):
+            return screening.TOO_FAR
         if self._method.screen_picks and screening.off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
         return None

@@ -13,12 +13,13 @@ from foldback_policy.inference.easing import Check
 
 OUT_OF_ORDER = "with key actions out of order"
 TOO_CLOSE = "too close to a failed pick"
+TOO_FAR = "too far from the failed pick"
 OFF_CLOTH = "picking off the cloth"
 UNSAFE = "failing the motion checks"
 _CLOTH_REACH = 0.02
 _HIDDEN_REACH = 0.06
 _SEEN = 0.012
-_SAME_CORNER = 0.08
+_SAME_CORNER, _FARTHEST_RETRY = 0.08, 0.09
 
 
 def pick_positions(actions: Actions, key: KeyAction, arms: tuple[int, ...]) -> Array:
@@ -36,6 +37,12 @@ def too_close(picks: Array, memory: tuple[Array, Array], radius: float) -> bool:
         (np.linalg.norm(failed - pick[:2], axis=1) < radius).any()
         for pick, failed in zip(picks, memory, strict=True)
     )
+
+
+def too_far(picks: Array, failure: Failure) -> bool:
+    """Whether a pick has left the part of the garment that it was to take."""
+    gaps = (np.linalg.norm(failure.memory[arm][-1] - picks[arm, :2]) for arm in failure.arms)
+    return bool(max(gaps) > _FARTHEST_RETRY)
 
 
 def failed_twice(failure: Failure) -> bool:

@@ -14,7 +14,7 @@ from foldback_core.settings import KeyActionSettings
 from foldback_core.types import Actions, Array, Observation
 from foldback_garments.folds.creases import Crease, Stage, Strategy
 from foldback_garments.folds.expectation import Carry, Expectation, carries_of, footprint
-from foldback_garments.folds.strategies import MOST_FOOTPRINT, strategies_of
+from foldback_garments.folds.strategies import strategies_of
 from foldback_garments.outline import turned
 from foldback_garments.recognition.alignment import locator
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, GarmentFrame
@@ -22,7 +22,6 @@ from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 
 _MOST_MISS = 0.07
 """A place that is farther from a known fold's is meant otherwise, and is left alone."""
-_FOOTPRINT_MARGIN = 0.005
 _HALVINGS = ("first-half", "second-half", "ends")
 
 
@@ -78,11 +77,8 @@ class Reading:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether it mixes two folds, or would cover too much, as with a sleeve left out."""
-        if self.strategy is None:
-            return bool(self._flaps)
-        most = MOST_FOOTPRINT[self._frame.outline.family]
-        return self.strategy.footprint_share > most - _FOOTPRINT_MARGIN
+        """Whether it folds a recognised garment in no known way, as when it mixes two."""
+        return self.strategy is None and bool(self._flaps)
 
     def trued(self, cursor: int, view: Observation) -> Actions:
         """The actions. If the next stage folds in half, each hand lays its pick's mirror image."""

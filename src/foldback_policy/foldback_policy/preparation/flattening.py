@@ -14,7 +14,7 @@ from foldback_core.types import Array, Preparation
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_policy.preparation import ropes
-from foldback_policy.preparation.grips import INSET, Side, inside, sides_of
+from foldback_policy.preparation.grips import INSET, Side, inside, sides_of, tip_of
 from foldback_policy.preparation.lays import (
     DRAWING,
     HIGHEST,
@@ -39,7 +39,7 @@ _SQUARE, _HELD_RADIUS = 1.6, 0.08
 _SURE, _ON_EDGE = 0.7, 0.05
 """The fit from which landmarks are believed, and how near the edge they then must be."""
 _UP_THE_SLEEVE, _LONG_SLEEVE, _AT_THE_CUFF = (0.07, 0.03, 0.11), 0.25, 0.12
-_SHORTS = 0.62
+_SHORTS, _WIDE = 0.62, 0.68
 _MOST_RELIEF, _LEAST_SHARE, _LEAST_SYMMETRY, _NEAR_SYMMETRY = 0.013, 0.96, 0.91, 0.84
 _MOST_LOPSIDED, _LEAST_FLOP = 0.045, 0.01
 
@@ -173,6 +173,24 @@ def _lays(seen: Silhouette, found: Recognition, made: list[Preparation]) -> Iter
         yield from toward_the_robot(side, depth(side))
 
 
+def _moves_for_a_top(
+    seen: Silhouette, found: Recognition, made: list[Preparation]
+) -> Iterator[Carry]:
+    """A wide one's far sleeve is tucked under when it is laid by a side, so that comes last."""
+    past, matched = _word(made), _sleeves_match(found)
+    wide = found.outline.size[0] > _WIDE
+    flopped = matched and _hung_by_its_cuffs(found, made) and seen.relief > _LEAST_FLOP
+    if wide and not matched and not past.endswith("p") and is_nearly_spread(seen, found):
+        points = found.outline.points
+        cuff = points[(points[:, 0] * -np.sign(_lopsidedness(found))).argmax()]
+        yield from outward_pulls(
+            seen, tip_of(seen.shape, found.on_table(cuff), 0)[None], gently=True
+        )
+    if not (past.endswith(("S", "SpSp")) or flopped) and (matched or wide):
+        yield from _sleeve_lays(seen, found)
+    yield from _side_lays(seen, found)
+
+
 def flattenings(
     seen: Silhouette, found: Recognition, done: Sequence[Preparation]
 ) -> Iterator[Carry]:
@@ -196,9 +214,6 @@ def flattenings(
     if nearly and past.endswith("LLLL") and found.family != "top":
         yield from peels(seen)
     if found.family == "top":
-        again = past.endswith(("S", "Sp")) or _hung_by_its_cuffs(found, made)
-        if not again and (_sleeves_match(found) or past.endswith("LLLL")):
-            yield from _sleeve_lays(seen, found)
-        yield from _side_lays(seen, found)
+        yield from _moves_for_a_top(seen, found, made)
     yield from _lays(seen, found, made)
     yield from outward_pulls(seen, _corners(seen, made))

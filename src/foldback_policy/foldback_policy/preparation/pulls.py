@@ -25,11 +25,11 @@ def _pull(pick: Array, height: float, way: Array, rise: float, message: str) -> 
     return Carry(np.array([[(*(pick + share * way), z)] for share, z in path]), message)
 
 
-def outward_pulls(seen: Silhouette, picks: Array) -> Iterator[Carry]:
+def outward_pulls(seen: Silhouette, picks: Array, gently: bool = False) -> Iterator[Carry]:
     middle = shapely.get_coordinates(seen.shape.centroid)[0]
     for pick in picks:
         outward = (pick - middle) / np.linalg.norm(pick - middle)
-        for length in _PULLS:
+        for length in _PULLS[-1:] if gently else _PULLS:
             yield _pull(pick, PRESS, length * outward, _PULL_HEIGHT, "pulling a corner outward")
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial import KDTree
 
-from foldback_core.settings import Method
+from foldback_core.settings import method_named
 from foldback_core.types import ARM_NAMES, POSITION, Array, KeyAction
 from foldback_learn.dataset import Episode
 from foldback_policy.network.frame import NOMINAL_SIZE, GarmentFrame
@@ -84,7 +84,7 @@ class Strategies:
         """The episode, kind and text of a warning for each strategy that leaves no retry."""
         total, radius = (
             sum(len(s.names) for s in self._by_order.values()),
-            Method().exclusion_radius,
+            method_named("foldback-paper").exclusion_radius,
         )
         for strategy in self._by_order.values():
             narrow = [f"{k} {s:.3f} m" for k, s in strategy.spreads().items() if s < radius]

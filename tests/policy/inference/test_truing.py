@@ -1,0 +1,76 @@
+"""Plans made by geometry, and then spoiled, against a simulated view."""
+
+import numpy as np
+import pytest
+
+from foldback_core.key_actions import find_key_actions
+from foldback_core.settings import KeyActionSettings
+from foldback_core.types import GRIPPER, POSITION
+from foldback_garments.recognition import recognise
+from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.paths import PICK_Z, Ends, searched_shapes
+from foldback_policy.inference.truing import Reading
+from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.staged.landmark_frame import LandmarkFrame
+from support.simulated_views import Bench
+
+TOWEL = {"seed": 3, "rotate": 10, "size": (0.35, 0.55)}
+
+
+def planned(bench):
+    """The view, its frame as a plan carries it, and the actions of a route."""
+    garment, view = bench.world.garment, bench.look()
+    frame = LandmarkFrame.recognised(recognise(view, garment.shape.category), view.table)
+    tips, stages = view.state.hands[:, POSITION], []
+    for move in choose_route(garment).moves:
+        points = {arm: grip.point() for arm, grip in move.grips.items()}
+        ends = {
+            arm: Ends(np.array([*garment.on_table(p), PICK_Z]), garment.on_table(move.apply(p)))
+            for arm, p in points.items()
+        }
+        stages.append(move.actions(tips, ends, searched_shapes()))
+        tips = stages[-1][-1, :, POSITION]
+    return view, LandmarkFrame.unpack(frame.pack()), np.concatenate(stages)
+
+
+@pytest.fixture(scope="module")
+def towel():
+    return planned(Bench(**TOWEL))
+
+
+def missing_by(actions, miss):
+    pick, place = find_key_actions(actions, KeyActionSettings())[:2]
+    spoiled = actions.copy()
+    spoiled[pick.stop : place.stop, 0, :2] += miss
+    return spoiled, pick, place
+
+
+@pytest.mark.parametrize("miss", [(0.03, 0.0), (-0.02, 0.02)])
+def test_a_place_that_misses_is_brought_back_and_no_pick_moves(towel, miss):
+    view, frame, actions = towel
+    spoiled, pick, place = missing_by(actions, miss)
+    trued = Reading(spoiled, frame).trued(pick.start, view)
+    at = place.steps, place.arms, slice(2)
+    assert np.linalg.norm(trued[at] - actions[at], axis=1).max() < 0.012
+    assert np.array_equal(trued[: max(pick.steps) + 1], spoiled[: max(pick.steps) + 1])
+    assert np.array_equal(trued[..., 2:], spoiled[..., 2:])
+
+
+def test_a_fold_of_ones_own_is_left_alone(towel):
+    view, frame, actions = towel
+    other, pick, _ = missing_by(actions, (0.12, 0.0))
+    assert np.array_equal(Reading(other, frame).trued(pick.start, view), other)
+
+
+def test_a_garment_that_was_not_recognised_has_no_known_fold(towel):
+    view, _, actions = towel
+    reading = Reading(actions, LandmarkFrame.of_box(GarmentFrame.around(view)))
+    assert reading.strategy is None and not reading.is_doubtful
+
+
+def test_hands_that_carry_opposite_ways_are_doubted(towel):
+    _, frame, actions = towel
+    mixed, held = actions.copy(), np.flatnonzero(actions[:32, 0, GRIPPER])
+    carry = slice(held[0], held[-1] + 2)
+    mixed[carry, 0, :2] = actions[carry, 0, :2][::-1]
+    assert not Reading(actions, frame).is_doubtful and Reading(mixed, frame).is_doubtful
