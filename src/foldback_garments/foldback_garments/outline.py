@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from foldback_core.types import Array
 from foldback_garments.categories import LANDMARKS, Family, category_named
@@ -92,3 +93,8 @@ def _rectangle_yaw(corners: Array) -> float:
     a, b, c, d = anticlockwise(corners)
     x, y = max(d - a + c - b, b - a + c - d, key=lambda side: float(side @ side))
     return float((np.arctan2(-x, y) + np.pi / 2) % np.pi - np.pi / 2)
+
+
+def largest_part(shape: shapely.Geometry) -> shapely.Polygon:
+    """Without its holes."""
+    return shapely.Polygon(max(shapely.get_parts(shape), key=shapely.area).exterior)

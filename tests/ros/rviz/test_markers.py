@@ -40,7 +40,7 @@ def test_a_late_rviz_gets_the_whole_picture(probe):
         assert marker.header.frame_id == "base"
         assert min(marker.scale.x, marker.scale.z, marker.color.a) > 0
     disc = named["exclusion"]
-    assert (disc.pose.position.x, disc.pose.position.y, disc.scale.x) == (*FAILED_PICK, 0.08)
+    assert (disc.pose.position.x, disc.pose.position.y, disc.scale.x) == (*FAILED_PICK, 0.05)
     assert [point.y for point in named["candidates/rejected"].points] == [0.24]
     assert len(named["plan/tentative"].points) == 9
     doubted, *_, sure = named["confidence"].colors

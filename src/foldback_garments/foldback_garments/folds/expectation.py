@@ -12,8 +12,7 @@ from foldback_core.key_actions import find_key_actions
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import GRIPPER, Actions, Array
 from foldback_garments.folds.creases import Crease, Stage
-from foldback_garments.outline import turned
-from foldback_garments.recognition.silhouette import largest_part
+from foldback_garments.outline import largest_part, turned
 
 _ONE_FLAP = np.cos(np.radians(45))
 _LEAST_CARRY, _LEAST_AHEAD = 0.02, 0.2

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array, Observation, Points
+from foldback_garments.outline import largest_part
 from foldback_garments.recognition.recogniser import over_table, without_strays
 from foldback_garments.recognition.top_view import HeightMap
 from foldback_garments.recognition.tracing import point_spacing, trace
@@ -46,11 +47,6 @@ class Silhouette:
     def relief(self) -> float:
         """How far the peak stands over most of the cloth."""
         return self.peak - float(np.median(self.points[:, 2]))
-
-
-def largest_part(shape: shapely.Geometry) -> shapely.Polygon:
-    """Without its holes."""
-    return shapely.Polygon(max(shapely.get_parts(shape), key=shapely.area).exterior)
 
 
 def hull_corners(shape: shapely.Geometry, tolerance: float) -> Array:

@@ -19,7 +19,7 @@ UNSAFE = "failing the motion checks"
 _CLOTH_REACH = 0.02
 _HIDDEN_REACH = 0.06
 _SEEN = 0.012
-_SAME_CORNER, _FARTHEST_RETRY = 0.08, 0.09
+_FARTHEST_RETRY = 0.09
 
 
 def pick_positions(actions: Actions, key: KeyAction, arms: tuple[int, ...]) -> Array:
@@ -43,12 +43,6 @@ def too_far(picks: Array, failure: Failure) -> bool:
     """Whether a pick has left the part of the garment that it was to take."""
     gaps = (np.linalg.norm(failure.memory[arm][-1] - picks[arm, :2]) for arm in failure.arms)
     return bool(max(gaps) > _FARTHEST_RETRY)
-
-
-def failed_twice(failure: Failure) -> bool:
-    """At about one place. A pick that is clear of both would leave a corner behind."""
-    lasts = (failure.memory[arm][-2:] for arm in failure.arms)
-    return any(len(two) == 2 and np.linalg.norm(two[1] - two[0]) < _SAME_CORNER for two in lasts)
 
 
 def _distance(pick: Array, points: Array) -> float:

@@ -10,7 +10,6 @@ from foldback_core.settings import IngestSettings, Method, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.inference.generation import Generator
 from foldback_policy.inference.repair import Repairer
-from foldback_policy.inference.screening import failed_twice
 from foldback_policy.inference.token_roles import Backbone
 
 _CLOSER = (1.0, 0.5, 0.0)
@@ -60,7 +59,7 @@ class TokenPlanner:
             return Repairer(self._policy, self._cell, method, observation, plan, failure).run(rng)
 
         method, repair = task.method, Repair(None, (), 0)
-        shares = _CLOSER[failed_twice(failure) :] if method.closer_retries else _CLOSER[:1]
+        shares = _CLOSER if method.closer_retries else _CLOSER[:1]
         for radius in (share * method.exclusion_radius for share in shares):
             last = attempt(method.model_copy(update={"exclusion_radius": radius}))
             repair = Repair(

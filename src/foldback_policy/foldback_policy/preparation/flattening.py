@@ -183,9 +183,8 @@ def _moves_for_a_top(
     if wide and not matched and not past.endswith("p") and is_nearly_spread(seen, found):
         points = found.outline.points
         cuff = points[(points[:, 0] * -np.sign(_lopsidedness(found))).argmax()]
-        yield from outward_pulls(
-            seen, tip_of(seen.shape, found.on_table(cuff), 0)[None], gently=True
-        )
+        pick = tip_of(seen.shape, found.on_table(cuff), 0)
+        yield from outward_pulls(seen, pick[None], gently=True)
     if not (past.endswith(("S", "SpSp")) or flopped) and (matched or wide):
         yield from _sleeve_lays(seen, found)
     yield from _side_lays(seen, found)

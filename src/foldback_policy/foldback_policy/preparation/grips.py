@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array
-from foldback_garments.recognition.silhouette import hull_corners, largest_part
+from foldback_garments.outline import largest_part
+from foldback_garments.recognition.silhouette import hull_corners
 
 INSET = 0.02
 _TIP_RADIUS = 0.04

@@ -115,8 +115,6 @@ class ScriptedPlanner:
         holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
         rounds: list[tuple[tuple[float, ...], float]] = [(_SLIDES, task.method.exclusion_radius)]
         rounds += [(_CLOSER_SLIDES, 0.0)] * task.method.closer_retries
-        if screening.failed_twice(failure):
-            rounds.reverse()
         for slides, radius in rounds:
             choices = product(enumerate(slides), repeat=len(failure.arms))
             for choice in sorted(choices, key=lambda each: sum(rank for rank, _ in each)):
