@@ -15,7 +15,7 @@ from support.noting_roles import Roles
 
 DRAG = two_stages()[: len(two_stages()) // 2]
 NOWHERE = np.zeros((0, 2))
-GOOD, POOR, SPOILED = 0.9, 0.4, 0.01
+GOOD, POOR, SPOILED = 0.9, 0.4, 0.005
 
 
 class AllRoles(Roles):

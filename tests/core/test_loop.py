@@ -193,3 +193,16 @@ def test_a_foreign_object_ends_the_fold_before_any_motion():
     outcome = roles.run()
     assert (outcome.code, roles.motions, roles.homed) == (ErrorCode.FOREIGN_OBJECT, [], 0)
     assert "(0.60, 0.10)" in outcome.message
+
+
+def test_a_hand_that_leaves_no_room_for_a_retry_lets_go_and_both_pick_again():
+    class Cramped(Roles):
+        def repair(self, task, observation, plan, failure):
+            repair = super().repair(task, observation, plan, failure)
+            return repair if len(failure.arms) == 2 else replace(repair, plan=None)
+
+    roles = Cramped(luck=[True, False])
+    outcome = roles.run()
+    assert (outcome.code, outcome.retries) == (ErrorCode.NONE, 1)
+    assert [failure.arms for failure in roles.failures] == [(1,), (0, 1)]
+    assert Cramped(luck=[True, False]).run("foldback-paper").code == ErrorCode.NO_RETRY_FOUND

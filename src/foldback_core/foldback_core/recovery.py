@@ -61,15 +61,14 @@ class Recovery:
                 run.arrive(run.executor.roll_back(failed))
             else:
                 run.execute(let_go(run.state, failed))
-            self._repair(self._back_out(key, failed))
+            failed = self._repair(self._back_out(key, failed))
 
     def carry(self, index: int) -> None:
         """Go on from a verified Pick to the next window. After a drop, go back and pick again."""
         run, progress = self._run, self._progress
         while dropped := self._watch(index):
             self._retrace(key := progress.key_actions[index], progress.plan.actions, dropped)
-            self._repair(self._back_out(key, dropped))
-            self.grasp(index, dropped)
+            self.grasp(index, self._repair(self._back_out(key, dropped)))
             run.refine()
 
     def _watch(self, index: int) -> tuple[int, ...]:
@@ -149,7 +148,8 @@ class Recovery:
         else:
             self._run.execute(motion)
 
-    def _repair(self, failure: Failure) -> None:
+    def _repair(self, failure: Failure) -> tuple[int, ...]:
+        """Returns the arms that are to pick again."""
         run, progress, stage = self._run, self._progress, self._progress.stages_completed + 1
         where, tried = f"the {names_of(failure.arms)} grasp of stage {stage}", self._retries[stage]
         if tried == self._method.retries:
@@ -158,6 +158,11 @@ class Recovery:
         drawn = f"{len(repair.candidates)} candidates"
         if repair.plan is None:
             progress.emit("repaired", f"rejected all {drawn}", failure=failure, repair=repair)
+            method, key = self._method, failure.pick
+            if method.closer_retries and method.pin_cloth and failure.arms != key.arms:
+                # The hand that waits on the table may be in the way.
+                run.execute(let_go(run.state))
+                return self._repair(self._back_out(key, key.arms))
             reasons = np.unique([c.outcome for c in repair.candidates], return_counts=True)
             counts = ", ".join(f"{n} {why}" for why, n in zip(*reasons, strict=True))
             self._give_up(
@@ -167,6 +172,7 @@ class Recovery:
         progress.retries += 1
         self._retries[stage] += 1
         progress.emit("repaired", f"chose a retry from {drawn}", failure=failure, repair=repair)
+        return failure.arms
 
     def _give_up(self, code: ErrorCode, why: str) -> NoReturn:
         run, done = self._run, self._progress.stages_completed

@@ -1,5 +1,7 @@
 """Plans made by geometry, and then spoiled, against a simulated view."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -17,12 +19,12 @@ from support.simulated_views import Bench
 TOWEL = {"seed": 3, "rotate": 10, "size": (0.35, 0.55)}
 
 
-def planned(bench):
+def planned(bench, moves=()):
     """The view, its frame as a plan carries it, and the actions of a route."""
     garment, view = bench.world.garment, bench.look()
     frame = LandmarkFrame.recognised(recognise(view, garment.shape.category), view.table)
     tips, stages = view.state.hands[:, POSITION], []
-    for move in choose_route(garment).moves:
+    for move in moves or choose_route(garment).moves:
         points = {arm: grip.point() for arm, grip in move.grips.items()}
         ends = {
             arm: Ends(np.array([*garment.on_table(p), PICK_Z]), garment.on_table(move.apply(p)))
@@ -74,3 +76,14 @@ def test_hands_that_carry_opposite_ways_are_doubted(towel):
     carry = slice(held[0], held[-1] + 2)
     mixed[carry, 0, :2] = actions[carry, 0, :2][::-1]
     assert not Reading(actions, frame).is_doubtful and Reading(mixed, frame).is_doubtful
+
+
+def test_a_long_sleeve_that_is_taken_far_from_its_cuff_is_doubted():
+    bench = Bench(garment="long-tshirt", seed=1, size=(1.0, 0.5), rotate=0)
+    route = choose_route(bench.world.garment)
+    first, *rest = route.moves
+    high = replace(first, grips={arm: grip.slid(0.2) for arm, grip in first.grips.items()})
+    for moves, doubted in ((route.moves, False), ((high, *rest), True)):
+        _, frame, actions = planned(bench, moves)
+        reading = Reading(actions, frame)
+        assert reading.strategy and reading.is_doubtful == doubted

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from scipy.spatial.distance import cdist
 
 from foldback_core.key_actions import find_key_actions
 from foldback_core.settings import KeyActionSettings
@@ -22,6 +23,7 @@ from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 
 _MOST_MISS = 0.07
 """A place that is farther from a known fold's is meant otherwise, and is left alone."""
+_UP_THE_SLEEVE = 0.12
 _HALVINGS = ("first-half", "second-half", "ends")
 
 
@@ -77,8 +79,16 @@ class Reading:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether it folds a recognised garment in no known way, as when it mixes two."""
-        return self.strategy is None and bool(self._flaps)
+        """Whether it mixes two ways of folding a recognised garment, or leaves a cuff behind."""
+        if self.strategy is None:
+            return bool(self._flaps)
+        marks = self._frame.outline.landmarks
+        cuffs = np.array([point for name, point in marks.items() if name.startswith("cuff")])
+        return any(
+            cdist([carry.pick for carry in flap.carries], cuffs).min() > _UP_THE_SLEEVE
+            for flap, stage in zip(self._flaps, self.strategy.stages, strict=True)
+            if stage.kind == "long-sleeve"
+        )
 
     def trued(self, cursor: int, view: Observation) -> Actions:
         """The actions. If the next stage folds in half, each hand lays its pick's mirror image."""
