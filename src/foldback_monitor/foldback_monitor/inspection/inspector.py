@@ -67,7 +67,7 @@ def _overhang(carry: Carry, expected: Expectation, edge: Array) -> float:
 def _landing(carries: list[Carry], expected: Expectation, edge: Array) -> Array:
     """A carry that has drawn the garment along leaves its flap short of the far edge."""
     landing, overhangs = np.zeros((2, 2)), [_overhang(c, expected, edge) for c in carries]
-    if _CORRECTIONS[0] < np.mean(overhangs) and max(overhangs) < _CORRECTIONS[1]:
+    if carries and _CORRECTIONS[0] < np.mean(overhangs) and max(overhangs) < _CORRECTIONS[1]:
         for carry, overhang in zip(carries, overhangs, strict=True):
             landing[carry.arm] = max(overhang, 0) * carry.forward
     return landing
