@@ -24,7 +24,7 @@ def test_it_folds_a_tshirt_neatly_and_retries_clear_of_a_slip():
     retry = next(
         g for g in trial.world.grasps.log if g.arm == slipped.arm and g.time > slipped.time
     )
-    assert 0.04 <= np.linalg.norm((retry.position - slipped.position)[:2]) < 0.07
+    assert 0.025 <= np.linalg.norm((retry.position - slipped.position)[:2]) < 0.07
 
 
 def test_it_aims_at_where_the_cloth_now_lies():

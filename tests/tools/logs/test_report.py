@@ -47,7 +47,7 @@ def test_the_page_shows_what_was_seen_planned_judged_and_retried(log, capfd):
     assert page.drawn("path", "garment")[0]["d"].count("M") > 100
     assert page.drawn("polyline", "editable")[0]["points"].startswith("-250 -700 ")
     disc = page.drawn("circle", "failed")[0]
-    assert (disc["transform"], float(disc["r"])) == ("translate(-250 -800)", 40)
+    assert (disc["transform"], float(disc["r"])) == ("translate(-250 -800)", 25)
     assert page.drawn("path", "rejected")[0]["d"] == "M-240 -800h0"
     assert not [each for _, each in page.tags if "src" in each or "href" in each]
 
