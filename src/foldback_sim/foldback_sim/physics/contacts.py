@@ -11,39 +11,16 @@ import numpy as np
 from numba import njit
 
 from foldback_core.types import Array
-from foldback_sim.physics.vectors import Vector, all_at_most, dot, load, lower, store, upper
+from foldback_sim.physics.vectors import Vector, dot, load, store
 
 OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "_nrt": False}
 """For the compiled step, which allocates nothing and so counts no references."""
 kernel = njit(forceinline=True, **OPTIONS)
 Weights = tuple[float, float, float, float]
 f32: Any = np.float32
+u64: Any = np.uint64
+"""For an index, which numba then need not check for being negative."""
 _ZERO, _ONE, _TINY = f32(0), f32(1), f32(1e-14)
-_CELL = 0.02
-GRID_CELLS = 128
-"""Along each side of the search grid. Cloth beyond it shares the outermost cells."""
-
-
-class SpatialHash(NamedTuple):
-    """Vertices or edges, sorted by the cell of the table's plane that their least corner is in."""
-
-    starts: Array
-    scratch: Array
-    members: Array
-    lows: Array
-    """(N, 4) each member's swept bounding box, in the order of `members`."""
-    highs: Array
-
-
-class Sweep(NamedTuple):
-    """Where the vertices are, and how far each is expected to go before the next search."""
-
-    x: Array
-    travel: Array
-    reach: float
-    """Parts that come this near on the way are a pair."""
-    axes: Array
-    """The identity, as vectors."""
 
 
 class Contacts(NamedTuple):
@@ -90,98 +67,6 @@ def _nearest(x: Array, pairs: Array, k: int, edges: bool) -> Weights:
         t = _unit((vr - ur - uv + uu) / (uu - uv - uv + vv))
         s = _ONE - t
     return _ONE, s + t - _ONE, -s, -t
-
-
-@kernel
-def _box(sweep: Sweep, parts: Array, i: int) -> tuple[Vector, Vector]:
-    low = high = load(sweep.x, parts[i, 0])
-    for corner in range(parts.shape[1]):
-        start = load(sweep.x, parts[i, corner])
-        end = start + load(sweep.travel, parts[i, corner])
-        low, high = lower(low, lower(start, end)), upper(high, upper(start, end))
-    return low - sweep.reach / 2, high + sweep.reach / 2
-
-
-@kernel
-def _cell(point: Vector, sweep: Sweep, axis: int) -> int:
-    index = int(dot(point, load(sweep.axes, axis)) * f32(1 / _CELL) + f32(GRID_CELLS // 2))
-    return min(GRID_CELLS - 1, max(0, index))
-
-
-@kernel
-def _fill_grid(sweep: Sweep, parts: Array, grid: SpatialHash) -> Vector:
-    """Sort the parts into the grid, and return the size of the largest box."""
-    starts, largest = grid.starts, load(sweep.axes, 0) * 0
-    starts[:] = 0
-    for i in range(len(parts)):
-        low, high = _box(sweep, parts, i)
-        largest = upper(largest, high - low)
-        grid.scratch[i] = _cell(low, sweep, 0) * GRID_CELLS + _cell(low, sweep, 1)
-        starts[grid.scratch[i]] += 1
-    for cell in range(1, len(starts)):
-        starts[cell] += starts[cell - 1]
-    for i in range(len(parts)):
-        starts[grid.scratch[i]] -= 1
-        slot, (low, high) = starts[grid.scratch[i]], _box(sweep, parts, i)
-        grid.members[slot] = i
-        store(grid.lows, slot, low)
-        store(grid.highs, slot, high)
-    return largest
-
-
-@kernel
-def _overlapping(sweep: Sweep, parts: Array, i: int, largest: Vector, grid: SpatialHash) -> int:
-    """Put the members whose boxes meet that of part `i` in the scratch. Returns how many."""
-    low, high = _box(sweep, parts, i)
-    first, last, count = _cell(low - largest, sweep, 1), _cell(high, sweep, 1), np.uint64(0)
-    for row in range(_cell(low - largest, sweep, 0), _cell(high, sweep, 0) + 1):
-        cells = row * GRID_CELLS
-        for slot in range(grid.starts[cells + first], grid.starts[cells + last + 1]):
-            grid.scratch[count] = grid.members[np.uint64(slot)]
-            shared = upper(low, load(grid.lows, slot)), lower(high, load(grid.highs, slot))
-            count += np.uint64(all_at_most(*shared))
-    return int(count)
-
-
-@kernel
-def _is_near(sweep: Sweep, pairs: Array, k: int, edges: bool) -> bool:
-    w = _nearest(sweep.x, pairs, k, edges)
-    gap, closing = blend(sweep.x, pairs, k, w), blend(sweep.travel, pairs, k, w)
-    gap = gap + closing * _unit(-dot(gap, closing) / (dot(closing, closing) + _TINY))
-    return dot(gap, gap) < sweep.reach**2 and k + 1 < len(pairs)
-
-
-@kernel
-def find_face_pairs(
-    sweep: Sweep, triangles: Array, vertices: Array, grid: SpatialHash, pairs: Array
-) -> int:
-    """Fill `pairs` with each vertex and triangle that the sweep brings near. Returns how many."""
-    largest, count = _fill_grid(sweep, vertices, grid), 0
-    for i in range(len(triangles)):
-        b, c, d = triangles[i, 0], triangles[i, 1], triangles[i, 2]
-        for a in grid.scratch[: _overlapping(sweep, triangles, i, largest, grid)]:
-            if (a != b) & (a != c) & (a != d):
-                pairs[count, 0], pairs[count, 1], pairs[count, 2], pairs[count, 3] = a, b, c, d
-                count += _is_near(sweep, pairs, count, False)
-    return count
-
-
-@kernel
-def find_edge_pairs(
-    sweep: Sweep, edges: Array, sharp: Array, grid: SpatialHash, pairs: Array
-) -> int:
-    """Likewise for two edges, at least one of them `sharp`."""
-    largest, count = _fill_grid(sweep, edges, grid), 0
-    for i in range(len(edges)):
-        if not sharp[i]:
-            continue
-        a, b = edges[i, 0], edges[i, 1]
-        for j in grid.scratch[: _overlapping(sweep, edges, i, largest, grid)]:
-            c, d = edges[j, 0], edges[j, 1]
-            if ((j > i) | (not sharp[j])) & (a != c) & (a != d) & (b != c) & (b != d):
-                pairs[count, 0], pairs[count, 1], pairs[count, 2], pairs[count, 3] = a, b, c, d
-                count += _is_near(sweep, pairs, count, True)
-    return count
 
 
 @kernel

@@ -25,6 +25,7 @@ class Material(NamedTuple):
 class Fabric(NamedTuple):
     """What does not change during a fold. Indices are uint32, and numbers float32."""
 
+    flat: Array
     triangles: Array
     edges: Array
     """(E, 2), the inner ones in the order of `hinges`, and then those of the rim."""
@@ -72,6 +73,7 @@ def make_fabric(
     scale = np.sqrt(stiffness * squared_length) / (2 * minors[:, 2] * minors[:, 3])
     limits = material.resilience / material.bending_length * np.sqrt(rigidity * area) / 2
     return Fabric(
+        flat=flat.astype(np.float32),
         triangles=triangles.astype(np.uint32),
         edges=edges.astype(np.uint32),
         lengths=lengths.astype(np.float32),

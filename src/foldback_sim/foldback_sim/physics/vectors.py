@@ -1,6 +1,7 @@
-"""A four-lane float32 vector for numba, which would otherwise work on each coordinate alone.
+"""Float32 vectors for numba, which would otherwise work on each number alone.
 
-Positions keep their fourth lane at zero. Arrays of vectors are C-contiguous (N, 4) float32.
+A `Vector` has four lanes: a position, whose fourth stays at zero. `Lanes` has eight: one number of
+each of eight things. Arrays of either are C-contiguous float32, with one in each row.
 """
 
 import operator
@@ -12,37 +13,41 @@ from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
 Vector: TypeAlias = Any
-_LANES = ir.VectorType(ir.FloatType(), 4)
+Lanes: TypeAlias = Any
 _INDEX = ir.IntType(32)
 _FAST = ("fast",)
 
 
 class _VectorType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("float32x4")
-
-
-_VECTOR = _VectorType()
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"float32x{width}")
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _LANES)
+        super().__init__(manager, kind, ir.VectorType(ir.FloatType(), kind.width))
+
+
+def _vector_among(*kinds: Any) -> Any:
+    return next((kind for kind in kinds if isinstance(kind, _VectorType)), None)
 
 
 def _shuffled(builder: Any, vector: Any, *lanes: int) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, 4), lanes))
+    order = ir.Constant(ir.VectorType(_INDEX, len(lanes)), lanes)
+    return builder.shuffle_vector(vector, vector, order)
 
 
 def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    """The arguments as vectors: a number fills all four lanes."""
-    vectors = []
+    """The arguments as vectors: a number fills all the lanes."""
+    vectors, wide = [], _vector_among(*signature.args)
     for kind, value in zip(signature.args, values, strict=True):
-        if kind != _VECTOR:
+        if kind != wide:
             number = context.cast(builder, value, kind, types.float32)
-            first = builder.insert_element(ir.Constant(_LANES, None), number, _INDEX(0))
-            value = _shuffled(builder, first, 0, 0, 0, 0)
+            empty = ir.Constant(context.get_value_type(wide), None)
+            first = builder.insert_element(empty, number, _INDEX(0))
+            value = _shuffled(builder, first, *[0] * wide.width)
         vectors.append(value)
     return vectors
 
@@ -50,14 +55,18 @@ def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[A
 def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.gep(builder.bitcast(data, _LANES.as_pointer()), [index])
+    row = context.get_value_type(_vector_among(signature.return_type, *signature.args))
+    return builder.gep(builder.bitcast(data, row.as_pointer()), [index])
 
 
-def _load(_context: Any, rows: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_row(context, builder, signature, values), align=4)
+def _loader(width: int) -> Any:
+    def typed(_context: Any, rows: Any, index: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(_row(context, builder, signature, values), align=4)
 
-    return _VECTOR(rows, index), emit
+        return _VectorType(width)(rows, index), emit
+
+    return intrinsic(typed)
 
 
 def _store(_context: Any, rows: Any, index: Any, vector: Any) -> Any:
@@ -67,14 +76,22 @@ def _store(_context: Any, rows: Any, index: Any, vector: Any) -> Any:
     return types.none(rows, index, vector), emit
 
 
-def _binary(result: Any, build: Callable[[Any, Any, Any], Any]) -> Any:
+def _binary(build: Callable[[Any, Any, Any], Any], result: Any = None) -> Any:
     def typed(_context: Any, first: Any, second: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return build(builder, *_operands(context, builder, signature, values))
 
-        return result(first, second), emit
+        return (result or _vector_among(first, second))(first, second), emit
 
     return intrinsic(typed)
+
+
+def _if_negative(_context: Any, sign: Any, then: Any, otherwise: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        test, *choices = _operands(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered("<", test, test.type(None)), *choices)
+
+    return sign(sign, then, otherwise), emit
 
 
 def _dot(builder: Any, a: Any, b: Any) -> Any:
@@ -85,26 +102,30 @@ def _dot(builder: Any, a: Any, b: Any) -> Any:
     )
 
 
-def _all_at_most(builder: Any, a: Any, b: Any) -> Any:
-    lanes = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(4))
-    return builder.icmp_unsigned("==", lanes, ir.IntType(4)(-1))
+def _below(builder: Any, a: Any, b: Any) -> Any:
+    lanes = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(a.type.count))
+    return builder.zext(lanes, ir.IntType(64))
 
 
-load: Any = intrinsic(_load)
+load, load_lanes = _loader(4), _loader(8)
 """load(rows, index)"""
 store: Any = intrinsic(_store)
 """store(rows, index, vector)"""
-dot = _binary(types.float32, _dot)
-all_at_most = _binary(types.boolean, _all_at_most)
-lower = _binary(_VECTOR, lambda to, a, b: to.select(to.fcmp_ordered("<", a, b), a, b))
-upper = _binary(_VECTOR, lambda to, a, b: to.select(to.fcmp_ordered(">", a, b), a, b))
+if_negative: Any = intrinsic(_if_negative)
+"""if_negative(sign, then, otherwise), lane by lane"""
+dot = _binary(_dot, types.float32)
+below = _binary(_below, types.int64)
+"""A bit for each lane."""
+lower = _binary(lambda to, a, b: to.select(to.fcmp_ordered("<", a, b), a, b))
+upper = _binary(lambda to, a, b: to.select(to.fcmp_ordered(">", a, b), a, b))
 
 
 def _define(operation: Any, instruction: str) -> None:
-    apply = _binary(_VECTOR, lambda to, a, b: getattr(to, instruction)(a, b, flags=_FAST))
-    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if _VECTOR in (a, b) else None)
+    apply = _binary(lambda to, a, b: getattr(to, instruction)(a, b, flags=_FAST))
+    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if _vector_among(a, b) else None)
 
 
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

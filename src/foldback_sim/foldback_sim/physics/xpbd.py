@@ -9,20 +9,11 @@ import numpy as np
 from numba import njit
 
 from foldback_core.types import Array
-from foldback_sim.physics.contacts import (
-    OPTIONS,
-    Contacts,
-    SpatialHash,
-    Sweep,
-    add_contacts,
-    blend,
-    f32,
-    find_edge_pairs,
-    find_face_pairs,
-    kernel,
-)
+from foldback_sim.physics.clusters import Clusters, Sweep, Topology, fit, mark
+from foldback_sim.physics.contacts import OPTIONS, Contacts, add_contacts, blend, f32, kernel
 from foldback_sim.physics.engine import Pinches
 from foldback_sim.physics.fabric import GRAVITY, Fabric
+from foldback_sim.physics.near_pairs import find_pairs
 from foldback_sim.physics.vectors import Vector, dot, load, store
 
 SUBSTEP = 0.001
@@ -35,7 +26,7 @@ _SWEEP_SKINS, _ROUNDS_AHEAD = 1.3, 1.5
 """The margins of the searches for contacts: in distance, and in time."""
 _SKIN, _SWEEP_ROUNDS = 0.0025, 8
 """Near pairs are kept for so many rounds, or until a vertex is this far from its expected path."""
-_SHARP_ANGLE = 0.06
+_SHARP_ANGLE, _CREASE_ANGLE = 0.06, 0.7
 _MAX_SPEED = 0.8
 _AIR_DRAG = 4.0
 _STRETCH_COMPLIANCE = 1e-7
@@ -68,9 +59,12 @@ class Neighbours(NamedTuple):
     face_pairs: Array
     edge_pairs: Array
     sharp: Array
-    vertices: Array
-    """(V, 1) their own indices."""
-    grid: SpatialHash
+    creased: Array
+    vertices: Clusters
+    triangles: Clusters
+    edges: Clusters
+    face_topology: Topology
+    edge_topology: Topology
 
 
 @kernel
@@ -206,13 +200,22 @@ def _find_neighbours(state: State, fabric: Fabric, near: Neighbours) -> None:
     for i in range(len(x)):
         store(near.anchor, i, load(x, i))
         store(near.travel, i, load(state.v, i) * (_SWEEP_ROUNDS * _ROUND))
+    near.creased[:] = False
     for k in range(len(fabric.hinges)):
         bent = _weighted(x, fabric.hinges, k, fabric.hinge_weights)
         near.sharp[k] = dot(bent, bent) > _SHARP_ANGLE**2 * fabric.hinge_stiffness[k]
-    sweep = Sweep(x, near.travel, f32(fabric.material.thickness + _SWEEP_SKINS * _SKIN), state.axes)
-    grid, counts = near.grid, near.counts
-    counts[0] = find_face_pairs(sweep, fabric.triangles, near.vertices, grid, near.face_pairs)
-    counts[1] = find_edge_pairs(sweep, fabric.edges, near.sharp, grid, near.edge_pairs)
+        if dot(bent, bent) > _CREASE_ANGLE**2 * fabric.hinge_stiffness[k]:
+            near.creased[fabric.hinges[k, 0]] = near.creased[fabric.hinges[k, 1]] = True
+    sweep = Sweep(
+        x, near.travel, f32(fabric.material.thickness + _SWEEP_SKINS * _SKIN), near.creased
+    )
+    vertices, faces, edges, counts = near.vertices, near.triangles, near.edges, near.counts
+    fit(sweep, vertices, 1)
+    fit(sweep, edges, 2)
+    fit(sweep, faces, 3)
+    mark(edges, near.sharp)
+    counts[0] = find_pairs(sweep, vertices, faces, near.face_topology, False, near.face_pairs)
+    counts[1] = find_pairs(sweep, edges, edges, near.edge_topology, True, near.edge_pairs)
     counts[2] = 0
 
 

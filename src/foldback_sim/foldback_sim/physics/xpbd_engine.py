@@ -4,7 +4,8 @@ import numpy as np
 
 from foldback_core.types import Array
 from foldback_sim.physics import xpbd
-from foldback_sim.physics.contacts import GRID_CELLS, Contacts, SpatialHash
+from foldback_sim.physics.clusters import make_clusters, topology
+from foldback_sim.physics.contacts import Contacts
 from foldback_sim.physics.engine import Pinches
 from foldback_sim.physics.fabric import Fabric
 
@@ -36,17 +37,23 @@ def _indices(*shape: int) -> Array:
     return np.zeros(shape, np.uint32)
 
 
-def _neighbours(vertices: int, edges: int) -> xpbd.Neighbours:
-    starts = _indices(GRID_CELLS**2 + 1)
+def _neighbours(fabric: Fabric) -> xpbd.Neighbours:
+    count = len(fabric.flat)
+    parts = np.arange(count, dtype=np.uint32)[:, None], fabric.triangles, fabric.edges
+    vertices, triangles, edges = (make_clusters(fabric.flat, each) for each in parts)
     return xpbd.Neighbours(
-        anchor=_floats(vertices, 4),
-        travel=_floats(vertices, 4),
+        anchor=_floats(count, 4),
+        travel=_floats(count, 4),
         counts=np.zeros(3, np.int64),
-        face_pairs=_indices(_PAIRS_PER_VERTEX * vertices, 4),
-        edge_pairs=_indices(_PAIRS_PER_VERTEX * vertices, 4),
-        sharp=np.ones(edges, bool),
-        vertices=np.arange(vertices, dtype=np.uint32)[:, None],
-        grid=SpatialHash(starts, _indices(edges + 1), _indices(edges), *_floats(2, edges, 4)),
+        face_pairs=_indices(_PAIRS_PER_VERTEX * count, 4),
+        edge_pairs=_indices(_PAIRS_PER_VERTEX * count, 4),
+        sharp=np.ones(len(fabric.edges), bool),
+        creased=np.zeros(count, bool),
+        vertices=vertices,
+        triangles=triangles,
+        edges=edges,
+        face_topology=topology(vertices, triangles),
+        edge_topology=topology(edges, edges),
     )
 
 
@@ -67,7 +74,7 @@ class XpbdEngine:
             creases=_floats(len(fabric.hinges), 4),
             axes=np.eye(4, dtype=np.float32),
         )
-        self._near = _neighbours(count, len(fabric.edges))
+        self._near = _neighbours(fabric)
         self._contacts = Contacts(
             _indices(room, 4), _floats(room, 4), _floats(room, 4), _floats(room)
         )
