@@ -214,6 +214,10 @@ class Preparation:
     landmarks: Points = field(default_factory=lambda: np.zeros((0, 3)))
     failed: tuple[int, ...] = ()
     """Once it has been tried, the arms whose grasp failed."""
+    move: str = ""
+    """The preparer's own name for this sort of motion."""
+    restartable: bool = True
+    """Once `ready`, whether it expects to flatten this garment again if its fold goes wrong."""
 
 
 @dataclass(frozen=True, eq=False)

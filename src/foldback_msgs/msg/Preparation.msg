@@ -6,3 +6,5 @@ float64 area          # That the garment was seen to cover, square metres
 float64[] actions     # As in a Plan
 float64[] landmarks   # x y z triples in `base`, m
 uint32[] failed       # Once it has been tried, the arms whose grasp failed
+string move           # The preparer's own name for this sort of motion
+bool restartable true # Once ready, whether it expects to flatten this garment again

@@ -25,6 +25,7 @@ _LEAST_DAMPING, _DAMPING_GAIN = 1e-4, 0.05
 _MOST_JOINT_STEP = 0.3
 _TILT_BY_REACH = (0.2, 0.4, 0.7, 0.9, 1.05), (-28, -2, 21, 42, 62)
 """Distances from the shoulder in metres, and the hand's tilt away from it there, in degrees."""
+_RAISED_BY_HEIGHT, _RAISED_TILT = ((0.3, 0.7), (0.0, 1.0)), 88
 _LEAN_BY_REACH = (0.6, 1.0), (0.22, 0.0)
 
 
@@ -225,11 +226,15 @@ def reaching_orientation(arm: int, positions: Array) -> Rotation:
 
     Pointing straight down, Baxter reaches only 0.6 m ahead. So the hand tilts away from the
     shoulder as it reaches out, and leans a little so that the wrist stays on its own side.
-    That suits other arms that stand about where Baxter's do.
+    High above the table it comes nearly level. That suits other arms that stand
+    about where Baxter's do.
     """
     outward = positions[:, :2] - CHAINS[arm, 0, :2, 3]
     reach = np.linalg.norm(outward, axis=1, keepdims=True)
-    tilt = np.radians(np.interp(reach, *_TILT_BY_REACH))
+    tilt = np.interp(reach, *_TILT_BY_REACH)
+    tilt = np.radians(
+        tilt + (_RAISED_TILT - tilt) * np.interp(positions[:, 2:], *_RAISED_BY_HEIGHT)
+    )
     z = np.column_stack([np.sin(tilt) * outward / np.maximum(reach, 1e-6), -np.cos(tilt)])
     z[:, 1] -= np.sign(CHAINS[arm, 0, 1, 3]) * np.interp(reach[:, 0], *_LEAN_BY_REACH)
     # Pitch about `base`'s y, then roll about the hand's x, so that the hand's z lies along `z`.

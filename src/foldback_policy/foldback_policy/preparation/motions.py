@@ -1,7 +1,7 @@
 """The fingertips' path through one scripted Pick and Place, and the checks on it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -30,7 +30,7 @@ SLIDES = (0.0, 0.045)
 """Of a pick from its corner."""
 _HOVER, _STRIDE, _TRANSIT_STRIDE, _STEPS_DOWN = 0.13, 0.06, 0.075, 3
 _CLEAR_OF_FAILURES, _TRIES = 0.035, 2
-_MOST_CHECKS = 150
+_MOST_CHECKS, _HEADROOM = 150, 0.01
 _ASIDE, _STEPS_ASIDE = np.array([0.45, 0.68, 0.3]), 8
 """Where the left hand makes way to, over the table."""
 
@@ -42,6 +42,7 @@ class Carry:
     waypoints: Array
     """(W, hands, 3): the picks, where they are 7 cm up, and so on to the places."""
     message: str
+    move: str = "pull"
     crosses: bool = False
     """Whether one hand goes so far that the other must make way."""
 
@@ -50,9 +51,19 @@ def at_height(places: Array, height: float) -> Array:
     return np.concatenate([places, np.full((*places.shape[:-1], 1), height)], -1)
 
 
+def _under(ceiling: float, waypoints: Array) -> Array:
+    """With the high part of the path scaled down as far as it must be."""
+    heights = waypoints[..., 2]
+    if heights.max() <= ceiling:
+        return waypoints
+    heights = np.interp(heights, (PRESS, _HOVER, heights.max()), (PRESS, _HOVER, ceiling))
+    return np.concatenate([waypoints[..., :2], heights[..., None]], -1)
+
+
 def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell) -> Actions:
     floors = np.outer(np.take(cell.floor_z, arms), (0, 0, 1))
-    picks, lifted, *rest = carry.waypoints + floors
+    ceiling = cell.limits.workspace.high[2] - max(cell.floor_z) - _HEADROOM
+    picks, lifted, *rest = _under(ceiling, carry.waypoints) + floors
     hover, away = (at_height(each[:, :2], _HOVER) + floors for each in (picks, rest[-1]))
     reach = straight_steps([view.state.hands[arms, POSITION], hover], _TRANSIT_STRIDE)
     down = np.linspace(hover, picks, _STEPS_DOWN + 1)[1:]
@@ -86,7 +97,7 @@ def ends_of(step: Preparation) -> tuple[Array, Array]:
 
 def first_safe(
     carries: Iterable[Carry], view: Observation, cell: Cell, done: Sequence[Preparation]
-) -> tuple[Actions, str] | None:
+) -> tuple[Actions, Carry] | None:
     """The first that some choice of arms can make, and that picks where none keeps failing.
 
     Most grasps fail by chance, and no other place is as good as a corner. So each has two tries.
@@ -97,6 +108,7 @@ def first_safe(
             break
         failed.append(ends_of(step)[0][list(step.failed)])
     failures, checks = np.concatenate(failed), 0
+    reachable: dict[tuple[tuple[int, ...], bytes], bool] = {}
     for carry in carries:
         gaps = np.linalg.norm(carry.waypoints[0, :, None, :2] - failures, axis=2)
         if (gaps < _CLEAR_OF_FAILURES).sum(axis=1).max() >= _TRIES:
@@ -104,9 +116,16 @@ def first_safe(
         sides = carry.waypoints[..., 1].mean(axis=0)
         choices = permutations(ARMS, len(sides))
         for arms in sorted(choices, key=lambda arms: (np.array(arms) - 0.5) @ sides):
+            if (grasp := (arms, carry.waypoints[0].tobytes())) not in reachable:
+                lift = _actions(
+                    replace(carry, waypoints=carry.waypoints[[0, 1, 1]]), arms, view, cell
+                )
+                reachable[grasp] = motion_problem(lift, view.state, cell) is None
+            if not reachable[grasp]:
+                continue
             actions = _actions(carry, arms, view, cell)
             if motion_problem(actions, view.state, cell) is None:
-                return actions, carry.message
+                return actions, carry
             if (checks := checks + 1) > _MOST_CHECKS:
                 return None
     return None

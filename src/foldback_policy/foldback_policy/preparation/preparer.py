@@ -19,13 +19,16 @@ from foldback_garments.recognition.visibility import unseen_edge
 from foldback_policy.network.admission import is_flat_enough
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
 from foldback_policy.preparation.dragging import FLAT_INSET, STACK_INSET, drags, one_handed_drags
-from foldback_policy.preparation.flattening import flattenings, is_nearly_spread, is_spread
+from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.motions import Carry, first_safe
 from foldback_policy.preparation.poses import Pose
+from foldback_policy.preparation.spread import is_nearly_spread, is_spread
 
 _LEAST_RELIEF, _HIDING_RELIEF = 0.009, 0.015
 """A garment that stands lower than the first is not flattened, whatever the net takes it for. One
 that stands higher than the second hides table behind it."""
+_LEAST_AREA = 0.065
+"""Of the smallest napkin, nearly."""
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
 _NEAR_ASIDE, _ASIDE_TRIES = 0.08, 4
@@ -76,7 +79,8 @@ class ScriptedPreparer:
 
         carries = chain(drags(shape, arrives, STACK_INSET, False), one_handed_drags(shape, goal))
         if len(tried) < _ASIDE_TRIES and (motion := first_safe(carries, view, self._cell, done)):
-            return Preparation("aside", task.garment, f"{motion[1]}, aside", shape.area, motion[0])
+            message = f"{motion[1].message}, aside"
+            return Preparation("aside", task.garment, message, shape.area, motion[0])
         raise FoldBackError(
             ErrorCode.NO_PLAN,
             f"it is folded, but after {len(tried)} drags it lies {left:.2f} m from `aside`, "
@@ -106,6 +110,7 @@ class _Situation:
             f"saw {what}, {found.state}, at ({x:.2f}, {y:.2f})",
             self._seen.shape.area,
             landmarks=np.array(list(found.landmarks.values())),
+            restartable=flattens_well(found),
         )
 
     def next_step(self, aim: Aim) -> Preparation:
@@ -137,13 +142,17 @@ class _Situation:
         if shrunk or (self._done and self._done[-1].kind == "flatten"):
             return not is_spread(self._seen, self._found, self._done)
         found = self._found
-        flat = found.state == "flat" or self._seen.relief < _LEAST_RELIEF
+        low = self._seen.relief < _LEAST_RELIEF and self._seen.shape.area > _LEAST_AREA
+        flat = found.state == "flat" or low
         flat |= is_flat_enough(found) and is_nearly_spread(self._seen, found)
         return not (flat or self._is_cut_off())
 
     def _step(self, kind: PreparationKind, carries: Iterable[Carry]) -> Preparation | None:
         if self._may_move and (motion := first_safe(carries, self._view, self._cell, self._done)):
-            return replace(self._ready, kind=kind, actions=motion[0], message=motion[1])
+            actions, carry = motion
+            return replace(
+                self._ready, kind=kind, actions=actions, message=carry.message, move=carry.move
+            )
         return None
 
     def _giving_up(self) -> FoldBackError:

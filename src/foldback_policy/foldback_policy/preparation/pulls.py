@@ -1,21 +1,23 @@
 """Low pulls by one hand, which take out what lifting leaves: a pleat, or a small flap."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import shapely
 from scipy import ndimage
 
-from foldback_core.types import Array, Preparation
+from foldback_core.types import Array
 from foldback_garments.outline import turned
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.tracing import resampled
 from foldback_policy.preparation.grips import INSET, inside
-from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry, ends_of
+from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry
 
 ROLL_HEIGHT = 0.008
 _PULLS, _PULL_HEIGHT = (0.3, 0.2, 0.12), 0.12
 _ROLL_INSET, _PEEL_INSET, _PEEL_HEIGHT, _PEEL = 0.015, 0.03, 0.007, 0.13
+_FAR_PEELS = (0.26, 0.2)
 _PLEAT_SHARES, _PLEAT_DEPTH, _PLEAT_HEIGHT = np.linspace(0.2, 0.8, 25), 0.04, 0.012
 _RIM_PITCH, _RIM_BLUR = 0.01, 3.0
 
@@ -25,17 +27,16 @@ def _pull(pick: Array, height: float, way: Array, rise: float, message: str) -> 
     return Carry(np.array([[(*(pick + share * way), z)] for share, z in path]), message)
 
 
-def outward_pulls(seen: Silhouette, picks: Array, gently: bool = False) -> Iterator[Carry]:
+def outward_pulls(seen: Silhouette, picks: Array) -> Iterator[Carry]:
     middle = shapely.get_coordinates(seen.shape.centroid)[0]
     for pick in picks:
         outward = (pick - middle) / np.linalg.norm(pick - middle)
-        for length in _PULLS[-1:] if gently else _PULLS:
+        for length in _PULLS:
             yield _pull(pick, PRESS, length * outward, _PULL_HEIGHT, "pulling a corner outward")
 
 
-def tautenings(seen: Silhouette, lay: Preparation) -> Iterator[Carry]:
-    """A side that was laid slack has a pleat, which a pull at either end takes out."""
-    ends = ends_of(lay)[1]
+def tautenings(seen: Silhouette, ends: Array) -> Iterator[Carry]:
+    """A side that was laid slack between its `ends` has a pleat, which a pull takes out."""
     between = ends[0] + np.outer(_PLEAT_SHARES, ends[1] - ends[0])
     behind = seen.points[:, :2].mean(axis=0) - ends.mean(axis=0)
     between += _PLEAT_DEPTH * behind / np.linalg.norm(behind)
@@ -47,7 +48,7 @@ def tautenings(seen: Silhouette, lay: Preparation) -> Iterator[Carry]:
                 yield _pull(pick, PRESS, length * along, LIFT / 2, "pulling a slack side taut")
 
 
-def peels(seen: Silhouette) -> Iterator[Carry]:
+def peels(seen: Silhouette, far: bool = False) -> Iterator[Carry]:
     """The edge stands highest where it is the crease of a flap. Pinch above the layer beneath."""
     rim = resampled(seen.edge, int(seen.shape.length / _RIM_PITCH))
     rim = ndimage.gaussian_filter1d(rim, _RIM_BLUR, axis=0, mode="wrap")
@@ -57,4 +58,6 @@ def peels(seen: Silhouette) -> Iterator[Carry]:
     rolls = ndimage.gaussian_filter1d(rolls, _RIM_BLUR, mode="wrap")
     if rolls[at := rolls.argmax()] > ROLL_HEIGHT:
         pick = rim[at] - _PEEL_INSET * outward[at]
-        yield _pull(pick, _PEEL_HEIGHT, _PEEL * outward[at], LIFT, "peeling back a flap")
+        for length in (*_FAR_PEELS * far, _PEEL):
+            peel = _pull(pick, _PEEL_HEIGHT, length * outward[at], LIFT, "peeling back a flap")
+            yield replace(peel, move="peel")

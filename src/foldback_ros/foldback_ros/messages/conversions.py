@@ -228,13 +228,16 @@ def preparation_to_msg(step: Preparation) -> msg.Preparation:
         actions=actions_to_msg(step.actions),
         landmarks=_flat(step.landmarks, "d"),
         failed=array("I", step.failed),
+        move=step.move,
+        restartable=bool(step.restartable),
     )
 
 
 def preparation_from_msg(message: msg.Preparation) -> Preparation:
     told = message.kind, message.garment, message.message, message.area
     landmarks = _shaped(message.landmarks, "landmarks", 3)
-    return Preparation(*told, actions_from_msg(message.actions), landmarks, tuple(message.failed))
+    actions, failed = actions_from_msg(message.actions), tuple(message.failed)
+    return Preparation(*told, actions, landmarks, failed, message.move, message.restartable)
 
 
 def inspection_to_msg(found: Inspection) -> msg.Inspection:

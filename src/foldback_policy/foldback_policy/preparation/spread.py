@@ -1,0 +1,80 @@
+"""Telling whether a garment has been flattened. The net alone takes some folded shapes for flat."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from foldback_core.types import Array, Preparation
+from foldback_garments.recognition import Recognition
+from foldback_garments.recognition.recogniser import LEAST_FIT
+from foldback_garments.recognition.silhouette import Silhouette
+from foldback_policy.preparation.history import History
+from foldback_policy.preparation.pulls import ROLL_HEIGHT
+
+SURE, CERTAIN = 0.7, 0.95
+"""Fits from which the landmarks are believed, and from which the family is."""
+MOST_LOPSIDED = 0.045
+_MOST_RELIEF, _LEAST_SYMMETRY, _PLAINLY_SYMMETRIC = 0.013, 0.91, 0.95
+_PATIENCE, _EASED_RELIEF, _NEAR_SYMMETRY = 2, 0.022, 0.84
+"""After so many moves that left its area as it is, what remains are creases that have set."""
+_SAME_AREA, _NARROWEST, _AT_THE_CUFF = 0.04, 0.255, 0.12
+
+
+def pair_of(found: Recognition, name: str) -> Array:
+    """(2, 2) the left and right landmarks, on the table."""
+    return np.array([found.landmarks[f"{name}_{side}"][:2] for side in ("left", "right")])
+
+
+def lopsidedness(found: Recognition) -> float:
+    """How much farther a top reaches to its right than to its left."""
+    marks, across = found.outline.landmarks, found.outline.points[:, 0]
+    return float(across.max() + across.min() - marks["hem_left"][0] - marks["hem_right"][0])
+
+
+def is_too_narrow(found: Recognition) -> bool:
+    """For any garment. A napkin that is folded exactly in half looks like a towel."""
+    return bool(found.outline.size.min() < _NARROWEST)
+
+
+def _symmetry(found: Recognition) -> float:
+    """How far the outline agrees with its mirror image, or a rectangle's with its corners' box."""
+    shape = shapely.Polygon(found.outline.points)
+    if found.family == "rectangle":
+        box = shapely.oriented_envelope(shapely.Polygon(list(found.outline.landmarks.values())))
+        return float((shape & box).area / (shape | box).area)
+    middle = np.mean([point[0] for point in found.outline.landmarks.values()])
+    image = shapely.Polygon(found.outline.points * (-1, 1) + (2 * middle, 0))
+    return float((shape & image).area / shape.area)
+
+
+def _hung_by_its_cuffs(found: Recognition, past: History) -> bool:
+    """A top's neck then flops over, and it may still seem flat."""
+    if found.family != "top" or not past.ends_with("lay"):
+        return False
+    gaps = np.linalg.norm(past.places[:, None] - pair_of(found, "cuff_high"), axis=2)
+    return bool(gaps.min(axis=1).max() < _AT_THE_CUFF)
+
+
+def is_nearly_spread(seen: Silhouette, found: Recognition) -> bool:
+    """Whether most of it is one layer, in about a garment's shape."""
+    single = np.median(seen.points[:, 2]) < ROLL_HEIGHT
+    shaped = _symmetry(found) > _NEAR_SYMMETRY or (found.state == "flat" and found.fit > CERTAIN)
+    return bool(single and found.fit > SURE and shaped)
+
+
+def is_spread(seen: Silhouette, found: Recognition, done: Sequence[Preparation]) -> bool:
+    past, area = History(done), seen.shape.area
+    settled = (abs(past.areas / area - 1) < _SAME_AREA).sum() >= _PATIENCE
+    leaves_a_fold = ("draw",), ("draw", "lay"), ("peel",)
+    return (
+        found.state == "flat"
+        and found.fit > (LEAST_FIT if _symmetry(found) > _PLAINLY_SYMMETRIC else SURE)
+        and seen.relief < (_EASED_RELIEF if settled else _MOST_RELIEF)
+        and area > (1 - _SAME_AREA) * max(step.area for step in done)
+        and _symmetry(found) > (_NEAR_SYMMETRY if settled else _LEAST_SYMMETRY)
+        and not any(past.ends_with(*moves) for moves in leaves_a_fold)
+        and (settled or found.family != "top" or abs(lopsidedness(found)) < MOST_LOPSIDED)
+        and not is_too_narrow(found)
+        and not _hung_by_its_cuffs(found, past)
+    )
