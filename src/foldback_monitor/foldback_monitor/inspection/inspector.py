@@ -12,8 +12,8 @@ from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
-LIMITS = Misfit(protrusion=0.019, gap=0.034, scatter=0.0105, swell=0.0058, loft=0.023, ridge=0.012)
-"""Each is about what 99 in 100 clearly neat folds showed, on tuning seeds in simulation."""
+LIMITS = Misfit(protrusion=0.019, gap=0.05, scatter=0.013, swell=0.0058, loft=0.022, ridge=0.017)
+"""Each is over what nearly all clearly neat folds showed, on tuning seeds in simulation."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
     "cloth falls {:.0f} mm short of the expected outline",
@@ -65,7 +65,10 @@ def _overhang(carry: Carry, expected: Expectation, edge: Array) -> float:
 
 
 def _landing(carries: list[Carry], expected: Expectation, edge: Array) -> Array:
-    """A carry that has drawn the garment along leaves its flap short of the far edge."""
+    """A carry that has drawn the garment along leaves its flap short of the far edge.
+
+    There are no `carries` if the hands only nudged a corner.
+    """
     landing, overhangs = np.zeros((2, 2)), [_overhang(c, expected, edge) for c in carries]
     if carries and _CORRECTIONS[0] < np.mean(overhangs) and max(overhangs) < _CORRECTIONS[1]:
         for carry, overhang in zip(carries, overhangs, strict=True):
