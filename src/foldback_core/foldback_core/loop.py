@@ -118,15 +118,19 @@ def _plan(run: Run, handling: Handling, resume: Checkpoint | None) -> Preparatio
         progress.plan = run.planner.resume(run.task, run.observe(), resume.plan, resume.view)
         progress.stages_completed = resume.stages_completed
         return None
+    looks = 1
     while True:
         if (moved := handling.reach("fold")) and run.task.dry_run:
             return moved
         try:
             progress.plan = run.planner.plan(run.task, run.observe())
         except FoldBackError as error:
-            if error.code not in _OUT_OF_REACH or not (moved := handling.reach("reach")):
+            if error.code == ErrorCode.UNFAMILIAR_GARMENT and looks < run.task.method.looks:
+                looks += 1
+                run.arrive(run.executor.state())
+            elif error.code not in _OUT_OF_REACH or not (moved := handling.reach("reach")):
                 raise
-            if run.task.dry_run:
+            elif run.task.dry_run:
                 return moved
         else:
             return None

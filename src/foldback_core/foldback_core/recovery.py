@@ -72,15 +72,17 @@ class Recovery:
             run.refine()
 
     def _watch(self, index: int) -> tuple[int, ...]:
-        """Carry until the next window, or until some arms have dropped the cloth."""
+        """Carry until the next window, or until two looks in a row show a drop."""
         run, progress = self._run, self._progress
         key, following = progress.key_actions[index : index + 2]
         steps = following.start - progress.plan.cursor
         looks = max(round(steps / _WATCH_STEPS), 1) if steps > 0 else 0
         for stop in [progress.plan.cursor + steps * (1 + look) // looks for look in range(looks)]:
             run.advance(stop)
-            view = run.observe()
-            verdicts = [v for arm in key.arms if is_raised(view, arm) for v in self._glance(arm)]
+            verdicts = self._glances(key.arms)
+            if not all(verdict.verified for verdict in verdicts) and stop < following.start:
+                run.advance(stop + 1)
+                verdicts = self._glances(key.arms)
             if all(verdict.verified for verdict in verdicts):
                 if verdicts:
                     held = f"{names_of(v.arm for v in verdicts)} still holding"
@@ -88,6 +90,9 @@ class Recovery:
                 continue
             return report(run, tuple(verdicts), key, "dropped the cloth")
         return ()
+
+    def _glances(self, arms: tuple[int, ...]) -> list[Verdict]:
+        return [v for arm in arms if is_raised(self._run.observe(), arm) for v in self._glance(arm)]
 
     def _glance(self, arm: int) -> tuple[Verdict, ...]:
         """A verdict during a carry, or none if in doubt: a false alarm undoes a good stage."""
@@ -103,20 +108,23 @@ class Recovery:
         return tuple(v for v in verdicts if v.verified or v.probability < sure)
 
     def _judge(self, index: int, actions: Actions, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
-        """A hand that is hidden at the end of its lift may show a little farther on."""
+        """A grasp that is hidden or in doubt at the end of its lift may show a little later."""
         run, progress = self._run, self._progress
         key, *following = progress.key_actions[index : index + 2]
         room = following[0].start if following and self._method.watch_carry else key.stop
         while True:
+            step = progress.plan.cursor + 1
+            last = step > min(room, key.stop + _WATCH_STEPS)
             try:
-                return judge(run, self._monitor, self._before[arms[0]], arms)
+                verdicts = judge(run, self._monitor, self._before[arms[0]], arms)
             except FoldBackError as error:
-                step = progress.plan.cursor + 1
-                if error.code != ErrorCode.VIEW_BLOCKED or step > min(
-                    room, key.stop + _WATCH_STEPS
-                ):
+                if error.code != ErrorCode.VIEW_BLOCKED or last:
                     raise
-                run.move(step, actions)
+            else:
+                least = min((v.probability for v in verdicts if not v.verified), default=0)
+                if last or least < self._method.drop_below:
+                    return verdicts
+            run.move(step, actions)
 
     def _retrace(self, key: KeyAction, actions: Actions, failed: tuple[int, ...]) -> None:
         """Roll back from beyond the recorded window."""
@@ -160,7 +168,7 @@ class Recovery:
             progress.emit("repaired", f"rejected all {drawn}", failure=failure, repair=repair)
             method, key = self._method, failure.pick
             if method.closer_retries and method.pin_cloth and failure.arms != key.arms:
-                # The hand that waits on the table may be in the way.
+                # The hand that waits on the table may be in the way, so it too picks elsewhere.
                 run.execute(let_go(run.state))
                 return self._repair(self._back_out(key, key.arms))
             reasons = np.unique([c.outcome for c in repair.candidates], return_counts=True)

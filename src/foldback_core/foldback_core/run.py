@@ -7,6 +7,7 @@ from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import AUTO, Actions, Checkpoint, Observation, RobotState
+from foldback_core.views import steadiest
 
 
 class Run:
@@ -28,14 +29,14 @@ class Run:
             self.task = self.task.model_copy(update={"garment": garment})
             self.progress.garment, ingest = garment, self.planner.ingest_settings(self.task)
             if ingest != self._ingest:
-                self._ingest, self._view = ingest, None
+                self._ingest, self._view, self._steady = ingest, None, False
 
     def start_over(self) -> None:
         self._refined_at = 0
         self.progress.start_over()
 
     def arrive(self, state: RobotState) -> None:
-        self.state, self._view = state, None
+        self.state, self._view, self._steady = state, None, False
         self.progress.stamp = state.stamp
 
     def execute(self, actions: Actions, record: bool = False) -> None:
@@ -44,11 +45,22 @@ class Run:
     def observe(self) -> Observation:
         """A view of the cell since the arms last moved."""
         if self._view is None:
-            self._view = view = self._camera.observe(self._ingest, self.state)
-            self.progress.emit(
-                "observed", f"saw {view.garment.sum()} garment points", observation=view
-            )
+            self._view = self._shown(self._camera.observe(self._ingest, self.state))
         return self._view
+
+    def observe_steadily(self) -> Observation:
+        """The best of a few such views, for a decision that rests on the garment's outline."""
+        if not self._steady:
+            later = range(self.task.method.looks - 1)
+            others = (self._camera.observe(self._ingest, self.executor.state()) for _ in later)
+            if (best := steadiest(self.observe(), others)) is not self._view:
+                self._view = self._shown(best)
+            self._steady = True
+        return self.observe()
+
+    def _shown(self, view: Observation) -> Observation:
+        self.progress.emit("observed", f"saw {view.garment.sum()} garment points", observation=view)
+        return view
 
     def refine(self) -> None:
         plan = self.progress.plan

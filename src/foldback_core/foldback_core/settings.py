@@ -112,7 +112,12 @@ class Method(Settings):
         0.025, ge=0, le=0.3, description="No retry this near a failed pick, m"
     )
     retries: int = Field(3, ge=0, le=20, description="Retries allowed in a stage")
-    looks: int = Field(3, ge=1, le=20, description="Views tried before a grasp is unjudgeable")
+    looks: int = Field(
+        3,
+        ge=1,
+        le=20,
+        description="Views tried before a grasp is unjudgeable, or a garment refused",
+    )
     pick_first: bool = Field(
         True, description="Sample the picks' tokens one by one, then fill the rest greedily"
     )

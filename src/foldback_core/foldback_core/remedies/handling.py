@@ -22,8 +22,9 @@ class Handling:
 
     @property
     def can_flatten(self) -> bool:
-        """Whether the preparer knows this garment, and may flatten it."""
-        return self._run.task.method.flatten and any(len(each.landmarks) for each in self._done)
+        """Whether the preparer knows this garment, and expects to flatten it."""
+        known = (len(each.landmarks) and each.restartable for each in self._done[-1:])
+        return self._run.task.method.flatten and any(known)
 
     def ask(self) -> None:
         """Let the preparer refuse the task now, before a fold that does not begin with it."""
@@ -36,7 +37,7 @@ class Handling:
         if self._preparer is None:
             return None
         while True:
-            step = self._preparer.prepare(run.task, run.observe(), aim, self._done)
+            step = self._preparer.prepare(run.task, run.observe_steadily(), aim, self._done)
             if step.kind == "ready":
                 self._done.append(step)
                 if aim == "fold":

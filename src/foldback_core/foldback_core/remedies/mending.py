@@ -88,6 +88,8 @@ class Mending:
     def judge_fold(self) -> bool:
         """Give the verdict, with the arms out of the way. Returns whether the fold is spoiled."""
         progress = self._progress
+        if self._inspector:
+            self._run.observe_steadily()
         if (found := self._inspect(progress.plan.cursor)) is None:
             return False
         message = "the fold is neat" if found.neat else f"the fold is untidy: {found.message}"
