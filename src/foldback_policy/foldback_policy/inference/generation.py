@@ -155,9 +155,10 @@ class Generator:
             ordered.reverse()
         plan = next((each for each, problem in map(self._eased, ordered) if not problem), plan)
         if self._method.true_places and any(k.start == plan.cursor for k in keys[::2]):
-            actions = Reading(plan.actions, frame).trued(plan.cursor, self._observation)
-            trued, problem = self._eased(replace(plan, actions=actions))
-            return plan if problem else trued
+            actions = Reading(plan.actions, frame).trued(plan.cursor, self._observation, True)
+            if not np.array_equal(actions, plan.actions):
+                trued, problem = self._eased(replace(plan, actions=actions))
+                return plan if problem else trued
         return plan
 
     def _eased(self, plan: Plan) -> tuple[Plan, str | None]:

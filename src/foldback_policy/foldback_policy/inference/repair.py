@@ -39,8 +39,6 @@ from foldback_policy.network.transformer import MASK
 
 _VALID, _CHOSEN = "valid", "chosen"
 """The motion checks cost most, so they stop at the first candidate that passes them."""
-_USUAL_RADIUS = 0.04
-"""Whoever excludes more than this wants far retries."""
 
 
 @dataclass(eq=False)
@@ -52,7 +50,7 @@ class _Option:
 
 
 class Repairer:
-    """One repair of one plan."""
+    """One repair of one plan. One that `keeps_near` rejects picks far from the failed one."""
 
     def __init__(
         self,
@@ -62,10 +60,11 @@ class Repairer:
         observation: Observation,
         plan: Plan,
         failure: Failure,
+        keeps_near: bool = False,
     ) -> None:
         self._cell, self._method, self._observation = cell, method, observation
         self._plan, self._failure = plan, failure
-        self._keeps_near = method.closer_retries and 0 < method.exclusion_radius <= _USUAL_RADIUS
+        self._keeps_near = keeps_near
         self._keys = keys = find_key_actions(plan.actions, method.windows)
         self._index = index = [key.steps for key in keys].index(failure.pick.steps)
         holding = [arm for arm in failure.pick.arms if arm not in failure.arms]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from foldback_core.cell import Cell
-from foldback_core.settings import IngestSettings, Method, Task
+from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.inference.generation import Generator
 from foldback_policy.inference.repair import Repairer
@@ -14,6 +14,8 @@ from foldback_policy.inference.token_roles import Backbone
 
 _CLOSER = (1.0, 0.5, 0.0)
 """Shares of the exclusion radius. Most grasps fail by chance, wherever they are."""
+_USUAL_RADIUS = 0.04
+"""Retries keep near the failed pick, but for the last round, and unless more is excluded."""
 
 
 def _in_streams(plan: Plan, streams: int = 2) -> Plan:
@@ -55,13 +57,13 @@ class TokenPlanner:
         plan = _in_streams(plan, self._policy.STREAMS)
         rng = np.random.default_rng([task.seed, sum(map(len, failure.memory))])
 
-        def attempt(method: Method) -> Repair:
-            return Repairer(self._policy, self._cell, method, observation, plan, failure).run(rng)
-
         method, repair = task.method, Repair(None, (), 0)
         shares = _CLOSER if method.closer_retries else _CLOSER[:1]
         for radius in (share * method.exclusion_radius for share in shares):
-            last = attempt(method.model_copy(update={"exclusion_radius": radius}))
+            near = method.closer_retries and 0 < radius <= _USUAL_RADIUS
+            narrowed = method.model_copy(update={"exclusion_radius": radius})
+            asked = narrowed, observation, plan, failure, near
+            last = Repairer(self._policy, self._cell, *asked).run(rng)
             repair = Repair(
                 last.plan, repair.candidates + last.candidates, repair.batches + last.batches
             )

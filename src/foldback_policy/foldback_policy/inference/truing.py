@@ -24,6 +24,9 @@ from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 _MOST_MISS = 0.07
 """A place that is farther from a known fold's is meant otherwise, and is left alone."""
 _UP_THE_SLEEVE = 0.12
+_BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
+_RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
+"""How much of a pick's shift and of a place's is made, on the way from one to the other."""
 _HALVINGS = ("first-half", "second-half", "ends")
 
 
@@ -65,6 +68,16 @@ def _miss(flaps: list[_Flap], strategy: Strategy) -> float:
     return float(np.linalg.norm(misses, axis=1).max())
 
 
+def _to_the_middle(shape: shapely.Polygon, pick: Array, crease: Crease) -> Array:
+    """Along the crease. A strip that one hand holds off its middle swings, and lands askew."""
+    beside = pick - _BEHIND_THE_TIP * crease.outward
+    section = shape & shapely.LineString([beside - crease.along, beside + crease.along])
+    if section.is_empty:
+        return np.zeros(2)
+    off = (shapely.get_coordinates(section.centroid)[0] - beside) @ crease.along
+    return np.clip(off, -_MOST_SLIDE, _MOST_SLIDE) * crease.along
+
+
 class Reading:
     """`strategy` is None if the garment was not recognised, or the plan is of no known fold."""
 
@@ -79,9 +92,12 @@ class Reading:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether it mixes two ways of folding a recognised garment, or leaves a cuff behind."""
+        """Whether it mixes two folds of a known garment, leaves a cuff, or has an idle stage."""
         if self.strategy is None:
             return bool(self._flaps)
+        picks = len(find_key_actions(self._actions, KeyActionSettings())) // 2
+        if len([*carries_of(self._actions)]) < picks:
+            return True
         marks = self._frame.outline.landmarks
         cuffs = np.array([point for name, point in marks.items() if name.startswith("cuff")])
         return any(
@@ -90,8 +106,11 @@ class Reading:
             if stage.kind == "long-sleeve"
         )
 
-    def trued(self, cursor: int, view: Observation) -> Actions:
-        """The actions. If the next stage folds in half, each hand lays its pick's mirror image."""
+    def trued(self, cursor: int, view: Observation, centres: bool = False) -> Actions:
+        """The actions. If the next stage folds in half, each hand lays its pick's mirror image.
+
+        With `centres`, a hand that carries a flap alone picks at the middle of its end.
+        """
         keys = find_key_actions(self._actions, KeyActionSettings())
         index = sum(key.kind == "pick" and min(key.steps) < cursor for key in keys)
         if self.strategy is None or view.garment.sum() < LEAST_GARMENT_POINTS:
@@ -101,23 +120,30 @@ class Reading:
         for flap, stage, layers in stages:
             if flap.index == index and stage.kind in _HALVINGS:
                 pick, place = keys[2 * index : 2 * index + 2]
-                ramp = (min(pick.steps), max(place.steps) - 1, place.stop - 1, place.stop + 7)
-                shares = np.interp(np.arange(len(actions)), ramp, (0, 1, 1, 0))
-                for arm, miss in self._misses(flap, stage, footprint(layers), view).items():
-                    actions[:, arm, :2] += np.outer(shares, miss)
+                closes, opens = min(pick.steps), max(place.steps)
+                ramp = (closes - 8, closes - 2, closes, opens - 1, place.stop - 1, place.stop + 7)
+                steps = np.arange(cursor, len(actions))
+                shares = np.column_stack([np.interp(steps, ramp, each) for each in _RAMPS])
+                misses = self._misses(flap, stage, footprint(layers), view, centres)
+                for arm, shifts in misses.items():
+                    actions[cursor:, arm, :2] += shares @ shifts
         return actions
 
     def _misses(
-        self, flap: _Flap, stage: Stage, shape: shapely.Polygon, view: Observation
+        self, flap: _Flap, stage: Stage, shape: shapely.Polygon, view: Observation, centres: bool
     ) -> dict[int, Array]:
+        """For each hand, (2, 2) how far its pick and its place are to move."""
+
         def on_table(flat: Array) -> Array:
             return turned(flat + flap.shift, self._frame.yaw) + self._frame.centre
 
         locate, misses = locator(shapely.transform(shape, on_table), view), {}
+        alone = centres and len(flap.carries) == len(stage.creases)
         for carry in flap.carries:
-            pick = on_table(carry.pick)
+            pick, crease = on_table(carry.pick), _crease(carry, stage)
             held = carry.pick - turned(locate(pick) - pick, -self._frame.yaw)
-            miss = locate(on_table(_crease(carry, stage).mirror(held))) - on_table(carry.place)
+            slide = _to_the_middle(shape, held, crease) * alone
+            miss = locate(on_table(crease.mirror(held + slide))) - on_table(carry.place)
             if np.linalg.norm(miss) < _MOST_MISS:
-                misses[carry.arm] = miss
+                misses[carry.arm] = np.array([turned(slide, self._frame.yaw), miss])
         return misses
