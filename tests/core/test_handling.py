@@ -21,6 +21,8 @@ GOOD, POOR, SPOILED = 0.9, 0.4, 0.005
 class AllRoles(Roles):
     """`needs` is what the preparer asks for in turn, and `qualities` what the inspector finds."""
 
+    refusal, restartable = ErrorCode.MOTION_REFUSED, True
+
     def __init__(self, needs=(), qualities=(), landings=(), refusals=0, **luck):
         super().__init__(**luck)
         self.needs, self.qualities, self.landings = list(needs), list(qualities), list(landings)
@@ -33,7 +35,7 @@ class AllRoles(Roles):
     def plan(self, task, observation):
         self.planned_for.append(task.garment)
         if len(self.planned_for) <= self.refusals:
-            raise FoldBackError(ErrorCode.MOTION_REFUSED, "out of reach")
+            raise FoldBackError(self.refusal, "out of reach")
         return super().plan(task, observation)
 
     def prepare(self, task, observation, aim, done):
@@ -41,7 +43,9 @@ class AllRoles(Roles):
         kind = self.needs.pop(0) if self.needs else "ready"
         if kind == "hopeless":
             raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, "still a heap")
-        ready = Preparation("ready", "napkin", "saw it", landmarks=np.zeros((4, 3)))
+        ready = Preparation(
+            "ready", "napkin", "saw it", landmarks=np.zeros((4, 3)), restartable=self.restartable
+        )
         return ready if kind == "ready" else replace(ready, kind=kind, message=kind, actions=DRAG)
 
     def inspect(self, before, actions, observation):
@@ -88,6 +92,15 @@ def test_a_garment_that_no_plan_reaches_is_turned_if_that_could_help():
     assert stuck.run().code == ErrorCode.MOTION_REFUSED and not stuck.motions
 
 
+@pytest.mark.parametrize(
+    ("refusals", "code"), [(2, ErrorCode.NONE), (3, ErrorCode.UNFAMILIAR_GARMENT)]
+)
+def test_a_garment_is_refused_only_after_three_looks(refusals, code):
+    roles = AllRoles(refusals=refusals)
+    roles.refusal = ErrorCode.UNFAMILIAR_GARMENT
+    assert (roles.run().code, len(roles.planned_for)) == (code, 3)
+
+
 def test_a_preparer_that_is_never_content_is_stopped():
     roles = AllRoles(needs=["drag"] * 100)
     assert roles.run(overrides={"manoeuvres": 2}).code == ErrorCode.NO_PLAN
@@ -113,6 +126,12 @@ def test_a_spoiled_fold_is_flattened_and_begun_again(qualities):
     assert roles.told("planned", "mending", "preparing") == [
         *("planned", "mending", "preparing", "planned")
     ]
+
+
+def test_what_would_not_be_flattened_again_is_left_folded():
+    roles = AllRoles(qualities=[SPOILED] * 2)
+    roles.restartable = False
+    assert (roles.run().code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
 
 
 def test_starting_over_is_bounded_and_ends_untidy():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from foldback_core.errors import ErrorCode
 from foldback_core.types import GRIPPER, Plan
-from support.hand_made_plans import two_stages
+from support.hand_made_plans import carry, standing_still, two_stages
 from support.noting_roles import Roles
 
 
@@ -82,6 +82,12 @@ def test_a_hand_that_is_hidden_after_its_lift_is_judged_a_step_farther_on():
     assert judged.plan.cursor == judged.key_action.stop + 1
 
 
+def test_a_doubtful_grasp_is_judged_again_a_step_farther_on_but_not_by_the_paper():
+    assert Roles([True, 0.3], [True, True]).run().retries == 0
+    assert Roles([True, 0.3], [True, False]).run().retries == 1
+    assert Roles([True, 0.3]).run("foldback-paper").retries == 1
+
+
 @pytest.mark.parametrize("method", ["foldback", "foldback-paper", "no-rollback"])
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(luck=st.lists(st.booleans(), max_size=10))
@@ -121,6 +127,15 @@ def test_a_drop_in_the_carry_is_retraced_and_the_stage_tried_again(dropped):
     assert np.array_equal(back[::-1, :, :3], plan.actions[min(pick.steps) : plan.cursor, :, :3])
     assert (back[:, :, GRIPPER] == [arm not in dropped for arm in (0, 1)]).all()
     assert plan.verified == 0
+
+
+def test_one_bad_look_early_in_a_carry_is_no_drop():
+    def retries(carried):
+        roles = Roles(carried=carried)
+        roles.plan = lambda *_: Plan(carry(standing_still(40), 0, 8, 11, 28))
+        return roles.run().retries
+
+    assert (retries([False]), retries([False, False])) == (0, 1)
 
 
 def test_a_hand_hidden_in_the_carry_is_no_drop_and_the_paper_does_not_look():

@@ -3,15 +3,23 @@
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import shapely
 from rclpy.parameter import Parameter
 from rclpy.parameter_client import AsyncParameterClient
 
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.formats.cell_file import load_cell
 from foldback_core.robot.baxter import HOME
+from foldback_core.robot.transit import lead_in
 from foldback_executor.settings import DriverSettings
+from foldback_policy.preparation.dragging import drags
+from foldback_policy.preparation.grips import Side
+from foldback_policy.preparation.lays import drawings, toward_the_robot
+from foldback_policy.preparation.motions import first_safe
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import background_node
 from foldback_ros.nodes.waiting import wait_until
@@ -127,6 +135,34 @@ def test_cancel_during_a_move(rig):
     stop = rig.stop_after(now, now)
     assert stop.latency is not None
     assert not stop.problems
+
+
+WIDE_SIDE = Side(np.array([[0.8, -0.25], [0.8, 0.25]]), lead=0.1)
+MOVES = {
+    "draw": lambda: drawings(np.array([0.7, 0.1]), 1.0),
+    "lay": lambda: toward_the_robot(WIDE_SIDE, 0.75),
+    "drag": lambda: drags(shapely.box(0.8, -0.2, 1.0, 0.2), lambda e, _: e.max(), 0.02, False),
+}
+
+
+@pytest.mark.parametrize("cause", ["estop", "cancel"])
+@pytest.mark.parametrize("move", MOVES)
+def test_a_preparers_move_stops_at_its_highest_and_the_arms_get_home(rig, move, cause):
+    cell, view = load_cell(rig.nodes.folder / "cell.yaml"), SimpleNamespace(state=rig.arms.begin())
+    actions, _ = first_safe(MOVES[move](), view, cell, [])
+    top = np.where(actions[..., 7], actions[..., 2], -1).max(axis=1).argmax()
+    assert (actions[top, :, 2].max() > 0.6) == (move != "drag")
+    rig.arms.execute(lead_in(view.state.hands, actions[: top + 1]))
+    motion, now = rig.under_way(actions[top + 1 :]), rig.sim.now
+    if cause == "cancel":
+        rig.arms.stop(CANCEL)
+        assert motion.exception(60).code == ErrorCode.CANCELED
+    else:
+        with rig.fault(cause) as now:
+            assert motion.exception(60).code == ErrorCode.ESTOP
+    stop = rig.stop_after(now, now - 0.011 * (cause == "estop"))
+    assert stop.latency is not None and not stop.problems
+    assert cause == "cancel" or rig.enable()
 
 
 def test_cancel_during_a_gripper_wait(rig):

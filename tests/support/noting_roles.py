@@ -57,7 +57,8 @@ class Roles:
         if None in fates:
             raise FoldBackError(ErrorCode.VIEW_BLOCKED, "blocked")
         return tuple(
-            Verdict(a, float(f), f, NOTHING, NOTHING) for a, f in zip(arms, fates, strict=True)
+            Verdict(a, float(f), f > 0.5, NOTHING, NOTHING)
+            for a, f in zip(arms, fates, strict=True)
         )
 
     def state(self):

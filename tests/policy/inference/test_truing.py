@@ -87,3 +87,23 @@ def test_a_long_sleeve_that_is_taken_far_from_its_cuff_is_doubted():
         _, frame, actions = planned(bench, moves)
         reading = Reading(actions, frame)
         assert reading.strategy and reading.is_doubtful == doubted
+
+
+def test_a_lone_hand_picks_at_the_middle_of_a_narrow_strip():
+    bench = Bench(seed=3, rotate=0, size=(0.28, 0.55))
+    first, last = choose_route(bench.world.garment).moves[-2:]
+    view, frame, meant = planned(bench, [first, last])
+    (arm,), (*_, pick, place) = last.grips, find_key_actions(meant, KeyActionSettings())
+    off = planned(bench, [first, replace(last, grips={arm: last.grips[arm].slid(0.03)})])[2]
+    bench.executor.execute(meant[:32])
+    view, steps = bench.look(), [*pick.steps, *place.steps]
+    trued = Reading(off, frame).trued(pick.start, view, centres=True)
+    assert np.linalg.norm((off - meant)[steps, arm, :2], axis=1).min() > 0.025
+    assert np.linalg.norm((trued - meant)[steps, arm, :2], axis=1).max() < 0.018
+
+
+def test_a_stage_that_carries_nothing_is_doubted(towel):
+    _, frame, actions = towel
+    idle = actions[:32].copy()
+    idle[11:, :, :2] = idle[11, :, :2]
+    assert Reading(np.concatenate([idle, actions]), frame).is_doubtful

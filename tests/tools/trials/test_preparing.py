@@ -74,6 +74,15 @@ def test_a_heap_is_flattened_recognised_and_folded_without_overstretching():
     assert spans and all(span.max() < span[0] + 0.05 for span in spans)
 
 
+def test_a_tshirt_is_flattened_by_a_hem_and_a_cuff():
+    for seed in (643012, 643017):
+        heap = Scene(garment="tshirt", seed=seed, start="crumpled", faults=False)
+        trial, steps = fold(World(heap), overrides={"manoeuvres": 10})
+        if trial.score.neat:
+            break
+    assert trial.score.neat and [step.move for step in steps[:3]] == ["draw", "draw", "lay"]
+
+
 def test_a_heap_that_stays_one_ends_parked_with_what_was_seen():
     trial, steps = fold(World(HEAP), overrides={"manoeuvres": 1})
     assert (trial.outcome.code, len(steps)) == (ErrorCode.UNFAMILIAR_GARMENT, 1)
