@@ -13,8 +13,8 @@ from foldback_policy.preparation import ropes, sides
 from foldback_policy.preparation.history import History
 from foldback_policy.preparation.lays import HIGHEST, drawings
 from foldback_policy.preparation.motions import Carry
-from foldback_policy.preparation.pulls import outward_pulls, peels, tautenings
-from foldback_policy.preparation.spread import CERTAIN, is_nearly_spread, is_too_narrow
+from foldback_policy.preparation.pulls import openings, outward_pulls, peels, tautenings
+from foldback_policy.preparation.spread import CERTAIN, is_halved, is_nearly_spread, is_too_narrow
 
 _TRIES, _GROWTH = 3, 1.05
 """It is drawn out afresh once so many moves have been made, and it has stopped growing."""
@@ -33,12 +33,11 @@ def _is_stuck(seen: Silhouette, past: History) -> bool:
     return not begun and seen.shape.area < _GROWTH * past.areas[1 - _TRIES :].max()
 
 
-def _is_doubled(seen: Silhouette, found: Recognition, past: History, nearly: bool) -> bool:
+def _is_doubled(seen: Silhouette, found: Recognition, past: History) -> bool:
     """Whether it is folded exactly in half, so that every pinch holds both layers."""
     if past.ends_with("draw", "draw", "lay", "lay") and found.family != "top":
         return bool(abs(seen.shape.area / past.areas[-1] - 1) < _OPENED)
-    halved = nearly or found.state == "flat"
-    return halved and is_too_narrow(found) and not past.ends_with("peel")
+    return bool(past.moves) and is_halved(seen) and not past.ends_with("peel")
 
 
 def flattenings(
@@ -49,14 +48,15 @@ def flattenings(
     flat = nearly and found.state == "flat"
     solidity = seen.shape.area / seen.shape.convex_hull.area
     top = found.family == "top" and found.fit > CERTAIN and solidity < _WITH_SLEEVES
+    top = top and sides.has_a_hem(seen, found)
     limbs = solidity < _WITH_LIMBS and not top
     pants = found.family == "pants" and (
         limbs or ((nearly or found.fit > CERTAIN) and not is_too_narrow(found))
     )
     if pants and not past.ends_with(*["waist"] * _MOST_ALIKE):
         yield from sides.by_the_waists_corners(seen, found)
-    if not limbs and _is_doubled(seen, found, past, nearly):
-        yield from peels(seen, far=True)
+    if not limbs and _is_doubled(seen, found, past):
+        yield from openings(seen, sum(step.move == "peel" and bool(step.failed) for step in done))
     if past.ends_with("trail"):
         yield from ropes.by_the_waistband(seen, past.places[0])
     elif past.ends_with("draw", "draw") and not flat:

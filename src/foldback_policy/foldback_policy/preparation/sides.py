@@ -26,7 +26,9 @@ _SQUARE, _WIDE_ENOUGH, _LONGEST_HANG = 1.6, 0.35, HIGHEST - 0.06
 _THICKNESS_COST, _TRAILING_COST, _SLIDE_COST, _SPAN_GAIN = 30.0, 5.0, 5.0, 5.0
 """For each metre."""
 _SHARPNESS_GAIN, _BARED_GAIN, _BOTH_HELD_COST, _ONE_HELD_COST = 1.6, 1.5, 2.0, 0.25
-_ON_EDGE = 0.05
+_ON_EDGE, _NARROW_CUFF = 0.05, 0.135
+"""A narrow sleeve twists if it is held by a corner."""
+_NOTCH = 0.03
 _WAIST = (0.11, 0.56)
 """The least and most that its corners' picks are apart."""
 
@@ -81,6 +83,12 @@ def _side_at(
         yield side
 
 
+def has_a_hem(seen: Silhouette, found: Recognition) -> bool:
+    """The net takes a towel's two flaps for a top's body, though a notch lies between them."""
+    hem = shapely.LineString(pair_of(found, "hem"))
+    return bool(seen.shape.buffer(_NOTCH).covers(hem))
+
+
 def by_hem_and_cuff(seen: Silhouette, found: Recognition, past: History) -> Iterator[Carry]:
     """On the side of the longer sleeve, so that the other falls out, or else on that which trailed.
 
@@ -90,9 +98,13 @@ def by_hem_and_cuff(seen: Silhouette, found: Recognition, past: History) -> Iter
     first = int(lopsided + MOST_LOPSIDED * (held[0] - held[1]) > 0)
     for which, cuff in ((first, "cuff_high"), (1 - first, "cuff_high"), (first, "shoulder")):
         places = np.array([pair_of(found, name)[which] for name in ("hem", cuff)])
+        across = pair_of(found, "cuff_low")[which] - places[1]
+        if cuff == "cuff_high" and np.linalg.norm(across) < _NARROW_CUFF:
+            places[1] += across / 2
         if which == first or abs(lopsided) < MOST_LOPSIDED:
             for side in _side_at(seen, found, places):
-                yield from toward_the_robot(staggered(side, seen.shape), found.outline.size[0])
+                for carry in toward_the_robot(staggered(side, seen.shape), found.outline.size[0]):
+                    yield replace(carry, move="side")
 
 
 def by_the_waists_corners(seen: Silhouette, found: Recognition) -> Iterator[Carry]:

@@ -18,7 +18,7 @@ MOST_LOPSIDED = 0.045
 _MOST_RELIEF, _LEAST_SYMMETRY, _PLAINLY_SYMMETRIC = 0.013, 0.91, 0.95
 _PATIENCE, _EASED_RELIEF, _NEAR_SYMMETRY = 2, 0.022, 0.84
 """After so many moves that left its area as it is, what remains are creases that have set."""
-_SAME_AREA, _NARROWEST, _AT_THE_CUFF = 0.04, 0.255, 0.12
+_SAME_AREA, _NARROWEST, _BOXY = 0.04, 0.255, 0.86
 
 
 def pair_of(found: Recognition, name: str) -> Array:
@@ -48,12 +48,16 @@ def _symmetry(found: Recognition) -> float:
     return float((shape & image).area / shape.area)
 
 
-def _hung_by_its_cuffs(found: Recognition, past: History) -> bool:
-    """A top's neck then flops over, and it may still seem flat."""
-    if found.family != "top" or not past.ends_with("lay"):
-        return False
-    gaps = np.linalg.norm(past.places[:, None] - pair_of(found, "cuff_high"), axis=2)
-    return bool(gaps.min(axis=1).max() < _AT_THE_CUFF)
+def _sleeves_are_out(found: Recognition, past: History) -> bool:
+    """After any other lay a top's neck or sleeves may lie folded, and it still seem flat."""
+    return past.ends_with("side") and abs(lopsidedness(found)) < MOST_LOPSIDED
+
+
+def is_halved(seen: Silhouette) -> bool:
+    """Whether it is a rectangle that is too narrow for any garment."""
+    box = shapely.oriented_envelope(seen.shape)
+    sides = np.linalg.norm(np.diff(shapely.get_coordinates(box), axis=0), axis=1)
+    return bool(sides.min() < _NARROWEST and seen.shape.area > _BOXY * box.area)
 
 
 def is_nearly_spread(seen: Silhouette, found: Recognition) -> bool:
@@ -74,7 +78,6 @@ def is_spread(seen: Silhouette, found: Recognition, done: Sequence[Preparation])
         and area > (1 - _SAME_AREA) * max(step.area for step in done)
         and _symmetry(found) > (_NEAR_SYMMETRY if settled else _LEAST_SYMMETRY)
         and not any(past.ends_with(*moves) for moves in leaves_a_fold)
-        and (settled or found.family != "top" or abs(lopsidedness(found)) < MOST_LOPSIDED)
+        and (settled or found.family != "top" or _sleeves_are_out(found, past))
         and not is_too_narrow(found)
-        and not _hung_by_its_cuffs(found, past)
     )
