@@ -6,7 +6,9 @@ from foldback_garments.cuts import draw_outline
 from foldback_garments.folds.neatness import neatness, thickest_stack
 from foldback_garments.folds.strategies import is_compact, strategies_of
 from foldback_garments.outline import turned
+from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.mesh import triangulate
+from foldback_sim.scene import Scene
 
 TOWEL = draw_outline("towel", np.random.default_rng(0), (0.4, 0.58))
 MESH = triangulate(TOWEL.points)
@@ -56,3 +58,8 @@ def test_strategies_keep_the_cloth_whole_and_fold_it_small(name):
             assert sum(layer.area for layer in folded) == pytest.approx(flat.area, rel=1e-3)
             assert thickest_stack(folded) >= 4
         assert any(is_compact(strategy, outline.family) for strategy in strategies)
+
+
+def test_layers_whose_edges_all_but_coincide_have_a_footprint():
+    pants = draw_garment(Scene(garment="pants", seed=30204)).shape
+    assert all(0.2 < strategy.footprint_share < 0.5 for strategy in strategies_of(pants))

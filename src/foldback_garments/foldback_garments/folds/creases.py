@@ -91,4 +91,6 @@ class Strategy:
     @property
     def footprint_share(self) -> float:
         """The area that the ideal fold covers, over the flat garment's."""
-        return float(shapely.union_all(self.layers[-1]).area / self.layers[0][0].area)
+        # Layers share their edges but for rounding, which GEOS survives only on a grid.
+        whole = shapely.union_all(self.layers[-1], grid_size=1e-8)
+        return float(whole.area / self.layers[0][0].area)
