@@ -140,21 +140,14 @@ class Recovery:
             self._failed_picks[arm] = np.vstack([self._failed_picks[arm], pick])
         failure = Failure(key, failed, (self._failed_picks[0], self._failed_picks[1]))
         if self._method.pin_cloth:
-            self._rise(back_out(plan.actions, key, failed, self._run.state))
+            # It only clears the view. If the pinned arm is in the way, the retry finds another.
+            rise = back_out(plan.actions, key, failed, self._run.state)
+            if self._run.can_execute(rise):
+                self._run.execute(rise)
         self._progress.plan = replace(plan, cursor=max(key.start, plan.verified))
         then = "rolled back" if self._method.rollback else "stayed there"
         self._progress.emit("rolled_back", f"opened {names_of(failed)} and {then}", failure=failure)
         return failure
-
-    def _rise(self, motion: Actions) -> None:
-        """It only clears the view. If the pinned arm is in the way, the retry finds another."""
-        try:
-            self._run.executor.check(motion)
-        except FoldBackError as error:
-            if error.code != ErrorCode.MOTION_REFUSED:
-                raise
-        else:
-            self._run.execute(motion)
 
     def _repair(self, failure: Failure) -> tuple[int, ...]:
         """Returns the arms that are to pick again."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.progress import Progress
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
@@ -41,6 +42,16 @@ class Run:
 
     def execute(self, actions: Actions, record: bool = False) -> None:
         self.arrive(self.executor.execute(actions, record))
+
+    def can_execute(self, actions: Actions) -> bool:
+        """Whether they pass the executor's checks, for a motion that may be left out."""
+        try:
+            self.executor.check(actions)
+        except FoldBackError as error:
+            if error.code != ErrorCode.MOTION_REFUSED:
+                raise
+            return False
+        return True
 
     def observe(self) -> Observation:
         """A view of the cell since the arms last moved."""

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.roles import Inspector
 from foldback_core.run import Run
 from foldback_core.types import Actions, Array, Inspection
@@ -63,11 +62,7 @@ class Mending:
             actions = progress.plan.actions.copy()
             motion = relaid(actions[max(pick.steps) : opens], found.landing)
             actions[opens - 1 : place.stop, :, :2] += found.landing
-            try:
-                run.executor.check(np.concatenate([motion, actions[opens : place.stop]]))
-            except FoldBackError as error:
-                if error.code != ErrorCode.MOTION_REFUSED:
-                    raise
+            if not run.can_execute(np.concatenate([motion, actions[opens : place.stop]])):
                 return
             progress.emit("mending", f"{found.message}; laying it again")
             run.execute(motion)
