@@ -84,6 +84,12 @@ def _sleeve_crease(outline: Outline, side: str) -> Crease:
     return Crease(armpit + _SEAM_ALLOWANCE * outward, outward)
 
 
+def sleeve_reach(outline: Outline) -> float:
+    """How far a top's shorter sleeve reaches beyond its body."""
+    cuffs = {side: outline.landmarks[f"cuff_high_{side}"] for side in _SIDES}
+    return float(min(_sleeve_crease(outline, side).beyond(cuffs[side]) for side in _SIDES))
+
+
 def _sleeves(outline: Outline) -> Iterator[Variant]:
     creases = {side: _sleeve_crease(outline, side) for side in _SIDES}
     cuffs = {side: outline.landmarks[f"cuff_high_{side}"] for side in _SIDES}
@@ -96,7 +102,7 @@ def _sleeves(outline: Outline) -> Iterator[Variant]:
         for order in permutations(_SIDES):
             stages = (Stage("long-sleeve", (creases[side],)) for side in order)
             yield f"{order[0]}-sleeve-", tuple(stages)
-    if min(creases[side].beyond(cuffs[side]) for side in _SIDES) < _CAP_SLEEVE:
+    if sleeve_reach(outline) < _CAP_SLEEVE:
         yield "", ()
 
 

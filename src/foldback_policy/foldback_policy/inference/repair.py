@@ -39,6 +39,7 @@ from foldback_policy.network.transformer import MASK
 
 _VALID, _CHOSEN = "valid", "chosen"
 """The motion checks cost most, so they stop at the first candidate that passes them."""
+_SAME_END = 0.06
 
 
 @dataclass(eq=False)
@@ -230,7 +231,11 @@ class Repairer:
 
     def _trued(self, plan: Plan) -> Iterator[Plan]:
         if self._method.true_places:
-            actions = Reading(plan.actions, self._frame).trued(plan.cursor, self._observation)
+            # On a strip's end no other place will do, so its middle gets a second try.
+            tried = self._failure.memory[self._failure.arms[0]]
+            once = (np.linalg.norm(tried - tried[-1], axis=1) < _SAME_END).sum() == 1
+            reading = Reading(plan.actions, self._frame)
+            actions = reading.trued(plan.cursor, self._observation, self._keeps_near and once)
             actions[:, self._spliced] = plan.actions[:, self._spliced]
             yield from self._futures(replace(plan, actions=actions))
 

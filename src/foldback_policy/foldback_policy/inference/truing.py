@@ -15,7 +15,7 @@ from foldback_core.settings import KeyActionSettings
 from foldback_core.types import Actions, Array, Observation
 from foldback_garments.folds.creases import Crease, Stage, Strategy
 from foldback_garments.folds.expectation import Carry, Expectation, carries_of, footprint
-from foldback_garments.folds.strategies import strategies_of
+from foldback_garments.folds.strategies import sleeve_reach, strategies_of
 from foldback_garments.outline import turned
 from foldback_garments.recognition.alignment import locator
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, GarmentFrame
@@ -23,7 +23,7 @@ from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 
 _MOST_MISS = 0.07
 """A place that is farther from a known fold's is meant otherwise, and is left alone."""
-_UP_THE_SLEEVE = 0.12
+_UP_THE_SLEEVE, _LONGEST_LEFT_OUT = 0.12, 0.04
 _BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
 _RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
 """How much of a pick's shift and of a place's is made, on the way from one to the other."""
@@ -99,6 +99,8 @@ class Reading:
         if len([*carries_of(self._actions)]) < picks:
             return True
         marks = self._frame.outline.landmarks
+        if self._frame.family == "top" and len(self.strategy.stages) == 2:
+            return sleeve_reach(self._frame.outline) > _LONGEST_LEFT_OUT
         cuffs = np.array([point for name, point in marks.items() if name.startswith("cuff")])
         return any(
             cdist([carry.pick for carry in flap.carries], cuffs).min() > _UP_THE_SLEEVE

@@ -13,8 +13,8 @@ from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry, at_heig
 
 HIGHEST, _LOWER = 0.92, 0.585
 """Over the table: about the most that Baxter reaches, and what most arms do."""
-_LONG, _DEEPEST = 0.68, 0.76
-"""Laid toward the robot, longer cloth than these has no room to be dragged, and none to lie."""
+_DEEPEST = 0.76
+"""The longest cloth that lies flat when it is laid toward the robot."""
 _STRETCH = 0.04
 """How much wider the hands part than they picked. The executor allows 5 cm."""
 _CLEAR = 0.2
@@ -80,12 +80,11 @@ def _lay(side: Side, path: Path, across: Array) -> Carry:
 def toward_the_robot(side: Side, length: float) -> Iterator[Carry]:
     """Of cloth that will hang about `length` below the hands."""
     stroke, strokes = length + _RUN_OUT, []
-    descent = _slope if length > _LONG else _descent
     for nearest, farthest in product(_NEAREST, _FARTHEST):
         near = max(min(TABLE_MIDDLE[0] - length / 2, farthest - length - _LEAST_RUN_OUT), nearest)
         strokes.append((min(near + stroke, farthest), near))
     for hang, (far, near) in product(_hangs(length), dict.fromkeys(strokes)):
-        yield _lay(side, [(x, 0, z) for x, z in descent(far, near, hang)], np.array([0.0, 1.0]))
+        yield _lay(side, [(x, 0, z) for x, z in _descent(far, near, hang)], np.array([0.0, 1.0]))
 
 
 def _along_the_table(side: Side) -> Iterator[Carry]:

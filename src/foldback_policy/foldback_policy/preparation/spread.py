@@ -16,7 +16,7 @@ SURE, CERTAIN = 0.7, 0.95
 """Fits from which the landmarks are believed, and from which the family is."""
 MOST_LOPSIDED = 0.045
 _MOST_RELIEF, _LEAST_SYMMETRY, _PLAINLY_SYMMETRIC = 0.013, 0.91, 0.95
-_PATIENCE, _EASED_RELIEF, _NEAR_SYMMETRY = 2, 0.022, 0.84
+_PATIENCE, _EASED_RELIEF, _EASED_SHARE, _NEAR_SYMMETRY = 2, 0.022, 0.91, 0.84
 """After so many moves that left its area as it is, what remains are creases that have set."""
 _SAME_AREA, _NARROWEST, _BOXY = 0.04, 0.255, 0.86
 
@@ -70,12 +70,13 @@ def is_nearly_spread(seen: Silhouette, found: Recognition) -> bool:
 def is_spread(seen: Silhouette, found: Recognition, done: Sequence[Preparation]) -> bool:
     past, area = History(done), seen.shape.area
     settled = (abs(past.areas / area - 1) < _SAME_AREA).sum() >= _PATIENCE
+    settled |= past.ends_with(*["side"] * (_PATIENCE + 1))
     leaves_a_fold = ("draw",), ("draw", "lay"), ("peel",)
     return (
         found.state == "flat"
         and found.fit > (LEAST_FIT if _symmetry(found) > _PLAINLY_SYMMETRIC else SURE)
         and seen.relief < (_EASED_RELIEF if settled else _MOST_RELIEF)
-        and area > (1 - _SAME_AREA) * max(step.area for step in done)
+        and area > (_EASED_SHARE if settled else 1 - _SAME_AREA) * max(step.area for step in done)
         and _symmetry(found) > (_NEAR_SYMMETRY if settled else _LEAST_SYMMETRY)
         and not any(past.ends_with(*moves) for moves in leaves_a_fold)
         and (settled or found.family != "top" or _sleeves_are_out(found, past))
