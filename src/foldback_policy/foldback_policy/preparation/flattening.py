@@ -18,6 +18,8 @@ from foldback_policy.preparation.spread import CERTAIN, is_halved, is_nearly_spr
 
 _TRIES, _GROWTH = 3, 1.05
 """It is drawn out afresh once so many moves have been made, and it has stopped growing."""
+_UNROPED = 1.7
+"""Once it covers so many times its area as a rope, it gets twice the tries."""
 _LONGEST, _OPENED, _MOST_ALIKE = 1.0, 0.12, 4
 _WITH_LIMBS, _WITH_SLEEVES = 0.62, 0.8
 """The most of its convex hull that such a silhouette fills."""
@@ -29,7 +31,11 @@ def flattens_well(found: Recognition) -> bool:
 
 
 def _is_stuck(seen: Silhouette, past: History) -> bool:
-    begun = "draw" in past.moves[-_TRIES:] or {"peel", "pull"} & {*past.moves[-2:]}
+    drawn = [area for move, area in zip(past.moves, past.areas[1:], strict=False) if move == "draw"]
+    opened = drawn and seen.shape.area > _UNROPED * drawn[-1]
+    begun = "draw" in past.moves[-_TRIES * (2 if opened else 1) :] or {"peel", "pull"} & {
+        *past.moves[-2:]
+    }
     return not begun and seen.shape.area < _GROWTH * past.areas[1 - _TRIES :].max()
 
 

@@ -29,7 +29,9 @@ HANDS_APART = 0.12
 SLIDES = (0.0, 0.045)
 """Of a pick from its corner."""
 _HOVER, _STRIDE, _TRANSIT_STRIDE, _STEPS_DOWN = 0.13, 0.06, 0.075, 3
-_CLEAR_OF_FAILURES, _TRIES = 0.035, 2
+_CLEAR_OF_FAILURES, _TRIES = 0.025, 2
+_DRIFT, _MOST_CLEAR = 0.013, 0.09
+"""Each failed lift shifts the cloth, and with it the place that keeps failing."""
 _MOST_CHECKS, _HEADROOM = 150, 0.01
 _ASIDE, _STEPS_ASIDE = np.array([0.45, 0.68, 0.3]), 8
 """Where the left hand makes way to, over the table."""
@@ -108,10 +110,11 @@ def first_safe(
             break
         failed.append(ends_of(step)[0][list(step.failed)])
     failures, checks = np.concatenate(failed), 0
+    clear = min(_CLEAR_OF_FAILURES + _DRIFT * max(len(failures) - 1, 0), _MOST_CLEAR)
     reachable: dict[tuple[tuple[int, ...], bytes], bool] = {}
     for carry in carries:
         gaps = np.linalg.norm(carry.waypoints[0, :, None, :2] - failures, axis=2)
-        if (gaps < _CLEAR_OF_FAILURES).sum(axis=1).max() >= _TRIES:
+        if (gaps < clear).sum(axis=1).max() >= _TRIES:
             continue
         sides = carry.waypoints[..., 1].mean(axis=0)
         choices = permutations(ARMS, len(sides))

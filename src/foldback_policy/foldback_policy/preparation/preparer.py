@@ -22,13 +22,13 @@ from foldback_policy.preparation.dragging import FLAT_INSET, STACK_INSET, drags,
 from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.motions import Carry, first_safe
 from foldback_policy.preparation.poses import Pose
-from foldback_policy.preparation.spread import is_nearly_spread, is_spread
+from foldback_policy.preparation.spread import is_nearly_spread, is_spread, is_too_narrow
 
 _LEAST_RELIEF, _HIDING_RELIEF = 0.009, 0.015
 """A garment that stands lower than the first is not flattened, whatever the net takes it for. One
 that stands higher than the second hides table behind it."""
-_LEAST_AREA = 0.065
-"""Of the smallest napkin, nearly."""
+_LEAST_AREA, _THICKEST = 0.065, 0.005
+"""Of the smallest napkin, nearly, and of one layer."""
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
 _NEAR_ASIDE, _ASIDE_TRIES = 0.08, 4
@@ -101,7 +101,9 @@ class _Situation:
     ) -> None:
         self._cell, self._task, self._view, self._found, self._done = cell, task, view, found, done
         self._seen, self._made = Silhouette.of(view), _since_the_last_fold(done)
-        self._may_move = len(self._made) < task.method.manoeuvres
+        self._may_move = (
+            sum(0.5 if step.failed else 1 for step in self._made) < task.method.manoeuvres
+        )
         x, y = found.centre
         what = f"a {found.category}".replace("a pants", "pants")
         self._ready = Preparation(
@@ -145,7 +147,8 @@ class _Situation:
         low = self._seen.relief < _LEAST_RELIEF and self._seen.shape.area > _LEAST_AREA
         flat = found.state == "flat" or low
         flat |= is_flat_enough(found) and is_nearly_spread(self._seen, found)
-        return not (flat or self._is_cut_off())
+        stacked = is_too_narrow(found) and np.median(self._seen.points[:, 2]) > _THICKEST
+        return bool(stacked or not flat) and not self._is_cut_off()
 
     def _step(self, kind: PreparationKind, carries: Iterable[Carry]) -> Preparation | None:
         if self._may_move and (motion := first_safe(carries, self._view, self._cell, self._done)):
