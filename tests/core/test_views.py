@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from foldback_core.views import steadiest
+from foldback_core.remedies.views import steadiest
 
 
 def frame(seed, blob=None):

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.progress import Progress
+from foldback_core.remedies.views import steadiest
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import AUTO, Actions, Checkpoint, Observation, RobotState
-from foldback_core.views import steadiest
 
 
 class Run:

@@ -59,8 +59,8 @@ def test_a_parked_fold_resumes_where_the_operator_has_put_the_garment(parked):
     flat[:] = turned(flat - centre, 0.25) + centre + shift
     world.advance(0.5)
     trial = fold_in(world, Task(), resume=checkpoint)
-    assert (trial.outcome.code, trial.outcome.stages_completed) == (ErrorCode.NONE, 2)
-    assert trial.score.neat
+    assert trial.outcome.ran_to_its_end and trial.outcome.stages_completed == 2
+    assert trial.score.neat and trial.outcome.quality > 0.3
 
 
 def test_a_garment_that_was_unfolded_meanwhile_is_not_resumed(parked):
