@@ -144,7 +144,7 @@ class Reading:
         for carry in flap.carries:
             pick, crease = on_table(carry.pick), _crease(carry, stage)
             held = carry.pick - turned(locate(pick) - pick, -self._frame.yaw)
-            slide = _to_the_middle(shape, held, crease) * alone
+            slide = _to_the_middle(shape, held, crease) if alone else np.zeros(2)
             miss = locate(on_table(crease.mirror(held + slide))) - on_table(carry.place)
             if np.linalg.norm(miss) < _MOST_MISS:
                 misses[carry.arm] = np.array([turned(slide, self._frame.yaw), miss])

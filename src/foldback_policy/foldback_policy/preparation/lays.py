@@ -28,31 +28,22 @@ _LANDING, _STEEP, _OFFSETS = 0.04, 0.56, (-0.1, 0.1)
 _SIDEWAYS = (0.45, 0.42, 0.38, 0.32)
 
 Path = list[tuple[float, float, float]]
+Fall = tuple[tuple[tuple[float, float], ...], float]
+"""Shares of the way and of the hang, and then the share of the way at which the hands are down."""
+_STEEPLY: Fall = ((0.13, 0.56), (0.3, 0.2)), 0.55
+"""So that the tail stays where it touched."""
+_EVENLY: Fall = ((0, 0.88), (0.45, 0.45)), 0.95
+"""For cloth that leaves no room for a drag."""
 
 
-def _descent(start: float, stop: float, hang: float) -> list[tuple[float, float]]:
-    """Places and heights. It falls steeply at first, so that the tail stays where it touched."""
-    way = stop - start
-    profile = (
-        (0.15, 0.55 * hang),
-        (0, hang),
-        (0.13, 0.56 * hang),
-        (0.3, 0.2 * hang),
-        (0.55, _LANDING),
-    )
-    return [(start + share * way, height) for share, height in (*profile, (1, LOW))]
-
-
-def _slope(start: float, stop: float, hang: float) -> list[tuple[float, float]]:
-    """The same for cloth that leaves no room for a drag. It goes ahead as fast as it falls."""
-    profile = (
-        (0.15, 0.55 * hang),
-        (0, hang),
-        (0, 0.88 * hang),
-        (0.45, 0.45 * hang),
-        (0.95, _LANDING),
-    )
-    return [(start + share * (stop - start), height) for share, height in (*profile, (1, LOW))]
+def _descent(
+    start: float, stop: float, hang: float, fall: Fall = _STEEPLY
+) -> list[tuple[float, float]]:
+    """Places and heights: up to `hang` at the start, and then down."""
+    falling, lands = fall
+    aloft = [(share, height * hang) for share, height in ((0.15, 0.55), (0, 1), *falling)]
+    profile = *aloft, (lands, _LANDING), (1, LOW)
+    return [(start + share * (stop - start), height) for share, height in profile]
 
 
 def _hangs(length: float) -> list[float]:
@@ -90,7 +81,9 @@ def toward_the_robot(side: Side, length: float) -> Iterator[Carry]:
 def _along_the_table(side: Side) -> Iterator[Carry]:
     ways = np.array([1, -1]) * (np.sign(side.outward[1]) or 1)
     for hang, reach, way in product(_hangs(HIGHEST), _SIDEWAYS, ways):
-        path = [(TABLE_MIDDLE[0], y, z) for y, z in _slope(-way * reach, way * reach, hang)]
+        path = [
+            (TABLE_MIDDLE[0], y, z) for y, z in _descent(-way * reach, way * reach, hang, _EVENLY)
+        ]
         yield _lay(side, path, np.array([1.0, 0.0]))
 
 

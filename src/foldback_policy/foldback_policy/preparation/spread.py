@@ -68,16 +68,16 @@ def is_nearly_spread(seen: Silhouette, found: Recognition) -> bool:
 
 
 def is_spread(seen: Silhouette, found: Recognition, done: Sequence[Preparation]) -> bool:
-    past, area = History(done), seen.shape.area
+    past, area, symmetry = History(done), seen.shape.area, _symmetry(found)
     settled = (abs(past.areas / area - 1) < _SAME_AREA).sum() >= _PATIENCE
     settled |= past.ends_with(*["side"] * (_PATIENCE + 1))
     leaves_a_fold = ("draw",), ("draw", "lay"), ("peel",)
     return (
         found.state == "flat"
-        and found.fit > (LEAST_FIT if _symmetry(found) > _PLAINLY_SYMMETRIC else SURE)
+        and found.fit > (LEAST_FIT if symmetry > _PLAINLY_SYMMETRIC else SURE)
         and seen.relief < (_EASED_RELIEF if settled else _MOST_RELIEF)
         and area > (_EASED_SHARE if settled else 1 - _SAME_AREA) * max(step.area for step in done)
-        and _symmetry(found) > (_NEAR_SYMMETRY if settled else _LEAST_SYMMETRY)
+        and symmetry > (_NEAR_SYMMETRY if settled else _LEAST_SYMMETRY)
         and not any(past.ends_with(*moves) for moves in leaves_a_fold)
         and (settled or found.family != "top" or _sleeves_are_out(found, past))
         and not is_too_narrow(found)
