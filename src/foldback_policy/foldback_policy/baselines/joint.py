@@ -109,6 +109,9 @@ class _Conditioned:
         logits = self._net.logits(hidden[self._tensor(where[:, 0])], codebook)
         return logits.log_softmax(-1).cpu().numpy()
 
+    def parallel_odds(self, tokens: Array, where: Array, rng: np.random.Generator) -> Array:
+        return self.log_probabilities(tokens, where)
+
     def decode(self, tokens: Array) -> list[Actions]:
         return list(self._tokenizer.decode(self._tensor(tokens[:, 0])).double().cpu().numpy())
 

@@ -93,7 +93,10 @@ class Sampler:
         quotas = total * np.cos(np.linspace(0, np.pi / 2, passes + 1)[1:])
         for remaining in sorted({int(quota) for quota in quotas} - {total}, reverse=True):
             open_tokens = mask & (drafts.tokens == MASK)
-            log_p = self._log_probabilities(drafts.tokens, open_tokens)
+            if greedy:
+                log_p = self._log_probabilities(drafts.tokens, open_tokens)
+            else:
+                log_p = self._model.parallel_odds(drafts.tokens, open_tokens, self._rng)
             drawn = log_p.argmax(axis=1) if greedy else self._draw(log_p)
             confidence = np.exp(log_p[np.arange(len(drawn)), drawn])
             ranks = confidence.reshape(len(open_tokens), -1).argsort(axis=1).argsort(axis=1)

@@ -2,6 +2,8 @@
 
 from typing import ClassVar, Protocol
 
+import numpy as np
+
 from foldback_core.types import Actions, Array, Hands, Observation
 from foldback_policy.manifests import PlanningInfo
 from foldback_policy.network.frame import GarmentFrame
@@ -22,6 +24,9 @@ class TokenModel(Protocol):
 
     def log_probabilities(self, tokens: Array, where: Array) -> Array:
         """(K, codes) for the K places of `where`."""
+
+    def parallel_odds(self, tokens: Array, where: Array, rng: np.random.Generator) -> Array:
+        """The same, for masked places that are all to be drawn at once."""
 
     def decode(self, tokens: Array) -> list[Actions]: ...
 

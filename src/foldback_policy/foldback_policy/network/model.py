@@ -107,6 +107,9 @@ class Conditioned:
         queries = self._net.queries(self._read(tokens))[self._on_device(where)]
         return (queries @ self._keys.T).log_softmax(-1).cpu().numpy()
 
+    def parallel_odds(self, tokens: Array, where: Array, rng: np.random.Generator) -> Array:
+        return self.log_probabilities(tokens, where)
+
     def decode(self, tokens: Array) -> list[Actions]:
         chunks = self._net.vocabulary[self._on_device(tokens)]
         chunks[..., POSITION] += self._net.offsets(self._read(tokens))

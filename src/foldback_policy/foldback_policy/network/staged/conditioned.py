@@ -23,6 +23,7 @@ from foldback_core.types import (
 )
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.staged import template
+from foldback_policy.network.staged.agreement import agreeing_odds
 from foldback_policy.network.staged.inputs import CLOUD_POINTS, FAR, PolicyInput, evenly_spaced
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
 from foldback_policy.network.staged.template import PATH_SLOTS, PICK_SLOT, PLACE_SLOT, STEPS, TOKENS
@@ -118,16 +119,21 @@ class Conditioned:
         return np.vstack([_flat_in_base(CELL_CENTRES, self._frame), others])
 
     @cached_property
+    def _covered(self) -> Array:
+        """(SIDE, SIDE) the cells in which cloth is seen."""
+        cloud, covered = self._seen.cloud[0, :, :2].cpu().numpy(), np.zeros((SIDE, SIDE), bool)
+        covered.flat[cell_of(cloud[cloud[:, 0] < FAR / 2])] = True
+        return covered
+
+    @cached_property
     def _pick_weights(self) -> Array:
         """(3, cells) factors on the odds of each arm's next pick, and last a row of ones.
 
         The mixture's tails reach off the cloth. And a hand that has begun its approach keeps to
         that part of the garment, or a retry could belong to another strategy than its partner.
         """
-        cloud, covered = self._seen.cloud[0, :, :2].cpu().numpy(), np.zeros((SIDE, SIDE), bool)
-        covered.flat[cell_of(cloud[cloud[:, 0] < FAR / 2])] = True
         weights = np.ones((len(ARMS) + 1, SIDE**2), np.float32)
-        weights[:-1] = np.where(ndimage.binary_dilation(covered).ravel(), 1, _OFF_CLOTH)
+        weights[:-1] = np.where(ndimage.binary_dilation(self._covered).ravel(), 1, _OFF_CLOTH)
         if self._begun:
             gaps = cdist(self._seen.tips[0].cpu().numpy(), CELL_CENTRES)
             weights[:-1] *= np.where(gaps < _NEAR_HAND, 1, _ELSEWHERE)
@@ -156,6 +162,9 @@ class Conditioned:
                 hidden[self._tensor(~anchor)], own[~anchor], slot[~anchor]
             )
         return log_p
+
+    def parallel_odds(self, tokens: Array, where: Array, rng: np.random.Generator) -> Array:
+        return agreeing_odds(self.log_probabilities, self._covered, tokens, where, rng)
 
     def _anchor_odds(self, hidden: Tensor, own: Array, slot: Array, weights: Array) -> Array:
         rows, which = np.arange(len(slot)), (slot == PLACE_SLOT).astype(int)
