@@ -51,15 +51,27 @@ def rows_where(values: Array, keep: Array) -> Array:
     return kept
 
 
+@njit(cache=True)
+def _closed_up(values: Array, drop: Array) -> Array:
+    """`values[~drop]` of an (N, 3) array, in its own memory."""
+    flat, count = values.ravel(), np.uint64(0)
+    for i in range(np.uint64(len(drop))):
+        row = flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]
+        flat[count], flat[count + np.uint64(1)], flat[count + np.uint64(2)] = row
+        count += np.uint64(0 if drop[i] else 3)
+    return values[: count // np.uint64(3)]
+
+
+def without(cropped: Cloud, drop: Array) -> Cloud:
+    """A `crop` less the masked points. It overwrites `cropped`, since new memory is slow to get."""
+    colors = None if cropped.colors is None else _closed_up(cropped.colors, drop)
+    return replace(cropped, points=_closed_up(cropped.points, drop), colors=colors)
+
+
 def _colors_where(cloud: Cloud, keep: Array) -> Array | None:
     if cloud.colors is None:
         return None
     return rows_where(np.ascontiguousarray(cloud.colors).reshape(len(keep), 3), keep)
-
-
-def select(cloud: Cloud, keep: Array) -> Cloud:
-    """The masked points of an unorganised cloud."""
-    return replace(cloud, points=rows_where(cloud.points, keep), colors=_colors_where(cloud, keep))
 
 
 def _transform(cloud: Cloud, cell: Cell) -> Array:

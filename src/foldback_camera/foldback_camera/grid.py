@@ -40,6 +40,8 @@ class Grid(NamedTuple):
     """(N,) the flat index of each point's cell."""
     shape: tuple[int, int]
     pitch: float
+    low: Array
+    """(2,) the points' least x and y."""
 
     @classmethod
     def over(cls, points: Points, least_pitch: float, spacings: float, border: int = 0) -> "Grid":
@@ -48,4 +50,4 @@ class Grid(NamedTuple):
         pitch = max(least_pitch, spacings * float(np.sqrt((high - low).prod() / len(points))))
         rows, columns = (((high - low) / pitch).astype(int) + 1 + 2 * border).tolist()
         cells = _cells(points, low, low.dtype.type(pitch), columns, border)
-        return cls(cells, (rows, columns), pitch)
+        return cls(cells, (rows, columns), pitch, low)

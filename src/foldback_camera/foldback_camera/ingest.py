@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-import fpsample
 import numpy as np
 
 from foldback_camera.close_up import close_up
-from foldback_camera.cropping import crop, rows_where, select, to_base
+from foldback_camera.cropping import crop, rows_where, to_base, without
+from foldback_camera.farthest_points import farthest_points
 from foldback_camera.segmentation import Segmentation, find_garment
 from foldback_camera.segmentation.foreign import foreign_cells
 from foldback_camera.segmentation.levelling import levelled
@@ -49,9 +49,7 @@ def _spread_out(points: Points, among: Array, count: int) -> Array:
         return np.resize(indices, count)
     # A few candidates for each kept point cover nearly as well as all, in a tenth of the time.
     indices = np.random.default_rng(0).choice(indices, min(5 * count, len(indices)), replace=False)
-    depth = int(np.clip(np.log2(len(indices)) - 7, 1, 7))
-    candidates = points.take(indices, axis=0)
-    return indices[fpsample.bucket_fps_kdline_sampling(candidates, count, h=depth, start_idx=0)]
+    return indices[farthest_points(points.take(indices, axis=0), count)]
 
 
 def _sample(points: Points, garment: Array, settings: IngestSettings) -> Array:
@@ -85,9 +83,10 @@ def scene_and_arms(
     robot = robot_mask(
         cropped.points, state, settings.robot_margin, cell.fingertip_offset, cell.model
     )
-    scene = select(cropped, ~robot)
+    arms = rows_where(cropped.points, robot)
+    scene = without(cropped, robot)
     _require_enough(scene, scene, cell, settings.crop, "cloud, less the arms,")
-    return scene, rows_where(cropped.points, robot)
+    return scene, arms
 
 
 def ingest(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from foldback_camera.grid import Grid, bounds
+from foldback_camera.grid import Grid
 from foldback_camera.segmentation.masks import nearest
 from foldback_core.types import Array, Cloud
 
@@ -75,4 +75,4 @@ def top_view(cloud: Cloud, heights: Array) -> TopView:
     sums = sums.take(nearest(seen), axis=0)
     counts = np.maximum(sums[..., 4], 1)
     colors = sums[..., :3] / (255 * counts[..., None])
-    return TopView(grid, bounds(cloud.points)[0, :2], seen, weights, sums[..., 3] / counts, colors)
+    return TopView(grid, grid.low, seen, weights, sums[..., 3] / counts, colors)

@@ -29,8 +29,12 @@ def in_view(places: Array, view: Observation) -> Array:
         return np.ones(len(places), bool)
     rays, floor = view.robot - view.viewpoint, view.table_height(*places.mean(axis=0))
     lengths = (floor - view.viewpoint[2]) / np.minimum(rays[:, 2:], -_PITCH)
-    shadows = KDTree(view.viewpoint[:2] + rays[:, :2] * lengths, balanced_tree=False)
-    return np.isinf(shadows.query(places, distance_upper_bound=_SHADOW_MARGIN)[0])
+    shadows = view.viewpoint[:2] + rays[:, :2] * lengths
+    for axis, along in enumerate(places.T):
+        off = abs(shadows[:, axis] - (along.min() + along.max()) / 2)
+        shadows = shadows.compress(off < np.ptp(along) / 2 + _SHADOW_MARGIN, axis=0)
+    tree = KDTree(shadows, balanced_tree=False, compact_nodes=False)
+    return np.isinf(tree.query(places, distance_upper_bound=_SHADOW_MARGIN)[0])
 
 
 def seen_edge(seen: Silhouette, view: Observation) -> Array:
