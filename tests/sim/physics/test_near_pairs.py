@@ -24,6 +24,26 @@ def touching(x, pairs, edges):
 
 
 @pytest.mark.parametrize("edges", [False, True])
+def test_a_contact_joins_the_nearest_points_of_its_pair(edges):
+    rng, count = np.random.default_rng(0), 203
+    below = [[0, 0, 0], [-1, -1, -1], [1, -1, -1], [0, 2, -1]]
+    across = [[-1, 0, 0], [1, 0, 0], [0, -1, -1], [0, 1, -1]]
+    x = np.zeros((count, 4, 4), np.float32)
+    x[..., :3] = 0.002 * (
+        np.array(across if edges else below) + rng.uniform(-0.1, 0.1, (count, 4, 3))
+    )
+    pairs = np.arange(4 * count, dtype=np.uint32).reshape(-1, 4)
+    found = Contacts(0 * pairs, *np.zeros((2, count, 4), np.float32), np.zeros(count, np.float32))
+    flat = x.reshape(-1, 4)
+    assert add_contacts(flat, 0 * flat, pairs, edges, np.float32(REACH), found, 0) == count
+    assert np.array_equal(found.vertices, pairs)
+    sides = x[:, 3] - x[:, 2], x[:, 1] - x[:, 0 if edges else 2]
+    for side in sides:
+        assert abs((found.normals * side).sum(axis=1)).max() < 1e-7
+    assert found.normals[:, 2].min() > 0.9
+
+
+@pytest.mark.parametrize("edges", [False, True])
 def test_every_pair_that_touches_in_a_heap_is_found_once_however_fast_it_is_carried(edges):
     napkin = draw_garment(Scene(garment="napkin", size=(0.28, 0.28), start="crumpled"))
     fabric = make_fabric(*napkin.mesh, napkin.material, 0.0)

@@ -5,11 +5,12 @@ each of eight things. Arrays of either are C-contiguous float32, with one in eac
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 Vector: TypeAlias = Any
@@ -39,15 +40,17 @@ def _shuffled(builder: Any, vector: Any, *lanes: int) -> Any:
     return builder.shuffle_vector(vector, vector, order)
 
 
+def _splat(builder: Any, number: Any, width: int) -> Any:
+    empty = ir.Constant(ir.VectorType(ir.FloatType(), width), None)
+    return _shuffled(builder, builder.insert_element(empty, number, _INDEX(0)), *[0] * width)
+
+
 def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     """The arguments as vectors: a number fills all the lanes."""
     vectors, wide = [], _vector_among(*signature.args)
     for kind, value in zip(signature.args, values, strict=True):
         if kind != wide:
-            number = context.cast(builder, value, kind, types.float32)
-            empty = ir.Constant(context.get_value_type(wide), None)
-            first = builder.insert_element(empty, number, _INDEX(0))
-            value = _shuffled(builder, first, *[0] * wide.width)
+            value = _splat(builder, context.cast(builder, value, kind, types.float32), wide.width)
         vectors.append(value)
     return vectors
 
@@ -67,6 +70,67 @@ def _loader(width: int) -> Any:
         return _VectorType(width)(rows, index), emit
 
     return intrinsic(typed)
+
+
+def _gather(_context: Any, rows: Any, table: Any, first: Any, column: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source, indices = (
+            context.make_array(signature.args[i])(context, builder, values[i]) for i in (0, 1)
+        )
+        start, place = (
+            context.cast(builder, values[i], signature.args[i], types.intp) for i in (2, 3)
+        )
+        number, row = start.type, context.get_value_type(_VectorType(4))
+        last, vectors = builder.sub(builder.extract_value(indices.shape, 0), number(1)), []
+        for offset in range(8):
+            k = builder.add(start, number(offset))
+            k = builder.select(builder.icmp_signed("<", k, last), k, last)
+            index = builder.load(
+                builder.gep(indices.data, [builder.add(builder.shl(k, number(2)), place)])
+            )
+            address = builder.gep(
+                builder.bitcast(source.data, row.as_pointer()), [builder.zext(index, number)]
+            )
+            vectors.append(builder.load(address, align=4))
+        return context.make_tuple(builder, signature.return_type, _transposed(builder, vectors))
+
+    return types.UniTuple(_VectorType(8), 3)(rows, table, first, column), emit
+
+
+def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
+    """The x, y and z of eight vectors, by the shuffles that AVX has single instructions for."""
+
+    def mixed(a: Any, b: Any, lanes: Sequence[int]) -> Any:
+        return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INDEX, 8), list(lanes)))
+
+    a, b, c, d = (mixed(vectors[i], vectors[i + 4], range(8)) for i in range(4))
+    low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
+    first, second = (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)
+    steps = (low, first), (low, second), (high, first)
+    return [mixed(mixed(a, b, pairs), mixed(c, d, pairs), part) for pairs, part in steps]
+
+
+def _lane(_context: Any, vector: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(*values)
+
+    return types.float32(vector, index), emit
+
+
+def _filled(_context: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _splat(builder, values[0], 8)
+
+    return _VectorType(8)(types.float32), emit
+
+
+def _root(_context: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [values[0].type])
+        name = f"llvm.sqrt.v{vector.width}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return vector(vector), emit
 
 
 def _store(_context: Any, rows: Any, index: Any, vector: Any) -> Any:
@@ -111,6 +175,14 @@ load, load_lanes = _loader(4), _loader(8)
 """load(rows, index)"""
 store: Any = intrinsic(_store)
 """store(rows, index, vector)"""
+gather: Any = intrinsic(_gather)
+"""gather(rows, table, first, column): x, y and z of the rows that eight of an (N, 4) uint32 table
+name, from its row `first`. Past its end, the last is repeated."""
+lane: Any = intrinsic(_lane)
+"""lane(vector, index)"""
+filled: Any = intrinsic(_filled)
+"""filled(number): `Lanes` that all hold it"""
+root: Any = intrinsic(_root)
 if_negative: Any = intrinsic(_if_negative)
 """if_negative(sign, then, otherwise), lane by lane"""
 dot = _binary(_dot, types.float32)
