@@ -24,7 +24,7 @@ _CONTACT_MARGIN = 0.003
 """Beyond the thickness, and what the layers' present speeds would close in a round and a half."""
 _SWEEP_SKINS, _ROUNDS_AHEAD = 1.3, 1.5
 """The margins of the searches for contacts: in distance, and in time."""
-_SKIN, _SWEEP_ROUNDS = 0.0025, 8
+_SKIN, _SWEEP_ROUNDS = 0.003, 12
 """Near pairs are kept for so many rounds, or until a vertex is this far from its expected path."""
 _SHARP_ANGLE, _CREASE_ANGLE = 0.06, 0.7
 _MAX_SPEED = 0.8
