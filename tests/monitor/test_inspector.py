@@ -7,6 +7,8 @@ import pytest
 import shapely
 
 from foldback_core.types import GRIPPER
+from foldback_garments.folds.expectation import Expectation
+from foldback_monitor.inspection.crease_error import crease_error
 from foldback_monitor.inspection.inspector import FoldInspector
 from support.simulated_views import Bench
 
@@ -80,3 +82,14 @@ def test_a_mask_that_has_strayed_from_the_garment_is_no_reason_to_start_over():
     view = bench.look()
     found = inspect(before, stage, replace(view, points=view.points + np.array([0, 0.5, 0])))
     assert not found.neat and found.quality > 0.2 and "not seen" in found.message
+
+
+@pytest.mark.parametrize(
+    ("crease_at", "least", "most"), [(0, 0, 0.004), (0.04, 0.025, 0.05), (0.13, 0, 0)]
+)
+def test_creases_are_held_to_the_nearest_known_fold_unless_they_mean_another(
+    crease_at, least, most
+):
+    towel = np.array([[0.5, -0.35], [0.9, -0.35], [0.9, 0.35], [0.5, 0.35]])
+    creases = np.array([[[0.7, 0], [1, 0]], [[0.7, crease_at], [0, 1]]])
+    assert least <= crease_error(Expectation(towel, creases)) <= most

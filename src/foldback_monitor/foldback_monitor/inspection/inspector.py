@@ -12,8 +12,8 @@ from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
-LIMITS = Misfit(protrusion=0.019, gap=0.05, scatter=0.013, swell=0.0058, loft=0.022, ridge=0.017)
-"""Each is over what nearly all clearly neat folds showed, on tuning seeds in simulation."""
+LIMITS = Misfit(0.025, 0.063, 0.034, 0.015, 0.049, 0.025, bumps=0.0065, creases=0.037)
+"""Any one of these makes a fold untidy by itself. They were fitted to simulated tuning folds."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
     "cloth falls {:.0f} mm short of the expected outline",
@@ -21,6 +21,8 @@ _WORDS = (
     "the fold is {:.0f} mm too wide all around",
     "it stands {:.0f} mm higher than its layers would",
     "a ridge of {:.0f} mm runs across it",
+    "its top is bumpy, with steps of {:.0f} mm",
+    "its creases leave the cloth {:.0f} mm from its place on average",
 )
 _STEEPNESS = 3
 _LOST = 1.5
@@ -102,6 +104,6 @@ class FoldInspector:
             return _inspection(expected, before.thickness, _LOST, "it is not seen where it lay")
         expected = aligned(expected, edge)
         found = misfit(expected, before.thickness, seen, edge, observation)
-        worst = int(np.argmax(shares := np.divide(found, LIMITS)))
+        worst = int(np.argmax(shares := np.maximum(found, 0) / LIMITS))
         message = _WORDS[worst].format(1000 * found[worst])
-        return _inspection(expected, before.thickness, float(shares[worst]), message)
+        return _inspection(expected, before.thickness, float(np.linalg.norm(shares)), message)

@@ -10,8 +10,10 @@ from foldback_garments.folds.expectation import Expectation
 from foldback_garments.folds.neatness import thickest_stack
 from foldback_garments.recognition.alignment import alignment, in_view, ring_of
 from foldback_garments.recognition.silhouette import Silhouette
+from foldback_monitor.inspection.crease_error import crease_error
 
 _RIM, _LEAST_MIDDLE, _LEAST_POINTS, _RIDGE_QUANTILES = 0.045, 0.08, 20, (0.2, 0.95)
+_FINGER = 0.016
 _ROLLS = 0.0045
 """The cloth in its creases' rolls draws a good fold's outline in by this much on average."""
 
@@ -33,6 +35,10 @@ class Misfit(NamedTuple):
     ridge: float
     """How uneven its middle is, beyond what its layers explain. A corner that was left behind
     makes a crease there, and may not show in the outline."""
+    bumps: float
+    """How much the height changes over a finger's width, in the steepest quarter of its middle."""
+    creases: float
+    """See `crease_error`. A poor plan that is carried out well shows in nothing else."""
 
 
 def aligned(expected: Expectation, edge: Array) -> Expectation:
@@ -54,6 +60,16 @@ def _ridge(expected: Expectation, thickness: float, seen: Silhouette) -> float:
     )
 
 
+def _bumps(seen: Silhouette) -> float:
+    places = seen.points[:, :2]
+    places = places[shapely.contains_xy(seen.shape.buffer(-_RIM / 2), *places.T)]
+    if len(places) < _LEAST_POINTS:
+        return 0.0
+    steps = np.eye(2) * _FINGER / 2
+    rises = (seen.heights.at(places + step) - seen.heights.at(places - step) for step in steps)
+    return float(np.quantile(np.hypot(*rises), 0.75))
+
+
 def misfit(
     expected: Expectation, thickness: float, seen: Silhouette, visible: Array, view: Observation
 ) -> Misfit:
@@ -69,4 +85,6 @@ def misfit(
         float(np.where(shapely.contains(expected.shape, edge), -apart, apart).mean()) + _ROLLS,
         seen.peak - thickest_stack(expected.layers) * thickness,
         _ridge(expected, thickness, seen),
+        _bumps(seen),
+        crease_error(expected),
     )
