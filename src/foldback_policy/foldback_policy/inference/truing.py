@@ -25,9 +25,12 @@ _MOST_MISS = 0.07
 """A place that is farther from a known fold's is meant otherwise, and is left alone."""
 _UP_THE_SLEEVE, _LONGEST_LEFT_OUT = 0.12, 0.04
 _BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
+_STEEPER = 0.35
 _RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
 """How much of a pick's shift and of a place's is made, on the way from one to the other."""
-_HALVINGS = ("first-half", "second-half", "ends")
+_SLEEVES = ("sleeves", "long-sleeve")
+_FURTHER_SLEEVE, _FURTHER_BODY = 0.009, 0.003
+"""How far past its mirror image a top's flap is laid, since its thick creases take up cloth."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,15 @@ def _to_the_middle(shape: shapely.Polygon, pick: Array, crease: Crease) -> Array
     return np.clip(off, -_MOST_SLIDE, _MOST_SLIDE) * crease.along
 
 
+def _steepen(carry: Array) -> None:
+    """Bring a hand down later. Low, a stiff flap shoves the layers beneath it out of the fold."""
+    way = carry[-1, :3] - carry[0, :3]
+    along = np.clip((carry[:, :2] - carry[0, :2]) @ way[:2] / (way[:2] @ way[:2]), 0, 1)
+    carry[:, 2] += (
+        _STEEPER * (carry[:, 2] - carry[0, 2] - along * way[2]) * np.maximum(along - 0.5, 0)
+    )
+
+
 class Reading:
     """`strategy` is None if the garment was not recognised, or the plan is of no known fold."""
 
@@ -109,7 +121,7 @@ class Reading:
         )
 
     def trued(self, cursor: int, view: Observation, centres: bool = False) -> Actions:
-        """The actions. If the next stage folds in half, each hand lays its pick's mirror image.
+        """The actions. If the next stage turns cloth over, each hand lays its pick's mirror image.
 
         With `centres`, a hand that carries a flap alone picks at the middle of its end.
         """
@@ -120,7 +132,7 @@ class Reading:
         actions = self._actions.copy()
         stages = zip(self._flaps, self.strategy.stages, self.strategy.layers, strict=False)
         for flap, stage, layers in stages:
-            if flap.index == index and stage.kind in _HALVINGS:
+            if flap.index == index:
                 pick, place = keys[2 * index : 2 * index + 2]
                 closes, opens = min(pick.steps), max(place.steps)
                 ramp = (closes - 8, closes - 2, closes, opens - 1, place.stop - 1, place.stop + 7)
@@ -129,6 +141,8 @@ class Reading:
                 misses = self._misses(flap, stage, footprint(layers), view, centres)
                 for arm, shifts in misses.items():
                     actions[cursor:, arm, :2] += shares @ shifts
+                    if stage.kind == "second-half" and self._frame.family == "top":
+                        _steepen(actions[closes : opens + 1, arm])
         return actions
 
     def _misses(
@@ -140,12 +154,15 @@ class Reading:
             return turned(flat + flap.shift, self._frame.yaw) + self._frame.centre
 
         locate, misses = locator(shapely.transform(shape, on_table), view), {}
-        alone = centres and len(flap.carries) == len(stage.creases)
+        alone = centres and len(flap.carries) == len(stage.creases) and stage.kind not in _SLEEVES
+        further = _FURTHER_SLEEVE if stage.kind in _SLEEVES else _FURTHER_BODY
+        further *= self._frame.family == "top"
         for carry in flap.carries:
             pick, crease = on_table(carry.pick), _crease(carry, stage)
             held = carry.pick - turned(locate(pick) - pick, -self._frame.yaw)
             slide = _to_the_middle(shape, held, crease) if alone else np.zeros(2)
-            miss = locate(on_table(crease.mirror(held + slide))) - on_table(carry.place)
+            goal = crease.mirror(held + slide) - further * crease.outward
+            miss = locate(on_table(goal)) - on_table(carry.place)
             if np.linalg.norm(miss) < _MOST_MISS:
                 misses[carry.arm] = np.array([turned(slide, self._frame.yaw), miss])
         return misses
