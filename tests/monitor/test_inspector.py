@@ -74,14 +74,14 @@ def test_a_garment_that_is_gone_is_not_neat():
     view = bench.look()
     found = inspect(before, stage, replace(view, garment=np.zeros_like(view.garment)))
     assert (found.neat, found.message) == (False, "no garment was seen")
-    assert 0.1 < found.quality < 0.5, "losing sight of it is no reason to start over"
+    assert 0.4 < found.quality < 0.5, "losing sight of it is no reason to start over"
 
 
 def test_a_mask_that_has_strayed_from_the_garment_is_no_reason_to_start_over():
     bench, stage, before = start()
     view = bench.look()
     found = inspect(before, stage, replace(view, points=view.points + np.array([0, 0.5, 0])))
-    assert not found.neat and found.quality > 0.2 and "not seen" in found.message
+    assert not found.neat and found.quality > 0.4 and "not seen" in found.message
 
 
 @pytest.mark.parametrize(

@@ -219,6 +219,11 @@ class Preparation:
     restartable: bool = True
     """Once `ready`, whether it expects to flatten this garment again if its fold goes wrong."""
 
+    @property
+    def cost(self) -> float:
+        """Toward a method's `manoeuvres`."""
+        return 0.0 if self.kind == "ready" else 0.5 if self.failed else 1.0
+
 
 @dataclass(frozen=True, eq=False)
 class Inspection:

@@ -44,7 +44,7 @@ class Handling:
                     run.name_garment(step.garment)
                     run.progress.emit("recognised", step.message, preparation=step)
                 return last
-            if sum(each.kind != "ready" for each in self._done) > self._most:
+            if sum(each.cost for each in self._done) > self._most:
                 raise FoldBackError(ErrorCode.NO_PLAN, f"the preparer is still {step.message}")
             run.progress.emit("preparing", step.message, preparation=step)
             run.executor.check(lead_in(run.state.hands, step.actions))

@@ -25,7 +25,7 @@ _WORDS = (
     "its creases leave the cloth {:.0f} mm from its place on average",
 )
 _STEEPNESS = 3
-_LOST = 1.5
+_LOST = 1.1
 """The share for a garment that the mask has lost: not neat, but no reason to start over."""
 _LEAST_POINTS = 50
 _THICKNESS, _OUTLINE_TOLERANCE = (0.001, 0.006), 0.002

@@ -225,6 +225,7 @@ class Repairer:
             actions, problem = eased(each.actions, (left, right), self._cell, check)
             if problem is None:
                 option.plan = replace(each, actions=actions)
+                option.picks = screening.pick_positions(actions, key, self._failure.arms)
                 return True
         option.outcome = screening.UNSAFE
         return False

@@ -101,9 +101,7 @@ class _Situation:
     ) -> None:
         self._cell, self._task, self._view, self._found, self._done = cell, task, view, found, done
         self._seen, self._made = Silhouette.of(view), _since_the_last_fold(done)
-        self._may_move = (
-            sum(0.5 if step.failed else 1 for step in self._made) < task.method.manoeuvres
-        )
+        self._may_move = sum(step.cost for step in self._made) < task.method.manoeuvres
         x, y = found.centre
         what = f"a {found.category}".replace("a pants", "pants")
         self._ready = Preparation(
