@@ -1,4 +1,4 @@
-"""The paths by which a garment is lifted and laid out."""
+"""The paths by which a garment is lifted, laid out and dragged."""
 
 from dataclasses import replace
 from types import SimpleNamespace
@@ -10,6 +10,7 @@ import shapely
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.robot.motion import hand_span
 from foldback_core.types import GRIPPER
+from foldback_policy.preparation.dragging import drags
 from foldback_policy.preparation.grips import Side, staggered
 from foldback_policy.preparation.lays import toward_the_robot
 from foldback_policy.preparation.motions import first_safe
@@ -47,3 +48,12 @@ def test_the_hand_on_a_sleeve_leads_so_that_the_body_hangs_straight():
     top = shapely.box(0.4, -0.3, 0.8, 0.3) | shapely.box(0.8, 0.15, 0.95, 0.3)
     side = staggered(Side(np.array([[0.78, -0.28], [0.93, 0.28]])), top)
     assert side.lead == pytest.approx(0.15, abs=0.04)
+
+
+@pytest.mark.parametrize(("length", "overhang", "tension"), [(0.9, 0.09, 0.02), (0.4, 0.016, 0)])
+def test_only_a_long_side_is_dragged_inside_its_corners_and_taut(length, overhang, tension):
+    towel = shapely.box(0.3, -length / 2, 0.6, length / 2)
+    carry = next(drags(towel, lambda edge, _: abs(edge[:, 0].min() - 0.5), 0.016, False))
+    spans = np.linalg.norm(np.diff(carry.waypoints, axis=1), axis=2)[:, 0]
+    assert spans[0] == pytest.approx(length - 2 * overhang, abs=0.001)
+    assert spans[1:] == pytest.approx(spans[0] + tension)

@@ -20,6 +20,7 @@ from foldback_policy.preparation.dragging import drags
 from foldback_policy.preparation.grips import Side
 from foldback_policy.preparation.lays import drawings, toward_the_robot
 from foldback_policy.preparation.motions import first_safe
+from foldback_policy.preparation.pulls import openings, outward_pulls
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import background_node
 from foldback_ros.nodes.waiting import wait_until
@@ -138,10 +139,15 @@ def test_cancel_during_a_move(rig):
 
 
 WIDE_SIDE = Side(np.array([[0.8, -0.25], [0.8, 0.25]]), lead=0.1)
+STRIP = shapely.box(0.5, -0.2, 0.7, 0.2)
+POINTS = np.array([[0.52, 0, 0.003], [0.68, 0, 0.02]])
+HALVED = SimpleNamespace(shape=STRIP, points=POINTS, heights=SimpleNamespace(at=lambda p: p[:, 0]))
 MOVES = {
     "draw": lambda: drawings(np.array([0.7, 0.1]), 1.0),
     "lay": lambda: toward_the_robot(WIDE_SIDE, 0.75),
     "drag": lambda: drags(shapely.box(0.8, -0.2, 1.0, 0.2), lambda e, _: e.max(), 0.02, False),
+    "pull": lambda: outward_pulls(HALVED, np.array([[0.68, 0.18]])),
+    "peel": lambda: openings(HALVED, 0),
 }
 
 
@@ -151,7 +157,7 @@ def test_a_preparers_move_stops_at_its_highest_and_the_arms_get_home(rig, move, 
     cell, view = load_cell(rig.nodes.folder / "cell.yaml"), SimpleNamespace(state=rig.arms.begin())
     actions, _ = first_safe(MOVES[move](), view, cell, [])
     top = np.where(actions[..., 7], actions[..., 2], -1).max(axis=1).argmax()
-    assert (actions[top, :, 2].max() > 0.6) == (move != "drag")
+    assert (actions[top, :, 2].max() > 0.6) == (move in ("draw", "lay"))
     rig.arms.execute(lead_in(view.state.hands, actions[: top + 1]))
     motion, now = rig.under_way(actions[top + 1 :]), rig.sim.now
     if cause == "cancel":

@@ -94,9 +94,6 @@ def test_refinement_keeps_the_past_and_the_order(view, plan, method, seed, curso
 def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
     policy, view, plan, method, seed, arms
 ):
-    if len(arms) == 2 and not method.wider_repair:
-        # Unsteered, both picks seldom get clear at once, and there must be a result to examine.
-        method = method.model_copy(update={"exclusion_radius": 0.0})
     method = method.model_copy(update={"batches": 12})
     broken, failure = failing(plan, arms, method)
     repairer = Repairer(policy, Cell(), method, view, broken, failure)

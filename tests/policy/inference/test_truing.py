@@ -107,3 +107,27 @@ def test_a_stage_that_carries_nothing_is_doubted(towel):
     idle = actions[:32].copy()
     idle[11:, :, :2] = idle[11, :, :2]
     assert Reading(np.concatenate([idle, actions]), frame).is_doubtful
+
+
+@pytest.fixture(scope="module")
+def tshirt():
+    return planned(Bench(garment="tshirt", seed=2, rotate=0))
+
+
+def test_a_sleeve_that_is_laid_short_is_brought_in(tshirt):
+    view, frame, actions = tshirt
+    pick, place = find_key_actions(actions, KeyActionSettings())[:2]
+    arm, spoiled = pick.arms[0], actions.copy()
+    way = actions[place.steps[0], arm, :2] - actions[pick.steps[0], arm, :2]
+    spoiled[pick.stop : place.stop, arm, :2] -= 0.04 * way / np.linalg.norm(way)
+    trued = Reading(spoiled, frame).trued(pick.start, view, centres=True)
+    assert np.linalg.norm((trued - actions)[place.steps[0], arm]) < 0.02
+    assert np.array_equal(trued[: pick.steps[0] + 1], actions[: pick.steps[0] + 1])
+
+
+def test_a_tops_last_flap_comes_down_later_but_lets_go_as_low(tshirt):
+    view, frame, actions = tshirt
+    *_, pick, place = find_key_actions(actions, KeyActionSettings())
+    raised = (Reading(actions, frame).trued(pick.start, view) - actions)[:, pick.arms[0], 2]
+    assert 0.005 < raised.max() < 0.03 and raised.argmax() > (pick.steps[0] + place.steps[0]) / 2
+    assert raised[place.steps[0] :] == pytest.approx(0, abs=1e-9)

@@ -38,12 +38,9 @@ def _with_cells(log_p: Array, logits: Array) -> Array:
 def _decided(log_p: Array) -> Array:
     """For the likeliest cells of the likeliest fold, which need not have the likeliest cell."""
     cells = log_softmax(log_p[:, :IDLE], axis=1)
-    around = ndimage.uniform_filter(
-        np.exp(cells).reshape(-1, SIDE, SIDE), _NEIGHBOURHOOD, axes=(1, 2)
-    )
-    return _with_cells(
-        log_p, _SHARP * cells + _DECISIVENESS * np.log(around.reshape(cells.shape).clip(1e-9))
-    )
+    maps = np.exp(cells).reshape(-1, SIDE, SIDE)
+    around = ndimage.uniform_filter(maps, _NEIGHBOURHOOD, axes=(1, 2)).reshape(cells.shape)
+    return _with_cells(log_p, _SHARP * cells + _DECISIVENESS * np.log(around.clip(1e-9)))
 
 
 def _varied(log_p: Array, covered: Array) -> Array:
@@ -70,7 +67,10 @@ def _drafted(odds: Odds, tokens: Array, rng: np.random.Generator) -> Array:
 def agreeing_odds(
     odds: Odds, covered: Array, tokens: Array, where: Array, rng: np.random.Generator
 ) -> Array:
-    """(K, codes) for the K places of `where`, which are masked in the (B, 2, N) `tokens`."""
+    """(K, codes) for the K places of `where`, which are masked in the (B, 2, N) `tokens`.
+
+    A pick is varied if its whole window is masked after its approach, as only a repair leaves it.
+    """
     draft, arm, index = np.nonzero(where)
     rows, slot = np.arange(len(draft)), index % TOKENS
     others = _drafted(odds, tokens, rng)[draft]
