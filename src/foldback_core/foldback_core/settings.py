@@ -129,7 +129,7 @@ class Method(Settings):
     )
     screen_picks: bool = Field(True, description="Reject a candidate that picks off the cloth")
     true_places: bool = Field(
-        True, description="Move the places of a fold in half onto the landmarks' crease"
+        True, description="Move each flap's places to suit the landmarks' crease"
     )
     pin_cloth: bool = Field(
         True, description="A hand that keeps its grip rolls back only as far as the table"
