@@ -98,3 +98,11 @@ def _rectangle_yaw(corners: Array) -> float:
 def largest_part(shape: shapely.Geometry) -> shapely.Polygon:
     """Without its holes."""
     return shapely.Polygon(max(shapely.get_parts(shape), key=shapely.area).exterior)
+
+
+def box_sides(shape: shapely.Polygon, least_share: float) -> Array | None:
+    """(2,) of its least box, the shorter first, if it fills that share of it."""
+    box = shapely.oriented_envelope(shape)
+    if shape.area < least_share * box.area:
+        return None
+    return np.sort(np.linalg.norm(np.diff(shapely.get_coordinates(box)[:3], axis=0), axis=1))

@@ -1,7 +1,7 @@
 """Reading a plan as one of its garment's known folds, and truing its places to that fold's creases.
 
 The policy chooses the fold, the hands, the picks and the paths. Its places miss by about a
-centimetre, and by three after some retries, which is enough to spoil a fold in half.
+centimetre, and by three after some retries, which is enough to spoil a fold.
 """
 
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ _MOST_MISS = 0.07
 _UP_THE_SLEEVE, _LONGEST_LEFT_OUT = 0.12, 0.04
 _BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
 _STEEPER = 0.35
+"""A descent's height grows by this, times how far past the middle of its way it is."""
 _RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
 """How much of a pick's shift and of a place's is made, on the way from one to the other."""
 _SLEEVES = ("sleeves", "long-sleeve")

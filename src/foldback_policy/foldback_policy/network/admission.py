@@ -10,6 +10,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Settings
 from foldback_core.types import Array, Observation
 from foldback_garments.categories import FOLDING_AREA
+from foldback_garments.outline import box_sides
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.recogniser import LEAST_FIT
 
@@ -81,10 +82,7 @@ def _not_flat(found: Recognition) -> str | None:
 def _box_sides(found: Recognition) -> Array | None:
     """Of a rectangle that fills its least box. The net knows only those of the usual sizes."""
     outline = shapely.Polygon(found.outline.points)
-    box = shapely.oriented_envelope(outline)
-    if found.family != "rectangle" or outline.area < _RECTANGULAR * box.area:
-        return None
-    return np.sort(np.linalg.norm(np.diff(shapely.get_coordinates(box)[:3], axis=0), axis=1))
+    return box_sides(outline, _RECTANGULAR) if found.family == "rectangle" else None
 
 
 def _wrong_outline(observation: Observation, found: Recognition) -> str | None:

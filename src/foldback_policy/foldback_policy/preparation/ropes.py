@@ -31,6 +31,10 @@ def _farthest(seen: Silhouette, place: Array) -> Array:
     return seen.edge[np.linalg.norm(seen.edge - place, axis=1).argmax()]
 
 
+def _nearest(corners: Array, places: Array) -> Array:
+    return corners[np.linalg.norm(corners - places[:, None], axis=2).argmin(axis=1)]
+
+
 def _ends(seen: Silhouette, place: Array) -> Array:
     """(2, 2) the end that was let go at `place`, and the tail."""
     tail = _farthest(seen, place)
@@ -61,7 +65,7 @@ def by_both_ends(seen: Silhouette, place: Array) -> Iterator[Carry]:
 def by_an_end_and_a_flap(seen: Silhouette, held: Array) -> Iterator[Carry]:
     """Any such pair are neighbours. The farthest apart leave the least to hang."""
     corners = corners_of(seen.shape)
-    ends = corners[np.linalg.norm(corners - held[:, None], axis=2).argmin(axis=1)]
+    ends = _nearest(corners, held)
     depths = corners[:, 0] - held[:, 0].mean()
     flaps = corners[depths > _TRAILING * depths.max()]
     for pair in sorted(map(np.array, product(ends, flaps)), key=_span, reverse=True):
@@ -72,10 +76,7 @@ def by_an_end_and_a_flap(seen: Silhouette, held: Array) -> Iterator[Carry]:
 def by_its_limbs(seen: Silhouette, held: Array) -> Iterator[Carry]:
     """Of three ends, the stoutest is the waist or the hem. Held by the others, it trails flat."""
     tail = seen.edge[np.linalg.norm(seen.edge - held[:, None], axis=2).min(axis=0).argmax()]
-    corners = corners_of(seen.shape)
-    ends = np.array(
-        [*corners[np.linalg.norm(corners - held[:, None], axis=2).argmin(axis=1)], tail]
-    )
+    ends = np.array([*_nearest(corners_of(seen.shape), held), tail])
     bulks = shapely.area(seen.shape & shapely.buffer(shapely.points(ends), _LIMB_RADIUS))
     if bulks.argmax() < 2:
         yield from _lays_by(seen, np.delete(ends, bulks.argmax(), 0), HIGHEST)

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array, Preparation
+from foldback_garments.outline import box_sides
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.recogniser import LEAST_FIT
 from foldback_garments.recognition.silhouette import Silhouette
@@ -55,9 +56,8 @@ def _sleeves_are_out(found: Recognition, past: History) -> bool:
 
 def is_halved(seen: Silhouette) -> bool:
     """Whether it is a rectangle that is too narrow for any garment."""
-    box = shapely.oriented_envelope(seen.shape)
-    sides = np.linalg.norm(np.diff(shapely.get_coordinates(box), axis=0), axis=1)
-    return bool(sides.min() < _NARROWEST and seen.shape.area > _BOXY * box.area)
+    sides = box_sides(seen.shape, _BOXY)
+    return bool(sides is not None and sides[0] < _NARROWEST)
 
 
 def is_nearly_spread(seen: Silhouette, found: Recognition) -> bool:
