@@ -175,3 +175,14 @@ def test_a_pick_beside_the_seen_cloth_is_allowed_only_where_the_table_is_hidden(
     assert off_cloth(near, view)
     assert not off_cloth(near, hidden)
     assert off_cloth(far, hidden)
+
+
+@pytest.mark.parametrize("arm", ARMS)
+def test_one_stream_for_both_arms_is_repaired_whichever_hand_failed(view, arm):
+    method = method_named("paper-backbone", {"exclusion_radius": 0})
+    planner, task = LearnedPlanner(Cell()), Task(method=method)
+    first = planner.plan(task, view)
+    broken, failure = failing(first, (arm,), method)
+    new, held = planner.repair(task, view, broken, failure).plan, 1 - arm
+    at_pick = (each.actions[keys(each)[0].steps[held], held] for each in (new, first))
+    assert np.array_equal(*at_pick)

@@ -84,7 +84,8 @@ class Repairer:
             self.mask[holding, : window_tokens(keys[stage[-1]]).stop] = False
             self.mask |= self._reopened
         self._drawn = self.mask.copy()
-        self._rescored = bool(self._drawn[self._spliced].T[self._window[0]].any())
+        streams = [arm % policy.STREAMS for arm in self._spliced]
+        self._rescored = bool(self._drawn[streams].T[self._window[0]].any())
         self.mask |= self._window & self._rescored
         self._prefix = int((self.mask | self._window).any(axis=0).argmax())
         # Planning a reopened approach, the policy is told where the hands were when it began.
