@@ -17,7 +17,7 @@ _FAST = {"nnan", "ninf", "nsz", "contract"}
 @njit(cache=True, fastmath=_FAST, inline="always")
 def _shorten(
     xyz: Array, squares: Array, first: int, stop: int, x: float, y: float, z: float
-) -> int:
+) -> np.int32:
     """Lower a tile's squared distances to those from a new sample. Returns the largest's bits.
 
     Floats that are not negative compare as their bits do, and a maximum of integers vectorises.

@@ -18,7 +18,7 @@ _MEANT_OTHERWISE = 0.06
 def crease_error(expected: Expectation) -> float:
     """The mean distance of the cloth from its place in the nearest known fold, or else 0."""
     flat = shapely.Polygon(expected.flat).buffer(0)
-    axes = (np.arange(*ends, _PITCH) for ends in np.reshape(flat.bounds, (2, 2)).T)
+    axes = (np.arange(low, high, _PITCH) for low, high in np.reshape(flat.bounds, (2, 2)).T)
     points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
     points = points[shapely.contains_xy(flat, *points.T)]
     if len(expected.creases) < 2 or len(points) < _LEAST_POINTS:

@@ -8,7 +8,7 @@ from foldback_camera.ingest import IngestCamera
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.loop import fold
-from foldback_core.settings import Task
+from foldback_core.settings import Method, Task
 from foldback_core.types import Cloud, Failure, Observation, Plan, Repair
 from foldback_executor.executor import ArmExecutor
 from foldback_monitor.inspection.inspector import FoldInspector
@@ -79,7 +79,7 @@ class TimedFold:
 
 def timed_fold(scene: Scene, clock: Callable[[], float], camera_width: int = WIDTH) -> TimedFold:
     """Thinking is all the time that is not the simulator's, once the models are loaded."""
-    task = Task(garment=scene.garment)
+    task = Task(garment=scene.garment, method=Method(restarts=0))
     world = _MeteredWorld(scene, camera_width, clock)
     planner, monitor = _RecordingPlanner(world.cell), GraspMonitor()
     planner.ingest_settings(task)
