@@ -5,7 +5,9 @@ from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.robot.baxter import HOME, LOWER, MAX_SPEED, UPPER
-from foldback_core.robot.kinematics import hands_at, solve_path
+from foldback_core.robot.clearance import clearances
+from foldback_core.robot.kinematics import hands_at, reaching_orientation, solve_path
+from foldback_core.robot.transit import lead_in
 from foldback_executor.executor import ArmExecutor
 from foldback_executor.settings import MotionSettings
 from foldback_executor.stream import stream_through
@@ -157,6 +159,20 @@ def test_home_lifts_off_the_table_before_it_moves_sideways():
     way = tips(arms.commands)
     sideways = np.linalg.norm(way[..., :2] - low[:, :2], axis=2)
     assert sideways[way[..., 2] < TABLE_Z + 0.1].max() < 0.005
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [((0.73, 0.29), (0.38, 0.66)), ((0.57, 0.45), (0.46, 0.64))]
+)
+def test_an_arm_that_reaches_under_the_other_finds_its_way_home(left, right):
+    arms, executor = rig()
+    crossed = np.zeros((1, 2, 8))
+    for arm, place in enumerate((left, right)):
+        crossed[:, arm, :3] = *place, TABLE_Z + 0.13
+        crossed[:, arm, 3:7] = reaching_orientation(arm, crossed[:, arm, :3]).as_quat()
+    executor.execute(lead_in(AT_HOME.hands, crossed))
+    np.testing.assert_allclose(executor.home().joints, HOME, atol=0.003)
+    assert clearances(np.array(arms.commands), Cell().fingertip_offset)[0].min() > 0
 
 
 def test_home_is_refused_from_under_the_table():

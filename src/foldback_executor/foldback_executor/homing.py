@@ -1,31 +1,44 @@
 """A checked way from any pose to the home pose."""
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.robot.kinematics import solve_path
+from foldback_core.robot.clearance import clearances
+from foldback_core.robot.kinematics import hands_in, solve_path
 from foldback_core.robot.motion import check_joint_path, refusal
-from foldback_core.types import ARMS, Array, Joints, RobotState
+from foldback_core.types import ARMS, POSITION, Array, Joints, RobotState
 
-_LIFT_HEIGHT = 0.15
-_LIFT_KNOTS = 6
+_LIFT_HEIGHT, _PARTING = 0.15, 0.15
+_OWN_SIDES = (0, 0.3, 0), (0, -0.3, 0)
+_KNOTS = 6
 _KNOT_ANGLE = 0.04
 
 
 def path_home(state: RobotState, cell: Cell) -> Array:
-    """(N, 2, J) knots: lift low hands off the cloth, then go home together, or else in turn."""
-    lift = np.stack([_lift(arm, state, cell) for arm in ARMS], axis=1)
-    lifted, home = lift[-1], cell.model.home
+    """(N, 2, J) knots: lift low hands off the cloth, then go home together, or else in turn.
+
+    Arms that are in each other's way first draw apart, or one of them aside, back or up.
+    """
+    rises = np.maximum(np.add(cell.floor_z, _LIFT_HEIGHT) - state.hands[:, 2], 0)
+    lift, home = _straight(state.joints, np.outer(rises, (0, 0, 1)), cell), cell.model.home
+    lowest = clearances(lift[-1:], cell.fingertip_offset, cell.model)[1]
     refused = []
-    for via in (lifted, np.stack([home[0], lifted[1]]), np.stack([lifted[0], home[1]])):
-        path = np.concatenate([lift, _line(lifted, via), _line(via, home)])
-        try:
-            check_joint_path(path, cell)
-        except FoldBackError as error:
-            refused.append(error)
-        else:
-            return path
+    # An arm that may be under the table's edge must not be swung about.
+    for shifts in [np.zeros((2, 3)), *(_partings(state) if (lowest > cell.floor_z).all() else ())]:
+        start = np.concatenate([lift, _straight(lift[-1], shifts, cell)[1:]])
+        free = start[-1]
+        for via in (free, np.stack([home[0], free[1]]), np.stack([free[0], home[1]])):
+            path = np.concatenate([start, _line(free, via), _line(via, home)])
+            try:
+                check_joint_path(path, cell)
+            except FoldBackError as error:
+                refused.append(error)
+            else:
+                return path
     how = "by hand or from their pendants" if cell.controlled else "by their cuffs"
     raise refusal(
         f"none of {len(refused)} ways home is clear; guide the arms apart and up {how} "
@@ -33,16 +46,29 @@ def path_home(state: RobotState, cell: Cell) -> Array:
     )
 
 
-def _lift(arm: int, state: RobotState, cell: Cell) -> Array:
-    """Straight up from the measured angles, for as far as the arm can follow smoothly."""
-    poses = np.tile(state.hands[arm], (_LIFT_KNOTS, 1))
-    rise = max(0.0, cell.floor_z[arm] + _LIFT_HEIGHT - poses[0, 2])
-    poses[:, 2] += np.linspace(0, rise, _LIFT_KNOTS + 1)[1:]
-    angles, reached = solve_path(arm, poses, state.joints[arm], cell.fingertip_offset, cell.model)
-    path = np.vstack([state.joints[arm], angles])
-    smooth = np.abs(np.diff(path, axis=0)).max(axis=1) <= cell.limits.joint_jump
-    usable = np.cumprod(reached & smooth).sum() if rise else 0
-    return path[np.minimum(np.arange(len(path)), usable)]
+def _partings(state: RobotState) -> Iterator[Array]:
+    """(2, 3) shifts of the hands."""
+    apart = (state.hands[0, POSITION] - state.hands[1, POSITION]) * (1, 1, 0)
+    apart /= np.linalg.norm(apart) + 1e-9
+    yield _PARTING * np.array([apart, -apart])
+    for way, moving in product((_OWN_SIDES, (-_PARTING, 0, 0), (0, 0, _PARTING)), np.eye(2)):
+        yield moving[:, None] * way
+
+
+def _straight(joints: Joints, shifts: Array, cell: Cell) -> Array:
+    """From `joints`, each hand goes by its shift for as far as the arm can follow smoothly."""
+    if not shifts.any():
+        return joints[None]
+    paths = []
+    for arm, hand in zip(ARMS, hands_in(cell, joints), strict=True):
+        poses = np.tile(hand, (_KNOTS, 1))
+        poses[:, POSITION] += np.linspace(0, shifts[arm], _KNOTS + 1)[1:]
+        angles, reached = solve_path(arm, poses, joints[arm], cell.fingertip_offset, cell.model)
+        path = np.vstack([joints[arm], angles])
+        smooth = np.abs(np.diff(path, axis=0)).max(axis=1) <= cell.limits.joint_jump
+        usable = np.cumprod(reached & smooth).sum() if shifts[arm].any() else 0
+        paths.append(path[np.minimum(np.arange(len(path)), usable)])
+    return np.stack(paths, axis=1)
 
 
 def _line(start: Joints, end: Joints) -> Array:
