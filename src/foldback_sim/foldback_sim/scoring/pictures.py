@@ -11,11 +11,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from foldback_core.formats.files import write_atomically
 from foldback_core.types import Array
+from foldback_garments.folds.overlap import mask_iou
 from foldback_sim.cell.categories import draw_table_color
 from foldback_sim.cell.render import Snapshot, pinhole_rays, render
 from foldback_sim.cell.world import World
 from foldback_sim.scoring.neat import write_cloth
-from foldback_sim.scoring.scorer import reference_of, score, top_down_mask
+from foldback_sim.scoring.scorer import reference_of, top_down_mask
 
 ANIMATION, MASK, STILLS = "fold.gif", "mask.png", "stills.png"
 _SIZE = (480, 340)
@@ -97,7 +98,6 @@ def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
 
 
 def _mask_picture(world: World) -> bytes:
-    result = score(world)
     goal = top_down_mask(reference_of(world)[1][-1], world.cloth.triangles)
     final = top_down_mask(world.cloth.vertices, world.cloth.triangles)
     start = shapely.Polygon(world.garment.on_table(world.garment.outline))
@@ -109,9 +109,8 @@ def _mask_picture(world: World) -> bytes:
             pixels = 320 - 480 * (shapely.get_coordinates(part) - world.garment.centre)[:, ::-1]
             if part.area:
                 ImageDraw.Draw(image).polygon(pixels.ravel().tolist(), fill=color)
-    legend = (
-        f"Simulated. IoU {result.iou:.2f}. Green: both; orange: result only; blue: reference only"
-    )
+    iou = mask_iou(final, goal)
+    legend = f"Simulated. IoU {iou:.2f}. Green: both; orange: result only; blue: reference only"
     _caption(image, legend, _CAPTIONS["finished"])
     return _png(image)
 
