@@ -117,7 +117,7 @@ def ingest(
         garment=garment,
         table=seen.table,
         dense=dense,
-        robot=robot,
+        robot=robot if eye is None else levelled(robot, seen.view, seen.waves, seen.table, eye),
         viewpoint=viewpoint,
         image=cloud.colors if (image or settings.image) and cloud.points.ndim == 3 else None,
         close_up=close_up(to_base(cloud, cell), scene.points[sample[garment]], settings.close_up)

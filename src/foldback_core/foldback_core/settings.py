@@ -131,6 +131,10 @@ class Method(Settings):
     true_places: bool = Field(
         True, description="Move each flap's places to suit the landmarks' crease"
     )
+    sight_hands: bool = Field(
+        True,
+        description="Allow for how far the camera sees each hand from its model",
+    )
     pin_cloth: bool = Field(
         True, description="A hand that keeps its grip rolls back only as far as the table"
     )
@@ -153,7 +157,7 @@ class Method(Settings):
         True, description="Release and park when retries run out, and let a later goal resume"
     )
     manoeuvres: int = Field(
-        24, ge=0, le=100, description="The most drags, turns and flattening moves before a plan"
+        30, ge=0, le=100, description="The most drags, turns and flattening moves before a plan"
     )
     flatten: bool = Field(True, description="Flatten a garment that is crumpled or folded")
     inspect: bool = Field(
@@ -163,7 +167,7 @@ class Method(Settings):
         1, ge=0, le=5, description="How often a flap that lands badly is laid again"
     )
     restarts: int = Field(
-        1, ge=0, le=5, description="How often a spoiled fold is flattened and begun again"
+        2, ge=0, le=5, description="How often a spoiled fold is flattened and begun again"
     )
 
     @property
@@ -196,6 +200,7 @@ ADDITIONS = (
     "best_plan",
     "screen_picks",
     "true_places",
+    "sight_hands",
     "pin_cloth",
     "wider_repair",
     "slide_retries",

@@ -67,7 +67,7 @@ def test_a_fold_of_ones_own_is_left_alone(towel):
 def test_a_garment_that_was_not_recognised_has_no_known_fold(towel):
     view, _, actions = towel
     reading = Reading(actions, LandmarkFrame.of_box(GarmentFrame.around(view)))
-    assert reading.strategy is None and not reading.is_doubtful
+    assert reading.strategy is None and reading.doubt == 0
 
 
 def test_hands_that_carry_opposite_ways_are_doubted(towel):
@@ -75,7 +75,7 @@ def test_hands_that_carry_opposite_ways_are_doubted(towel):
     mixed, held = actions.copy(), np.flatnonzero(actions[:32, 0, GRIPPER])
     carry = slice(held[0], held[-1] + 2)
     mixed[carry, 0, :2] = actions[carry, 0, :2][::-1]
-    assert not Reading(actions, frame).is_doubtful and Reading(mixed, frame).is_doubtful
+    assert Reading(actions, frame).doubt < 1 < Reading(mixed, frame).doubt
 
 
 def test_a_long_sleeve_that_is_taken_far_from_its_cuff_is_doubted():
@@ -86,7 +86,7 @@ def test_a_long_sleeve_that_is_taken_far_from_its_cuff_is_doubted():
     for moves, doubted in ((route.moves, False), ((high, *rest), True)):
         _, frame, actions = planned(bench, moves)
         reading = Reading(actions, frame)
-        assert reading.strategy and reading.is_doubtful == doubted
+        assert reading.strategy and (reading.doubt > 1) == doubted
 
 
 def test_a_lone_hand_picks_at_the_middle_of_a_narrow_strip():
@@ -106,7 +106,7 @@ def test_a_stage_that_carries_nothing_is_doubted(towel):
     _, frame, actions = towel
     idle = actions[:32].copy()
     idle[11:, :, :2] = idle[11, :, :2]
-    assert Reading(np.concatenate([idle, actions]), frame).is_doubtful
+    assert Reading(np.concatenate([idle, actions]), frame).doubt > 1
 
 
 @pytest.fixture(scope="module")
@@ -131,3 +131,22 @@ def test_a_tops_last_flap_comes_down_later_but_lets_go_as_low(tshirt):
     raised = (Reading(actions, frame).trued(pick.start, view) - actions)[:, pick.arms[0], 2]
     assert 0.005 < raised.max() < 0.03 and raised.argmax() > (pick.steps[0] + place.steps[0]) / 2
     assert raised[place.steps[0] :] == pytest.approx(0, abs=1e-9)
+
+
+def test_a_hand_that_is_seen_ahead_of_its_model_places_twice_as_far_back(towel):
+    view, frame, actions = towel
+    pick, place = find_key_actions(actions, KeyActionSettings())[:2]
+    at = place.steps, place.arms, slice(2)
+    way = actions[at][0] - actions[pick.steps[0], pick.arms[0], :2]
+    offsets = np.tile(0.005 * way / np.linalg.norm(way), (2, 1))
+    reading = Reading(actions, frame)
+    change = reading.trued(pick.start, view, offsets=offsets) - reading.trued(pick.start, view)
+    assert change[at] == pytest.approx(-2 * offsets, abs=0.002)
+
+
+def test_a_top_that_is_halved_by_the_middle_of_its_edge_is_doubted(tshirt):
+    _, frame, actions = tshirt
+    pick, place = find_key_actions(actions, KeyActionSettings())[-4:-2]
+    narrow, hands = actions.copy(), actions[pick.start : place.stop, :, :2]
+    narrow[pick.start : place.stop, :, :2] = 0.2 * hands + 0.8 * hands.mean(axis=1, keepdims=True)
+    assert Reading(actions, frame).doubt < 1 < Reading(narrow, frame).doubt < np.inf

@@ -10,6 +10,7 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import Method
 from foldback_core.types import (
     GRIPPER,
@@ -73,19 +74,19 @@ class Generator:
     def _generate(self, model: TokenModel, frame: GarmentFrame, starts: list[Plan]) -> Plan:
         """Draw every token after the cursor, until a plan passes the executor's checks."""
         objections: list[str] = []
-        doubtful: list[Plan] = []
+        doubts: dict[Plan, float] = {}
         for batch, start in product(range(self._method.batches), starts):
             for plan in self._candidates(model, start, batch):
                 if (objection := self._objection(plan.actions, start.cursor)) is None:
                     plan, objection = self._eased(plan)
                 if objection is not None:
                     objections.append(objection)
-                elif self._method.best_plan and Reading(plan.actions, frame).is_doubtful:
-                    doubtful.append(plan)
+                elif self._method.best_plan and (doubt := Reading(plan.actions, frame).doubt) > 1:
+                    doubts[plan] = doubt
                 else:
                     return plan
-        if doubtful:
-            return doubtful[0]
+        if doubts:
+            return min(doubts, key=doubts.__getitem__)
         raise _no_plan(objections)
 
     def _candidates(self, model: TokenModel, start: Plan, batch: int) -> Iterator[Plan]:
@@ -155,7 +156,9 @@ class Generator:
             ordered.reverse()
         plan = next((each for each, problem in map(self._eased, ordered) if not problem), plan)
         if self._method.true_places and any(k.start == plan.cursor for k in keys[::2]):
-            actions = Reading(plan.actions, frame).trued(plan.cursor, self._observation, True)
+            view = self._observation
+            offsets = hand_offsets(view, self._cell) * self._method.sight_hands
+            actions = Reading(plan.actions, frame).trued(plan.cursor, view, True, offsets)
             if not np.array_equal(actions, plan.actions):
                 trued, problem = self._eased(replace(plan, actions=actions))
                 return plan if problem else trued

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, cycle
 
 import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions, order_of, stages_of
+from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import Method
 from foldback_core.types import (
     ARMS,
@@ -206,11 +208,15 @@ class Repairer:
             return screening.OUT_OF_ORDER
         if screening.too_close(picks, self._failure.memory, self._method.exclusion_radius):
             return screening.TOO_CLOSE
-        if self._keeps_near and screening.too_far(picks, self._failure):
+        if self._keeps_near and (screening.too_far(picks, self._failure) or self._overhangs(plan)):
             return screening.TOO_FAR
         if self._method.screen_picks and screening.off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
         return None
+
+    def _overhangs(self, plan: Plan) -> bool:
+        reading = self._method.best_plan and Reading(plan.actions, self._frame)
+        return bool(reading and reading.overhang(self._index // 2) > 1)
 
     def _can_run(self, option: _Option) -> bool:
         """Eases the option's plan, or else gives it its outcome."""
@@ -231,13 +237,17 @@ class Repairer:
         option.outcome = screening.UNSAFE
         return False
 
+    @cached_property
+    def _offsets(self) -> Array:
+        return hand_offsets(self._observation, self._cell) * self._method.sight_hands
+
     def _trued(self, plan: Plan) -> Iterator[Plan]:
         if self._method.true_places:
             # On a strip's end no other place will do, so its middle gets a second try.
             tried = self._failure.memory[self._failure.arms[0]]
             once = (np.linalg.norm(tried - tried[-1], axis=1) < _SAME_END).sum() == 1
-            reading = Reading(plan.actions, self._frame)
-            actions = reading.trued(plan.cursor, self._observation, self._keeps_near and once)
+            reading, centres = Reading(plan.actions, self._frame), self._keeps_near and once
+            actions = reading.trued(plan.cursor, self._observation, centres, self._offsets)
             actions[:, self._spliced] = plan.actions[:, self._spliced]
             yield from self._futures(replace(plan, actions=actions))
 

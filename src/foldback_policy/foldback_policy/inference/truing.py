@@ -4,7 +4,8 @@ The policy chooses the fold, the hands, the picks and the paths. Its places miss
 centimetre, and by three after some retries, which is enough to spoil a fold.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -23,15 +24,17 @@ from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 
 _MOST_MISS = 0.07
 """A place that is farther from a known fold's is meant otherwise, and is left alone."""
-_UP_THE_SLEEVE, _LONGEST_LEFT_OUT = 0.12, 0.04
+_UP_THE_SLEEVE, _LONGEST_LEFT_OUT, _OVERHANG = 0.12, 0.04, 0.135
 _BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
 _STEEPER = 0.35
 """A descent's height grows by this, times how far past the middle of its way it is."""
 _RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
 """How much of a pick's shift and of a place's is made, on the way from one to the other."""
+_EXACT = np.zeros((2, 2))
 _SLEEVES = ("sleeves", "long-sleeve")
-_FURTHER_SLEEVE, _FURTHER_BODY = 0.009, 0.003
-"""How far past its mirror image a top's flap is laid, since its thick creases take up cloth."""
+_FURTHER_SLEEVE, _FURTHER_BODY, _FURTHER_NECK = 0.009, 0.003, 0.005
+_LEAST_CARRY = 0.08
+"""A stiff sleeve that is carried less far springs back."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,13 @@ def _to_the_middle(shape: shapely.Polygon, pick: Array, crease: Crease) -> Array
     return np.clip(off, -_MOST_SLIDE, _MOST_SLIDE) * crease.along
 
 
+def _further(stage: Stage, crease: Crease, held: Array) -> float:
+    """How far past its mirror image a top's flap is laid. Its creases and sleeves take up cloth."""
+    if stage.kind in _SLEEVES:
+        return max(_FURTHER_SLEEVE, _LEAST_CARRY - 2 * float(crease.beyond(held)))
+    return _FURTHER_BODY + _FURTHER_NECK * float(crease.outward[1]) * (stage.kind == "first-half")
+
+
 def _steepen(carry: Array) -> None:
     """Bring a hand down later. Low, a stiff flap shoves the layers beneath it out of the fold."""
     way = carry[-1, :3] - carry[0, :3]
@@ -104,46 +114,68 @@ class Reading:
             self.strategy = nearest if _miss(self._flaps, nearest) < _MOST_MISS else None
 
     @property
-    def is_doubtful(self) -> bool:
-        """Whether it mixes two folds of a known garment, leaves a cuff, or has an idle stage."""
+    def doubt(self) -> float:
+        """Over 1 if it leaves a cuff or a shoulder behind, and without bound if it mixes two folds
+        of a known garment, or has an idle stage."""
         if self.strategy is None:
-            return bool(self._flaps)
+            return np.inf if self._flaps else 0.0
         picks = len(find_key_actions(self._actions, KeyActionSettings())) // 2
         if len([*carries_of(self._actions)]) < picks:
-            return True
-        marks = self._frame.outline.landmarks
+            return np.inf
+        outline = self._frame.outline
+        shares = [self.overhang(flap.index) for flap in self._flaps]
         if self._frame.family == "top" and len(self.strategy.stages) == 2:
-            return sleeve_reach(self._frame.outline) > _LONGEST_LEFT_OUT
-        cuffs = np.array([point for name, point in marks.items() if name.startswith("cuff")])
-        return any(
-            cdist([carry.pick for carry in flap.carries], cuffs).min() > _UP_THE_SLEEVE
-            for flap, stage in zip(self._flaps, self.strategy.stages, strict=True)
-            if stage.kind == "long-sleeve"
-        )
+            shares.append(sleeve_reach(outline) / _LONGEST_LEFT_OUT)
+        cuffs = [point for name, point in outline.landmarks.items() if name.startswith("cuff")]
+        for flap, stage in zip(self._flaps, self.strategy.stages, strict=True):
+            if stage.kind == "long-sleeve":
+                shares.append(cdist([c.pick for c in flap.carries], cuffs).min() / _UP_THE_SLEEVE)
+        return max(shares)
 
-    def trued(self, cursor: int, view: Observation, centres: bool = False) -> Actions:
+    def overhang(self, index: int) -> float:
+        """If that stage halves a top first: how much of the flap is outside the hands, over the
+        most that will turn with it."""
+        for flap, stage, layers in self._stages(index):
+            if stage.kind == "first-half" and self._frame.family == "top":
+                (crease,) = stage.creases
+                ends = shapely.get_coordinates(crease.split(footprint(layers))[1]) @ crease.along
+                hands = np.array([carry.pick for carry in flap.carries]) @ crease.along
+                return float(max(ends.max() - hands.max(), hands.min() - ends.min())) / _OVERHANG
+        return 0.0
+
+    def _stages(self, index: int) -> Iterator[tuple[_Flap, Stage, list[shapely.Geometry]]]:
+        """That stage of the plan and the layers before it, if it turns cloth over."""
+        if self.strategy:
+            stages = zip(self._flaps, self.strategy.stages, self.strategy.layers, strict=False)
+            yield from (each for each in stages if each[0].index == index)
+
+    def trued(
+        self, cursor: int, view: Observation, centres: bool = False, offsets: Array = _EXACT
+    ) -> Actions:
         """The actions. If the next stage turns cloth over, each hand lays its pick's mirror image.
 
-        With `centres`, a hand that carries a flap alone picks at the middle of its end.
+        With `centres`, a hand that carries a flap alone picks at the middle of its end. `offsets`
+        are the `hand_offsets`.
         """
         keys = find_key_actions(self._actions, KeyActionSettings())
         index = sum(key.kind == "pick" and min(key.steps) < cursor for key in keys)
         if self.strategy is None or view.garment.sum() < LEAST_GARMENT_POINTS:
             return self._actions
-        actions = self._actions.copy()
-        stages = zip(self._flaps, self.strategy.stages, self.strategy.layers, strict=False)
-        for flap, stage, layers in stages:
-            if flap.index == index:
-                pick, place = keys[2 * index : 2 * index + 2]
-                closes, opens = min(pick.steps), max(place.steps)
-                ramp = (closes - 8, closes - 2, closes, opens - 1, place.stop - 1, place.stop + 7)
-                steps = np.arange(cursor, len(actions))
-                shares = np.column_stack([np.interp(steps, ramp, each) for each in _RAMPS])
-                misses = self._misses(flap, stage, footprint(layers), view, centres)
-                for arm, shifts in misses.items():
-                    actions[cursor:, arm, :2] += shares @ shifts
-                    if stage.kind == "second-half" and self._frame.family == "top":
-                        _steepen(actions[closes : opens + 1, arm])
+        actions, own = self._actions.copy(), turned(offsets, -self._frame.yaw)
+        for flap, stage, layers in self._stages(index):
+            pick, place = keys[2 * index : 2 * index + 2]
+            closes, opens = min(pick.steps), max(place.steps)
+            ramp = (closes - 8, closes - 2, closes, opens - 1, place.stop - 1, place.stop + 7)
+            steps = np.arange(cursor, len(actions))
+            shares = np.column_stack([np.interp(steps, ramp, each) for each in _RAMPS])
+            sighted = [Carry(c.arm, *(np.array(c[1:]) + own[c.arm])) for c in flap.carries]
+            misses = self._misses(
+                replace(flap, carries=sighted), stage, footprint(layers), view, centres
+            )
+            for arm, shifts in misses.items():
+                actions[cursor:, arm, :2] += shares @ shifts
+                if stage.kind == "second-half" and self._frame.family == "top":
+                    _steepen(actions[closes : opens + 1, arm])
         return actions
 
     def _misses(
@@ -156,12 +188,11 @@ class Reading:
 
         locate, misses = locator(shapely.transform(shape, on_table), view), {}
         alone = centres and len(flap.carries) == len(stage.creases) and stage.kind not in _SLEEVES
-        further = _FURTHER_SLEEVE if stage.kind in _SLEEVES else _FURTHER_BODY
-        further *= self._frame.family == "top"
         for carry in flap.carries:
             pick, crease = on_table(carry.pick), _crease(carry, stage)
             held = carry.pick - turned(locate(pick) - pick, -self._frame.yaw)
             slide = _to_the_middle(shape, held, crease) if alone else np.zeros(2)
+            further = _further(stage, crease, held) if self._frame.family == "top" else 0.0
             goal = crease.mirror(held + slide) - further * crease.outward
             miss = locate(on_table(goal)) - on_table(carry.place)
             if np.linalg.norm(miss) < _MOST_MISS:

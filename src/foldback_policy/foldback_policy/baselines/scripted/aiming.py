@@ -66,14 +66,20 @@ def aimed_actions(
     tips: Array,
     locate: Callable[[Array], Array],
     slides: Mapping[int, float],
+    offsets: Array,
 ) -> Actions:
-    """The stages that follow the whole ones of `past`. The first is aimed by the camera."""
+    """The stages that follow the whole ones of `past`. The first is aimed by the camera.
+
+    `offsets` are the `hand_offsets`.
+    """
     stages = [past]
     for move in garment.route.moves[len(past) // STEPS :]:
         ends = {}
         for arm, grip in move.grips.items():
             flat = grip.point(slides.get(arm, 0.0))
-            pick, mirror = (locate(garment.on_table(each)) for each in (flat, move.apply(flat)))
+            pick, mirror = (
+                locate(garment.on_table(each)) - offsets[arm] for each in (flat, move.apply(flat))
+            )
             ends[arm] = Ends(np.array([*pick, PICK_Z]), mirror)
         stages.append(move.actions(tips, ends, searched_shapes()))
         tips, locate, slides = stages[-1][-1, :, POSITION], np.asarray, {}

@@ -8,6 +8,7 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import (
     ARMS,
@@ -54,7 +55,7 @@ class ScriptedPlanner:
         found = recognise(observation, task.garment)
         require_foldable(observation, found, _ANY_SIZE)
         context = Recognised(found.outline, found.centre, found.yaw).pack()
-        plan, problem = self._aimed(Plan(np.zeros((0, 2, 8)), context=context), observation)
+        plan, problem = self._aimed(task, Plan(np.zeros((0, 2, 8)), context=context), observation)
         if problem:
             raise FoldBackError(ErrorCode.MOTION_REFUSED, problem)
         return plan
@@ -65,18 +66,21 @@ class ScriptedPlanner:
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
         if observation.state.hands[:, GRIPPER].any():
             return plan
-        aimed, problem = self._aimed(plan, observation)
+        aimed, problem = self._aimed(task, plan, observation)
         return plan if problem else aimed
 
-    def _drafts(self, plan: Plan, view: Observation) -> Callable[[Mapping[int, float]], Actions]:
+    def _drafts(
+        self, task: Task, plan: Plan, view: Observation
+    ) -> Callable[[Mapping[int, float]], Actions]:
         garment_xy(view)
         garment, stage = unpacked(plan.context.astype(float).tobytes()), plan.cursor // STEPS
         past, locate = plan.actions[: stage * STEPS], locator(garment.before(stage), view)
         hands = plan.actions[len(past)] if plan.cursor > len(past) else view.state.hands
         tips = hands[:, POSITION] - np.outer(self._rise, (0, 0, 1))
+        offsets = hand_offsets(view, self._cell) * task.method.sight_hands
 
         def draft(slides: Mapping[int, float]) -> Actions:
-            actions = aimed_actions(garment, past, tips, locate, slides)
+            actions = aimed_actions(garment, past, tips, locate, slides, offsets)
             actions[..., 2] += np.outer(np.arange(len(actions)) >= len(past), self._rise)
             return actions
 
@@ -87,8 +91,8 @@ class ScriptedPlanner:
         """Of this cell's table over the one that the routes are made for."""
         return np.subtract(self._cell.floor_z, Cell().floor_z)
 
-    def _aimed(self, plan: Plan, view: Observation) -> tuple[Plan, str | None]:
-        actions, cursor = self._drafts(plan, view)({}), plan.cursor
+    def _aimed(self, task: Task, plan: Plan, view: Observation) -> tuple[Plan, str | None]:
+        actions, cursor = self._drafts(task, plan, view)({}), plan.cursor
         actions[:cursor] = plan.actions[:cursor]
         check = screening.onward_check(view.state, cursor)
         actions, problem = eased(actions, (cursor, cursor), self._cell, check)
@@ -111,7 +115,7 @@ class ScriptedPlanner:
         self, task: Task, view: Observation, plan: Plan, failure: Failure
     ) -> Iterator[tuple[Actions, float]]:
         """The nearest first, each with the exclusion radius that it must keep to."""
-        draft, end = self._drafts(plan, view), (plan.cursor // STEPS + 1) * STEPS
+        draft, end = self._drafts(task, plan, view), (plan.cursor // STEPS + 1) * STEPS
         holding = [arm for arm in failure.pick.arms if arm not in failure.arms]
         rounds: list[tuple[tuple[float, ...], float]] = [(_SLIDES, task.method.exclusion_radius)]
         rounds += [(_CLOSER_SLIDES, 0.0)] * task.method.closer_retries
