@@ -20,12 +20,12 @@ _SLIDES = (0.0, 0.045, 0.09, 0.135)
 _LONG_SIDE, _OVERHANG, _TENSION = 0.55, 0.13, 0.01
 """Between hands at its corners, a long side lags and bows. So they leave this share of it outside
 each, and draw apart."""
-_ADVANCES = (0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.45, 0.6)
+ADVANCES = (0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.45, 0.6)
 """Of the hand that leads less."""
 _VEERS, _TURNS = np.radians([0, -20, 20]), np.radians([0, -12, 12, -25, 25, -40, 40])
 _SLIDE_COST, _VEER_COST, _SHORT_SIDE_COST = 0.3, 0.03, 0.1
 _GAP_COST, _WIDEST_GAP = 0.6, 0.04
-_LEAST_GAIN = 0.02
+LEAST_GAIN = 0.02
 _WAYPOINTS = 5
 _RISE = 0.03
 """How far the hands go forward as they lift."""
@@ -37,7 +37,7 @@ def _moved(points: Array, side: Side, shift: Array, turn: float) -> Array:
     return turned(points - pivot, -turn) + pivot + shift
 
 
-def _carry(picks: Array, path: Array, message: str, tension: float = 0.0) -> Carry:
+def low_carry(picks: Array, path: Array, message: str, tension: float = 0.0) -> Carry:
     """Along (W, hands, 2) places, of which the last is where they let go."""
     ahead = path[0] - picks
     lifted = picks + ahead * np.minimum(_RISE / np.linalg.norm(ahead, axis=1, keepdims=True), 1)
@@ -52,7 +52,7 @@ def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> It
     """Those that lower the cost, the best first."""
     edge = shapely.get_coordinates(shape.convex_hull)
     near_cloth = shape.buffer(_WIDEST_GAP / 2)
-    most, options = cost(edge, 0.0) - _LEAST_GAIN, []
+    most, options = cost(edge, 0.0) - LEAST_GAIN, []
     for slide in _SLIDES:
         for side in sides_of(shape, inset, HANDS_APART, slide):
             # A side that bridges a gap, as between two legs, does not hold its shape.
@@ -62,7 +62,7 @@ def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> It
             pulled = (side.span + 2 * min(slide, best)) / np.ptp(edge @ side.along)
             loose = _GAP_COST * gap / side.span + _SHORT_SIDE_COST * (1 - pulled)
             loose += _SLIDE_COST * abs(slide - best)
-            for advance, veer, turn in product(_ADVANCES, _VEERS, _TURNS if turning else (0.0,)):
+            for advance, veer, turn in product(ADVANCES, _VEERS, _TURNS if turning else (0.0,)):
                 shift = advance * turned(side.outward, veer)
                 after = cost(_moved(edge, side, shift, turn), -turn)
                 if after < most:
@@ -73,7 +73,7 @@ def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> It
         path = np.array([_moved(side.picks, side, s * shift, s * turn) for s in shares])
         distance = np.linalg.norm((_moved(edge, side, shift, turn) - edge).mean(axis=0))
         how = f"turning it by {abs(np.degrees(turn)):.0f} degrees and " if turn else ""
-        yield _carry(side.picks, path, f"{how}dragging it {distance:.2f} m", tension)
+        yield low_carry(side.picks, path, f"{how}dragging it {distance:.2f} m", tension)
 
 
 def one_handed_drags(shape: shapely.Polygon, goal: Array) -> Iterator[Carry]:
@@ -89,4 +89,4 @@ def one_handed_drags(shape: shapely.Polygon, goal: Array) -> Iterator[Carry]:
     for share, slide in product((1.0, 0.85, 0.7), (0.0, 0.045, -0.045)):
         pick = inside(shape, front[None] + slide * across, STACK_INSET)
         path = pick + np.linspace(0, 1, _WAYPOINTS + 1)[1:, None, None] * share * shift
-        yield _carry(pick, path, f"dragging it {share * np.linalg.norm(shift):.2f} m")
+        yield low_carry(pick, path, f"dragging it {share * np.linalg.norm(shift):.2f} m")

@@ -6,15 +6,24 @@ grasp. The side that trailed is then free of folds, so the next lift is by that 
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from foldback_core.types import Preparation
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_policy.preparation import ropes, sides
 from foldback_policy.preparation.history import History
-from foldback_policy.preparation.lays import HIGHEST, drawings
+from foldback_policy.preparation.lays import DEEPEST, HIGHEST, drawings
 from foldback_policy.preparation.motions import Carry
 from foldback_policy.preparation.pulls import openings, outward_pulls, peels, tautenings
-from foldback_policy.preparation.spread import CERTAIN, is_halved, is_nearly_spread, is_too_narrow
+from foldback_policy.preparation.spread import (
+    CERTAIN,
+    SURE,
+    is_halved,
+    is_nearly_spread,
+    is_too_narrow,
+    tucked_side,
+)
 
 _TRIES, _GROWTH = 3, 1.05
 """It is drawn out afresh once so many moves have been made, and it has stopped growing."""
@@ -26,16 +35,16 @@ _WITH_LIMBS, _WITH_SLEEVES = 0.62, 0.8
 
 
 def flattens_well(found: Recognition) -> bool:
-    """Long sleeves land twisted, and what is longer than the hands can lift lands tucked under."""
-    return found.category != "long-tshirt" and bool(found.outline.size.max() < HIGHEST)
+    """Long sleeves land twisted, and legs longer than the hands can lift land tucked under."""
+    short = bool(found.outline.size.max() < HIGHEST)
+    return found.family == "rectangle" or (short and found.category != "long-tshirt")
 
 
 def _is_stuck(seen: Silhouette, past: History) -> bool:
     drawn = [area for move, area in zip(past.moves, past.areas[1:], strict=False) if move == "draw"]
     opened = drawn and seen.shape.area > _UNROPED * drawn[-1]
-    begun = "draw" in past.moves[-_TRIES * (2 if opened else 1) :] or {"peel", "pull"} & {
-        *past.moves[-2:]
-    }
+    begun = "draw" in past.moves[-_TRIES * (2 if opened else 1) :]
+    begun |= not {"peel", "pull", "untuck"}.isdisjoint(past.moves[-2:])
     return not begun and seen.shape.area < _GROWTH * past.areas[1 - _TRIES :].max()
 
 
@@ -55,6 +64,7 @@ def flattenings(
     solidity = seen.shape.area / seen.shape.convex_hull.area
     top = found.family == "top" and found.fit > CERTAIN and solidity < _WITH_SLEEVES
     top = top and sides.has_a_hem(seen, found)
+    top = top and not (past.ends_with("draw", "lay") and ropes.is_a_long_towel(seen, past.places))
     limbs = solidity < _WITH_LIMBS and not top
     pants = found.family == "pants" and (
         limbs or ((nearly or found.fit > CERTAIN) and not is_too_narrow(found))
@@ -76,11 +86,15 @@ def flattenings(
     elif not nearly and (not past.moves or _is_stuck(seen, past)):
         for corner in sides.free_corners(seen, past):
             yield from drawings(corner, _LONGEST)
+    if nearly and not past.ends_with("untuck") and (tuck := tucked_side(seen)):
+        yield from sides.beside_the_tuck(seen, tuck)
     if past.ends_with("lay", "lay") and found.family == "rectangle":
         yield from tautenings(seen, past.places)
     if found.family == "top":
         yield from sides.by_hem_and_cuff(seen, found, past)
     elif nearly and past.ends_with(*["lay"] * _MOST_ALIKE):
         yield from peels(seen)
-    yield from sides.by_any_side(seen, past)
+    # Laid by its end, a long towel would lose what it has gained: its tail tucks under.
+    towel = found.family == "rectangle" and found.fit > SURE
+    yield from sides.by_any_side(seen, past, DEEPEST if towel else np.inf)
     yield from outward_pulls(seen, sides.free_corners(seen, past))

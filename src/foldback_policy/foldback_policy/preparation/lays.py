@@ -13,7 +13,7 @@ from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry, at_heig
 
 HIGHEST, _LOWER = 0.92, 0.585
 """Over the table: about the most that Baxter reaches, and what most arms do."""
-_DEEPEST = 0.76
+DEEPEST = 0.76
 """The longest cloth that lies flat when it is laid toward the robot."""
 _STRETCH = 0.04
 """How much wider the hands part than they picked. The executor allows 5 cm."""
@@ -89,9 +89,7 @@ def _along_the_table(side: Side) -> Iterator[Carry]:
 
 def lengthwise(side: Side, length: float) -> Iterator[Carry]:
     """Along the table if it is longer than the table is deep, and else toward the robot."""
-    return chain(
-        _along_the_table(side) if length > _DEEPEST else (), toward_the_robot(side, length)
-    )
+    return chain(_along_the_table(side) if length > DEEPEST else (), toward_the_robot(side, length))
 
 
 def by_the_waist(side: Side, edge: Array) -> Iterator[Carry]:

@@ -1,6 +1,6 @@
 """Deciding what a garment needs before it is folded, or to be put aside."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -18,11 +18,18 @@ from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.visibility import unseen_edge
 from foldback_policy.network.admission import is_flat_enough
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
-from foldback_policy.preparation.dragging import FLAT_INSET, STACK_INSET, drags, one_handed_drags
+from foldback_policy.preparation.dragging import (
+    FLAT_INSET,
+    STACK_INSET,
+    Cost,
+    drags,
+    one_handed_drags,
+)
 from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.motions import Carry, first_safe
 from foldback_policy.preparation.poses import Pose
 from foldback_policy.preparation.spread import is_nearly_spread, is_spread, is_too_narrow
+from foldback_policy.preparation.towing import tows
 
 _LEAST_RELIEF, _HIDING_RELIEF = 0.009, 0.015
 """A garment that stands lower than the first is not flattened, whatever the net takes it for. One
@@ -114,11 +121,11 @@ class _Situation:
         )
 
     def next_step(self, aim: Aim) -> Preparation:
-        pose, shape = Pose(self._found), self._seen.shape
+        pose = Pose(self._found)
         if aim == "reach":
             if not pose.unusual or any(s.kind != "ready" and not s.failed for s in self._done[-1:]):
                 return self._ready
-            return self._step("turn", drags(shape, pose.cost, FLAT_INSET, True)) or self._ready
+            return self._step("turn", self._drags(pose.cost, True)) or self._ready
         if self._task.method.flatten and self._needs_flattening():
             if step := self._step("flatten", flattenings(self._seen, self._found, self._made)):
                 return replace(step, garment=self._task.garment)
@@ -127,8 +134,12 @@ class _Situation:
         if pose.out_of_reach and (is_flat_enough(self._found) or self._is_cut_off()):
             kind: PreparationKind = "turn" if pose.must_turn else "drag"
             cost = pose.cost if pose.must_turn else pose.place_cost
-            return self._step(kind, drags(shape, cost, FLAT_INSET, pose.must_turn)) or self._ready
+            return self._step(kind, self._drags(cost, pose.must_turn)) or self._ready
         return self._ready
+
+    def _drags(self, cost: Cost, turning: bool) -> Iterator[Carry]:
+        yield from tows(self._found, self._seen.shape, cost)
+        yield from drags(self._seen.shape, cost, FLAT_INSET, turning)
 
     def _is_cut_off(self) -> bool:
         """A flat garment that runs out of view seems folded."""

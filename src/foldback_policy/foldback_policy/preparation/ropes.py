@@ -24,6 +24,7 @@ _NEARER_THE_TIP = 0.008
 """The two flaps of a square almost meet, and a pinch is to hold only the longer."""
 _TRAILING = 0.6
 """A corner trails if it lies this share as far behind the hands as the farthest."""
+_LONG_DIAGONAL, _NOTCH, _OFF_THE_CIRCLE = 0.75, 0.02, 0.12
 _LIMB_RADIUS, _WAIST_RADIUS, _CORNER = 0.2, 0.3, np.radians(40)
 
 
@@ -62,12 +63,25 @@ def by_both_ends(seen: Silhouette, place: Array) -> Iterator[Carry]:
     return _lays_by(seen, ends, _HANG * _span(ends))
 
 
+def _ends_and_flaps(seen: Silhouette, held: Array) -> tuple[Array, Array]:
+    corners = corners_of(seen.shape)
+    depths = corners[:, 0] - held[:, 0].mean()
+    return _nearest(corners, held), corners[depths > _TRAILING * depths.max()]
+
+
+def is_a_long_towel(seen: Silhouette, held: Array) -> bool:
+    """Folded on its diagonal, it passes for a top. But its flaps are right-angled over the ends."""
+    ends, flaps = _ends_and_flaps(seen, held)
+    if len(flaps) != 2 or _span(ends) < _LONG_DIAGONAL:
+        return False
+    radii = np.linalg.norm(flaps - ends.mean(axis=0), axis=1) / (_span(ends) / 2)
+    notched = not seen.shape.buffer(_NOTCH).covers(shapely.LineString(flaps))
+    return notched and bool(abs(radii - 1).max() < _OFF_THE_CIRCLE)
+
+
 def by_an_end_and_a_flap(seen: Silhouette, held: Array) -> Iterator[Carry]:
     """Any such pair are neighbours. The farthest apart leave the least to hang."""
-    corners = corners_of(seen.shape)
-    ends = _nearest(corners, held)
-    depths = corners[:, 0] - held[:, 0].mean()
-    flaps = corners[depths > _TRAILING * depths.max()]
+    ends, flaps = _ends_and_flaps(seen, held)
     for pair in sorted(map(np.array, product(ends, flaps)), key=_span, reverse=True):
         if _span(pair):
             yield from _lays_by(seen, pair, _HANG * _span(ends), _NEARER_THE_TIP)

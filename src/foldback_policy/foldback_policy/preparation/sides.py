@@ -28,6 +28,9 @@ _THICKNESS_COST, _TRAILING_COST, _SLIDE_COST, _SPAN_GAIN = 30.0, 5.0, 5.0, 5.0
 _SHARPNESS_GAIN, _BARED_GAIN, _BOTH_HELD_COST, _ONE_HELD_COST = 1.6, 1.5, 2.0, 0.25
 _ON_EDGE, _NARROW_CUFF = 0.05, 0.135
 """A narrow sleeve twists if it is held by a corner."""
+_PAST_THE_TUCK, _NEIGHBOURING = 0.13, 0.5
+_LONGEST_TUCKED = 0.62
+"""Cloth that seems shorter is laid by the side opposite its tuck."""
 _NOTCH = 0.03
 _WAIST = (0.11, 0.56)
 """The least and most that its corners' picks are apart."""
@@ -50,7 +53,22 @@ def free_corners(seen: Silhouette, past: History) -> Array:
     return picks[np.argsort(past.were_held(picks) - _promise(seen, picks, sharpness))]
 
 
-def by_any_side(seen: Silhouette, past: History) -> Iterator[Carry]:
+def beside_the_tuck(seen: Silhouette, tuck: Side) -> Iterator[Carry]:
+    """By a neighbouring side, with the flap outside the hands, where it swings open."""
+    if np.ptp(seen.edge @ tuck.outward) < _LONGEST_TUCKED:
+        return
+    sides = sides_of(seen.shape, INSET, 2 * _PAST_THE_TUCK)
+    for side in sorted(sides, key=lambda side: -side.outward[0]):
+        if abs(side.outward @ tuck.outward) < _NEIGHBOURING:
+            picks = side.picks.copy()
+            picks[(picks @ tuck.outward).argmax()] -= _PAST_THE_TUCK * tuck.outward
+            for carry in toward_the_robot(Side(inside(seen.shape, picks, INSET)), tuck.span):
+                yield replace(carry, move="untuck")
+
+
+def by_any_side(seen: Silhouette, past: History, deepest: float) -> Iterator[Carry]:
+    """Behind which the cloth reaches no farther than `deepest`."""
+
     def depth(side: Side) -> float:
         return float(np.ptp(seen.edge @ side.outward))
 
@@ -67,7 +85,7 @@ def by_any_side(seen: Silhouette, past: History) -> Iterator[Carry]:
 
     options = []
     for slide in SLIDES:
-        sides = sides_of(seen.shape, INSET, HANDS_APART, slide)
+        sides = (s for s in sides_of(seen.shape, INSET, HANDS_APART, slide) if depth(s) < deepest)
         options += [(promise(side) - _SLIDE_COST * slide, side) for side in sides]
     for _, side in sorted(options, key=lambda option: -option[0]):
         yield from lengthwise(side, depth(side))

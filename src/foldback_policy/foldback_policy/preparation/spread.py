@@ -10,6 +10,7 @@ from foldback_garments.outline import box_sides
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.recogniser import LEAST_FIT
 from foldback_garments.recognition.silhouette import Silhouette
+from foldback_policy.preparation.grips import INSET, Side, inside, sides_of
 from foldback_policy.preparation.history import History
 from foldback_policy.preparation.pulls import ROLL_HEIGHT
 
@@ -19,6 +20,7 @@ MOST_LOPSIDED = 0.045
 _MOST_RELIEF, _LEAST_SYMMETRY, _PLAINLY_SYMMETRIC = 0.013, 0.91, 0.95
 _PATIENCE, _EASED_RELIEF, _EASED_SHARE, _NEAR_SYMMETRY = 2, 0.022, 0.91, 0.84
 """After so many moves that left its area as it is, what remains are creases that have set."""
+_RIM_POINTS, _RIM_INSET, _RIM_QUANTILE, _TUCK_HEIGHT, _UNTUCKINGS = 19, 0.018, 0.3, 0.0038, 2
 _SAME_AREA, _NARROWEST, _BOXY = 0.04, 0.255, 0.86
 
 
@@ -60,6 +62,19 @@ def is_halved(seen: Silhouette) -> bool:
     return bool(sides is not None and sides[0] < _NARROWEST)
 
 
+def tucked_side(seen: Silhouette) -> Side | None:
+    """Of a rectangle. Its outline hides a flap along a whole side, but that side stands higher."""
+    if box_sides(seen.shape, _BOXY) is None:
+        return None
+
+    def roll(side: Side) -> float:
+        rim = inside(seen.shape, np.linspace(*side.picks, _RIM_POINTS)[2:-2], _RIM_INSET)
+        return float(np.quantile(seen.heights.at(rim), _RIM_QUANTILE))
+
+    side = max(sides_of(seen.shape, INSET, 0), key=roll)
+    return side if roll(side) - np.median(seen.points[:, 2]) > _TUCK_HEIGHT else None
+
+
 def is_nearly_spread(seen: Silhouette, found: Recognition) -> bool:
     """Whether most of it is one layer, in about a garment's shape."""
     single = np.median(seen.points[:, 2]) < ROLL_HEIGHT
@@ -71,7 +86,7 @@ def is_spread(seen: Silhouette, found: Recognition, done: Sequence[Preparation])
     past, area, symmetry = History(done), seen.shape.area, _symmetry(found)
     settled = (abs(past.areas / area - 1) < _SAME_AREA).sum() >= _PATIENCE
     settled |= past.ends_with(*["side"] * (_PATIENCE + 1))
-    leaves_a_fold = ("draw",), ("draw", "lay"), ("peel",)
+    leaves_a_fold = ("draw",), ("draw", "lay"), ("peel",), ("untuck",)
     return (
         found.state == "flat"
         and found.fit > (LEAST_FIT if symmetry > _PLAINLY_SYMMETRIC else SURE)
@@ -81,4 +96,5 @@ def is_spread(seen: Silhouette, found: Recognition, done: Sequence[Preparation])
         and not any(past.ends_with(*moves) for moves in leaves_a_fold)
         and (settled or found.family != "top" or _sleeves_are_out(found, past))
         and not is_too_narrow(found)
+        and (past.moves.count("untuck") >= _UNTUCKINGS or not tucked_side(seen))
     )
