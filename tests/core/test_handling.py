@@ -103,13 +103,13 @@ def test_a_garment_is_refused_only_after_three_looks(refusals, code):
 
 def test_a_preparer_that_is_never_content_is_stopped():
     roles = AllRoles(needs=["drag"] * 100)
-    assert roles.run(overrides={"manoeuvres": 2}).code == ErrorCode.NO_PLAN
+    assert roles.run(overrides={"manoeuvres": 2, "restarts": 1}).code == ErrorCode.NO_PLAN
     assert len(roles.told("preparing")) < 12
 
 
 def test_only_the_default_method_judges_stages_and_fails_an_untidy_fold():
     roles = AllRoles(qualities=[POOR, POOR])
-    outcome = roles.run()
+    outcome = roles.run(overrides={"restarts": 0})
     assert (outcome.code, outcome.judged_neat, outcome.quality) == (ErrorCode.UNTIDY, False, POOR)
     assert "went wrong in stage 1" in outcome.message and outcome.ran_to_its_end
     paper = AllRoles(qualities=[SPOILED])
@@ -118,7 +118,7 @@ def test_only_the_default_method_judges_stages_and_fails_an_untidy_fold():
     assert paper.told("inspected", "mending", "verdict") == ["verdict"]
 
 
-@pytest.mark.parametrize("qualities", [[SPOILED], [GOOD, SPOILED]])
+@pytest.mark.parametrize("qualities", [[SPOILED], [GOOD, POOR]])
 def test_a_spoiled_fold_is_flattened_and_begun_again(qualities):
     roles = AllRoles(needs=["ready", "flatten"], qualities=qualities)
     outcome = roles.run()
@@ -136,7 +136,7 @@ def test_what_would_not_be_flattened_again_is_left_folded():
 
 def test_starting_over_is_bounded_and_ends_untidy():
     roles = AllRoles(qualities=[SPOILED] * 100)
-    assert roles.run().code == ErrorCode.UNTIDY and len(roles.planned_for) == 2
+    assert roles.run().code == ErrorCode.UNTIDY and len(roles.planned_for) == 3
     outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED]).run()
     assert outcome.code == ErrorCode.UNTIDY
     assert "stage 1" in outcome.message and "still a heap" in outcome.message
@@ -167,5 +167,6 @@ def test_only_a_neat_fold_is_put_aside():
     assert roles.run(put_aside=True).code == ErrorCode.NONE
     assert roles.told("verdict", "preparing") == ["verdict", "preparing"]
     untidy = AllRoles(needs=["ready", "aside"], qualities=[POOR] * 2)
+    untidy.restartable = False
     assert untidy.run(put_aside=True).code == ErrorCode.UNTIDY and not untidy.told("preparing")
     assert Roles().run(put_aside=True).code == ErrorCode.BAD_INPUT

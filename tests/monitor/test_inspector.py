@@ -74,7 +74,7 @@ def test_a_garment_that_is_gone_is_not_neat():
     view = bench.look()
     found = inspect(before, stage, replace(view, garment=np.zeros_like(view.garment)))
     assert (found.neat, found.message) == (False, "no garment was seen")
-    assert 0.4 < found.quality < 0.5, "losing sight of it is no reason to start over"
+    assert found.quality == 0.5, "losing sight of it is no reason to start over"
 
 
 def test_a_mask_that_has_strayed_from_the_garment_is_no_reason_to_start_over():

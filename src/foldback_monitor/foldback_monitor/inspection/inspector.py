@@ -25,7 +25,7 @@ _WORDS = (
     "its creases leave the cloth {:.0f} mm from its place on average",
 )
 _STEEPNESS = 3
-_LOST = 1.1
+_LOST = 1.0
 """The share for a garment that the mask has lost: not neat, but no reason to start over."""
 _LEAST_POINTS = 50
 _THICKNESS, _OUTLINE_TOLERANCE = (0.001, 0.006), 0.002
@@ -42,7 +42,7 @@ def _inspection(expected: Expectation, thickness: float, share: float, message: 
     outline = shapely.get_coordinates(expected.shape.simplify(_OUTLINE_TOLERANCE))[:-1]
     quality = _quality(share)
     return Inspection(
-        bool(share <= 1), quality, message, expected.flat, expected.creases, outline, thickness
+        bool(share < 1), quality, message, expected.flat, expected.creases, outline, thickness
     )
 
 
