@@ -21,6 +21,7 @@ from foldback_policy.preparation.grips import Side
 from foldback_policy.preparation.lays import drawings, toward_the_robot
 from foldback_policy.preparation.motions import first_safe
 from foldback_policy.preparation.pulls import openings, outward_pulls
+from foldback_policy.preparation.towing import tows
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import background_node
 from foldback_ros.nodes.waiting import wait_until
@@ -142,7 +143,18 @@ WIDE_SIDE = Side(np.array([[0.8, -0.25], [0.8, 0.25]]), lead=0.1)
 STRIP = shapely.box(0.5, -0.2, 0.7, 0.2)
 POINTS = np.array([[0.52, 0, 0.003], [0.68, 0, 0.02]])
 HALVED = SimpleNamespace(shape=STRIP, points=POINTS, heights=SimpleNamespace(at=lambda p: p[:, 0]))
+SIDES = {"waist": (0.3, 0.12), "cuff_inner": (-0.45, 0.08), "cuff_outer": (-0.45, 0.2)}
+PANTS = SimpleNamespace(
+    family="pants",
+    outline=SimpleNamespace(size=(0.4, 0.75)),
+    landmarks={
+        f"{name}_{side}": np.array([0.68 + sign * x, y])
+        for name, (y, x) in SIDES.items()
+        for side, sign in (("left", -1), ("right", 1))
+    },
+)
 MOVES = {
+    "tow": lambda: tows(PANTS, shapely.box(0.48, -0.45, 0.88, 0.3), lambda e, _: -e[:, 1].min()),
     "draw": lambda: drawings(np.array([0.7, 0.1]), 1.0),
     "lay": lambda: toward_the_robot(WIDE_SIDE, 0.75),
     "drag": lambda: drags(shapely.box(0.8, -0.2, 1.0, 0.2), lambda e, _: e.max(), 0.02, False),

@@ -11,7 +11,7 @@ from foldback_core.types import GRIPPER, POSITION
 from foldback_garments.recognition import recognise
 from foldback_garments.routes.choice import choose_route
 from foldback_garments.routes.paths import PICK_Z, Ends, searched_shapes
-from foldback_policy.inference.truing import Reading
+from foldback_policy.inference.truing import Reading, trued
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 from support.simulated_views import Bench
@@ -51,17 +51,17 @@ def missing_by(actions, miss):
 def test_a_place_that_misses_is_brought_back_and_no_pick_moves(towel, miss):
     view, frame, actions = towel
     spoiled, pick, place = missing_by(actions, miss)
-    trued = Reading(spoiled, frame).trued(pick.start, view)
+    found = trued(Reading(spoiled, frame), pick.start, view)
     at = place.steps, place.arms, slice(2)
-    assert np.linalg.norm(trued[at] - actions[at], axis=1).max() < 0.012
-    assert np.array_equal(trued[: max(pick.steps) + 1], spoiled[: max(pick.steps) + 1])
-    assert np.array_equal(trued[..., 2:], spoiled[..., 2:])
+    assert np.linalg.norm(found[at] - actions[at], axis=1).max() < 0.012
+    assert np.array_equal(found[: max(pick.steps) + 1], spoiled[: max(pick.steps) + 1])
+    assert np.array_equal(found[..., 2:], spoiled[..., 2:])
 
 
 def test_a_fold_of_ones_own_is_left_alone(towel):
     view, frame, actions = towel
     other, pick, _ = missing_by(actions, (0.12, 0.0))
-    assert np.array_equal(Reading(other, frame).trued(pick.start, view), other)
+    assert np.array_equal(trued(Reading(other, frame), pick.start, view), other)
 
 
 def test_a_garment_that_was_not_recognised_has_no_known_fold(towel):
@@ -97,9 +97,9 @@ def test_a_lone_hand_picks_at_the_middle_of_a_narrow_strip():
     off = planned(bench, [first, replace(last, grips={arm: last.grips[arm].slid(0.03)})])[2]
     bench.executor.execute(meant[:32])
     view, steps = bench.look(), [*pick.steps, *place.steps]
-    trued = Reading(off, frame).trued(pick.start, view, centres=True)
+    found = trued(Reading(off, frame), pick.start, view, centres=True)
     assert np.linalg.norm((off - meant)[steps, arm, :2], axis=1).min() > 0.025
-    assert np.linalg.norm((trued - meant)[steps, arm, :2], axis=1).max() < 0.018
+    assert np.linalg.norm((found - meant)[steps, arm, :2], axis=1).max() < 0.018
 
 
 def test_a_stage_that_carries_nothing_is_doubted(towel):
@@ -120,15 +120,15 @@ def test_a_sleeve_that_is_laid_short_is_brought_in(tshirt):
     arm, spoiled = pick.arms[0], actions.copy()
     way = actions[place.steps[0], arm, :2] - actions[pick.steps[0], arm, :2]
     spoiled[pick.stop : place.stop, arm, :2] -= 0.04 * way / np.linalg.norm(way)
-    trued = Reading(spoiled, frame).trued(pick.start, view, centres=True)
-    assert np.linalg.norm((trued - actions)[place.steps[0], arm]) < 0.02
-    assert np.array_equal(trued[: pick.steps[0] + 1], actions[: pick.steps[0] + 1])
+    found = trued(Reading(spoiled, frame), pick.start, view, centres=True)
+    assert np.linalg.norm((found - actions)[place.steps[0], arm]) < 0.02
+    assert np.array_equal(found[: pick.steps[0] + 1], actions[: pick.steps[0] + 1])
 
 
 def test_a_tops_last_flap_comes_down_later_but_lets_go_as_low(tshirt):
     view, frame, actions = tshirt
     *_, pick, place = find_key_actions(actions, KeyActionSettings())
-    raised = (Reading(actions, frame).trued(pick.start, view) - actions)[:, pick.arms[0], 2]
+    raised = (trued(Reading(actions, frame), pick.start, view) - actions)[:, pick.arms[0], 2]
     assert 0.005 < raised.max() < 0.03 and raised.argmax() > (pick.steps[0] + place.steps[0]) / 2
     assert raised[place.steps[0] :] == pytest.approx(0, abs=1e-9)
 
@@ -140,7 +140,7 @@ def test_a_hand_that_is_seen_ahead_of_its_model_places_twice_as_far_back(towel):
     way = actions[at][0] - actions[pick.steps[0], pick.arms[0], :2]
     offsets = np.tile(0.005 * way / np.linalg.norm(way), (2, 1))
     reading = Reading(actions, frame)
-    change = reading.trued(pick.start, view, offsets=offsets) - reading.trued(pick.start, view)
+    change = trued(reading, pick.start, view, offsets=offsets) - trued(reading, pick.start, view)
     assert change[at] == pytest.approx(-2 * offsets, abs=0.002)
 
 

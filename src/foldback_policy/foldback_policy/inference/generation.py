@@ -28,7 +28,7 @@ from foldback_policy.inference.remasking import least_likely, tokens_touched
 from foldback_policy.inference.resuming import moved_frame
 from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabilities, pick_tokens
 from foldback_policy.inference.token_roles import Backbone, TokenModel
-from foldback_policy.inference.truing import Reading
+from foldback_policy.inference.truing import Reading, trued
 from foldback_policy.network.frame import GarmentFrame
 
 _BOLDER = 1.5
@@ -158,10 +158,10 @@ class Generator:
         if self._method.true_places and any(k.start == plan.cursor for k in keys[::2]):
             view = self._observation
             offsets = hand_offsets(view, self._cell) * self._method.sight_hands
-            actions = Reading(plan.actions, frame).trued(plan.cursor, view, True, offsets)
+            actions = trued(Reading(plan.actions, frame), plan.cursor, view, True, offsets)
             if not np.array_equal(actions, plan.actions):
-                trued, problem = self._eased(replace(plan, actions=actions))
-                return plan if problem else trued
+                better, problem = self._eased(replace(plan, actions=actions))
+                return plan if problem else better
         return plan
 
     def _eased(self, plan: Plan) -> tuple[Plan, str | None]:

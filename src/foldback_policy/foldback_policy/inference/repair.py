@@ -35,7 +35,7 @@ from foldback_policy.inference.sampling import Sampler, TokenBatch, held_probabi
 from foldback_policy.inference.splice import candidate_score, rescored, splice
 from foldback_policy.inference.steering import Retry
 from foldback_policy.inference.token_roles import Backbone
-from foldback_policy.inference.truing import Reading
+from foldback_policy.inference.truing import Reading, trued
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 from foldback_policy.network.transformer import MASK
 
@@ -247,7 +247,7 @@ class Repairer:
             tried = self._failure.memory[self._failure.arms[0]]
             once = (np.linalg.norm(tried - tried[-1], axis=1) < _SAME_END).sum() == 1
             reading, centres = Reading(plan.actions, self._frame), self._keeps_near and once
-            actions = reading.trued(plan.cursor, self._observation, centres, self._offsets)
+            actions = trued(reading, plan.cursor, self._observation, centres, self._offsets)
             actions[:, self._spliced] = plan.actions[:, self._spliced]
             yield from self._futures(replace(plan, actions=actions))
 
