@@ -68,7 +68,8 @@ def tucked_side(seen: Silhouette) -> Side | None:
         return None
 
     def roll(side: Side) -> float:
-        rim = inside(seen.shape, np.linspace(*side.picks, _RIM_POINTS)[2:-2], _RIM_INSET)
+        along = np.linspace(side.picks[0], side.picks[1], _RIM_POINTS)[2:-2]
+        rim = inside(seen.shape, along, _RIM_INSET)
         return float(np.quantile(seen.heights.at(rim), _RIM_QUANTILE))
 
     side = max(sides_of(seen.shape, INSET, 0), key=roll)
