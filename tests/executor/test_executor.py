@@ -175,6 +175,19 @@ def test_an_arm_that_reaches_under_the_other_finds_its_way_home(left, right):
     assert clearances(np.array(arms.commands), Cell().fingertip_offset)[0].min() > 0
 
 
+def test_a_hand_with_little_room_under_the_other_arm_finds_its_way_home():
+    arms = LaggingArms(
+        np.array(
+            [
+                [-1.331, -0.527, -0.483, 1.649, -0.051, -0.319, -0.477],
+                [-0.758, -0.7, 1.326, 1.881, -0.493, 1.126, -0.058],
+            ]
+        )
+    )
+    np.testing.assert_allclose(ArmExecutor(arms, Cell()).home().joints, HOME, atol=0.003)
+    assert clearances(np.array(arms.commands), Cell().fingertip_offset)[0].min() > 0
+
+
 def test_home_is_refused_from_under_the_table():
     under = HOME.copy()
     under[0] = 0.0, 1.0, 0.0, 0.4, 0.0, -1.2, 0.0

@@ -12,7 +12,7 @@ from foldback_core.robot.kinematics import hands_in, solve_path
 from foldback_core.robot.motion import check_joint_path, refusal
 from foldback_core.types import ARMS, POSITION, Array, Joints, RobotState
 
-_LIFT_HEIGHT, _PARTING = 0.15, 0.15
+_LIFT_HEIGHTS, _PARTING = (0.15, 0.1), 0.15
 _OWN_SIDES = (0, 0.3, 0), (0, -0.3, 0)
 _KNOTS = 6
 _KNOT_ANGLE = 0.04
@@ -23,13 +23,8 @@ def path_home(state: RobotState, cell: Cell) -> Array:
 
     Arms that are in each other's way first draw apart, or one of them aside, back or up.
     """
-    rises = np.maximum(np.add(cell.floor_z, _LIFT_HEIGHT) - state.hands[:, 2], 0)
-    lift, home = _straight(state.joints, np.outer(rises, (0, 0, 1)), cell), cell.model.home
-    lowest = clearances(lift[-1:], cell.fingertip_offset, cell.model)[1]
-    refused = []
-    # An arm that may be under the table's edge must not be swung about.
-    for shifts in [np.zeros((2, 3)), *(_partings(state) if (lowest > cell.floor_z).all() else ())]:
-        start = np.concatenate([lift, _straight(lift[-1], shifts, cell)[1:]])
+    refused, home = [], cell.model.home
+    for start in _starts(state, cell):
         free = start[-1]
         for via in (free, np.stack([home[0], free[1]]), np.stack([free[0], home[1]])):
             path = np.concatenate([start, _line(free, via), _line(via, home)])
@@ -44,6 +39,17 @@ def path_home(state: RobotState, cell: Cell) -> Array:
         f"none of {len(refused)} ways home is clear; guide the arms apart and up {how} "
         f"(the direct way: {refused[0]})"
     )
+
+
+def _starts(state: RobotState, cell: Cell) -> Iterator[Array]:
+    """Ways of getting free, the simplest first. A hand under the other arm can rise only so far."""
+    for height in _LIFT_HEIGHTS:
+        rises = np.maximum(np.add(cell.floor_z, height) - state.hands[:, 2], 0)
+        yield (lift := _straight(state.joints, np.outer(rises, (0, 0, 1)), cell))
+        # An arm that may be under the table's edge must not be swung about.
+        if (clearances(lift[-1:], cell.fingertip_offset, cell.model)[1] > cell.floor_z).all():
+            for shifts in _partings(state):
+                yield np.concatenate([lift, _straight(lift[-1], shifts, cell)[1:]])
 
 
 def _partings(state: RobotState) -> Iterator[Array]:
