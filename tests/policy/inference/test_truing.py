@@ -89,6 +89,14 @@ def test_a_long_sleeve_that_is_taken_far_from_its_cuff_is_doubted():
         assert reading.strategy and (reading.doubt > 1) == doubted
 
 
+def test_two_hands_lift_a_long_sleeve_before_they_carry_it():
+    view, frame, actions = planned(Bench(garment="long-tshirt", seed=721500))
+    pick, place = find_key_actions(actions, KeyActionSettings())[:2]
+    raised = (trued(Reading(actions, frame), pick.start, view) - actions)[..., 2]
+    assert len(pick.arms) == 2 and (raised[max(pick.steps) + 2] > 0.005).all()
+    assert not raised[: min(pick.steps) + 1].any() and not raised[min(place.steps) - 4 :].any()
+
+
 def test_a_lone_hand_picks_at_the_middle_of_a_narrow_strip():
     bench = Bench(seed=3, rotate=0, size=(0.28, 0.55))
     first, last = choose_route(bench.world.garment).moves[-2:]

@@ -25,6 +25,7 @@ _STEEPER = 0.35
 """A descent's height grows by this, times how far past the middle of its way it is."""
 _RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
 """How much of a pick's shift and of a place's is made, on the way from one to the other."""
+_LIFT, _LIFT_STEPS = 0.085, 3
 _EXACT = np.zeros((2, 2))
 _SLEEVES = ("sleeves", "long-sleeve")
 _FURTHER_SLEEVE, _FURTHER_BODY, _FURTHER_NECK = 0.009, 0.003, 0.005
@@ -56,6 +57,13 @@ def _steepen(carry: Array) -> None:
     carry[:, 2] += (
         _STEEPER * (carry[:, 2] - carry[0, 2] - along * way[2]) * np.maximum(along - 0.5, 0)
     )
+
+
+def _lift_first(carry: Array) -> None:
+    """Rise before going inward. A hand that is alone on the upper arm would kink the sleeve."""
+    rising = carry[: len(carry) // 2]
+    least = carry[0, 2] + _LIFT * np.minimum(np.arange(len(rising)) / _LIFT_STEPS, 1)
+    rising[:, 2] = np.maximum(rising[:, 2], least)
 
 
 def _misses(
@@ -112,4 +120,6 @@ def trued(
             actions[cursor:, arm, :2] += shares @ shifts
             if stage.kind == "second-half" and reading.frame.family == "top":
                 _steepen(actions[closes : opens + 1, arm])
+            if stage.kind == "long-sleeve" and len(flap.carries) == 2:
+                _lift_first(actions[closes : opens + 1, arm])
     return actions
