@@ -12,6 +12,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import Task
 from foldback_garments.categories import CATEGORIES
+from foldback_garments.recognition import recognise
 from foldback_policy.model_files import load_policy
 from foldback_policy.planner import LearnedPlanner
 from support.simulated_views import Bench
@@ -46,6 +47,12 @@ def test_another_category_is_refused_by_its_outline(asked, laid):
     refusal = refusal_of(asked, Bench(garment=laid, seed=1).look())
     assert "its outline is that of" in refusal
     assert "the table's colour" in refusal
+
+
+def test_shorts_with_next_to_no_gap_between_their_legs_are_planned_for():
+    view = Bench(garment="pants", seed=47222).look()
+    assert recognise(view).family == "rectangle"
+    assert len(PLANNER.plan(Task(garment="pants"), view).actions) > 40
 
 
 @pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])

@@ -18,7 +18,7 @@ _SIZE_SLACK, _OUTLIERS = 0.06, 0.015
 _AREA_SLACK = 0.04
 _LEAST_COVER = 0.85
 """Of its corners' quadrilateral, for a rectangle of which only a corner is out of place."""
-_RECTANGULAR = 0.92
+_RECTANGULAR, _FLARED = 0.92, 0.87
 _BEYOND_EDGE, _SEEN_WITHIN, _LONGEST_UNSEEN, _RIM_PITCH = 0.03, 0.022, 0.15, 0.01
 _TREE_POINTS = 30_000
 _NAMES = {"top": "a top", "pants": "pants", "rectangle": "a towel or a napkin"}
@@ -85,10 +85,19 @@ def _box_sides(found: Recognition) -> Array | None:
     return box_sides(outline, _RECTANGULAR) if found.family == "rectangle" else None
 
 
+def _are_shorts(found: Recognition) -> bool:
+    """With next to no gap between their legs, the net takes them for a flat rectangle."""
+    outline = shapely.Polygon(found.outline.points)
+    taken = (found.family, found.state) == ("rectangle", "flat") and found.fit >= LEAST_FIT
+    return taken and box_sides(outline, _FLARED) is None
+
+
 def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
     if found.fit >= LEAST_FIT or _box_sides(found) is not None:
         return None
     other = recognise(observation)
+    if found.family == "pants" and _are_shorts(other):
+        return None
     if other.family != found.family and other.fit >= LEAST_FIT:
         return f"its outline is that of {_NAMES[other.family]}; {_CHECKS}"
     return f"its outline is not that of {_NAMES[found.family]}; lay it flat, {_CHECKS}"
