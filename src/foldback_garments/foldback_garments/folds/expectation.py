@@ -18,6 +18,8 @@ _ONE_FLAP = np.cos(np.radians(45))
 _LEAST_CARRY, _LEAST_AHEAD = 0.02, 0.2
 """A hand that has less than this share of the cloth ahead of it pulls, and does not fold."""
 _SEAM = 0.002
+_TAILS = (0.035, 0.09)
+"""How far beyond two hands a tail or a collar reaches. Less is only their grip on an edge."""
 
 
 class Carry(NamedTuple):
@@ -84,6 +86,19 @@ class Expectation:
         """Whether they turn cloth over. If not, they drag it, or pull a corner flat."""
         ahead = [Crease(c.pick, c.forward).split(self.shape)[1].area for c in carries]
         return min(ahead) > _LEAST_AHEAD * self.shape.area
+
+    def without_tail(self, carries: list[Carry]) -> "Expectation":
+        """Less a shirt's tail or collar that lies beyond both hands, and so may flop back."""
+        if len(carries) != 2 or len(_creases(carries)) != 1:
+            return self
+        across = turned(carries[1].pick - carries[0].pick, np.pi / 2)
+        outward = -np.sign(across @ carries[0].forward) * across / np.linalg.norm(across)
+        line = Crease(carries[0].pick, outward)
+        edges = self.flat, shapely.get_coordinates(self.shape)
+        if not all(_TAILS[0] < line.beyond(edge).max() < _TAILS[1] for edge in edges):
+            return self
+        kept = largest_part(line.split(shapely.Polygon(self.flat).buffer(0))[0])
+        return Expectation(shapely.get_coordinates(kept)[:-1], self.creases)
 
     def after(self, carries: list[Carry]) -> "Expectation":
         if self.folds(carries):

@@ -78,6 +78,16 @@ def _landing(carries: list[Carry], expected: Expectation, edge: Array) -> Array:
     return landing
 
 
+def _judged(
+    expected: Expectation, thickness: float, seen: Silhouette, edge: Array, view: Observation
+) -> Inspection:
+    expected = aligned(expected, edge)
+    found = misfit(expected, thickness, seen, edge, view)
+    worst = int(np.argmax(shares := np.maximum(found, 0) / LIMITS))
+    message = _WORDS[worst].format(1000 * found[worst])
+    return _inspection(expected, thickness, float(np.linalg.norm(shares)), message)
+
+
 class FoldInspector:
     """It needs no category, so it judges a garment that was taught by demonstration too."""
 
@@ -91,7 +101,9 @@ class FoldInspector:
         seen = Silhouette.of(observation)
         start = before or _as_it_lies(seen)
         expected, carries = Expectation(start.flat, start.creases), []
+        flopped = expected
         for carries in carries_of(actions):
+            flopped = flopped.without_tail(carries).after(carries)
             expected = expected.after(carries)
         if before is None:
             return _inspection(expected, start.thickness, 0.0, "as planned")
@@ -102,8 +114,6 @@ class FoldInspector:
             return replace(before, neat=not landing.any(), message=short, landing=landing)
         if not expected.shape.intersects(seen.shape):
             return _inspection(expected, before.thickness, _LOST, "it is not seen where it lay")
-        expected = aligned(expected, edge)
-        found = misfit(expected, before.thickness, seen, edge, observation)
-        worst = int(np.argmax(shares := np.maximum(found, 0) / LIMITS))
-        message = _WORDS[worst].format(1000 * found[worst])
-        return _inspection(expected, before.thickness, float(np.linalg.norm(shares)), message)
+        ways = [expected] if np.array_equal(flopped.flat, expected.flat) else [expected, flopped]
+        judged = (_judged(way, before.thickness, seen, edge, observation) for way in ways)
+        return max(judged, key=lambda each: each.quality)
