@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from foldback_core.key_actions import find_key_actions
 from foldback_core.settings import KeyActionSettings
@@ -128,9 +129,22 @@ def test_a_sleeve_that_is_laid_short_is_brought_in(tshirt):
     arm, spoiled = pick.arms[0], actions.copy()
     way = actions[place.steps[0], arm, :2] - actions[pick.steps[0], arm, :2]
     spoiled[pick.stop : place.stop, arm, :2] -= 0.04 * way / np.linalg.norm(way)
-    found = trued(Reading(spoiled, frame), pick.start, view, centres=True)
+    found = trued(Reading(spoiled, frame), pick.start, view)
     assert np.linalg.norm((found - actions)[place.steps[0], arm]) < 0.02
     assert np.array_equal(found[: pick.steps[0] + 1], actions[: pick.steps[0] + 1])
+
+
+def test_a_short_sleeve_that_is_picked_far_from_its_tip_is_picked_nearer():
+    bench = Bench(garment="tshirt", seed=2, rotate=0)
+    first, *rest = choose_route(bench.world.garment).moves
+    garment, marks = bench.world.garment, bench.world.garment.shape.landmarks
+    tips = garment.on_table(np.array([marks["cuff_high_left"], marks["cuff_high_right"]]))
+    low = replace(first, grips={arm: grip.slid(-0.05) for arm, grip in first.grips.items()})
+    view, frame, actions = planned(bench, [low, *rest])
+    pick = find_key_actions(actions, KeyActionSettings())[0]
+    found = trued(Reading(actions, frame), pick.start, view, centres=True)
+    before, after = (cdist(a[pick.steps, pick.arms, :2], tips).min(1) for a in (actions, found))
+    assert (before > 0.06).all() and (after < before - 0.025).all()
 
 
 def test_a_tops_last_flap_comes_down_later_but_lets_go_as_low(tshirt):
