@@ -147,6 +147,17 @@ def test_a_short_sleeve_that_is_picked_far_from_its_tip_is_picked_nearer():
     assert (before > 0.06).all() and (after < before - 0.025).all()
 
 
+def test_a_tops_last_pick_is_moved_out_to_the_edge(tshirt):
+    view, frame, actions = tshirt
+    *_, pick, place = find_key_actions(actions, KeyActionSettings())
+    at, deep = (pick.steps[0], pick.arms[0], slice(2)), actions.copy()
+    way = actions[place.steps[0], pick.arms[0], :2] - actions[at]
+    way /= np.linalg.norm(way)
+    deep[pick.start : pick.stop, pick.arms[0], :2] += 0.04 * way
+    found = trued(Reading(deep, frame), pick.start, view, centres=True)
+    assert (found[at] - actions[at]) @ way == pytest.approx(0, abs=0.015)
+
+
 def test_a_tops_last_flap_comes_down_later_but_lets_go_as_low(tshirt):
     view, frame, actions = tshirt
     *_, pick, place = find_key_actions(actions, KeyActionSettings())

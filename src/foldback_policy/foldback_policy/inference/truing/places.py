@@ -16,12 +16,11 @@ from foldback_garments.folds.creases import Crease, Stage
 from foldback_garments.folds.expectation import Carry, footprint
 from foldback_garments.outline import turned
 from foldback_garments.recognition.alignment import locator
+from foldback_policy.inference.truing.picks import pick_shift
 from foldback_policy.inference.truing.reading import MOST_MISS, Flap, Reading, crease_of
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS
 from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 
-_BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
-_INSIDE_THE_CUFF, _NEAR_THE_TIP = 0.015, 0.015
 _STEEPER = 0.35
 """A descent's height grows by this, times how far past the middle of its way it is."""
 _RAMPS = (0, 1, 1, 0, 0, 0), (0, 0, 0, 1, 1, 0)
@@ -32,27 +31,6 @@ _SLEEVES = ("sleeves", "long-sleeve")
 _FURTHER_SLEEVE, _FURTHER_BODY, _FURTHER_NECK = 0.009, 0.003, 0.005
 _LEAST_CARRY = 0.08
 """A stiff sleeve that is carried less far springs back."""
-
-
-def _to_the_middle(shape: shapely.Polygon, pick: Array, crease: Crease) -> Array:
-    """Along the crease. A strip that one hand holds off its middle swings, and lands askew."""
-    beside = pick - _BEHIND_THE_TIP * crease.outward
-    section = shape & shapely.LineString([beside - crease.along, beside + crease.along])
-    if section.is_empty:
-        return np.zeros(2)
-    off = (shapely.get_coordinates(section.centroid)[0] - beside) @ crease.along
-    return np.clip(off, -_MOST_SLIDE, _MOST_SLIDE) * crease.along
-
-
-def _to_the_tip(shape: shapely.Polygon, pick: Array, crease: Crease) -> Array:
-    """A short sleeve that is held far from its tip does not turn over, and springs back."""
-    sleeve = crease.split(shape)[1].buffer(-_INSIDE_THE_CUFF)
-    if sleeve.is_empty:
-        return np.zeros(2)
-    rim = shapely.get_coordinates(sleeve.segmentize(_INSIDE_THE_CUFF / 4))
-    way = rim[crease.beyond(rim) > crease.beyond(rim).max() - _NEAR_THE_TIP].mean(axis=0) - pick
-    length = float(np.linalg.norm(way))
-    return way * np.clip(length - _NEAR_THE_TIP, 0, _MOST_SLIDE) / max(length, _NEAR_THE_TIP)
 
 
 def _further(stage: Stage, crease: Crease, held: Array) -> float:
@@ -92,13 +70,13 @@ def _misses(
         return turned(flat + flap.shift, frame.yaw) + frame.centre
 
     locate, misses = locator(shapely.transform(shape, on_table), view), {}
-    alone = centres and len(flap.carries) == len(stage.creases) and stage.kind not in _SLEEVES
+    alone = len(flap.carries) == len(stage.creases)
     for carry in flap.carries:
         pick, crease = on_table(carry.pick), crease_of(carry, stage)
         held = carry.pick - turned(locate(pick) - pick, -frame.yaw)
-        slide = _to_the_middle(shape, held, crease) if alone else np.zeros(2)
-        if centres and stage.kind == "sleeves":
-            slide = _to_the_tip(shape, held, crease)
+        slide = np.zeros(2)
+        if centres:
+            slide = pick_shift(shape, held, crease, stage, frame.family, alone)
         further = _further(stage, crease, held) if frame.family == "top" else 0.0
         goal = crease.mirror(held + slide) - further * crease.outward
         miss = locate(on_table(goal)) - on_table(carry.place)
@@ -112,8 +90,7 @@ def trued(
 ) -> Actions:
     """The actions. If the next stage turns cloth over, each hand lays its pick's mirror image.
 
-    With `centres`, a hand that carries a flap alone picks at the middle of its end, or near
-    the tip of a short sleeve. `offsets` are the `hand_offsets`.
+    With `centres`, each pick first makes its `pick_shift`. `offsets` are the `hand_offsets`.
     """
     keys = find_key_actions(reading.actions, KeyActionSettings())
     index = sum(key.kind == "pick" and min(key.steps) < cursor for key in keys)
