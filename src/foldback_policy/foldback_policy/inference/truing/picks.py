@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 
 from foldback_core.types import Array
-from foldback_garments.categories import Family
 from foldback_garments.folds.creases import Crease, Stage
 
 _BEHIND_THE_TIP, _MOST_SLIDE = 0.03, 0.04
@@ -39,7 +38,7 @@ def _to_the_edge(shape: shapely.Polygon, pick: Array, crease: Crease) -> Array:
 
 
 def pick_shift(
-    shape: shapely.Polygon, pick: Array, crease: Crease, stage: Stage, family: Family, alone: bool
+    shape: shapely.Polygon, pick: Array, crease: Crease, stage: Stage, family: str, alone: bool
 ) -> Array:
     """In flat coordinates. A hand is `alone` if no other holds its flap."""
     if stage.kind == "sleeves":
