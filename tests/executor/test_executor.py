@@ -188,6 +188,11 @@ def test_a_hand_with_little_room_under_the_other_arm_finds_its_way_home():
     assert clearances(np.array(arms.commands), Cell().fingertip_offset)[0].min() > 0
 
 
+def test_arms_that_are_exactly_at_home_stay_there():
+    arms = LaggingArms(HOME.copy())
+    np.testing.assert_allclose(ArmExecutor(arms, Cell()).home().joints, HOME, atol=0.003)
+
+
 def test_home_is_refused_from_under_the_table():
     under = HOME.copy()
     under[0] = 0.0, 1.0, 0.0, 0.4, 0.0, -1.2, 0.0

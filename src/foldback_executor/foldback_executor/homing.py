@@ -33,7 +33,7 @@ def path_home(state: RobotState, cell: Cell) -> Array:
             except FoldBackError as error:
                 refused.append(error)
             else:
-                return path
+                return path if len(path) > 1 else np.stack([home, home])
     how = "by hand or from their pendants" if cell.controlled else "by their cuffs"
     raise refusal(
         f"none of {len(refused)} ways home is clear; guide the arms apart and up {how} "
