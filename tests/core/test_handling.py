@@ -15,7 +15,7 @@ from support.noting_roles import Roles
 
 DRAG = two_stages()[: len(two_stages()) // 2]
 NOWHERE = np.zeros((0, 2))
-GOOD, POOR, SPOILED = 0.9, 0.4, 0.005
+GOOD, DOUBTFUL, POOR, SPOILED = 0.9, 0.45, 0.3, 0.005
 
 
 class AllRoles(Roles):
@@ -126,6 +126,11 @@ def test_a_spoiled_fold_is_flattened_and_begun_again(qualities):
     assert roles.told("planned", "mending", "preparing") == [
         *("planned", "mending", "preparing", "planned")
     ]
+
+
+def test_a_fold_that_is_only_just_untidy_is_reported_and_left():
+    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, DOUBTFUL])
+    assert (roles.run().code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
 
 
 def test_what_would_not_be_flattened_again_is_left_folded():

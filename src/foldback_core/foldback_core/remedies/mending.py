@@ -8,9 +8,9 @@ from foldback_core.roles import Inspector
 from foldback_core.run import Run
 from foldback_core.types import Actions, Array, Inspection
 
-_SPOILED_FOLD, _SPOILED_STAGE = 0.5, 0.01
-"""The quality below which it starts over. Between stages the arms and their shadows blur the view,
-so it takes more."""
+_SPOILED_FOLD, _SPOILED_STAGE = 0.35, 0.01
+"""The quality below which it starts over. A fold that is only just untidy is more often lost than
+gained by that. Between stages the arms and their shadows blur the view, so it takes more."""
 
 
 def relaid(carry: Actions, shifts: Array) -> Actions:
