@@ -111,6 +111,12 @@ def test_a_lone_hand_picks_at_the_middle_of_a_narrow_strip():
     assert np.linalg.norm((found - meant)[steps, arm, :2], axis=1).max() < 0.018
 
 
+def test_a_stage_that_is_made_twice_picks_bare_table(towel):
+    _, frame, actions = towel
+    assert not Reading(actions, frame).picks_bare_table
+    assert Reading(np.concatenate([actions[:32], actions]), frame).picks_bare_table
+
+
 def test_a_stage_that_carries_nothing_is_doubted(towel):
     _, frame, actions = towel
     idle = actions[:32].copy()

@@ -81,10 +81,14 @@ class Generator:
                     plan, objection = self._eased(plan)
                 if objection is not None:
                     objections.append(objection)
-                elif self._method.best_plan and (doubt := Reading(plan.actions, frame).doubt) > 1:
-                    doubts[plan] = doubt
-                else:
+                elif (
+                    not self._method.best_plan or (read := Reading(plan.actions, frame)).doubt <= 1
+                ):
                     return plan
+                elif read.picks_bare_table:
+                    objections.append(screening.OFF_CLOTH)
+                else:
+                    doubts[plan] = read.doubt
         if doubts:
             return min(doubts, key=doubts.__getitem__)
         raise _no_plan(objections)

@@ -91,6 +91,19 @@ class Reading:
                 shares.append(cdist([c.pick for c in flap.carries], cuffs).min() / _UP_THE_SLEEVE)
         return max(shares)
 
+    @property
+    def picks_bare_table(self) -> bool:
+        """Whether a hand would pick where the stages before it have left no cloth."""
+        if not self._flaps:
+            return False
+        expected = Expectation(self.frame.edge, np.zeros((0, 2, 2)))
+        for flap in self._flaps:
+            picks = shapely.points([carry.pick for carry in flap.carries])
+            if shapely.distance(expected.shape, picks).max() > MOST_MISS:
+                return True
+            expected = expected.after(flap.carries)
+        return False
+
     def overhang(self, index: int) -> float:
         """If that stage halves a top first: how much of the flap is outside the hands, over the
         most that will turn with it."""
