@@ -81,14 +81,16 @@ class Generator:
                     plan, objection = self._eased(plan)
                 if objection is not None:
                     objections.append(objection)
-                elif (
-                    not self._method.best_plan or (read := Reading(plan.actions, frame)).doubt <= 1
-                ):
+                elif not self._method.best_plan:
                     return plan
-                elif read.picks_bare_table:
-                    objections.append(screening.OFF_CLOTH)
                 else:
-                    doubts[plan] = read.doubt
+                    reading = Reading(plan.actions, frame)
+                    if (doubt := reading.doubt) <= 1:
+                        return plan
+                    if reading.picks_bare_table:
+                        objections.append(screening.OFF_CLOTH)
+                    else:
+                        doubts[plan] = doubt
         if doubts:
             return min(doubts, key=doubts.__getitem__)
         raise _no_plan(objections)
