@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from foldback_ros.bringup.workspace import activate
-from support.interface import api_rows, flags
+from support.interface import api_rows, flags, interface
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -69,3 +69,9 @@ def test_the_docs_and_examples_import_only_the_declared_api():
     }
     assert len(imported) > 15
     assert imported - {(module, name) for module, names in api_rows() for name in names} == set()
+
+
+def test_what_the_last_release_documented_is_still_offered():
+    activate()
+    documented = (ROOT / "tests/fixtures/released_interface.txt").read_text().splitlines()
+    assert set(documented) - interface() == set()

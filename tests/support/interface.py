@@ -1,8 +1,4 @@
-"""Everything that a program can name: flags, ROS parameters and interfaces, and Python's arguments.
-
-With a release's packages on `PYTHONPATH`, this prints the lines of `released_interface.txt`. So it
-imports by the first release's paths, which every release has.
-"""
+"""Everything that a program can name: flags, ROS parameters and interfaces, and arguments."""
 
 import ast
 import inspect
@@ -23,29 +19,10 @@ NODE_SETTINGS = {
     "foldback_camera.ros.node": ["CameraSettings"],
     "foldback_executor.settings": ["DriverSettings"],
     "foldback_ros.fold_server": ["ServerSettings"],
-    "foldback_ros.model_settings": ["ModelSettings"],
-    "foldback_ros.node": ["NodeSettings"],
+    "foldback_ros.nodes.model_settings": ["ModelSettings"],
+    "foldback_ros.nodes.node": ["NodeSettings"],
     "foldback_sim.ros.node": ["SimulatorSettings"],
 }
-FIRST_API = {
-    "foldback_core.cell": ["Cell"],
-    "foldback_core.errors": ["FoldBackError", "bad_input"],
-    "foldback_core.events": ["Event", "Outcome"],
-    "foldback_core.fold_log": ["read_log"],
-    "foldback_core.kinematics": ["reaching_orientation"],
-    "foldback_core.loop": ["fold"],
-    "foldback_core.roles": ["Camera", "Planner", "Monitor", "Executor"],
-    "foldback_core.settings": ["IngestSettings", "Method", "Task"],
-    "foldback_core.types": ["Failure", "Observation", "Plan", "Repair", "RobotState", "Verdict"],
-    "foldback_policy.ros.node": ["PolicyNode"],
-    "foldback_ros.client": ["connect", "FoldClient"],
-    "foldback_ros.remote_executor": ["RemoteExecutor"],
-    "foldback_ros.running": ["run_node"],
-    "foldback_sim.grasps": ["FaultRates"],
-    "foldback_sim.scene": ["Scene"],
-    "foldback_tools.evaluation": ["evaluate"],
-}
-"""What the first release's docs and examples used. It had no page that declared an API."""
 
 
 def api_rows() -> list[tuple[str, list[str]]]:
@@ -117,9 +94,4 @@ def _ros() -> Iterator[str]:
 
 
 def interface() -> set[str]:
-    declared = api_rows() if (ROOT / "docs/python.md").exists() else []
-    return {*flags(), *_names([*FIRST_API.items(), *declared, *NODE_SETTINGS.items()]), *_ros()}
-
-
-if __name__ == "__main__":
-    print(*sorted(interface()), sep="\n")
+    return {*flags(), *_names([*api_rows(), *NODE_SETTINGS.items()]), *_ros()}
