@@ -47,10 +47,6 @@ class Manifest(Settings):
     def read(cls, folder: Path) -> Self:
         return cls.parse(cls._values(folder), str(folder / cls.FILE))
 
-    def current_name(self, stored: str) -> str:
-        """What a tensor that this version of the format stored is now called."""
-        return stored
-
     def write(self, folder: Path) -> None:
         write_atomically(folder / self.FILE, (self.model_dump_json(indent=2) + "\n").encode())
 

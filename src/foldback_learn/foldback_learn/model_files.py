@@ -33,8 +33,7 @@ def save_model(folder: Path, manifest: Manifest, module: nn.Module) -> None:
 def load_weights(folder: Path, manifest: Manifest, module: nn.Module) -> None:
     """Fill `module`, or refuse: every tensor must be there, of the right shape, and finite."""
     path = _weights_file(folder, manifest)
-    stored = read_arrays(path, "weights file")
-    weights = {manifest.current_name(name): value for name, value in stored.items()}
+    weights = read_arrays(path, "weights file")
     found = {(name, value.shape) for name, value in weights.items()}
     wanted = {(name, tuple(value.shape)) for name, value in module.state_dict().items()}
     if wrong := sorted({name for name, _ in found ^ wanted}):

@@ -171,19 +171,3 @@ def test_a_version_1_data_set_opens_whole():
     assert episode.actions.shape[1:] == (2, 8)
     assert len(episode.observations) == 3
     assert np.isfinite(episode.observations[0].garment_points).all()
-
-
-def test_a_version_1_model_opens_whole():
-    assert load_policy("towel", FIXTURES / "model_v1").info.architecture.codes == 128
-    GraspMonitor(FIXTURES / "model_v1")
-
-
-def test_a_version_2_model_opens_whole():
-    info = load_policy("towel", FIXTURES / "model_v2").info
-    assert (info.version, info.architecture.path_codes) == (2, 32)
-
-
-def test_a_version_2_model_keeps_its_decoder_and_a_version_3_model_opens_whole():
-    old, new = (load_policy("towel", FIXTURES / name).info for name in ("model_v2", "model_v3"))
-    assert (old.architecture.decoder, new.architecture.decoder) == ("cells", "carries")
-    assert new.version == 3

@@ -1,1 +1,1 @@
-"""The stage policy, of model format 2: its tokens are picks, places and the paths between them."""
+"""The stage policy, of model format 3: its tokens are picks, places and the paths between them."""

@@ -1,10 +1,8 @@
-"""Decoders that take a stage's picks and places from their cells to where the cloud wants them.
+"""The decoder that takes a stage's anchors from their cells to where the cloud wants them.
 
-Each maps the transformer's (B, S, 2 arms, width) state, and the anchors' cells and estimates, to
+It maps the transformer's (B, S, 2 arms, width) state, and the anchors' cells and estimates, to
 the anchors. Those are all (B, S, 2 arms, 2 anchors, 2).
 """
-
-from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +14,6 @@ from foldback_policy.network.staged.inputs import (
     PATCH_UNIT,
     PolicyInput,
     as_patches,
-    local_patches,
     nearest_points,
 )
 from foldback_policy.network.transformer import mlp
@@ -61,9 +58,6 @@ class CarryDecoder(nn.Module):
     edge on an edge then looks alike in every stage: the two patches are to match.
     """
 
-    FOLLOWS_PICK: ClassVar[bool] = True
-    """Whether a place's token need only say roughly where it is."""
-
     def __init__(self, width: int) -> None:
         super().__init__()
         self.patch = PointNet(4, _PATCH_WIDTH)
@@ -106,36 +100,3 @@ def _base_axes(pose: Tensor) -> Tensor:
     """(B, 1, 2, 2) the axes of `base`, in the garment's frame."""
     cos, sin = pose[:, None, 2:].unbind(-1)
     return torch.stack([cos, -sin, sin, cos], -1).unflatten(-1, (2, 2))
-
-
-class CellDecoder(nn.Module):
-    """Of models of format 2: moves each anchor from its own cell, by the points around that."""
-
-    FOLLOWS_PICK: ClassVar[bool] = False
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.patch = PointNet(4, _PATCH_WIDTH)
-        self.anchor_state = nn.Linear(width, 2 * _PATCH_WIDTH)
-        self.offset = _head(2 * _PATCH_WIDTH + 6, width)
-
-    def forward(
-        self, hidden: Tensor, cells: Tensor, estimates: Tensor, seen: PolicyInput
-    ) -> Tensor:
-        now, each = _shown_stage(seen, cells), cells.shape[:-1]
-        patches = local_patches(seen.cloud, cells[now].flatten(1, 2), _PATCH_POINTS)
-        local = cells.new_zeros(*each, _PATCH_WIDTH + 1)
-        features = functional.pad(self.patch(patches.flatten(0, 1)).float(), (0, 1), value=1.0)
-        local[now] = features.view(len(cells), 2, 2, -1)
-        state = self.anchor_state(hidden).unflatten(-1, (2, -1))
-        leads = ((estimates.detach() - cells) / PATCH_UNIT).clamp(-_MOST_LEAD, _MOST_LEAD)
-        kinds = torch.eye(2, device=cells.device).expand(*each, 2)
-        hovering = _hovering(cells[..., :1, :], seen.tips[:, None, :, None]).expand(*each, 1)
-        offsets = self.offset(torch.cat([state, local, leads, kinds, hovering], -1)).float()
-        return cells + PATCH_UNIT * (offsets + leads / 2)
-
-
-DECODERS: dict[str, type[CarryDecoder | CellDecoder]] = {
-    "carries": CarryDecoder,
-    "cells": CellDecoder,
-}

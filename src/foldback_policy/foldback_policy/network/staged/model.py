@@ -1,9 +1,8 @@
 """A trained stage policy."""
 
-import re
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 from torch import nn
 
 from foldback_core.types import (
@@ -24,24 +23,10 @@ class StagePolicyInfo(PlanningInfo):
     FILE = "policy.json"
     VERSION = 3
 
-    version: Literal[2, 3] = 3
+    version: Literal[3] = 3
     sizes: dict[str, SizeRange] = Field(description="Of each known category in training")
     familiar: dict[str, FamiliarShapes] = Field(description="Each other garment in training")
     architecture: StageArchitecture
-
-    @model_validator(mode="before")
-    @classmethod
-    def _decoder_of_version_2(cls, values: Any) -> Any:
-        if values.get("version") == 2 and isinstance(shape := values.get("architecture"), dict):
-            return values | {"architecture": shape | {"decoder": "cells"}}
-        return values
-
-    def current_name(self, stored: str) -> str:
-        if self.version == 2:
-            return re.sub(
-                r"^transformer\.(?=(patch|anchor_state|offset)\.)", r"\g<0>decoder.", stored
-            )
-        return stored
 
     @property
     def garments(self) -> tuple[str, ...]:

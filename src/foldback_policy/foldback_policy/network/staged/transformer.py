@@ -13,7 +13,7 @@ from torch.nn import functional
 from foldback_core.settings import Settings
 from foldback_learn.pointnet import PointNet
 from foldback_policy.network.staged import template
-from foldback_policy.network.staged.anchors import DECODERS
+from foldback_policy.network.staged.anchors import CarryDecoder
 from foldback_policy.network.staged.inputs import FAR, OVERVIEW_POINTS, PolicyInput, local_patches
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LANDMARK_ROOM, POSE_FEATURES
 from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, IDLE, PATH_UNITS, TICKS
@@ -35,7 +35,7 @@ class StageArchitecture(Settings):
     layers: int = Field(3, ge=1, le=24)
     heads: Literal[1, 2, 4, 8, 16] = 4
     max_stages: int = Field(16, ge=1, le=256)
-    decoder: Literal["carries", "cells"] = "carries"
+    decoder: Literal["carries"] = "carries"
 
 
 class Mixture(NamedTuple):
@@ -94,7 +94,7 @@ class StageTransformer(nn.Module):
         self.idle = nn.Linear(width, 1)
         self.modes = nn.Linear(width, 2 * _MODES * (_READOUT + 3))
         self.estimate = nn.Linear(width, 2 * _READOUT)
-        self.decoder = DECODERS[shape.decoder](width)
+        self.decoder = CarryDecoder(width)
         self.path_logits = nn.Linear(width, slots * shape.path_codes)
         self.path_embed = nn.Linear(chunk, _PATH_EMBEDDING)
         self.path_state = nn.Linear(width, _PATCH_WIDTH)

@@ -37,7 +37,7 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (weights.sum() + 1e-6)
 
 
-def _shown_tokens(batch: Batch, ahead: Tensor, strays: bool) -> Tensor:
+def _shown_tokens(batch: Batch, ahead: Tensor) -> Tensor:
     """(B, S, 2, 2) as inference meets them: a little off, perhaps stale, and some masked."""
     kind, stale, roughness, share = torch.rand(4, len(ahead), 1, 1, 1, device=ahead.device)
     places = torch.where((stale < _STALE_SHARE)[..., None], batch.planned, batch.anchors)
@@ -46,11 +46,10 @@ def _shown_tokens(batch: Batch, ahead: Tensor, strays: bool) -> Tensor:
     share = torch.where(kind < torch.where(first, _FIRST_ALL_MASKED, _ALL_MASKED), 1, share)
     share = share * (kind < 1 - _NONE_MASKED)
     masked = ahead[..., None] & (torch.rand_like(noise[..., 0]) < share)
-    if strays:
-        luck = torch.rand_like(noise[..., 0, :1])
-        slides = torch.randn_like(noise[..., 0, :]) * noise.new_tensor(_STRAY_SPREAD)
-        slides *= (luck < _STRAY_SHARE) | masked[..., :1]
-        noise[..., 1, :] += (slides[..., None] * carry_axes(places)).sum(-2)
+    luck = torch.rand_like(noise[..., 0, :1])
+    slides = torch.randn_like(noise[..., 0, :]) * noise.new_tensor(_STRAY_SPREAD)
+    slides *= (luck < _STRAY_SHARE) | masked[..., :1]
+    noise[..., 1, :] += (slides[..., None] * carry_axes(places)).sum(-2)
     x, y = _indices(places + noise).unbind(-1)
     return torch.where(masked, MASK, torch.where(batch.working[..., None], x * SIDE + y, IDLE))
 
@@ -68,7 +67,7 @@ def stage_losses(net: StageTransformer, batch: Batch) -> dict[str, Tensor]:
     index = torch.arange(batch.working.shape[1], device=device)[:, None]
     real, stage = index < batch.lengths[:, None, None], seen.stage[:, None, None]
     ahead = real & (index >= stage)
-    tokens = _shown_tokens(batch, ahead, net.decoder.FOLLOWS_PICK)
+    tokens = _shown_tokens(batch, ahead)
     summary = net.summarise(seen)
     hidden = net(tokens, batch.lengths, seen, summary)
 
