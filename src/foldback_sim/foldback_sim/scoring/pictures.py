@@ -20,6 +20,8 @@ from foldback_sim.scoring.scorer import reference_of, top_down_mask
 
 ANIMATION, MASK, STILLS = "fold.gif", "mask.png", "stills.png"
 _SIZE = (480, 340)
+_MASK_SIDE = 640  # pixels
+_MASK_SCALE = 480  # pixels per metre
 _FRAME_MS, _MAX_FRAMES = 100, 150
 _CAPTIONS = {
     "preparing": "#30343c",
@@ -97,18 +99,24 @@ def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
     return file.getvalue()
 
 
+def draw_masks(layers: Mapping[str, shapely.Geometry], centre: Array) -> Image.Image:
+    """Each shape in its colour, over the earlier ones, from above with the robot at the bottom."""
+    offsets = ((_MASK_SIDE - 1) / 2 - np.arange(_MASK_SIDE)) / _MASK_SCALE
+    x, y = np.meshgrid(centre[0] + offsets, centre[1] + offsets, indexing="ij")
+    image = Image.new("RGB", (_MASK_SIDE, _MASK_SIDE), "white")
+    for color, shape in layers.items():
+        shapely.prepare(shape)
+        image.paste(color, mask=Image.fromarray(shapely.intersects_xy(shape, x, y)))
+    return image
+
+
 def _mask_picture(world: World) -> bytes:
     goal = top_down_mask(reference_of(world)[1][-1], world.cloth.triangles)
     final = top_down_mask(world.cloth.vertices, world.cloth.triangles)
     start = shapely.Polygon(world.garment.on_table(world.garment.outline))
-    image = Image.new("RGB", (640, 640), "white")
-    layers = {"#ececec": start, "#4477cc": goal, "#ee8833": final, "#55aa66": goal & final}
-    for color, shape in layers.items():
-        for part in shapely.get_parts(shape):
-            # Seen from above with the robot at the bottom, 480 pixels to the metre.
-            pixels = 320 - 480 * (shapely.get_coordinates(part) - world.garment.centre)[:, ::-1]
-            if part.area:
-                ImageDraw.Draw(image).polygon(pixels.ravel().tolist(), fill=color)
+    both = (goal & final).buffer(0)
+    layers = {"#ececec": start, "#4477cc": goal, "#ee8833": final, "#55aa66": both}
+    image = draw_masks(layers, world.garment.centre)
     iou = mask_iou(final, goal)
     legend = f"Simulated. IoU {iou:.2f}. Green: both; orange: result only; blue: reference only"
     _caption(image, legend, _CAPTIONS["finished"])
