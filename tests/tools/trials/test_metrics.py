@@ -49,3 +49,8 @@ def test_a_drop_after_the_last_verdict_is_undetected_but_no_wrong_verdict():
 def test_a_rate_of_nothing_is_none():
     trial = {"success": True, "stages_completed": 2, "stages_required": 2, "iou": 1, "counts": {}}
     assert summarize([trial])["det"] is None
+
+
+def test_recoveries_are_counted_without_the_papers_metrics_and_their_rates_are_none():
+    found = metrics(9.0, [])
+    assert (found["recoveries"], found["rs"], found["frs"]) == (1, None, None)

@@ -62,14 +62,16 @@ def _count_preserved(grasps: Sequence[Grasp], events: Events) -> Counter[str]:
 def _count_recoveries(events: Events, stages_done: Sequence[bool]) -> Counter[str]:
     counts: Counter[str] = Counter()
     failures = Counter(event["stage"] for event in events if event["kind"] == "rolled_back")
-    for stage, failed_attempts in failures.items() if stages_done else ():
+    if not stages_done:
+        return Counter(recoveries=len(failures), unscored_recoveries=len(failures))
+    for stage, failed_attempts in failures.items():
         done = stage <= len(stages_done) and stages_done[stage - 1]
         counts.update(recoveries=1, recovered=done, recovered_at_once=done and failed_attempts == 1)
     return counts
 
 
 def tally(grasps: Sequence[Grasp], events: Events, stages_done: Sequence[bool]) -> dict[str, int]:
-    """The counts of one trial. `stages_done` is the scorer's word on each stage."""
+    """The counts of one trial. `stages_done` is the scorer's word on each stage, if any."""
     counts = _count_grasps(grasps, events) + _count_preserved(grasps, events)
     return dict(counts + _count_recoveries(events, stages_done))
 
@@ -82,12 +84,13 @@ def summarize(trials: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         for key in ("neat", "success", "stages_completed", "stages_required", "iou"):
             if trial.get(key) is not None:
                 totals.update({key: trial[key], f"with_{key}": 1})
+    totals["scored_recoveries"] = totals["recoveries"] - totals["unscored_recoveries"]
     rates = {
         "neat": ("neat", "with_neat"),
         "fs": ("success", "with_success"),
         "sc": ("stages_completed", "stages_required"),
-        "rs": ("recovered", "recoveries"),
-        "frs": ("recovered_at_once", "recoveries"),
+        "rs": ("recovered", "scored_recoveries"),
+        "frs": ("recovered_at_once", "scored_recoveries"),
         "iou": ("iou", "with_iou"),
         "det": ("detected", "injected"),
         "pres": ("preserved", "one_arm_failures"),
