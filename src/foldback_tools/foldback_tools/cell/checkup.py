@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import empty_table_path, load_cell, load_empty_table
-from foldback_core.settings import IngestSettings
+from foldback_core.settings import IngestSettings, PolicyKind
+from foldback_ros.bringup.graph import has_monitor
 
 RECALIBRATE = "run `foldback calibrate` with this cell file"
 
@@ -77,27 +78,27 @@ def _empty_table(cell_file: Path, remedy: str) -> str:
     return str(path)
 
 
-def ingest_settings(model: Path | None) -> IngestSettings:
-    """Those with which a fold by `model` would look, or else one by the shipped towel's policy."""
-    from foldback_policy.model_files import load_policy
-    from foldback_policy.network.model import PolicyInfo
+def _policies(model: Path | None) -> dict[PolicyKind, Any]:
+    """Every policy in the folder `model`, or else the shipped one."""
+    from foldback_policy.model_files import KINDS, SHIPPED, read_policy
 
-    return (PolicyInfo.read(model) if model else load_policy("towel").info).ingest
+    folder = model or SHIPPED
+    kinds = [kind for kind, policy in KINDS.items() if (folder / policy.INFO.FILE).exists()]
+    return {kind: read_policy(folder, kind) for kind in kinds or ("masked",)}
+
+
+def ingest_settings(model: Path | None) -> IngestSettings:
+    """Those with which a fold by `model` would look, or else one by the shipped policy."""
+    return next(iter(_policies(model).values())).info.ingest
 
 
 def _models(model: Path | None) -> str:
-    from foldback_learn.model_files import reading_model
     from foldback_monitor.monitor import GraspMonitor
-    from foldback_policy.model_files import load_policy, shipped_garments
-    from foldback_policy.network.model import PolicyInfo
 
-    GraspMonitor(model)
-    garments = shipped_garments()
-    if model:
-        with reading_model(model):
-            garments = (PolicyInfo.read(model).garment,)
-    if not garments:
-        raise FoldBackError(ErrorCode.BAD_MODEL, "no policy is installed")
-    for garment in garments:
-        load_policy(garment, model)
-    return f"the monitor loads, and the policy for: {', '.join(garments)}"
+    policies = [
+        f"the {kind} policy for: {', '.join(sorted(policy.info.garments))}"
+        for kind, policy in _policies(model).items()
+    ]
+    own = model if model and has_monitor(model) else None
+    GraspMonitor(own)
+    return f"the {'' if own else 'shipped '}monitor loads, and {'; '.join(policies)}"

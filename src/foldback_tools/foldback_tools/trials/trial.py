@@ -63,9 +63,7 @@ def fold_in(
         task,
         IngestCamera(world, world.cell),
         planner(world.cell, model),
-        GraspMonitor(
-            model if planner is LearnedPlanner or (model and has_monitor(model)) else None
-        ),
+        GraspMonitor(model if model and has_monitor(model) else None),
         ArmExecutor(LocalArms(world), world.cell),
         [note, *observers],
         resume,
