@@ -52,7 +52,9 @@ class ServerSettings(Settings):
         60.0, gt=0, le=3600, description="How long a goal waits for a node never yet heard, s"
     )
     dry_run: bool = Field(False, description="Make every goal a dry run")
-    simulated: bool = Field(False, description="Cancel no trajectory but a simulator's")
+    simulated: bool = Field(
+        False, description="Say so in the logs, and cancel no trajectory but a simulator's"
+    )
     full_feedback: bool = Field(
         False, description="Put routine events in the feedback and the node's log too"
     )
@@ -110,7 +112,8 @@ class FoldServer(FoldBackNode):
     def _announce(self) -> None:
         if not self._peers.silent():
             self._announcing.cancel()
-            action, mode = self.resolve_topic_name("fold"), run_mode(self._limits.dry_run)
+            action = self.resolve_topic_name("fold")
+            mode = run_mode(self._limits.dry_run, self._limits.simulated)
             self.get_logger().info(f"ready for goals on {action}. {mode}")
 
     def _on_goal(self, _goal: Fold.Goal) -> GoalResponse:
@@ -180,7 +183,7 @@ class FoldServer(FoldBackNode):
                 raise bad_input("there is no unfinished fold to resume")
             resume = self._checkpoint if handle.request.resume else None
             self._peers.gather(self._check)
-            log = FoldLog(self._log_path(), task)
+            log = FoldLog(self._log_path(), task, self._limits.simulated)
             observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
             self._watching, self._driving = True, bool(self._brake) and not task.dry_run
             roles = self._camera, self._planner, self._monitor, self._arms

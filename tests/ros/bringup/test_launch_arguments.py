@@ -46,10 +46,13 @@ def test_a_node_takes_ros_arguments_and_the_old_way_of_renaming():
         (cell_nodes("cell.yaml", own={"executor": {"dry_run": True}}), "DRY RUN"),
         (cell_nodes("cell.yaml", own={"executor": {"simulated": True}}), "SIMULATED"),
         (simulated_nodes({}, Path("scratch")), "SIMULATED"),
+        (simulated_nodes({}, Path("scratch"), own={"executor": {"dry_run": True}}), "SIMULATED"),
     ],
 )
 def test_start_up_says_whether_the_arms_will_move(nodes, start):
-    assert start_up_notice(nodes).startswith(start)
+    notice = start_up_notice(nodes)
+    assert notice.startswith(start)
+    assert [word for word in ("LIVE", "DRY RUN", "SIMULATED") if word in notice] == [start]
 
 
 def test_a_simulator_alone_says_how_to_rehearse_against_it():

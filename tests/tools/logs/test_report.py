@@ -92,3 +92,10 @@ def test_a_log_gives_the_inspectors_word_on_each_stage_and_the_recognised_garmen
     tell_inspected([FoldLog(path := tmp_path / "fold.jsonl", Task(garment="auto"))], neat)
     assert logged_fold("fold", log := read_log(path)).judged == (neat,)
     assert not why_no_trial(log, "towel") and why_no_trial(log, "pants")
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_a_report_says_that_a_fold_was_simulated_only_if_it_was(tmp_path, capfd, simulated):
+    tell([FoldLog(log := tmp_path / "fold.jsonl", Task(), simulated)])
+    assert run(capfd, "report", log, "--json").json["simulated"] == simulated
+    assert ("Simulated" in log.with_suffix(".html").read_text()) == simulated

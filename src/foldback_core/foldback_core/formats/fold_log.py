@@ -24,7 +24,7 @@ _FARTHEST = 1000.0
 class FoldLog:
     """An observer. Each event is written out at once, so a kill loses at most part of one line."""
 
-    def __init__(self, path: Path, task: Task) -> None:
+    def __init__(self, path: Path, task: Task, simulated: bool = False) -> None:
         """Start `path` afresh. A log that cannot be written is refused here, before any motion."""
         self.path = path
         self._failed = False
@@ -35,6 +35,7 @@ class FoldLog:
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             task=task.model_dump(mode="json"),
             exclusion_radius=task.method.exclusion_radius,
+            simulated=simulated,
         )
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

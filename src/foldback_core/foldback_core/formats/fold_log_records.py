@@ -56,6 +56,7 @@ class Header(_Record):
     started: str
     task: dict[str, Any]
     exclusion_radius: float
+    simulated: bool = False
 
 
 class ObservationRecord(_Record):

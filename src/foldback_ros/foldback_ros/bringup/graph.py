@@ -65,8 +65,11 @@ class NodeSpec:
         return replace(self, parameters={**self.parameters, **chosen})
 
 
-def run_mode(dry_run: bool) -> str:
+def run_mode(dry_run: bool, simulated: bool) -> str:
     """What start-up tells the operator."""
+    if simulated:
+        effect = "no goal will move the simulated arms" if dry_run else "goals move no real arms"
+        return f"SIMULATED, on this machine only: {effect}"
     return "DRY RUN: no goal will move the arms" if dry_run else "LIVE: a goal will move the arms"
 
 
@@ -80,14 +83,14 @@ def start_up_notice(nodes: list[NodeSpec]) -> str:
             f"cell_file:={nodes[0].parameters['cell_file']}"
             + (" camera:=depth" if nodes[0].parameters.get("source") == "depth" else "")
         )
-    mode = run_mode(any(node.parameters.get("dry_run") is True for node in nodes))
     simulated = any(node.simulated for node in nodes)
-    return f"SIMULATED, on this machine only; {client}. {mode}" if simulated else mode
+    mode = run_mode(any(node.parameters.get("dry_run") is True for node in nodes), simulated)
+    return f"{mode}; {client}" if simulated else mode
 
 
 def has_monitor(model: Path) -> bool:
-    """An outside planner's folder need not: the shipped monitor then judges."""
-    return (model.expanduser() / "monitor.json").exists()
+    """Whether a model's folder holds any file of a monitor. If not, the shipped one judges."""
+    return any(model.expanduser().glob("monitor.*"))
 
 
 def cell_nodes(
@@ -99,8 +102,7 @@ def cell_nodes(
     """The five nodes that fold. `own` has further parameters, by node name."""
     # The policy and the monitor time nothing, and reading /clock would be most of their work.
     clock = {"use_sim_time": use_sim_time}
-    outside = (own or {}).get("policy", {}).get("planner")
-    monitors = model if not outside or has_monitor(Path(model)) else ""
+    monitors = model if has_monitor(Path(model)) else ""
     nodes = [
         NodeSpec("camera", "foldback_camera.ros.node").given(clock),
         NodeSpec("policy", "foldback_policy.ros.node").given({"model": model}),

@@ -6,6 +6,7 @@ import typer
 
 from foldback_sim.scene import Scene
 from foldback_tools.commands import options
+from foldback_tools.commands.folding.result_text import print_evaluation
 from foldback_tools.commands.scene_options import with_scene
 from foldback_tools.trials.workers import use_one_thread
 
@@ -35,6 +36,7 @@ def eval(
     result = evaluate(
         scene, settings, trials, model, workers, planner_named(planner), ray, not neat_only
     )
-    if not as_json:
-        del result["results"]
-    options.emit(result, as_json)
+    if as_json:
+        options.emit(result, as_json)
+    else:
+        print_evaluation(result)

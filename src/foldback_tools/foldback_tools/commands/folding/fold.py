@@ -9,6 +9,7 @@ from foldback_core.events import Event, Observer, Outcome
 from foldback_core.settings import Task
 from foldback_sim.scene import Scene
 from foldback_tools.commands import options
+from foldback_tools.commands.folding.result_text import print_fold
 from foldback_tools.commands.scene_options import with_scene
 from foldback_tools.trials.fold_result import fold_result
 from foldback_tools.trials.workers import use_one_thread
@@ -37,7 +38,7 @@ def _fold_here(
     from foldback_sim.scoring.pictures import write_pictures
     from foldback_tools.trials.trial import run_trial
 
-    log = [FoldLog(out / "fold.jsonl", task)] if out else []
+    log = [FoldLog(out / "fold.jsonl", task, simulated=True)] if out else []
     trial = run_trial(scene, task, model, [*observers, *log], planner_named(planner))
     if out:
         write_pictures(trial.world, trial.events, out)
@@ -74,6 +75,7 @@ def fold(
 
         result |= {"animation": str(out / ANIMATION), "mask": str(out / MASK)}
     if as_json:
-        result["events"] = events
-    options.emit(result, as_json)
+        options.emit(result | {"events": events}, as_json)
+    else:
+        print_fold(result)
     raise typer.Exit(0 if result["neat"] or result["success"] else 1)

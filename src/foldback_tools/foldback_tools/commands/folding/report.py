@@ -27,4 +27,4 @@ def report(
         raise bad_input(f"the page would overwrite the log {log}; name another with --out")
     write_atomically(page, render_report(record, log.name).encode(errors="replace"))
     result = {"events": len(record.entries), "damaged_lines": len(record.damaged_lines)}
-    emit({"page": str(page), **result}, as_json)
+    emit({"page": str(page), "simulated": record.header.simulated, **result}, as_json)
