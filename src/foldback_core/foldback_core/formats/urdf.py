@@ -4,6 +4,8 @@ import io
 import warnings
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -12,14 +14,18 @@ from scipy.spatial.transform import Rotation
 
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.formats.files import read_limited
+from foldback_core.formats.urdf_parts import joint_origins, parts_of, stand_ins
+from foldback_core.formats.urdf_tree import MAX_URDF_BYTES, Tree
 from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.settings import DEFAULT_ROBOT, ArmSettings, RobotSettings
+from foldback_core.robot.shapes import Part
 from foldback_core.types import ARM_NAMES, Array
 
-MAX_URDF_BYTES = 8 * 1024**2
 _SHORTEST = 0.005
 """No cylinder is made up to span less, m."""
+_SAME_ORIGIN = 0.01
+"""Two URDFs of one robot agree on each joint's origin to this, in m and rad."""
 _CONTINUOUS_LIMIT = 2 * np.pi
 
 
@@ -70,6 +76,7 @@ def read_model(settings: RobotSettings) -> RobotModel:
     lower, upper, max_speed = np.stack([left.limits, right.limits], axis=1)
     return RobotModel(
         name=settings.name,
+        settings=settings,
         joint_names=tuple(arm.driver_joints for arm in settings.arms),
         chains=np.stack([left.chain, right.chain]),
         lower=lower,
@@ -87,6 +94,30 @@ def read_model(settings: RobotSettings) -> RobotModel:
         give=settings.give,
         angle_tolerance=settings.angle_tolerance,
     )
+
+
+def read_appearance(robot: RobotModel, urdf: Path) -> list[list[Part]]:
+    """Each arm's visual parts by a URDF, which must have `robot`'s joints in their places."""
+    data, settings, arms = read_limited(urdf, MAX_URDF_BYTES, "URDF"), robot.settings, []
+    try:
+        tree = Tree(data, urdf)
+        for arm, chain in zip(settings.arms, robot.chains, strict=True):
+            _require_same_joints(tree, robot, arm, chain)
+        for arm, chain in zip(settings.arms, robot.chains, strict=True):
+            parts = parts_of(tree, settings, arm, chain[-1], visual=True)
+            arms.append([*parts, *stand_ins(parts, chain, settings)])
+    except FoldBackError as error:
+        raise bad_input(f"the URDF {urdf}: {error}") from None
+    return arms
+
+
+def _require_same_joints(tree: Tree, robot: RobotModel, arm: ArmSettings, chain: Array) -> None:
+    if absent := [name for name in arm.joints if name not in tree.joints]:
+        raise bad_input(f"it has no joint {absent[0]}, so it does not describe {robot.name}")
+    origins = joint_origins(tree, robot.settings, arm, tree.joints[arm.joints[-1]].child)
+    for name, ours, theirs in zip_longest(arm.joints, chain[:-1], origins[:-1], fillvalue=np.inf):
+        if np.abs(ours - theirs).max() > _SAME_ORIGIN:
+            raise bad_input(f"its joint {name} is not where {robot.name} has it, in metres")
 
 
 class _Tree:

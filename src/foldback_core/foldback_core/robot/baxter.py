@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldback_core.robot.model import RobotModel
+from foldback_core.robot.settings import RobotSettings
 from foldback_core.types import ARM_NAMES, Array
 
 URDF = Path(__file__).with_name("baxter.urdf")
@@ -75,6 +76,7 @@ PALM_RADIUS = _cylinder("left_gripper_base")[2]
 _SPANS = np.vstack([LINK_CYLINDERS[:, :2], [0, PALM_LENGTH]])
 BAXTER = RobotModel(
     name="baxter",
+    settings=RobotSettings.model_validate("baxter"),
     joint_names=JOINT_NAMES,
     chains=CHAINS,
     lower=np.tile(LOWER, (2, 1)),

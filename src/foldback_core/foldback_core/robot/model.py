@@ -1,10 +1,14 @@
 """A two-arm robot as arrays: what kinematics, clearance, the self-filter and the simulator read."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from foldback_core.types import Array
+
+if TYPE_CHECKING:
+    from foldback_core.robot.settings import RobotSettings
 
 ANGLE_TOLERANCE = 0.02
 
@@ -17,6 +21,8 @@ class RobotModel:
     """
 
     name: str
+    settings: "RobotSettings"
+    """The section of the cell file that it was read by."""
     joint_names: tuple[tuple[str, ...], ...]
     """For each arm, as the robot's driver spells them."""
     chains: Array

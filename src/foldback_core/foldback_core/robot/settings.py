@@ -68,6 +68,10 @@ class GripperSettings(Settings):
             raise ValueError(f"open and closed are both {self.open}")
         return self
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.closed, self.open
+
     def opening(self, position: float) -> float:
         """From 0 when closed to 1 when open."""
         return (position - self.closed) / (self.open - self.closed)
