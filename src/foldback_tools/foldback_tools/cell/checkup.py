@@ -84,7 +84,9 @@ def _policies(model: Path | None) -> dict[PolicyKind, Any]:
 
     folder = model or SHIPPED
     kinds = [kind for kind, policy in KINDS.items() if (folder / policy.INFO.FILE).exists()]
-    return {kind: read_policy(folder, kind) for kind in kinds or ("masked",)}
+    if not kinds:
+        kinds = ["masked"]  # Reading it names the file that is missing.
+    return {kind: read_policy(folder, kind) for kind in kinds}
 
 
 def ingest_settings(model: Path | None) -> IngestSettings:

@@ -34,7 +34,5 @@ def print_evaluation(result: Mapping[str, Any]) -> None:
 def _print(headline: str, figures: Mapping[str, Any]) -> None:
     typer.echo(f"Result: {headline}.\n")
     emit({key: value for key, value in figures.items() if key not in _PAPER_METRICS}, False)
-    typer.echo(
-        "\nThe paper's metrics compare with one reference fold, so a neat fold can miss them:"
-    )
+    typer.echo("\nThe paper's metrics compare with one reference, which a neat fold may miss:")
     emit({f"  paper's {key}": figures[key] for key in figures if key in _PAPER_METRICS}, False)
