@@ -41,6 +41,7 @@ class ArmExecutor:
     ) -> None:
         settings = settings or MotionSettings()
         self._arms, self._cell, self._speed_scale = arms, cell, settings.speed_scale
+        self._acceleration = settings.acceleration_limit
         self._follower = follower(arms, cell, settings)
         self._recording: Array | None = None
         self._grasp_span: float | None = None
@@ -135,7 +136,9 @@ class ArmExecutor:
         return solve_motion(actions, self.state(), self._cell, self._grasp_span)
 
     def _stream(self, knots: Array, seconds: Array | float) -> Array:
-        return stream_through(knots, seconds, self._speed_scale, self._cell.model)
+        return stream_through(
+            knots, seconds, self._speed_scale, self._cell.model, self._acceleration
+        )
 
     def _move(self, knots: Array, seconds: Array | float) -> Array:
         stream = self._stream(knots, seconds)

@@ -15,6 +15,9 @@ class MotionSettings(Settings):
     """How the executor runs a checked motion."""
 
     speed_scale: _SpeedScale = 1.0
+    acceleration_limit: float = Field(
+        5.0, ge=0.1, le=20, description="The most that any joint is made to accelerate, rad/s²"
+    )
     tracking_limit: float = Field(
         0.3, gt=0, le=0.5, description="A joint this far from its command stops the arms, rad"
     )

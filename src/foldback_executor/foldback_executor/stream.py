@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
-from foldback_core.robot.arms import TICK_SECONDS
-from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.model import RobotModel
 from foldback_core.types import Array
+from foldback_executor.acceleration import sample_within
 
 _PEAK_OVER_MEAN = 1.5
 
@@ -16,21 +15,17 @@ def peak_speed(robot: RobotModel) -> Array:
     return np.minimum(0.9 * robot.max_speed, 2.0)
 
 
-PEAK_SPEED = peak_speed(BAXTER)[0]
-
-
 def stream_through(
-    knots: Array, seconds: Array | float, speed_scale: float, robot: RobotModel = BAXTER
+    knots: Array, seconds: Array | float, speed_scale: float, robot: RobotModel, acceleration: float
 ) -> Array:
     """(M, 2, J) commands through (N, 2, J) knots, from rest to rest.
 
-    Each interval takes its `seconds`, or longer where a joint would be too fast. The spline is
-    monotone between knots, so no joint overshoots.
+    Each interval takes its `seconds`, or longer where a joint would be too fast, or would pass
+    `acceleration`, in rad/s². The spline is monotone between knots, so no joint overshoots.
     """
     knots = np.clip(knots, robot.lower, robot.upper)
     needed = (_PEAK_OVER_MEAN * np.abs(np.diff(knots, axis=0)) / peak_speed(robot)).max(axis=(1, 2))
     times = np.concatenate([[0.0], np.cumsum(np.maximum(needed, seconds) / speed_scale)])
     slopes = PchipInterpolator(times, knots)(times, 1)
     slopes[[0, -1]] = 0.0
-    ticks = int(np.ceil(times[-1] / TICK_SECONDS))
-    return CubicHermiteSpline(times, knots, slopes)(np.linspace(0, times[-1], ticks + 1)[1:])
+    return sample_within(CubicHermiteSpline(times, knots, slopes), acceleration)
