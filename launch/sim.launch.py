@@ -23,6 +23,11 @@ _SCENE = {
     "camera": "Where the camera stands: wide, usual, moved or overhead",
     "robot": "baxter, ur5e-pair, or a cell file that describes a robot",
     "source": "What the camera publishes: topic, for a cloud, or depth, for images",
+    "arm_meshes": "A URDF to draw the arms from",
+    "depth": "The depth's faults: sharp, blended or patchy",
+    "photos": "A folder of photographs with masks, for the table's surface and the print",
+    "clutter": "How many other things lie on the table",
+    "visitor": "When a person's arm reaches in: none, before, during or after",
 }
 
 

@@ -11,9 +11,6 @@ from foldback_camera.calibration.registration import register
 from foldback_camera.calibration.views import View
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.baxter import BAXTER
-from foldback_core.robot.body import RADII
-from foldback_sim.cell import render, world
 from foldback_tools.cell.simulated_operator import SimulatedOperator
 
 
@@ -63,13 +60,6 @@ def test_a_camera_far_from_the_old_calibration_is_found_despite_the_operators_sl
     assert found.cell.floor_z == pytest.approx(operator.world.cell.floor_z, abs=0.001)
     assert np.dot(found.cell.table, (0.7, 0, 1)) == pytest.approx(TABLE_Z, abs=0.005)
     assert "cm above the table that the camera sees" in asked[-2]
-
-
-def test_links_thicker_than_the_models_do_not_shift_the_camera(monkeypatch):
-    thick = replace(BAXTER, radii=RADII + np.where(RADII > 0.02, 0.008, 0.002))
-    monkeypatch.setattr(world, "Snapshot", lambda *seen: render.Snapshot(*seen[:-1], thick))
-    operator = SimulatedOperator(3)
-    assert_accurate(operator, calibrate_cell(operator.station(), Cell()).cell.camera)
 
 
 def test_a_bystander_and_a_stale_view_are_outvoted(recorded):

@@ -6,7 +6,8 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.robot.camera_frames import camera_in_base
 from foldback_sim.cell.camera import CAMERA_POSES
 from foldback_sim.cell.conditions import Conditions
-from foldback_sim.cell.render import look, pinhole_rays, surfaces
+from foldback_sim.cell.parts import joined
+from foldback_sim.cell.render import look, pinhole_rays
 from foldback_sim.cell.shadows import Shadows
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
@@ -29,13 +30,13 @@ def test_the_wide_camera_sees_the_whole_folding_area(world):
 
 
 def test_shadows_exposure_and_waves_fill_their_ranges_and_keep_to_them(world):
-    scene = surfaces(world.frames[0], None, np.full(3, 0.5))
-    nearness, shades, exposures, waves = look(scene, RAYS).nearness, [], [], []
+    parts = world.room.parts(world.frames[0], None)
+    nearness, shades, exposures, waves = look(parts, RAYS).nearness, [], [], []
     for rng in map(np.random.default_rng, range(20)):
         conditions = Conditions(DIRECTIONS, rng, calibrating=False)
-        shades.append(Shadows(rng).shade(scene, nearness, RAYS).max())
+        shades.append(Shadows(rng).shade(joined(parts), nearness, RAYS).max())
         exposures.append(abs(conditions.gains(rng).mean() - 1))
-        waves.append(np.abs(conditions.depth_error(10.0)).max())
+        waves.append(np.abs(conditions.depth_error(10.0, np.zeros(1))).max())
     for drawn, limit in ((shades, 0.35), (exposures, 0.3), (waves, 0.01)):
         assert 0.8 * limit < max(drawn) < 1.001 * limit
 

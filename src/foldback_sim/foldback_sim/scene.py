@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from foldback_core.settings import Settings
 from foldback_core.types import AUTO
@@ -12,6 +12,7 @@ from foldback_garments.outline_file import read_outline
 
 _Metres = Annotated[float, Field(ge=0.1, le=1.3)]
 Physics = Literal["xpbd", "mujoco"]
+DepthKind = Literal["sharp", "blended", "patchy"]
 
 
 class Scene(Settings):
@@ -52,15 +53,34 @@ class Scene(Settings):
     source: Literal["topic", "depth"] = Field(
         "topic", description="Across ROS nodes, the camera sends clouds, or depth and colour images"
     )
+    arm_meshes: str = Field(
+        "", description="A URDF to draw the arms from. Without it the seed varies the hands' shape"
+    )
+    depth: DepthKind | None = Field(
+        None, description="Holes at edges, flying pixels, or no depth on the dark and the shiny"
+    )
+    photos: str = Field(
+        "", description="A folder of photographs with masks, for the table's surface and the print"
+    )
+    clutter: int = Field(0, ge=0, le=20, description="How many other things lie on the table")
+    visitor: Literal["none", "before", "during", "after"] = Field(
+        "none", description="When a person's arm reaches in: before, during or after the fold"
+    )
     recognise: bool = Field(False, description="Do not tell the fold the garment's category")
     table_seed: int | None = Field(
-        None, ge=0, lt=2**63, description="Draws the table's colour, if `seed` is not to"
+        None, ge=0, lt=2**63, description="Draws the table, if `seed` is not to"
     )
 
     @property
     def asked(self) -> str:
         """The garment as the fold is told it."""
         return AUTO if self.recognise else self.garment
+
+    @field_validator("arm_meshes", "photos")
+    @classmethod
+    def _absolute(cls, path: str) -> str:
+        """Workers and nodes may have another working directory."""
+        return path and str(Path(path).expanduser().absolute())
 
     @model_validator(mode="before")
     @classmethod

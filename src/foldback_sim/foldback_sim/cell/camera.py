@@ -1,16 +1,15 @@
-"""A stereo camera's view of the cell: noisy, with holes at edges, and a little miscalibrated."""
+"""A stereo camera's view of the cell: noisy, and a little miscalibrated."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from foldback_core.cell import CameraPose
 from foldback_core.robot.camera_frames import camera_in_base
-from foldback_core.types import Array, Cloud
-from foldback_sim.cell.categories import draw_table_color
+from foldback_core.types import Cloud
 from foldback_sim.cell.conditions import Conditions
-from foldback_sim.cell.garment import Garment
-from foldback_sim.cell.render import Snapshot, look, pinhole_rays, surfaces
-from foldback_sim.cell.sensor import measure_colors, measure_points
+from foldback_sim.cell.parts import Kind, Part, joined
+from foldback_sim.cell.render import View, look, pinhole_rays
+from foldback_sim.cell.sensor import DepthSensor, measure_colors
 from foldback_sim.cell.shadows import Shadows
 from foldback_sim.scene import Scene
 
@@ -54,16 +53,15 @@ def _image_size(scene: Scene, width: int | None) -> tuple[int, int]:
 
 
 class StereoCamera:
-    """The seed draws the light, and the width unless it is given.
+    """The seed draws the light, and the width and the kind of depth unless they are given.
 
-    Without a garment it shows the cell as it was when it was calibrated, under other shadows.
+    While `calibrating` it has the exposure and the depth from which later drifts count.
     """
 
     def __init__(
-        self, scene: Scene, garment: Garment | None, pose: CameraPose, width: int | None = None
+        self, scene: Scene, pose: CameraPose, width: int | None = None, calibrating: bool = False
     ) -> None:
         size = _image_size(scene, width)
-        self.garment, self._table_color = garment, draw_table_color(scene)
         self._rng = rng = scene.random("camera")
         turn = Rotation.from_rotvec(rng.normal(0, _CALIBRATION_TURN, 3))
         self.calibration = CameraPose(
@@ -74,25 +72,20 @@ class StereoCamera:
         self._directions, self._rays = pinhole_rays(camera_in_base(pose, "optical"), *size, pinhole)
         self.intrinsics = pinhole - (0, 0, 0.5, 0.5)
         """fx, fy, cx and cy, with the first pixel's centre at 0, as in a `CameraInfo`."""
-        calibrating = garment is None
         light = scene.random("calibration's light" if calibrating else "light")
         self._conditions = Conditions(self._directions, light, calibrating)
         self._shadows = Shadows(light)
+        rng = scene.random("depth")
+        self.sensor = DepthSensor(scene.depth or "sharp", self._directions, rng)
 
     def latency(self) -> float:
         return FRAME_SECONDS * float(self._rng.integers(2, 4))
 
-    def capture(self, snapshot: Snapshot) -> Cloud:
-        scene = surfaces(snapshot, self.garment, self._table_color)
-        view = look(scene, self._rays)
-        waves = self._conditions.depth_error(snapshot.time)
-        points = measure_points(view.nearness, self._directions, waves, self._rng)
-        shade = self._shadows.shade(scene, view.nearness, self._rays)
-        rgb = measure_colors(view.colors, shade, self._conditions, self._rng)
-        return Cloud(points, rgb, "optical", snapshot.time)
-
-    def true_mask(self, snapshot: Snapshot) -> Array:
-        """(H, W) which pixels show the garment. It is for scoring, never for a fold."""
-        scene = surfaces(snapshot, self.garment, self._table_color)
-        faces = look(scene, self._rays).faces
-        return (faces >= 0) & (faces < len(scene.texture.corners))
+    def capture(self, parts: list[Part], time: float, glossy: bool = False) -> tuple[Cloud, View]:
+        """A frame, and the truth behind it. A `glossy` table mirrors a lamp."""
+        view, conditions, rng = look(parts, self._rays), self._conditions, self._rng
+        glare = conditions.reflection * (glossy & (view.kinds == Kind.TABLE))
+        points = self.sensor.points(view, conditions.depth_error(time, glare), glare, rng)
+        shade = self._shadows.shade(joined(parts), view.nearness, self._rays)
+        colors = measure_colors(view.colors, shade, glare, conditions, rng)
+        return Cloud(points, colors, "optical", time), view

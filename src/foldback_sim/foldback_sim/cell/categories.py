@@ -15,6 +15,7 @@ from foldback_garments.cuts.pattern import Cut
 from foldback_garments.outline import Outline, turned
 from foldback_garments.outline_file import read_outline
 from foldback_sim.cell.garment import Garment
+from foldback_sim.cell.table import draw_photo, draw_table_color
 from foldback_sim.cell.wrinkles import Wrinkle
 from foldback_sim.physics.fabric import Material
 from foldback_sim.scene import Scene
@@ -26,7 +27,6 @@ _LEAST_CONTRAST = 0.25
 _TABLE_FRICTION, _CLOTH_FRICTION = (0.3, 0.9), (0.5, 0.9)
 _CORNERS = ("corner", "hem", "waist", "cuff_outer")
 """The landmarks at which a wrinkle may be."""
-_GREY, _TINT = (0.15, 0.85), (-0.15, 0.15)
 _PRINT_RADIUS = (-0.07, 0.07)
 """A garment has no print if this is negative."""
 
@@ -50,14 +50,6 @@ CATEGORIES = {
     "shirt": CategoryRanges((0.016, 0.028), (0.0015, 0.0025), usual_yaw=90),
     "long-tshirt": CategoryRanges((0.012, 0.024), (0.0015, 0.003), usual_yaw=90),
 }
-
-
-def draw_table_color(scene: Scene) -> Array:
-    """RGB 0..1: anything from near black to near white, mildly tinted."""
-    if scene.table_seed is not None:
-        scene = scene.model_copy(update={"seed": scene.table_seed})
-    rng = scene.random("table")
-    return np.clip(rng.uniform(*_GREY) + rng.uniform(*_TINT, 3), 0, 1)
 
 
 @lru_cache(maxsize=1)
@@ -125,6 +117,7 @@ def draw_garment(scene: Scene) -> Garment:
         stripes=np.eye(3)[rng.integers(3), :2] * rng.uniform(8, 25),
         print_radius=rng.uniform(*_PRINT_RADIUS),
         physics=scene.physics,
+        photo=draw_photo(scene),
     )
     if scene.start == "flat":
         return garment

@@ -16,6 +16,10 @@ _LIGHT_SLOPE, _POOL, _POOL_RADIUS = 0.12, 0.15, (0.2, 0.6)
 _WAVELENGTH = (0.4, 1.2)
 """Across the view at 1 m."""
 _WAVE_SECONDS = 300.0
+_GLARE_RADIUS = (0.015, 0.06)
+"""Of a lamp's reflection in a glossy table, across the view at 1 m."""
+_GLARE_ERROR = 0.03
+"""The most by which the depth errs in it, m."""
 
 
 def _uneven_light(slants: Array, rng: np.random.Generator) -> Array:
@@ -37,6 +41,12 @@ def _waves(slants: Array, height: float, rng: np.random.Generator) -> Array:
     return waves
 
 
+def _reflection(slants: Array, rng: np.random.Generator) -> Array:
+    """A spot somewhere in the view, whose peak is 1."""
+    offsets = (slants - rng.uniform(-0.4, 0.4, 2)) / rng.uniform(*_GLARE_RADIUS, 2)
+    return np.exp(-np.minimum((offsets**2).sum(axis=-1), 30)).astype(np.float32)
+
+
 class Conditions:
     """Those of one trial, or those of the calibration, from which exposure and waves count."""
 
@@ -49,6 +59,9 @@ class Conditions:
         """(3,) what a shadow takes from each channel, for each share that it takes in all."""
         self.light = _uneven_light(directions[..., :2], rng)
         self._waves = _waves(directions[..., :2], drift * rng.uniform(0, WAVE), rng)
+        self.reflection = _reflection(directions[..., :2], rng)
+        """(H, W) the light that a glossy table would mirror into each pixel."""
+        self._glare_error = np.float32(rng.uniform(-_GLARE_ERROR, _GLARE_ERROR))
 
     def gains(self, rng: np.random.Generator) -> Array:
         """(3,) one frame's exposure and white balance."""
@@ -56,7 +69,8 @@ class Conditions:
         balance = 1 + self._cast + _CAST_FLICKER * rng.normal(size=3)
         return ((1 + exposure) * balance / balance.mean()).astype(np.float32)
 
-    def depth_error(self, time: float) -> Array:
-        """(H, W) m"""
+    def depth_error(self, time: float, glare: Array) -> Array:
+        """(H, W) m, from the waves and from the reflection that shows."""
         angle = np.float32(2 * np.pi * time / _WAVE_SECONDS)
-        return np.cos(angle) * self._waves[0] + np.sin(angle) * self._waves[1]
+        waves = np.cos(angle) * self._waves[0] + np.sin(angle) * self._waves[1]
+        return waves + self._glare_error * glare

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -35,6 +36,8 @@ class Garment:
     """The engine that moves it, in the cell and in its reference alike."""
     crumpling: int | None = None
     """The seed of the heap that it starts in, if it does."""
+    photo: Path | None = None
+    """The photograph that gives its print, in place of its colours."""
     other_face: "Garment | None" = None
     """The garment of which this one is the `face_down`."""
 

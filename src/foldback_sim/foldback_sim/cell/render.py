@@ -1,120 +1,51 @@
-"""The table, the cloth and the arms as triangles, and what a pinhole sees of them."""
+"""What a pinhole sees of a cell's parts."""
 
-from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
-from foldback_core.cell import TABLE_Z
-from foldback_core.robot.baxter import BAXTER
-from foldback_core.robot.body import arm_axes
-from foldback_core.robot.model import RobotModel
-from foldback_core.types import ARMS, Array, Joints
-from foldback_sim.cell.garment import Garment
+from foldback_core.types import Array
+from foldback_sim.cell.parts import Kind, Part, joined
 from foldback_sim.cell.raster import corner_weights, rasterise
-from foldback_sim.cell.texture import NO_TEXTURE, Texture, paint, texture_of
 
-TABLE_X, TABLE_Y = (0.15, 1.3), 0.8
-"""The table's near and far edges, and its half width."""
-_SIDES = 10
 _LIGHT = np.array([0.3, -0.2, 0.93], np.float32)
-_FLOOR_Z = -0.93
-_RED, _DARK, _FLOOR = (0.72, 0.12, 0.12), (0.16, 0.16, 0.18), (0.45, 0.45, 0.47)
+_AMBIENT = 0.6
+_WALL = (0.45, 0.45, 0.47)
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """All that can be seen of the cell at one time."""
-
-    time: float
-    vertices: Array
-    joints: Joints
-    opening: Array
-    tip_errors: Array
-    """(2, 3) each arm's true position less its model's."""
-    robot: RobotModel = BAXTER
-
-
-@cache
-def _tube_triangles() -> Array:
-    """A closed tube: two rings of vertices, then the centres of its two ends."""
-    here, ahead = np.arange(_SIDES), (np.arange(_SIDES) + 1) % _SIDES
-    centre = np.full(_SIDES, 2 * _SIDES)
-    faces = [
-        (here, ahead, here + _SIDES),
-        (ahead, ahead + _SIDES, here + _SIDES),
-        (here, ahead, centre),
-        (here + _SIDES, ahead + _SIDES, centre + 1),
-    ]
-    return np.concatenate([np.column_stack(face) for face in faces])
-
-
-def _arms(snapshot: Snapshot) -> tuple[Array, Array, Array]:
-    """Vertices, triangles and the triangles' colours."""
-    axes = np.concatenate(
-        [
-            arm_axes(a, snapshot.joints[a], snapshot.opening[a], None, snapshot.robot)
-            + snapshot.tip_errors[a]
-            for a in ARMS
-        ]
-    )
-    radii = np.tile(snapshot.robot.radii, 2)
-    across = np.linalg.svd((axes[:, 1] - axes[:, 0])[:, None])[2][:, 1:]
-    angles = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
-    ring = np.column_stack([np.cos(angles), np.sin(angles)]) @ across * radii[:, None, None]
-    vertices = np.concatenate([ring + axes[:, :1], ring + axes[:, 1:], axes], axis=1)
-    triangles = _tube_triangles() + vertices.shape[1] * np.arange(len(axes))[:, None, None]
-    is_long = (np.linalg.norm(axes[:, 1] - axes[:, 0], axis=1) > 0.15)[:, None]
-    colors = np.repeat(np.where(is_long, _RED, _DARK), triangles.shape[1], axis=0)
-    return vertices.reshape(-1, 3), triangles.reshape(-1, 3), colors
-
-
-def _slab(x: tuple[float, float], y: float, z: float, color: Array) -> tuple[Array, Array, Array]:
-    corners = np.array([[x[0], -y, z], [x[1], -y, z], [x[1], y, z], [x[0], y, z]])
-    return corners, np.array([[0, 1, 2], [0, 2, 3]]), np.array([color, color])
-
-
-class Surfaces(NamedTuple):
-    """Every triangle in the cell, the cloth's first."""
-
-    vertices: Array
-    faces: Array
-    colors: Array
-    """(F, 3) RGB 0..1, shaded by each face's slope. The cloth's multiply its texture."""
-    texture: Texture
-
-
-class GBuffer(NamedTuple):
+class View(NamedTuple):
     """What each pixel sees."""
 
     nearness: Array
     """(H, W) one over the depth, or 0 where there is nothing."""
     colors: Array
     """(H, W, 3) RGB 0..1."""
-    faces: Array
-    """(H, W) indices into the `Surfaces`, or -1."""
+    kinds: Array
+    """(H, W) each a `Kind`."""
+    shiny: Array
+    """(H, W)"""
 
 
-def surfaces(snapshot: Snapshot, garment: Garment | None, table_color: Array) -> Surfaces:
-    parts = [
-        _arms(snapshot),
-        _slab(TABLE_X, TABLE_Y, TABLE_Z, table_color),
-        _slab((-6, 6), 6, _FLOOR_Z, np.array(_FLOOR)),
-    ]
-    if garment is not None:
-        triangles = garment.mesh[1]
-        top = snapshot.vertices + np.array([0, 0, garment.material.thickness / 2])
-        parts.insert(0, (top, triangles, np.ones((len(triangles), 3))))
-    starts = np.cumsum([0] + [len(part[0]) for part in parts])
-    vertices = np.concatenate([part[0] for part in parts], dtype=float)
-    faces = np.concatenate([part[1] + start for part, start in zip(parts, starts, strict=False)])
-    first, second, third = vertices.take(faces.T, axis=0)
-    normals = np.cross(second - first, third - first)
-    lit = np.abs(normals @ _LIGHT) / (np.linalg.norm(normals, axis=1) + 1e-12)
-    colors = np.concatenate([part[2] for part in parts]) * (0.6 + 0.4 * lit[:, None])
-    texture = texture_of(garment, tuple(table_color)) if garment else NO_TEXTURE
-    return Surfaces(vertices, faces, colors, texture)
+@njit(cache=True, error_model="numpy")
+def _paint(
+    colors: Array, seen: Array, weights: Array, first: int, image: Array, corners: Array
+) -> None:
+    """Multiply by a texture the pixels that show its faces, which are numbered from `first`."""
+    for v in range(seen.shape[0]):
+        for u in range(seen.shape[1]):
+            f = seen[v, u]
+            if first <= f < first + len(corners):
+                x, y, total = 0.0, 0.0, 0.0
+                for k in range(3):
+                    weight = weights[f, k, 0] * u + weights[f, k, 1] * v + weights[f, k, 2]
+                    x += weight * corners[f - first, k, 0]
+                    y += weight * corners[f - first, k, 1]
+                    total += weight
+                i = min(max(int(x / total), 0), image.shape[0] - 1)
+                j = min(max(int(y / total), 0), image.shape[1] - 1)
+                for channel in range(3):
+                    colors[v, u, channel] *= image[i, j, channel]
 
 
 def _in_pixels(points: Array, rays: Array) -> Array:
@@ -125,22 +56,28 @@ def _in_pixels(points: Array, rays: Array) -> Array:
     return (points - rays[0, 0, :3]) @ np.linalg.inv(steps)
 
 
-def look(scene: Surfaces, rays: Array) -> GBuffer:
+def _shaded(whole: Part) -> Array:
+    """(F, 3) each face's colour, darker as it turns from the light."""
+    first, second, third = whole.vertices.take(whole.faces.T, axis=0)
+    normals = np.cross(second - first, third - first)
+    lit = np.abs(normals @ _LIGHT) / (np.linalg.norm(normals, axis=1) + 1e-12)
+    return whole.colors * (_AMBIENT + (1 - _AMBIENT) * lit[:, None])
+
+
+def look(parts: list[Part], rays: Array) -> View:
     """What the (H, W, 6) `pinhole_rays` meet."""
-    vertices = _in_pixels(scene.vertices, rays)
-    weights = corner_weights(vertices, scene.faces)
-    nearness, faces = rasterise(vertices, scene.faces, weights, *rays.shape[:2])
-    palette = np.vstack([scene.colors, _FLOOR], dtype=np.float32)
-    return GBuffer(nearness, paint(faces, weights, palette, *scene.texture), faces)
-
-
-def render(
-    snapshot: Snapshot, garment: Garment | None, table_color: Array, rays: Array
-) -> tuple[Array, Array]:
-    """For (H, W, 6) rays, how many ray lengths away each hit is, and its RGB colour 0..1."""
-    view = look(surfaces(snapshot, garment, table_color), rays)
-    with np.errstate(divide="ignore"):
-        return 1 / view.nearness, view.colors
+    whole, counts = joined(parts), [len(part.faces) for part in parts]
+    vertices = _in_pixels(whole.vertices, rays)
+    weights = corner_weights(vertices, whole.faces)
+    nearness, seen = rasterise(vertices, whole.faces, weights, *rays.shape[:2])
+    # A pixel that meets nothing has the face -1, and so takes the last entry of each table.
+    colors = np.vstack([_shaded(whole), _WALL], dtype=np.float32).take(seen, axis=0)
+    for part, first in zip(parts, np.cumsum([0, *counts[:-1]]), strict=True):
+        if part.texture:
+            _paint(colors, seen, weights, first, *part.texture)
+    kinds = np.repeat(np.array([*(part.kind for part in parts), Kind.ROOM], np.uint8), [*counts, 1])
+    shiny = np.repeat([*(part.shiny for part in parts), False], [*counts, 1])
+    return View(nearness, colors, kinds.take(seen), shiny.take(seen))
 
 
 def pinhole_rays(pose: Array, width: int, height: int, intrinsics: Array) -> tuple[Array, Array]:

@@ -6,15 +6,16 @@ from scipy import ndimage
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array
+from foldback_sim.cell.parts import Part
 from foldback_sim.cell.raster import corner_weights, rasterise
-from foldback_sim.cell.render import TABLE_X, TABLE_Y, Surfaces
 
 DARKEST = 0.35
 """The greatest share of the light that a shadow takes."""
 _FAINTEST = 0.05
 _TEXEL = 0.005
-_LOW = np.array([TABLE_X[0], -TABLE_Y])
-_SHAPE = round((TABLE_X[1] - TABLE_X[0]) / _TEXEL), round(2 * TABLE_Y / _TEXEL)
+_LOW = np.array([0.08, -0.96])
+_SHAPE = 280, 384
+"""The maps' corner, and their texels: they cover the largest table."""
 _LAMP_TILT = np.radians(35)
 _HARD_SHARE, _WIDEST_PENUMBRA = 0.4, 0.08
 _MOST_OUTSIDERS = 3
@@ -81,7 +82,7 @@ class Shadows:
         outsiders = [_outsider(rng) for _ in range(rng.integers(_MOST_OUTSIDERS + 1))]
         self._outside = np.max([np.zeros(_SHAPE, np.float32), *outsiders], axis=0)
 
-    def shade(self, scene: Surfaces, nearness: Array, rays: Array) -> Array:
+    def shade(self, scene: Part, nearness: Array, rays: Array) -> Array:
         """(H, W) the share of the light that each pixel's surface lacks."""
         casters = scene.faces[scene.vertices[scene.faces, 2].min(axis=1) > _CASTING_Z]
         vertices = np.ones_like(scene.vertices)

@@ -2,8 +2,11 @@
 
 from collections import deque
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
+import shapely
+from scipy.spatial import KDTree
 
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.formats.cell_file import cell_of_robot
@@ -14,8 +17,11 @@ from foldback_core.types import ARM_NAMES, ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
 from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
 from foldback_sim.cell.categories import draw_garment
+from foldback_sim.cell.clutter import draw_clutter
 from foldback_sim.cell.grasps import FaultRates, Grasps
-from foldback_sim.cell.render import Snapshot
+from foldback_sim.cell.render import View
+from foldback_sim.cell.room import Room, Snapshot
+from foldback_sim.cell.visitor import Visitor
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 
@@ -61,11 +67,9 @@ class World:
     ) -> None:
         self.scene, self.time = scene, 0.0
         self._rates = rates or FaultRates()
-        self._draw()
+        self._bare = bare
         self.camera_pose = camera_pose or CAMERA_POSES[scene.camera]
-        self._camera = StereoCamera(
-            scene, None if bare else self.garment, self.camera_pose, camera_width
-        )
+        self._camera = StereoCamera(scene, self.camera_pose, camera_width, calibrating=bare)
         self.intrinsics = self._camera.intrinsics
         cell = _uncalibrated(scene)
         self._arms = SimulatedArms(scene.random("arms"), cell.model)
@@ -76,6 +80,8 @@ class World:
         }
         measured["aside"] = cell.aside or _ASIDE
         self.cell = cell.model_copy(update=measured)
+        self.room = Room.drawn(scene, cell.model)
+        self._draw()
         self.frames: deque[Snapshot] = deque(maxlen=_KEPT_FRAMES)
         """What each of the camera's latest frames shows."""
         self.layouts: deque[Array] = deque(maxlen=_KEPT_LAYOUTS)
@@ -87,13 +93,19 @@ class World:
         self.garment = draw_garment(self.scene)
         self.cloth = Cloth(self.garment)
         self.grasps = Grasps(self.scene, self.garment, self.cloth, self._rates)
+        scene, cloth, aside = self.scene, self.cloth.vertices, np.array(self.cell.aside)
+        things = draw_clutter(scene.clutter, cloth, aside, scene.random("clutter"))
+        self.room = replace(self.room, things=tuple(things))
+        self.visitor = None
+        if scene.visitor != "none":
+            area = shapely.Polygon(self.garment.outline).area
+            self.visitor = Visitor(scene.visitor, cloth, area, scene.random("visitor"))
 
     def with_garment(self, scene: Scene) -> "World":
         """This cell as it now is, but with that scene's garment on its table."""
         world = copy(self)
         world.scene, world._camera = scene, copy(self._camera)
         world._draw()
-        world._camera.garment = world.garment
         world.frames, world.layouts = deque(maxlen=_KEPT_FRAMES), deque(maxlen=_KEPT_LAYOUTS)
         world._expose()
         return world
@@ -137,14 +149,19 @@ class World:
 
     def capture(self) -> Cloud:
         """The newest frame that has had time to arrive."""
-        return self._camera.capture(self._frame_at(self.time - self._camera.latency()))
+        return self.photograph(self._frame_at(self.time - self._camera.latency()))[0]
 
     def grab(self, after: float) -> Cloud:
         """Wait for a frame exposed no earlier than `after`."""
         latency = self._camera.latency()
         while (frame := self._frame_at(self.time - latency)).time < after:
             self.advance(_TICK)
-        return self._camera.capture(frame)
+        return self.photograph(frame)[0]
+
+    def photograph(self, frame: Snapshot) -> tuple[Cloud, View]:
+        """The camera's cloud, and the truth behind it, which is never for a fold."""
+        parts = self.room.parts(frame, None if self._bare else self.garment)
+        return self._camera.capture(parts, frame.time, self.room.table.glossy)
 
     def _frame_at(self, time: float) -> Snapshot:
         return next((f for f in reversed(self.frames) if f.time <= time), self.frames[0])
@@ -158,8 +175,15 @@ class World:
             self.grasps.lift(poses[:, :3, 3], self.time)
             for arm in ARMS:
                 self._work_fingers(arm, poses[arm])
+        if self.visitor:
+            robot = any(self._gripping), len(self.grasps.log), self._distances_to_arms
+            self.visitor.advance(self.time, seconds, self.cloth.vertices, *robot)
         if self.time >= self.frames[-1].time + FRAME_SECONDS:
             self._expose()
+
+    def _distances_to_arms(self, points: Array) -> Array:
+        vertices, faces, _ = self.room.arms.triangles(self.joints, self.opening, self._arms.error)
+        return KDTree(np.vstack([vertices, vertices[faces].mean(axis=1)])).query(points)[0]
 
     def _work_fingers(self, arm: int, pose: Array) -> None:
         gripping = bool(self._arms.opening[arm] == 0)
@@ -175,8 +199,9 @@ class World:
         vertices = self.cloth.vertices.astype(np.float32)
         if self.frames and np.array_equal(vertices, self.frames[-1].vertices):
             vertices = self.frames[-1].vertices  # Or an idle cell would fill with copies.
+        visiting = None
+        if self.visitor and (fingertips := self.visitor.fingertips) is not None:
+            visiting = self.visitor.arm.part(fingertips)
         self.frames.append(
-            Snapshot(
-                self.time, vertices, self.joints, self.opening, self._arms.error, self._arms.robot
-            )
+            Snapshot(self.time, vertices, self.joints, self.opening, self._arms.error, visiting)
         )

@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 from foldback_core.formats.files import write_atomically
 from foldback_core.types import Array
 from foldback_garments.folds.overlap import mask_iou
-from foldback_sim.cell.categories import draw_table_color
-from foldback_sim.cell.render import Snapshot, pinhole_rays, render
+from foldback_sim.cell.render import look, pinhole_rays
+from foldback_sim.cell.room import Snapshot
 from foldback_sim.cell.world import World
 from foldback_sim.scoring.neat import write_cloth
 from foldback_sim.scoring.scorer import reference_of, top_down_mask
@@ -52,7 +52,7 @@ def _caption(image: Image.Image, text: str, color: str) -> None:
 
 
 def _view(world: World, snapshot: Snapshot, rays: Array) -> Image.Image:
-    _, colors = render(snapshot, world.garment, draw_table_color(world.scene), rays)
+    colors = look(world.room.parts(snapshot, world.garment), rays).colors
     return Image.fromarray((colors * 255).astype(np.uint8))
 
 

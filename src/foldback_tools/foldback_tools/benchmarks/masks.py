@@ -13,7 +13,7 @@ from foldback_camera.segmentation.recorded import marks_of
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import IngestSettings
 from foldback_core.types import GARMENTS, Array, RobotState
-from foldback_sim.cell.camera import StereoCamera
+from foldback_sim.cell.parts import Kind
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 
@@ -35,15 +35,14 @@ def _iou(found: Array, true: Array) -> float:
 def mask_result(scene: Scene) -> MaskResult:
     """For the scene's first frame, over the points of the crop that are not the robot."""
     world, settings = World(scene), IngestSettings()
-    snapshot, camera = world.frames[0], StereoCamera(scene, world.garment, world.camera_pose)
     state = RobotState(0.0, world.joints, hands_at(world.joints, np.zeros(2)))
-    cloud = camera.capture(snapshot)
+    cloud, truth = world.photograph(world.frames[0])
     # The truth travels through the crop as the colour of a copy of the cloud.
-    labels = np.repeat(camera.true_mask(snapshot)[..., None], 3, axis=2).astype(np.uint8)
+    labels = np.repeat(truth.kinds[..., None] == Kind.CLOTH, 3, axis=2).astype(np.uint8)
     seen, _ = scene_and_arms(cloud, world.cell, settings, state)
     labelled, _ = scene_and_arms(replace(cloud, colors=labels), world.cell, settings, state)
     true = np.asarray(labelled.colors)[:, 0] > 0
-    empty = StereoCamera(scene, None, world.camera_pose).capture(snapshot)
+    empty = World(scene, bare=True).capture()
     plain = find_garment(seen, settings, None)
     recorded = find_garment(
         seen, settings, marks_of(crop(empty, world.cell, settings.crop), settings)

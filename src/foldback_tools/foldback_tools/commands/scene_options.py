@@ -52,6 +52,20 @@ OutlineFile = Annotated[
 ]
 Bending = Annotated[float | None, typer.Option(metavar="M", help="The bending length in metres.")]
 Friction = Annotated[float | None, typer.Option(metavar="MU", help="The friction on the table.")]
+ArmMeshes = Annotated[
+    str, typer.Option(metavar="URDF", help="Draw the arms from this file. The fold is not told.")
+]
+Depth = Annotated[
+    str | None,
+    typer.Option(metavar="sharp|blended|patchy", help="The depth's faults. The seed draws them."),
+]
+Photos = Annotated[
+    str, typer.Option(metavar="DIR", help="Table and print from NAME.jpg and NAME.mask.png.")
+]
+Clutter = Annotated[int, typer.Option(metavar="N", help="Other things that lie on the table.")]
+Visitor = Annotated[
+    str, typer.Option(metavar="none|before|during|after", help="When a person's arm reaches in.")
+]
 
 
 def scene_from(
@@ -73,9 +87,16 @@ def scene_from(
     source: Source = "topic",
     robot: Robot = "baxter",
     recognise: Recognise = "off",
+    arm_meshes: ArmMeshes = "",
+    depth: Depth = None,
+    photos: Photos = "",
+    clutter: Clutter = 0,
+    visitor: Visitor = "none",
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
+    from foldback_core.formats.cell_file import cell_of_robot
     from foldback_sim.cell.categories import draw_garment
+    from foldback_sim.cell.room import Room
 
     sides = None if size is None else [side.strip() for side in re.split("[xX\u00d7]", size)]
     if sides is not None and len(sides) != 2:
@@ -85,8 +106,11 @@ def scene_from(
     values |= {"outline": outline or "", "bending": bending, "friction": friction}
     values |= {"robot": robot_from(robot), "recognise": recognise}
     values |= {"camera": camera, "bad_spots": bad_spots, "source": source}
+    values |= {"arm_meshes": arm_meshes, "depth": depth, "photos": photos}
+    values |= {"clutter": clutter, "visitor": visitor}
     scene = Scene.parse(values, "bad flag")
     draw_garment(scene)
+    Room.drawn(scene, cell_of_robot(scene.robot).model)
     return scene
 
 
