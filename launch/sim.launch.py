@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from foldback_core.formats.files import user_path
 from foldback_ros.bringup.graph import SIMULATOR, NodeSpec, simulated_nodes
 from foldback_ros.bringup.launching import SWITCH, argument, describe
 from launch import LaunchDescription
@@ -37,7 +38,7 @@ def generate_launch_description() -> LaunchDescription:
     def graph(values: Mapping[str, str]) -> list[NodeSpec]:
         scene: dict[str, Any] = {name: values[name] for name in _SCENE}
         scene["size"] = scene["size"] and scene["size"].split("x")
-        scene["outline"] = scene["outline"] and str(Path(scene["outline"]).expanduser())
+        scene["outline"] = scene["outline"] and str(user_path(scene["outline"]))
         own = {
             "executor": {"speed_scale": values["speed_scale"]},
             "policy": {"planner": values["planner"]},

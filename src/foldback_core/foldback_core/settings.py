@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from foldback_core.errors import bad_input
+from foldback_core.setting_errors import explain
 
 TopicName = Annotated[str, Field(pattern=r"^(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 
@@ -21,11 +22,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problems = [
-                f"{'.'.join(map(str, problem['loc'])) or cls.__name__}: {problem['msg']}"
-                for problem in error.errors()
-            ]
-            raise bad_input(f"{source}: {'; '.join(problems)}") from None
+            raise bad_input(f"{source}: {explain(error, cls)}") from None
 
 
 class Box(Settings):

@@ -1,6 +1,7 @@
 """Outline files: JSON with a garment's `category`, `outline` and `landmarks`, in metres."""
 
 import json
+import reprlib
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.formats.files import read_limited, write_atomically
+from foldback_core.setting_errors import explain
 from foldback_core.types import Array
 from foldback_garments.categories import LANDMARKS, Family, category_named
 from foldback_garments.outline import Outline, anticlockwise, box_centre, turned, yaw_of
@@ -80,9 +82,12 @@ def _parsed(data: bytes) -> _Contents:
         key, *inside = first["loc"]
         if first["type"] == "missing" and not inside:
             raise bad_input(f"it lacks the key {key}") from None
-        where = f"{key}[{inside[0]!r:.40}]" if inside else key
-        form = " must be x, y in metres" if inside else ""
-        raise bad_input(f"{where}{form}: {first['msg']}") from None
+        if not inside:
+            raise bad_input(explain(error)) from None
+        given = reprlib.repr(contents[key][inside[0]])
+        raise bad_input(
+            f"{key}[{inside[0]!r:.40}] must be x, y in metres, both finite, not {given}"
+        ) from None
 
 
 def _outline(contents: _Contents) -> Outline:

@@ -14,6 +14,7 @@ from rclpy.qos import QoSProfile
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Event, Observer, Outcome
+from foldback_core.formats.files import user_path
 from foldback_core.formats.fold_log import FoldLog
 from foldback_core.loop import fold
 from foldback_core.settings import Method, Settings, Task, method_named
@@ -208,10 +209,7 @@ class FoldServer(FoldBackNode):
         return Task.parse(values | {"put_aside": goal.put_aside}, "goal")
 
     def _log_path(self) -> Path:
-        return (
-            Path(self._limits.log_dir).expanduser()
-            / f"fold-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
-        )
+        return user_path(self._limits.log_dir) / f"fold-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
 
     def _teller(self, handle: Any) -> Observer:
         def tell(event: Event) -> None:

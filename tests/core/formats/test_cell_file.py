@@ -35,6 +35,20 @@ def refusal(read, path):
     return raised.value.message
 
 
+def workspace(least_x, least_z, most_z):
+    return f"workspace: {{low: [{least_x}, -0.7, {least_z}], high: [1.1, 0.7, {most_z}]}}"
+
+
+def test_a_wrong_floor_does_not_keep_a_cell_from_being_calibrated_again(path):
+    path.write_text(TEXT.replace("-0.151", "-0.251"))
+    assert load_cell(path, measured=False).limits.press_depth == 0.01
+
+
+def test_a_floor_may_be_touched_anywhere_on_a_sloping_table(path):
+    save_cell(cell := Cell(table=(0.1, 0, -0.2), floor_z=(-0.17, -0.09)), path)
+    assert load_cell(path) == cell
+
+
 def test_version_1_loads():
     cell = load_cell(FIXTURE)
     assert cell.camera.position == (1.48, -0.12, 0.44)
@@ -57,14 +71,14 @@ def test_a_file_saved_on_windows_loads_the_same(path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ("press_depth", "pres_depth", "limits.pres_depth"),
+        ("press_depth", "pres_depth", "limits.pres_depth (did you mean press_depth?)"),
         ("press_depth: 0.01", "press_depth: 0.5", "limits.press_depth"),
         ("press_depth: 0.01", "press_depth: no", "limits.press_depth"),
         ("press_depth: 0.01", "press_depth:", "limits.press_depth"),
         ("offset: 0.12", "offset: 0,12", "fingertip_offset"),
-        ("-0.151", ".nan", "floor_z.0"),
-        ("-0.151", "nan", "floor_z.0"),
-        ("[1.48,", "[1480,", "camera.position.0"),
+        ("-0.151", ".nan", "first value of floor_z is .nan, and must be a number"),
+        ("-0.151", "nan", "first value of floor_z is nan, and must be a finite number"),
+        ("[1.48,", "[1480,", "first value of camera.position is 1480, and must be at most 5 (m)"),
         ("0.012, 0.8039, 0.03, -0.5939", "0, 0, 0, 0", "camera.quaternion"),
         ("floor_z: [-0.151, -0.148]\n", "", "missing floor_z"),
         ("  position: [1.48, -0.12, 0.44]\n", "", "missing camera.position"),
@@ -72,6 +86,15 @@ def test_a_file_saved_on_windows_loads_the_same(path, encoding):
         ("  residual", "\tresidual", "same number of spaces, not by tabs"),
         ("offset: 0.12", "offset:0.12", "a space after the colon"),
         ("-0.148]", "-0.148", "line 7 to 8"),
+        ("-0.151", "-0.251", "floor_z puts the left arm's floor at -0.251 m, 9 cm under"),
+        ("-0.148]", "0.148]", "right arm's floor at 0.148 m, 27 cm over"),
+        ("-0.12, 0.44]", "-0.12, -0.44]", "camera.position has z = -0.44 m, which is under"),
+        ("press_depth: 0.01", workspace(0.2, -0.3, 80), "workspace.high has z = 80 m"),
+        ("press_depth: 0.01", workspace(-22, -0.3, 0.8), "workspace.low has x = -22 m"),
+        ("press_depth: 0.01", workspace(0.2, 0.3, 0.8), "workspace spans z = 0.3 to 0.8 m"),
+        ("press_depth: 0.01", workspace(0.2, -0.3, -0.1), "workspace spans z = -0.3 to -0.1 m"),
+        ("limits:", "robot:\n  name: baxter\n  left:\nlimits:", "robot.left has nothing under it"),
+        ("limits:", "robot: {urdf: ~no_such_user/a.urdf}\nlimits:", "no user no_such_user"),
         ("version: 1", "version: 2", "version is 2"),
         ("version: 1", "", "version is missing"),
     ],

@@ -167,7 +167,7 @@ def edited(old, new):
         ({"left": {"home": [0, 0, 0, 0, 0]}}, "robot.left.home puts the fingertips at"),
         ({"left": {"home": [0, 1.0, -1.6, 0.54, 0]}}, "into the table"),
         ({"left": {"mount": [0.1, -0.25, TABLE_Z, 0, 0, 0]}}, "between the arms"),
-        ({"left": {"mount": [100, 300, 0, 0, 0, 0]}}, "robot.left.mount.0"),
+        ({"left": {"mount": [100, 300, 0, 0, 0, 0]}}, "first value of robot.left.mount is 100"),
         ({"left": {"prefix": "right/"}}, "both arms have the joint right/j1"),
         ({"left": {"fingertips": "tip"}}, "robot.left.fingertips"),
         ({"gripper": {"open": 0}}, "robot.gripper.closed"),

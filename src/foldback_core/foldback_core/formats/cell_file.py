@@ -11,7 +11,8 @@ import yaml
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.formats.files import read_limited, write_atomically
+from foldback_core.formats.cell_checks import check_heights, check_workspace
+from foldback_core.formats.files import read_limited, user_path, write_atomically
 from foldback_core.formats.yaml_files import read_yaml
 from foldback_core.robot.settings import SHIPPED_ROBOTS
 from foldback_core.settings import Settings
@@ -78,19 +79,22 @@ def load_cell(path: Path, measured: bool = True) -> Cell:
         found = version if isinstance(version, str) else "not a number"
         raise bad_input(f"{path}: version is {found}, and this FoldBack reads version {VERSION}")
     if isinstance(robot := values.get("robot"), dict) and isinstance(robot.get("urdf"), str):
-        robot["urdf"] = path.absolute().parent / Path(robot["urdf"]).expanduser()
+        robot["urdf"] = path.absolute().parent / user_path(robot["urdf"])
     cell = Cell.parse(values, str(path))
     needed = _MEASURED[:-1] if cell.controlled else _MEASURED
     missing = [name for name in needed if not _is_set(values, name)]
     if missing and (measured or "robot" not in values):
         raise bad_input(f"{path}: missing {', '.join(missing)}; run `foldback calibrate`")
-    if cell.robot:
-        from foldback_core.robot.motion import check_home  # Its compiler is slow to import.
+    try:
+        check_workspace(cell)
+        if measured:
+            check_heights(cell)
+        if cell.robot:
+            from foldback_core.robot.motion import check_home  # Its compiler is slow to import.
 
-        try:
             check_home(cell)
-        except FoldBackError as error:
-            raise bad_input(f"{path}: {error}") from None
+    except FoldBackError as error:
+        raise bad_input(f"{path}: {error}") from None
     return cell
 
 
@@ -98,7 +102,7 @@ def cell_of_robot(robot: str) -> Cell:
     """An uncalibrated cell with a shipped robot, or with the robot and limits of a cell file."""
     if robot in SHIPPED_ROBOTS:
         return Cell.parse({"robot": robot})
-    if not (path := Path(robot).expanduser()).exists():
+    if not (path := user_path(robot)).exists():
         raise bad_input(
             f"the robot {robot} is no cell file, and none of {', '.join(SHIPPED_ROBOTS)}"
         )

@@ -6,12 +6,25 @@ from pathlib import Path
 from foldback_core.errors import bad_input
 
 
+def user_path(text: str | Path) -> Path:
+    """The path with any leading `~` expanded. Raises `BAD_INPUT` if it names no user's home."""
+    try:
+        return Path(text).expanduser()
+    except (RuntimeError, ValueError):
+        user = Path(text).parts[0][1:]
+        raise bad_input(
+            f"cannot find {text}: there is no user {user}; your own home folder is ~/"
+        ) from None
+
+
 def check_size(path: Path, limit: int, what: str) -> None:
     """Refuse unless `path` is a file of 1 to `limit` bytes. `what` names it in the message."""
     try:
         size = path.stat().st_size
     except OSError as error:
         raise bad_input(f"cannot read the {what} {path}: {error.strerror}") from None
+    except ValueError:
+        raise bad_input(f"the {what} {str(path)!r} has a character that no path may") from None
     if not path.is_file():
         raise bad_input(f"the {what} {path} is not a file")
     if size == 0:

@@ -9,6 +9,7 @@ from typing import Any
 
 from foldback_core.cell import Cell
 from foldback_core.errors import bad_input
+from foldback_core.formats.files import user_path
 from foldback_core.roles import MakePlanner, Planner
 from foldback_policy.outside.checks import CheckedPlanner, blaming
 
@@ -49,7 +50,7 @@ def _load(planner: NamedPlanner) -> Any:
     module, _, attribute = (part.strip() for part in name.rpartition(":"))
     if not (module and attribute):
         raise bad_input(f"the planner {name!r} is not module:Class or file.py:Class")
-    file = folder / Path(module).expanduser() if module.endswith(".py") else None
+    file = folder / user_path(module) if module.endswith(".py") else None
     if file:
         if not file.is_file():
             raise bad_input(f"cannot load the planner {name}: there is no file {file}")

@@ -1,12 +1,14 @@
 """The node graph, described once for the launch files and for `foldback up`.
 
-`ros2 launch` runs on the system's Python, so this module imports only the standard library.
+`ros2 launch` runs on the system's Python, so all that this imports needs only the standard library.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
+
+from foldback_core.formats.files import user_path
 
 NAMESPACE = "foldback"
 SERVER = "fold_server"
@@ -90,7 +92,7 @@ def start_up_notice(nodes: list[NodeSpec]) -> str:
 
 def has_monitor(model: Path) -> bool:
     """Whether a model's folder holds any file of a monitor. If not, the shipped one judges."""
-    return any(model.expanduser().glob("monitor.*"))
+    return any(user_path(model).glob("monitor.*"))
 
 
 def cell_nodes(

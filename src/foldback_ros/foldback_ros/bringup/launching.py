@@ -13,6 +13,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from foldback_core.errors import bad_input
+from foldback_core.formats.files import user_path
 from foldback_ros.bringup.graph import (
     DIE_WITH_PARENT,
     NAMESPACE,
@@ -45,7 +46,7 @@ def describe(
         values = context.launch_configurations
         nodes = graph(values)
         if values["params_file"]:
-            path = Path(values["params_file"]).expanduser()
+            path = user_path(values["params_file"])
             nodes = with_params_file(nodes, path, values["namespace"])
         return _actions(nodes, values)
 

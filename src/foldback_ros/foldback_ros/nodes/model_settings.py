@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from foldback_core.formats.files import user_path
 from foldback_core.settings import Settings
 
 
@@ -12,4 +13,4 @@ class ModelSettings(Settings):
 
     @property
     def folder(self) -> Path | None:
-        return Path(self.model).expanduser() if self.model else None
+        return user_path(self.model) if self.model else None

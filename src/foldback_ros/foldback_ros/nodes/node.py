@@ -17,6 +17,7 @@ from rclpy.task import Future
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import load_cell
+from foldback_core.formats.files import user_path
 from foldback_core.settings import Settings
 from foldback_ros.bringup.graph import NAMESPACE
 from foldback_ros.nodes import endpoints, parameters
@@ -49,7 +50,7 @@ class FoldBackNode(Node):
 
     @property
     def cell_file(self) -> Path | None:
-        return Path(self._settings.cell_file).expanduser() if self._settings.cell_file else None
+        return user_path(self._settings.cell_file) if self._settings.cell_file else None
 
     @cached_property
     def cell(self) -> Cell:

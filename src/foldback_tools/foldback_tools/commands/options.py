@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from foldback_core.errors import bad_input
+from foldback_core.formats.files import user_path
 from foldback_core.settings import METHODS, Method, method_named
 from foldback_core.types import GARMENTS
 
@@ -57,7 +58,7 @@ def robot_from(robot: str) -> str:
     from foldback_core.robot.settings import SHIPPED_ROBOTS
 
     cell_of_robot(robot)
-    return robot if robot in SHIPPED_ROBOTS else str(Path(robot).expanduser().absolute())
+    return robot if robot in SHIPPED_ROBOTS else str(user_path(robot).absolute())
 
 
 def method_from(name: str | None, planner: str, assignments: list[str] | None = None) -> Method:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from foldback_core.errors import bad_input
 from foldback_core.formats.files import read_limited, write_atomically
+from foldback_core.setting_errors import explain
 from foldback_tools.commands import options
 from foldback_tools.trials.workers import run_all, use_one_thread
 
@@ -39,7 +40,7 @@ def search_paths(
         try:
             shapes |= SHAPES_FORMAT.validate_json(read_limited(out, _MOST_BYTES, "shapes file"))
         except ValidationError as error:
-            raise bad_input(f"{out} holds no path shapes: {error.errors()[0]['msg']}") from None
+            raise bad_input(f"{out} holds no path shapes: {explain(error)}") from None
     costs: dict[str, list[float]] = {kind: [] for kind in kinds}
     run = partial(run_all, workers=workers)
     for kind in filter(costs.__contains__, list(shapes)):
