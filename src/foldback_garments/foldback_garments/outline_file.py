@@ -86,7 +86,7 @@ def _parsed(data: bytes) -> _Contents:
             raise bad_input(explain(error)) from None
         given = reprlib.repr(contents[key][inside[0]])
         raise bad_input(
-            f"{key}[{inside[0]!r:.40}] must be x, y in metres, both finite, not {given}"
+            f"{key}[{inside[0]!r:.40}] must be x, y in finite metres, not {given}"
         ) from None
 
 

@@ -1,7 +1,7 @@
 """Each family's strategies. Their creases follow from the landmarks alone."""
 
-from collections.abc import Iterator
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from itertools import chain, permutations
 
 import numpy as np
 
@@ -92,6 +92,11 @@ def sleeve_reach(outline: Outline) -> float:
 
 def _sleeves(outline: Outline) -> Iterator[Variant]:
     creases = {side: _sleeve_crease(outline, side) for side in _SIDES}
+    sleeved = [side for side in _SIDES if creases[side].beyond(outline.points).max() > 0]
+    if len(sleeved) < len(_SIDES):
+        yield "", ()
+        yield from ((f"{s}-sleeve-", (Stage("long-sleeve", (creases[s],)),)) for s in sleeved)
+        return
     cuffs = {side: outline.landmarks[f"cuff_high_{side}"] for side in _SIDES}
     middle = _middle(outline, "armpit")[0]
     rooms = [sign * (creases[side].fold(cuffs[side])[0] - middle) for side, sign in _SIDES.items()]
@@ -129,3 +134,11 @@ def strategies_of(outline: Outline) -> list[Strategy]:
 def is_compact(strategy: Strategy, family: Family) -> bool:
     """Whether it folds the garment small enough to count."""
     return strategy.footprint_share <= MOST_FOOTPRINT[family]
+
+
+def compact_ones(strategies: Sequence[Strategy], family: Family) -> Iterator[Strategy]:
+    """Those that count, in order. For a shape that none folds small enough, as a sock, all do."""
+    compact = (strategy for strategy in strategies if is_compact(strategy, family))
+    if first := next(compact, None):
+        return chain([first], compact)
+    return iter(strategies)

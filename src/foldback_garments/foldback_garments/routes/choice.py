@@ -4,7 +4,7 @@ from itertools import product
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_garments.folds.creases import Strategy
-from foldback_garments.folds.strategies import is_compact, strategies_of
+from foldback_garments.folds.strategies import compact_ones, strategies_of
 from foldback_garments.outline import turned
 from foldback_garments.routes.habits import Habits
 from foldback_garments.routes.moves import Laid, Route
@@ -41,24 +41,25 @@ def _awkwardness(strategy: Strategy, garment: Laid, habits: Habits) -> float:
 def choose_route(garment: Laid, shapes: Shapes | None = None, habits: Habits = _USUAL) -> Route:
     """The least awkward that the arms can follow, with as few drags as will do."""
     router = Router(garment, shapes or searched_shapes(), habits)
+    strategies = compact_ones(strategies_of(garment.shape), garment.shape.family)
     options = sorted(
-        product(strategies_of(garment.shape), range(_MOST_DRAGS + 1)),
+        product(strategies, range(_MOST_DRAGS + 1)),
         key=lambda option: _awkwardness(option[0], garment, habits) + _DRAG_AWKWARDNESS * option[1],
     )
     for strategy, drags in options:
-        route = router.route(strategy, drags)
-        if route and is_compact(strategy, garment.shape.family):
+        if route := router.route(strategy, drags):
             return route
     raise FoldBackError(
         ErrorCode.NO_PLAN, f"the arms cannot reach any fold of this {garment.shape.category}"
     )
 
 
-def route_of(garment: Laid, strategy: Strategy) -> Route:
-    """By this strategy. If the arms cannot follow it, the route is for fingertips alone."""
+def route_of(garment: Laid, strategy: Strategy) -> Route | None:
+    """By this strategy, or None if it has a flap that cannot be held.
+
+    If the arms cannot follow it, the route is for fingertips alone.
+    """
     router = Router(garment, searched_shapes(), _USUAL)
     routes = (router.route(strategy, drags) for drags in range(_MOST_DRAGS + 1))
     route = next(filter(None, routes), None)
-    route = route or Router(garment, searched_shapes(), _USUAL, checked=False).route(strategy, 0)
-    assert route
-    return route
+    return route or Router(garment, searched_shapes(), _USUAL, checked=False).route(strategy, 0)

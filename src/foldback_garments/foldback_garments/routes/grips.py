@@ -35,7 +35,7 @@ class Grip:
 
 
 def inner_ring(shape: shapely.Geometry, inset: float) -> shapely.LinearRing:
-    """Anticlockwise."""
+    """Anticlockwise, and empty if the shape is nowhere wider than twice the inset."""
     inner = max(shapely.get_parts(shape.buffer(-inset, join_style="mitre")), key=shapely.area)
     return shapely.orient_polygons(inner).exterior
 

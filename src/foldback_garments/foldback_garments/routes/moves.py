@@ -57,6 +57,13 @@ class Move:
     def one_flap(self) -> bool:
         return len(set(self.creases.values())) < 2
 
+    @property
+    def holds_its_flaps(self) -> bool:
+        """False if a grip lies short of its crease, as on a flap too narrow to pinch."""
+        return all(
+            crease.beyond(self.grips[arm].point()) > 0 for arm, crease in self.creases.items()
+        )
+
     def actions(self, tips: Array, ends: Mapping[int, Ends], shapes: Shapes) -> Actions:
         """See `stage_actions`."""
         parting = self.kind == "long-sleeve" and len(ends) == 2

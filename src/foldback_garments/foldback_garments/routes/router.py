@@ -93,6 +93,8 @@ class Router:
     def _moves(self, progress: _Progress, stage: Stage, creases: list[Crease]) -> Iterator[Move]:
         shape = self._shapes[stage.kind]
         ring = inner_ring(progress.core, shape.inset)
+        if ring.is_empty:
+            return iter(())
         if stage.kind in ("first-half", "second-half"):
             corners = corner_grips(ring, creases[0], shape.corner_angle)
             if stage.kind == "first-half" and self._garment.shape.family == "pants":
@@ -173,25 +175,28 @@ class Router:
 
     def _drags(self, progress: _Progress) -> Iterator[Iterator[Move]]:
         """Both hands pull the garment by its leading corners, to the middle of their reach."""
-        garment, shape = self._garment, self._shapes["drag"]
+        garment, ring = self._garment, inner_ring(progress.core, self._shapes["drag"].inset)
+        if ring.is_empty:
+            return
         centre = box_centre(garment.on_table(shapely.get_coordinates(progress.core)))
         for goal in _DRAG_GOALS:
             shift = turned(goal - centre, -garment.yaw)
             if (distance := np.linalg.norm(shift)) > _LEAST_DRAG:
                 leading = Crease(np.zeros(2), np.eye(2)[abs(shift).argmax()] * np.sign(shift))
-                grips = corner_grips(inner_ring(progress.core, shape.inset), leading, np.pi / 4)
+                grips = corner_grips(ring, leading, np.pi / 4)
                 shift = leading.outward * distance
                 yield (replace(m, shift=shift) for m in self._shared_out("drag", grips, []))
 
     def _flattenings(self, progress: _Progress) -> Iterator[Move]:
         wrinkle = self._garment.wrinkle
         assert wrinkle
-        grip = grip_near(inner_ring(progress.core, _LOOSE_INSET), wrinkle.corner)
-        return self._shared_out("flatten", (grip,), [])
+        if (ring := inner_ring(progress.core, _LOOSE_INSET)).is_empty:
+            return iter(())
+        return self._shared_out("flatten", (grip_near(ring, wrinkle.corner),), [])
 
     def _first(self, progress: _Progress, moves: Iterator[Move]) -> _Progress | None:
         """After the first of the moves that passes the motion checks."""
-        for move in moves:
+        for move in (move for move in moves if move.holds_its_flaps):
             state = self._state_after(progress.state, move) if self._checked else progress.state
             if state is not None:
                 core = shapely.transform(progress.core, lambda points: points + move.shift)  # noqa: B023

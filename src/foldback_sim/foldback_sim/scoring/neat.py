@@ -9,7 +9,7 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.formats.files import write_atomically
 from foldback_core.types import Array
 from foldback_garments.folds.neatness import MOST_FOLD_ERROR, Neatness, fold_error, neatness
-from foldback_garments.folds.strategies import is_compact, strategies_of
+from foldback_garments.folds.strategies import compact_ones, strategies_of
 from foldback_sim.cell.garment import Garment
 
 CLOTH_FILE = "cloth.npz"
@@ -21,7 +21,7 @@ def judge_neatness(garment: Garment, vertices: Array) -> Neatness:
     errors = {s: fold_error(vertices[:, :2], s.fold(flat)) for s in strategies_of(garment.shape)}
     ranked = sorted(errors, key=errors.__getitem__)
     results: list[Neatness] = []
-    for strategy in (s for s in ranked if is_compact(s, family)):
+    for strategy in compact_ones(ranked, family):
         if results and errors[strategy] > MOST_FOLD_ERROR:
             break
         final = vertices - (0, 0, TABLE_Z)

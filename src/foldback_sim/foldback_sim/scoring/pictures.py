@@ -111,7 +111,8 @@ def draw_masks(layers: Mapping[str, shapely.Geometry], centre: Array) -> Image.I
 
 
 def _mask_picture(world: World) -> bytes:
-    goal = top_down_mask(reference_of(world)[1][-1], world.cloth.triangles)
+    stages = reference_of(world)
+    goal = shapely.Polygon() if stages is None else top_down_mask(stages[-1], world.cloth.triangles)
     final = top_down_mask(world.cloth.vertices, world.cloth.triangles)
     start = shapely.Polygon(world.garment.on_table(world.garment.outline))
     both = (goal & final).buffer(0)

@@ -11,7 +11,7 @@ from foldback_core.types import Array
 from foldback_garments.folds.creases import Strategy
 from foldback_garments.folds.neatness import fold_error
 from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
-from foldback_garments.folds.strategies import is_compact, strategies_of
+from foldback_garments.folds.strategies import compact_ones, strategies_of
 from foldback_garments.routes.choice import route_of
 from foldback_garments.routes.moves import Route
 from foldback_sim.cell.garment import Garment
@@ -96,16 +96,18 @@ def _unlikeness(garment: Garment, layouts: Sequence[Array], strategy: Strategy) 
     return float(misses.min(axis=0).sum() + misses[-1, -1])
 
 
-def followed_route(garment: Garment, layouts: Sequence[Array]) -> Route:
-    """The demonstrator's, for the strategy that the fold was most like."""
+def followed_route(garment: Garment, layouts: Sequence[Array]) -> Route | None:
+    """The demonstrator's, for the strategy that the fold was most like, of those it can fold."""
     ranked = sorted(strategies_of(garment.shape), key=partial(_unlikeness, garment, layouts))
-    return route_of(garment, next(s for s in ranked if is_compact(s, garment.shape.family)))
+    routes = (route_of(garment, each) for each in compact_ones(ranked, garment.shape.family))
+    return next(filter(None, routes), None)
 
 
-def reference_of(world: World) -> tuple[Route, Array]:
-    """That route, and the (stages, V, 3) cloth after each of its stages."""
+def reference_of(world: World) -> Array | None:
+    """The (stages, V, 3) cloth after each stage of that route, if there is one."""
     garment, layouts = as_prepared(world)
-    return (route := followed_route(garment, layouts)), reference(garment, route)
+    route = followed_route(garment, layouts)
+    return reference(garment, route) if route else None
 
 
 def score(world: World, paper_metrics: bool = True) -> Score:
@@ -120,7 +122,9 @@ def score(world: World, paper_metrics: bool = True) -> Score:
     if not paper_metrics:
         return result
     garment, layouts = as_prepared(world)
-    goals = reference(garment, route := followed_route(garment, layouts))
+    if (route := followed_route(garment, layouts)) is None:
+        return result
+    goals = reference(garment, route)
     errors = _stage_errors(layouts, goals, moved_landmarks(garment, route))
     completed = sum(error <= LANDMARK_TOLERANCE for error in errors)
     iou = mask_iou(*(top_down_mask(each, world.cloth.triangles) for each in (vertices, goals[-1])))
