@@ -104,11 +104,9 @@ def test_a_mask_that_has_strayed_from_the_garment_is_no_reason_to_start_over():
 
 
 @pytest.mark.parametrize(
-    ("crease_at", "least", "most"), [(0, 0, 0.004), (0.04, 0.025, 0.05), (0.13, 0, 0)]
+    ("crease_at", "least", "most"), [(0, 0, 0.004), (0.04, 0.025, 0.05), (0.13, 0.06, 0.2)]
 )
-def test_creases_are_held_to_the_nearest_known_fold_unless_they_mean_another(
-    crease_at, least, most
-):
+def test_creases_are_held_to_the_nearest_known_fold(crease_at, least, most):
     towel = np.array([[0.5, -0.35], [0.9, -0.35], [0.9, 0.35], [0.5, 0.35]])
     creases = np.array([[[0.7, 0], [1, 0]], [[0.7, crease_at], [0, 1]]])
     assert least <= crease_error(Expectation(towel, creases)) <= most
