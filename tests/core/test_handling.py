@@ -175,3 +175,28 @@ def test_only_a_neat_fold_is_put_aside():
     untidy.restartable = False
     assert untidy.run(put_aside=True).code == ErrorCode.UNTIDY and not untidy.told("preparing")
     assert Roles().run(put_aside=True).code == ErrorCode.BAD_INPUT
+
+
+class Choosy(AllRoles):
+    """Its planner folds only the `known` garments."""
+
+    def __init__(self, known, code):
+        super().__init__(needs=["drag"])
+        self.known, self.code = known, code
+
+    def ingest_settings(self, task):
+        if task.garment not in self.known:
+            raise FoldBackError(self.code, "not with this method or model")
+        return super().ingest_settings(task)
+
+
+@pytest.mark.parametrize("code", [ErrorCode.BAD_INPUT, ErrorCode.BAD_MODEL])
+def test_auto_is_refused_before_any_motion_if_the_planner_refuses_every_category(code):
+    roles = Choosy((), code)
+    assert (roles.run("chunks", garment="auto").code, roles.motions) == (code, [])
+
+
+def test_auto_goes_ahead_if_the_planner_folds_any_category():
+    roles = Choosy(("shirt",), ErrorCode.UNKNOWN_GARMENT)
+    roles.run(garment="auto")
+    assert roles.told("recognised", "preparing")[0] == "preparing"

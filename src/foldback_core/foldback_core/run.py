@@ -8,7 +8,21 @@ from foldback_core.remedies.views import steadiest
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
 from foldback_core.settings import IngestSettings, Task
-from foldback_core.types import AUTO, Actions, Checkpoint, Observation, RobotState
+from foldback_core.types import AUTO, GARMENTS, Actions, Checkpoint, Observation, RobotState
+
+_REFUSALS = (ErrorCode.BAD_INPUT, ErrorCode.UNKNOWN_GARMENT, ErrorCode.BAD_MODEL)
+
+
+def _require_some_category(planner: Planner, task: Task) -> None:
+    """Refuse now what the planner would refuse whichever category is recognised after preparing."""
+    for garment in GARMENTS:
+        try:
+            planner.ingest_settings(task.model_copy(update={"garment": garment}))
+        except FoldBackError as error:
+            if error.code not in _REFUSALS or garment == GARMENTS[-1]:
+                raise
+        else:
+            return
 
 
 class Run:
@@ -19,6 +33,8 @@ class Run:
     ) -> None:
         self.task, self.planner, self.executor, self.progress = task, planner, executor, progress
         self._camera, progress.garment = camera, task.garment
+        if task.garment == AUTO:
+            _require_some_category(planner, task)
         self._ingest = IngestSettings() if task.garment == AUTO else planner.ingest_settings(task)
         self._view: Observation | None = None
         self._refined_at = 0

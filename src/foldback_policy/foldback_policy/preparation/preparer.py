@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from foldback_core.cell import Cell
-from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Task
 from foldback_core.types import AUTO, Aim, Array, Observation, Preparation, PreparationKind
 from foldback_garments.categories import CATEGORIES
@@ -18,6 +18,7 @@ from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.visibility import unseen_edge
 from foldback_policy.network.admission import is_flat_enough
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
+from foldback_policy.preparation.aside_check import require_aside
 from foldback_policy.preparation.dragging import (
     FLAT_INSET,
     STACK_INSET,
@@ -57,8 +58,8 @@ class ScriptedPreparer:
     def prepare(
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
     ) -> Preparation:
-        if task.put_aside and self._cell.aside is None:
-            raise bad_input("to put a garment aside, give its place as `aside` in the cell file")
+        if task.put_aside and not done:
+            require_aside(self._cell, observation.state)
         if aim == "aside":
             return self._put_aside(task, observation, done)
         if task.garment == AUTO:
