@@ -75,3 +75,33 @@ class LaggingArms:
 
     def fingers_done(self, arm):
         return self.time >= self.done_at[arm]
+
+
+class ControlledArms(LaggingArms):
+    """The same behind a trajectory controller, which a command cancels."""
+
+    def __init__(self, joints=HOME):
+        super().__init__(joints)
+        self.ahead, self.trajectories = [], []
+
+    def tick(self):
+        if self.ahead:
+            self.target = self.ahead.pop(0)
+        super().tick()
+
+    def follow(self, stream):
+        self.ahead = list(stream)
+        self.trajectories.append(stream)
+
+    def followed(self):
+        return not self.ahead
+
+    def command(self, joints):
+        if self.ahead:
+            self.ahead, self.target = [], self.measured.copy()
+
+    def relax(self):
+        pass
+
+    def start_delay(self):
+        return 0.0

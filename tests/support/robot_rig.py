@@ -31,6 +31,7 @@ def executor_spec(folder, **parameters):
         "speed_scale": 1.0,
         "lead_in": 0.05,
         "claim_timeout": 10.0,
+        "pause_after": 10.0,
     }
     return NodeSpec("executor", "foldback_executor.ros.node", given | parameters)
 

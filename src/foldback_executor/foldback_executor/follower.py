@@ -1,6 +1,6 @@
 """Sends commands tick by tick, and watches that the arms follow them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -10,16 +10,35 @@ from foldback_core.robot.arms import TICK_SECONDS, Arms
 from foldback_core.robot.kinematics import path_frames
 from foldback_core.types import ARM_NAMES, Array, Joints
 from foldback_executor.settings import MotionSettings
+from foldback_executor.stream import rest_of
 
 _REST_TICKS = 8
-_REST_ANGLE = 0.003
+_REST_ANGLE = 0.003  # rad
+_LAG_TICKS = 50
+"""The most by which an arm trails its commands."""
+_PAUSE_SECONDS = 0.3
+"""The shortest pause, in which the arms come to rest."""
+_LONGEST_PAUSE_SECONDS = 90.0
+"""A client gives a silent node up sooner."""
+_SAME_ANGLE = 0.002  # rad
 
 
 class Follower:
-    """Every wait keeps the stream going and looks for a reason to stop, once a tick."""
+    """Every wait keeps the stream going and looks for a reason to stop, once a tick.
 
-    def __init__(self, arms: Arms, cell: Cell, settings: MotionSettings) -> None:
+    While `silent_node` names one, the arms stand still. So they stop as soon as a node may have
+    died, and one that was only busy costs a pause and not the fold.
+    """
+
+    def __init__(
+        self,
+        arms: Arms,
+        cell: Cell,
+        settings: MotionSettings,
+        silent_node: Callable[[], str] = lambda: "",
+    ) -> None:
         self._arms, self._cell, self._settings = arms, cell, settings
+        self._silent_node = silent_node
 
     def dwell(self, seconds: float) -> None:
         """Stream the pose that the arms are in."""
@@ -28,13 +47,17 @@ class Follower:
             self._send(target)
 
     def play(self, stream: Array) -> None:
-        """Send (M, 2, J) commands and wait for arrival. A late tick delays; it never skips."""
-        for target in stream:
-            self._send(target)
+        """Follow (M, 2, J) commands, a tick apart, and wait for arrival."""
+        self._await_nodes(stream[0])
+        while (rows := self._follow(stream)) is not None:
+            self.halt()
+            self._await_nodes(self._arms.joints(), _PAUSE_SECONDS)
+            stream = self._resumed(stream, rows)
         self._settle(stream[-1])
 
     def grip(self, changes: Mapping[int, bool], target: Joints) -> None:
         """Close or open each arm's gripper, holding `target` until the fingers have finished."""
+        self._await_nodes(target)
         self._arms.require_ready()
         for arm, closed in changes.items():
             self._arms.grip(arm, closed)
@@ -50,6 +73,35 @@ class Follower:
     def halt(self) -> None:
         """Have the arms hold the pose that they are in."""
         self._arms.command(self._arms.joints())
+
+    def _follow(self, stream: Array) -> slice | None:
+        """If a node falls silent before the end, returns the rows among which the arms are.
+
+        A late tick delays; it never skips.
+        """
+        for row, target in enumerate(stream):
+            if self._silent_node():
+                return slice(max(row - _LAG_TICKS, 0), row + 1)
+            self._send(target)
+        return None
+
+    def _await_nodes(self, target: Joints, least_seconds: float = 0.0) -> None:
+        """Hold `target` until every node is heard."""
+        began = self._arms.now()
+        while (name := self._silent_node()) or self._arms.now() < began + least_seconds:
+            if name and self._arms.now() > began + _LONGEST_PAUSE_SECONDS:
+                raise FoldBackError(ErrorCode.NODE_DEAD, f"the {name} node has no heartbeat")
+            self._send(target)
+
+    def _resumed(self, stream: Array, rows: slice) -> Array:
+        """From the first of `rows` that the arms are at: the path may pass that place again."""
+        measured = self._arms.joints()
+        errors = np.abs(stream[rows] - measured)
+        away = errors.max(axis=(1, 2))
+        nearest = int(np.argmax(away <= away.min() + _SAME_ANGLE))
+        self._require_near(errors[nearest])
+        ahead = stream[rows.start + nearest :]
+        return rest_of(ahead, measured, self._cell.model, self._settings.acceleration_limit)
 
     def _send(self, target: Joints) -> None:
         self._arms.require_ready()

@@ -50,6 +50,12 @@ class DriverSettings(MotionSettings):
     stale_after: float = Field(
         0.2, ge=0.05, le=1, description="A joint not heard of for this long stops the arms, s"
     )
+    pause_after: float = Field(
+        0.25,
+        ge=0.2,
+        le=30,
+        description="A node silent for this long halts the arms, s of wall time",
+    )
     claim_timeout: float = Field(
         2.0, ge=0.5, le=30, description="A client silent for this long is dead, s of wall time"
     )

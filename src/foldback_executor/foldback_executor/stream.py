@@ -3,11 +3,13 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
+from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.robot.model import RobotModel
-from foldback_core.types import Array
+from foldback_core.types import Array, Joints
 from foldback_executor.acceleration import sample_within
 
 _PEAK_OVER_MEAN = 1.5
+_KNOT_TICKS = 5
 
 
 def peak_speed(robot: RobotModel) -> Array:
@@ -29,3 +31,10 @@ def stream_through(
     slopes = PchipInterpolator(times, knots)(times, 1)
     slopes[[0, -1]] = 0.0
     return sample_within(CubicHermiteSpline(times, knots, slopes), acceleration)
+
+
+def rest_of(stream: Array, start: Joints, robot: RobotModel, acceleration: float) -> Array:
+    """`stream` for arms that stand at `start`, near its first row. It is nowhere faster."""
+    rows = np.append(np.arange(_KNOT_TICKS, len(stream) - 1, _KNOT_TICKS), len(stream) - 1)
+    knots = np.concatenate([start[None], stream[rows]])
+    return stream_through(knots, _KNOT_TICKS * TICK_SECONDS, 1.0, robot, acceleration)

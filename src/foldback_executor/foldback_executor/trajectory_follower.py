@@ -37,30 +37,39 @@ class TrajectoryFollower(Follower):
     def dwell(self, seconds: float) -> None:
         """An action's goal is acknowledged, so no lead-in is needed."""
 
-    def play(self, stream: Array) -> None:
+    def halt(self) -> None:
+        self._arms.relax()
+        super().halt()
+
+    def _follow(self, stream: Array) -> slice | None:
         """Both arms must keep to one point of the stream, or their clearance is unchecked."""
         arms = self._arms
-        stream = np.concatenate([np.repeat(stream[:1], _HOLD_TICKS, axis=0), stream])
         arms.require_ready()
-        arms.follow(stream)
-        began = arms.now()
+        arms.follow(np.concatenate([np.repeat(stream[:1], _HOLD_TICKS, axis=0), stream]))
+        began, first = arms.now() + _HOLD_TICKS * TICK_SECONDS, 0
+
+        def row_at(seconds: float) -> int:
+            return int(np.clip(seconds / TICK_SECONDS, 0, len(stream) - 1))
+
         while True:
             arms.require_ready()
-            if arms.followed():
-                break
+            try:
+                paused = bool(self._silent_node())
+                if not paused and arms.followed():
+                    return None
+            except FoldBackError as error:
+                # The cancel of a client that lost our heartbeat can overtake its notice.
+                if not (paused := error.code == ErrorCode.CANCELED and bool(self._silent_node())):
+                    raise
             elapsed = arms.now() - began
-            times = np.array([elapsed - arms.start_delay() - _LAG_SECONDS, elapsed])
-            first, last = np.clip(times / TICK_SECONDS, 0, len(stream) - 1).astype(int)
-            errors = np.abs(stream[first : last + 1] - arms.joints())
+            if paused:
+                return slice(first, row_at(elapsed) + 1)
+            first = row_at(elapsed - arms.start_delay() - _LAG_SECONDS)
+            errors = np.abs(stream[first : row_at(elapsed) + 1] - arms.joints())
             self._require_near(errors[errors.max(axis=(1, 2)).argmin()])
             if elapsed > len(stream) * TICK_SECONDS + (limit := self._settings.settle_timeout):
                 raise self._overdue(stream[-1], limit)
             arms.tick()
-        self._settle(stream[-1])
-
-    def halt(self) -> None:
-        self._arms.relax()
-        super().halt()
 
     def _overdue(self, target: Joints, limit: float) -> FoldBackError:
         """By default a controller waits for ever on an arm that stopped just short."""

@@ -2,7 +2,6 @@
 
 import time
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +19,10 @@ from foldback_core.loop import fold
 from foldback_core.settings import Method, Settings, Task, method_named
 from foldback_core.types import Checkpoint
 from foldback_ros.bringup.graph import EVENT_DEPTH, SERVER, run_mode
-from foldback_ros.bringup.simulation_guard import other_robot
 from foldback_ros.messages.conversions import event_to_msg, outcome_to_msg
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
 from foldback_ros.nodes.waiting import holds_within
-from foldback_ros.remote.controllers import Brake
 from foldback_ros.remote.executor import RemoteExecutor
 from foldback_ros.remote.peers import FoldPeers
 from foldback_ros.remote.roles import (
@@ -81,7 +78,7 @@ class FoldServer(FoldBackNode):
         self._arms = RemoteExecutor(self)
         self._peers = FoldPeers(self, limits.liveness_timeout, limits.start_timeout)
 
-        self._busy = self._watching = self._driving = self._closing = False
+        self._busy = self._watching = self._closing = False
         self._interruption: FoldBackError | None = None
         self._last_error = ""
         self._checkpoint: Checkpoint | None = None
@@ -145,19 +142,6 @@ class FoldServer(FoldBackNode):
         if self._interruption is None:
             self._interruption = reason
             self._arms.stop(reason)
-            if reason.code == ErrorCode.NODE_DEAD and self._driving:
-                self._stop_controllers()
-
-    @cached_property
-    def _brake(self) -> Brake | None:
-        robot = self.cell.controlled if self.cell_file else None
-        return Brake(self, robot) if robot else None
-
-    def _stop_controllers(self) -> None:
-        """A controller finishes its trajectory, even if the executor that sent it has died."""
-        stranger = self._limits.simulated and other_robot(self, robot=self.cell.controlled)
-        if self._brake and not stranger:
-            self._brake.apply()
 
     def _check(self) -> None:
         if self._interruption is not None:
@@ -186,7 +170,7 @@ class FoldServer(FoldBackNode):
             self._peers.gather(self._check)
             log = FoldLog(self._log_path(), task, self._limits.simulated)
             observers: list[Observer] = [log, tell, MarkerObserver(self, task)]
-            self._watching, self._driving = True, bool(self._brake) and not task.dry_run
+            self._watching = True
             roles = self._camera, self._planner, self._monitor, self._arms
             optional = self._planner.preparer(), self._monitor.inspector()
             outcome = fold(task, *roles, observers, resume, *optional)
@@ -199,7 +183,7 @@ class FoldServer(FoldBackNode):
             tell(Event("finished", self.now(), failure.message, 0, 0, 0, code=failure.code))
             return Outcome(failure.code, failure.message, 0, 0, 0)
         finally:
-            self._watching = self._driving = False
+            self._watching = False
             self._arms.end()
 
     def _task(self, goal: Fold.Goal) -> Task:

@@ -44,7 +44,7 @@ class Claims:
         self.holder: ClaimState | None = None
         self._announcer = endpoints.publisher(node, Claim, STOPPED_TOPIC, 10)
         endpoints.subscribe(node, Claim, CLAIM_TOPIC, self._on_claim, 10)
-        node.create_wall_timer(HEARTBEAT_SECONDS / 4, self._expire)
+        node.create_wall_timer(HEARTBEAT_SECONDS / 2, self._expire)
 
     def named(self, claim_id: str) -> ClaimState:
         """The claim of a request, which may overtake it on the way here."""

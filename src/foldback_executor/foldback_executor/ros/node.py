@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +21,7 @@ from foldback_executor.follower import Follower
 from foldback_executor.ros.admission import admit
 from foldback_executor.ros.claims import Claims, ClaimState
 from foldback_executor.ros.driver import BaxterArms
+from foldback_executor.ros.heartbeats import Heartbeats
 from foldback_executor.settings import DriverSettings
 from foldback_executor.trajectory_follower import TrajectoryFollower
 from foldback_ros.bringup.simulation_guard import GUARD_SECONDS, leave_if_other_robot
@@ -30,6 +31,7 @@ from foldback_ros.nodes.parameters import Adjustable
 from foldback_ros.nodes.running import run_node
 from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.executor import COMMAND_SERVICE, MOVING_KINDS
+from foldback_ros.remote.watchdog import Controllers
 
 if TYPE_CHECKING:
     from foldback_executor.ros.control.driver import ControlArms
@@ -37,7 +39,9 @@ if TYPE_CHECKING:
 _Request = Command.Request
 _GAP_SECONDS = 2.0
 """Arms at rest ride out a gap in the robot's state of this long."""
-_WIND_DOWN_SECONDS, _FLUSH_SECONDS = 5.0, 0.3
+_WIND_DOWN_SECONDS = 5.0
+_FLUSH_SECONDS = 0.3
+_WARNING_SECONDS = 5.0
 _ADJUSTABLE = ("speed_scale", "accept_robot_error")
 """Read again for each new client, so that nothing changes under a fold."""
 
@@ -53,6 +57,7 @@ class ExecutorNode(FoldBackNode):
         _compile_checks()
         self._serving: ClaimState | None = None
         self._claims = Claims(self, self._options.claim_timeout)
+        self._heartbeats = Heartbeats(self, self._options.pause_after)
         self._arms = self._driver()
         self.serve(Command, COMMAND_SERVICE, self._answer)
 
@@ -72,7 +77,8 @@ class ExecutorNode(FoldBackNode):
     def _mover(self) -> ArmExecutor:
         if self.cell.controlled != self._robot:
             raise bad_input(f"{self.cell_file} is of another robot than the executor began with")
-        follower = TrajectoryFollower if self._robot else Follower
+        kind = TrajectoryFollower if self._robot else Follower
+        follower = partial(kind, silent_node=self._silent_node)
         return ArmExecutor(self._arms, self.cell, self._options, follower)
 
     def _cell_at_start(self) -> Cell:
@@ -95,6 +101,8 @@ class ExecutorNode(FoldBackNode):
             ControlArms,  # Baxter needs no control_msgs.
         )
 
+        simulated, pause_after = self._options.simulated, self._options.pause_after
+        Controllers(robot=self._robot, simulated=simulated, pause_after=pause_after).announce(self)
         return ControlArms(self, self._robot, *watching)
 
     def _refuse_other_robot(self) -> None:
@@ -105,6 +113,13 @@ class ExecutorNode(FoldBackNode):
     def _require_running(self) -> None:
         if self._serving:
             self._serving.require_running()
+
+    def _silent_node(self) -> str:
+        name = self._heartbeats.silent(self._serving) if self._serving else ""
+        if name:
+            message = f"the arms wait for the {name} node, whose heartbeat is late"
+            self.get_logger().warning(message, throttle_duration_sec=_WARNING_SECONDS)
+        return name
 
     def _latch_hazard(self) -> None:
         """On every message, so that a cuff squeezed and let go between two motions still counts."""

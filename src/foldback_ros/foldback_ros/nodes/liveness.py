@@ -12,7 +12,7 @@ from std_msgs.msg import Empty, String
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_ros.nodes import endpoints
 
-HEARTBEAT_SECONDS = 0.2
+HEARTBEAT_SECONDS = 0.1
 HEARTBEAT_QOS = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 PROCESS_QOS = QoSProfile(depth=4, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Deep enough that one of two processes cannot keep displacing the other."""
@@ -44,20 +44,12 @@ class Heartbeat:
         self._beats.publish(Empty())
 
 
-class Peer:
-    """Another node of the same namespace, dead once it has been silent for `timeout` seconds.
+class Pulse:
+    """The heartbeat of another node of the same namespace."""
 
-    Make it after any client of that node. Endpoints are discovered in order, so a heartbeat then
-    shows that the node knows where to send its answers.
-    """
-
-    def __init__(self, node: Node, name: str, timeout: float) -> None:
+    def __init__(self, node: Node, name: str) -> None:
         self.name = name
-        self._timeout = timeout
         self._heard: float | None = None
-        self._processes: dict[str, tuple[float, float]] = {}
-        """When each was first and last heard, since `pin`."""
-        endpoints.subscribe(node, String, process_topic(name), self._on_process, PROCESS_QOS)
         endpoints.subscribe(node, Empty, heartbeat_topic(name), self._on_beat, HEARTBEAT_QOS)
 
     @property
@@ -68,12 +60,33 @@ class Peer:
         """`moment` is by `time.monotonic`."""
         return self._heard is not None and self._heard >= moment
 
+    def heard_within(self, seconds: float) -> bool:
+        return self.heard_since(time.monotonic() - seconds)
+
+    def _on_beat(self, _message: Empty) -> None:
+        self._heard = time.monotonic()
+
+
+class Peer(Pulse):
+    """Another node of the same namespace, dead once it has been silent for `timeout` seconds.
+
+    Make it after any client of that node. Endpoints are discovered in order, so a heartbeat then
+    shows that the node knows where to send its answers.
+    """
+
+    def __init__(self, node: Node, name: str, timeout: float) -> None:
+        self._timeout = timeout
+        self._processes: dict[str, tuple[float, float]] = {}
+        """When each was first and last heard, since `pin`."""
+        endpoints.subscribe(node, String, process_topic(name), self._on_process, PROCESS_QOS)
+        super().__init__(node, name)
+
     def alive(self) -> bool:
-        return self.heard_since(time.monotonic() - self._timeout)
+        return self.heard_within(self._timeout)
 
     def fallen_silent(self) -> bool:
         """Heard once, but not for half of its timeout."""
-        return self.ever_heard and not self.heard_since(time.monotonic() - self._timeout / 2)
+        return self.ever_heard and not self.heard_within(self._timeout / 2)
 
     def runs_as(self, pid: int) -> bool:
         """Whether this machine's process of that id has been heard as the node."""
@@ -114,9 +127,6 @@ class Peer:
     def _on_process(self, message: String) -> None:
         now, heard = time.monotonic(), self._processes
         heard[message.data] = heard.get(message.data, (now, now))[0], now
-
-    def _on_beat(self, _message: Empty) -> None:
-        self._heard = time.monotonic()
 
 
 def require_all(peers: Sequence[Peer]) -> None:

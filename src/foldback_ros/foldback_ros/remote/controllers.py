@@ -23,6 +23,7 @@ class Brake:
     """Make it well before use, so that discovery has found the controllers."""
 
     def __init__(self, node: Node, robot: RobotSettings) -> None:
+        self._node = node
         self._clients = [
             node.create_client(CancelGoal, f"{action}/_action/cancel_goal")
             for action in trajectory_actions(robot)
@@ -36,3 +37,7 @@ class Brake:
         """Cancel every trajectory, whereupon a controller holds the pose that it measures."""
         for client in self._clients:
             client.remove_pending_request(client.call_async(CancelGoal.Request()))
+
+    def close(self) -> None:
+        for client in self._clients:
+            self._node.destroy_client(client)

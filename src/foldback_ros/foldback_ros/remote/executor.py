@@ -3,6 +3,7 @@
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from foldback_msgs.msg import Claim
@@ -17,6 +18,7 @@ from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
 from foldback_ros.nodes.waiting import holds_within
 from foldback_ros.remote.services import Service
+from foldback_ros.remote.watchdog import ExecutorWatchdog
 
 COMMAND_SERVICE = "executor/command"
 CLAIM_TOPIC = "executor/claim"
@@ -70,6 +72,7 @@ class RemoteExecutor:
         self._name = node.get_name()
         self._service = Service(node, Command, COMMAND_SERVICE, "executor")
         self._publisher = endpoints.publisher(node, Claim, CLAIM_TOPIC, 10)
+        self._watchdog = ExecutorWatchdog(node)
         self._lock = threading.Lock()
         self._id = self._confirmed = ""
         """Our claim, and the last of ours whose end the executor announced."""
@@ -136,8 +139,10 @@ class RemoteExecutor:
 
     def _call(self, kind: int, **fields: Any) -> RobotState:
         request = Command.Request(claim=self._id, kind=kind, **fields)
-        timeout = _MOTION_SECONDS if kind in MOVING_KINDS else _ANSWER_SECONDS
-        return state_from_msg(self._service.call(request, timeout, self.require_running).state)
+        moving = kind in MOVING_KINDS
+        timeout = _MOTION_SECONDS if moving else _ANSWER_SECONDS
+        with self._watchdog.motion() if moving else nullcontext():
+            return state_from_msg(self._service.call(request, timeout, self.require_running).state)
 
     def _repeat(self) -> None:
         with self._lock:

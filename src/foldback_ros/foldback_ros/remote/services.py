@@ -9,10 +9,10 @@ from typing import Any
 from rclpy.node import Node, NodeNameNonExistentError
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS, heartbeat_topic
+from foldback_ros.nodes.liveness import heartbeat_topic
 from foldback_ros.nodes.waiting import Check, call, holds_within, wait_until
 
-_LISTEN_SECONDS = 5 * HEARTBEAT_SECONDS
+_LISTEN_SECONDS = 1.0
 
 
 class Service:

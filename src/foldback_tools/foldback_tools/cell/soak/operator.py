@@ -22,7 +22,7 @@ from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.executor import RemoteExecutor, on_claim_ended
 from foldback_ros.remote.simulator_controls import SimulatorControls, Track
 from foldback_tools.cell.soak.causes import StopTrial
-from foldback_tools.cell.soak.stops import Stop, measure_stop, overrun_at
+from foldback_tools.cell.soak.stops import DEATH_LIMIT, Stop, measure_stop, overrun_at
 
 _HANG_SECONDS = 120.0
 _WATCH_SECONDS = 0.7
@@ -98,6 +98,9 @@ class Operator:
         self._simulator.wait(_WATCH_SECONDS)
         track = self._simulator.track(since=fault_at - _WATCH_SECONDS)
         stop = measure_stop(track, fault_at, self._known_at(trial, fault_at, track), self._cell)
+        if trial.cause.code == ErrorCode.NODE_DEAD and (stop.seconds or 0) > DEATH_LIMIT:
+            late = f"the arms moved for {stop.seconds:.2f} s after the {trial.node} node died"
+            stop = replace(stop, problems=(*stop.problems, late))
         named = trial.cause.signal is None or trial.node in outcome.message
         if outcome.code == trial.cause.code and named:
             return stop
