@@ -50,9 +50,7 @@ class ServerSettings(Settings):
         60.0, gt=0, le=3600, description="How long a goal waits for a node never yet heard, s"
     )
     dry_run: bool = Field(False, description="Make every goal a dry run")
-    simulated: bool = Field(
-        False, description="Say so in the logs, and cancel no trajectory but a simulator's"
-    )
+    simulated: bool = Field(False, description="Say in the logs that the cell is simulated")
     full_feedback: bool = Field(
         False, description="Put routine events in the feedback and the node's log too"
     )
