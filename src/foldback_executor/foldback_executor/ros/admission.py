@@ -31,12 +31,10 @@ def admit(
         return _wrong_offset(arms.listener, cell.fingertip_offset, settings.offset_tolerance)
 
     arms.configure(settings)
-    for problem, timeout, code in (
-        (arms.link_problem, settings.connect_timeout, ErrorCode.ROBOT_NOT_READY),
-        (arms.hazard, _CATCH_UP_SECONDS, ErrorCode.ROBOT_NOT_READY),
-        (wrong_offset, _CATCH_UP_SECONDS, ErrorCode.NOT_CALIBRATED),
-    ):
-        _require_none(problem, timeout, code, check)
+    _require_none(arms.link_problem, settings.connect_timeout, ErrorCode.ROBOT_NOT_READY, check)
+    arms.listener.tare.renew(arms.listener.forces(), arms.joints(), cell)
+    _require_none(arms.hazard, _CATCH_UP_SECONDS, ErrorCode.ROBOT_NOT_READY, check)
+    _require_none(wrong_offset, _CATCH_UP_SECONDS, ErrorCode.NOT_CALIBRATED, check)
     if isinstance(arms, BaxterArms):
         arms.accept_no_new_error()
     arms.notice_closed_grippers()

@@ -1,6 +1,5 @@
 """The reasons, in what the robot reports, why the arms must not move."""
 
-import math
 from collections.abc import Iterator
 
 from baxter_core_msgs.msg import AssemblyState, DigitalIOState, EndEffectorState
@@ -79,8 +78,7 @@ def _arm_hazards(
     collision = listener.latest(topics.COLLISION[arm])
     if collision is not None and collision.collision_state:
         yield ErrorCode.COLLISION, f"the {side} arm detected a collision"
-    force = listener.latest(topics.ENDPOINT[arm]).wrench.force
-    if not (newtons := math.hypot(force.x, force.y, force.z)) <= force_limit:
+    if not (newtons := listener.tare.newtons(listener.forces())[arm]) <= force_limit:
         yield (
             ErrorCode.FORCE_LIMIT,
             f"the {side} hand feels {newtons:.0f} N (force_limit is {force_limit:g})",

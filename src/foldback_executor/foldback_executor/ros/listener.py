@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 from foldback_core.robot.baxter import ARM_JOINTS, FINGER_JOINTS
 from foldback_core.robot.kinematics import link_frames
 from foldback_core.types import Array, Joints
+from foldback_executor.tare import Tare
 from foldback_ros.messages import baxter_topics as topics
 from foldback_ros.messages.baxter_topics import Topic
 from foldback_ros.nodes.sim_time import seconds_on
@@ -32,6 +33,7 @@ class BaxterListener:
         """Listen to the joints, `STREAMED` and `also`. `on_message` follows all but the joints."""
         self._now = partial(seconds_on, node)
         self._on_message = on_message
+        self.tare = Tare()
         self._messages: dict[Topic, tuple[Any, float]] = {}
         self._joints = dict.fromkeys((*ARM_JOINTS, *FINGER_JOINTS), (math.nan, -math.inf))
         topics.JOINTS.subscribe(node, self._merge)
@@ -54,6 +56,11 @@ class BaxterListener:
         """(2, 7) seconds since each arm joint was reported."""
         arrivals = np.array([self._joints[name][1] for name in ARM_JOINTS])
         return np.abs(self._now() - arrivals).reshape(2, 7)
+
+    def forces(self) -> Array:
+        """(2, 3) on the hands, as reported, N. Both endpoints must have been heard."""
+        forces = [self.latest(topic).wrench.force for topic in topics.ENDPOINT]
+        return np.array([(force.x, force.y, force.z) for force in forces])
 
     def finger(self, arm: int) -> float:
         """How far a finger is from closed, m; NaN if never heard of."""

@@ -88,6 +88,8 @@ def _check_controllers(checkup: Checkup, live: ControlledCell, driver: DriverSet
         return f"{len(actions)} actions have a server"
 
     def running() -> str:
+        live.await_hazards()
+        live.listener.tare.take(live.listener.forces())
         if found := live.listener.hazard(driver.force_limit):
             raise found
         if not all(arm.running_topic or arm.estop_topic for arm in live.robot.arms):
@@ -126,6 +128,7 @@ def _bridge(live: LiveCell) -> str:
 
 def _robot(live: LiveCell, driver: DriverSettings) -> str:
     errs = live.listener.latest(topics.STATE).error
+    live.listener.tare.take(live.listener.forces())
     found = hazard(live.listener, driver.force_limit, error_accepted=True)
     if found and found.code != ErrorCode.GRIPPER_FAULT:
         raise found

@@ -51,7 +51,7 @@ class LiveCell:
             source.close()
 
     def joints(self) -> Joints:
-        """Raises `STALE_STATE` unless everything that the robot streams is arriving."""
+        """Raises `STALE_STATE` unless the robot's state is arriving."""
         holds_within(lambda: not self._silence(), self._timeout)
         if error := self._silence():
             raise error
@@ -105,10 +105,16 @@ class ControlledCell(LiveCell):
         return ControlListener(node, self.robot)
 
     def _silence(self) -> FoldBackError | None:
-        return self.listener.silence(_STALE_SECONDS)
+        return self.listener.joint_silence(_STALE_SECONDS)
 
     def await_fingers(self) -> None:
         self.joints()
+
+    def await_hazards(self) -> None:
+        """Raises `STALE_STATE` unless the forces and flags that a motion needs are heard too."""
+        holds_within(lambda: not self.listener.hazard_silence(), self._timeout)
+        if error := self.listener.hazard_silence():
+            raise error
 
     def closed(self, before: Array) -> Array:
         openings = np.array([self.listener.opening(arm) for arm in ARMS])

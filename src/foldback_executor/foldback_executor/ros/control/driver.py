@@ -90,7 +90,11 @@ class ControlArms(BaseDriver):
         self._settings = settings
 
     def link_problem(self) -> FoldBackError | None:
-        if problem := self._wrong_robot() or self.listener.silence(self._settings.stale_after):
+        if problem := self._wrong_robot() or self.listener.joint_silence(
+            self._settings.stale_after
+        ):
+            return problem
+        if not self._settings.dry_run and (problem := self.listener.hazard_silence()):
             return problem
         clients = self._clients | {gripper.action: gripper.client for gripper in self._grippers}
         absent = [name for name, client in clients.items() if not client.server_is_ready()]

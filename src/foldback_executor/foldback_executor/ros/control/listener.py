@@ -1,7 +1,7 @@
 """The latest of what a ros2_control robot reports, and the reasons in it to stop."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from std_msgs.msg import Bool
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.settings import RobotSettings
 from foldback_core.types import ARM_NAMES, Array, Joints
+from foldback_executor.tare import Tare
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.sim_time import seconds_on
 
@@ -22,6 +23,16 @@ _STREAMED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _SILENT_SECONDS = 1.0
 _NEVER = math.nan, -math.inf
+
+
+def _stale(quiet: Iterator[str], remedy: str = "start its driver") -> FoldBackError | None:
+    if (first := next(quiet, None)) is None:
+        return None
+    return FoldBackError(
+        ErrorCode.STALE_STATE,
+        f"the robot's state is stale: nothing of {first}; {remedy}, and check the names in the "
+        "cell file's robot section",
+    )
 
 
 class ControlListener:
@@ -36,7 +47,8 @@ class ControlListener:
         self._fingers = [(a.joint_states_topic, a.prefix + a.gripper_joint) for a in robot.arms]
         keys = (*self._joints[0], *self._joints[1], *self._fingers)
         self._positions = dict.fromkeys(keys, _NEVER)
-        self._values: dict[str, tuple[float, float]] = {}
+        self._values: dict[str, tuple[Any, float]] = {}
+        self.tare = Tare()
         self._wrenches = {arm.wrench_topic for arm in robot.arms} - {""}
         self._flags = {t for arm in robot.arms for t in (arm.running_topic, arm.estop_topic)} - {""}
         for topic in {arm.joint_states_topic for arm in robot.arms}:
@@ -60,28 +72,34 @@ class ControlListener:
         """From 0 for a closed gripper to 1 for an open one; NaN if never heard of."""
         return self._robot.gripper.opening(self._positions[self._fingers[arm]][0])
 
-    def silence(self, stale_after: float) -> FoldBackError | None:
-        """`STALE_STATE` if a joint or a force has gone quiet, or a flag was never heard."""
+    def fingers_heard_at(self, arm: int) -> float:
+        return self._positions[self._fingers[arm]][1]
+
+    def forces(self) -> Array:
+        """(2, 3) on the hands, as reported, N; zero where none has been."""
+        return np.array([self._latest(arm.wrench_topic, np.zeros(3)) for arm in self._robot.arms])
+
+    def joint_silence(self, stale_after: float) -> FoldBackError | None:
+        """`STALE_STATE` if a joint has gone quiet. What only listens needs nothing more."""
         now = self._now()
-        quiet = [
+        return _stale(
             f"{name} on {topic} for {limit:g} s"
             for (topic, name), (_, heard) in self._positions.items()
             for limit in [_SILENT_SECONDS if (topic, name) in self._fingers else stale_after]
             if abs(now - heard) > limit
-        ]
-        quiet += [
+        )
+
+    def hazard_silence(self) -> FoldBackError | None:
+        """`STALE_STATE` if a force has gone quiet, or a flag was never heard."""
+        now = self._now()
+        if quiet := _stale(
             f"{topic} for {_SILENT_SECONDS:g} s"
             for topic in self._wrenches
             if abs(now - self._values.get(topic, _NEVER)[1]) > _SILENT_SECONDS
-        ]
-        quiet += [topic for topic in self._flags if topic not in self._values]
-        if not quiet:
-            return None
-        return FoldBackError(
-            ErrorCode.STALE_STATE,
-            f"the robot's state is stale: nothing of {quiet[0]}; check its driver, and the names "
-            "in the cell file's robot section",
-        )
+        ):
+            return quiet
+        unheard = (topic for topic in self._flags if topic not in self._values)
+        return _stale(unheard, "start the robot's program, which a UR's driver waits for")
 
     def hazard(self, force_limit: float) -> FoldBackError | None:
         """The gravest thing that the latest messages report."""
@@ -89,21 +107,21 @@ class ControlListener:
         for side, arm in arms:
             if self._latest(arm.estop_topic, 0):
                 return FoldBackError(ErrorCode.ESTOP, f"the {side} arm is e-stopped")
-        for side, arm in arms:
+        for (side, arm), newtons in zip(arms, self.tare.newtons(self.forces()), strict=True):
             if not self._latest(arm.running_topic, 1):
                 return FoldBackError(
                     ErrorCode.DISABLED,
                     f"the {side} arm is not running ({arm.running_topic} is false); clear any "
                     "emergency or protective stop, and start its program again",
                 )
-            if not (newtons := self._latest(arm.wrench_topic, 0)) <= force_limit:
+            if not newtons <= force_limit:
                 return FoldBackError(
                     ErrorCode.FORCE_LIMIT,
                     f"the {side} hand feels {newtons:.0f} N (force_limit is {force_limit:g})",
                 )
         return None
 
-    def _latest(self, topic: str, unheard: float) -> float:
+    def _latest(self, topic: str, unheard: Any) -> Any:
         return self._values.get(topic, (unheard,))[0]
 
     def _merge(self, topic: str, message: JointState) -> None:
@@ -114,7 +132,7 @@ class ControlListener:
 
     def _feel(self, topic: str, message: Any) -> None:
         force = message.wrench.force
-        self._values[topic] = math.hypot(force.x, force.y, force.z), self._now()
+        self._values[topic] = np.array([force.x, force.y, force.z]), self._now()
         self._on_message()
 
     def _flag(self, topic: str, message: Bool) -> None:
