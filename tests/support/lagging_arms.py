@@ -100,6 +100,9 @@ class ControlledArms(LaggingArms):
         if self.ahead:
             self.ahead, self.target = [], self.measured.copy()
 
+    def misplaced_fingers(self):
+        return []
+
     def relax(self):
         pass
 

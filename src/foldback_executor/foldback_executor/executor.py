@@ -125,7 +125,7 @@ class ArmExecutor:
     def _moving(self) -> Iterator[None]:
         """Whatever goes wrong inside, command the measured pose and leave the grippers."""
         try:
-            self._follower.dwell(self._lead_in)
+            self._follower.prepare(self._lead_in)
             self._lead_in = 0.0
             yield
         except BaseException:

@@ -40,10 +40,10 @@ class Follower:
         self._arms, self._cell, self._settings = arms, cell, settings
         self._silent_node = silent_node
 
-    def dwell(self, seconds: float) -> None:
-        """Stream the pose that the arms are in."""
+    def prepare(self, lead_in: float) -> None:
+        """Before a motion: stream the pose that the arms are in for `lead_in` seconds."""
         target = self._arms.joints()
-        for _ in range(round(seconds / TICK_SECONDS)):
+        for _ in range(round(lead_in / TICK_SECONDS)):
             self._send(target)
 
     def play(self, stream: Array) -> None:
@@ -62,11 +62,13 @@ class Follower:
         for arm, closed in changes.items():
             self._arms.grip(arm, closed)
         deadline = self._arms.now() + self._settings.grip_timeout
-        while busy := [ARM_NAMES[arm] for arm in changes if not self._arms.fingers_done(arm)]:
+        while busy := [arm for arm in changes if not self._arms.fingers_done(arm)]:
             if self._arms.now() > deadline:
                 raise FoldBackError(
                     ErrorCode.GRIPPER_FAULT,
-                    f"the {busy[0]} gripper did not finish within {self._settings.grip_timeout} s",
+                    f"the {ARM_NAMES[busy[0]]} gripper did not "
+                    f"{'close' if changes[busy[0]] else 'open'} within "
+                    f"{self._settings.grip_timeout} s",
                 )
             self._send(target)
 

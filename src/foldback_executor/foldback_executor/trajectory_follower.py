@@ -21,6 +21,9 @@ class TrajectoryArms(Arms, Protocol):
     def relax(self) -> None:
         """Where a controller has finished and its arm has not arrived, hold the measured pose."""
 
+    def misplaced_fingers(self) -> list[int]:
+        """The arms whose fingers count as open, but are not as far apart as the cell file says."""
+
     def follow(self, stream: Array) -> None:
         """Send (M, 2, J) positions, a tick apart, to be followed from now."""
 
@@ -34,8 +37,13 @@ class TrajectoryArms(Arms, Protocol):
 class TrajectoryFollower(Follower):
     _arms: TrajectoryArms
 
-    def dwell(self, seconds: float) -> None:
-        """An action's goal is acknowledged, so no lead-in is needed."""
+    def prepare(self, lead_in: float) -> None:
+        """A gripper may start fully open, wider than motions are checked for.
+
+        An action's goal is acknowledged, so no lead-in is needed.
+        """
+        if arms := self._arms.misplaced_fingers():
+            self.grip(dict.fromkeys(arms, False), self._arms.joints())
 
     def halt(self) -> None:
         self._arms.relax()

@@ -153,6 +153,9 @@ class ControlArms(BaseDriver):
             self._goals = []
         return ended
 
+    def misplaced_fingers(self) -> list[int]:
+        return [arm for arm in ARMS if not (self._closed[arm] or self._grippers[arm].at_open())]
+
     def grip(self, arm: int, closed: bool) -> None:
         self._grippers[arm].move(closed)
         self._closed[arm] = closed

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from action_msgs.msg import GoalStatus
 from control_msgs import action
 from rclpy.action import ActionClient
 
@@ -14,10 +13,18 @@ from foldback_executor.ros.control.goals import SentGoal
 from foldback_executor.ros.control.listener import ControlListener
 from foldback_ros.nodes.node import FoldBackNode
 
-_STILL_SECONDS, _STILL_SHARE = 0.1, 0.01
+_STILL_SECONDS = 0.1
+_STILL_SHARE = 0.01  # of the fingers' travel
+_HALFWAY = 0.5  # of the fingers' travel
+_OPEN_TOLERANCE = 0.15  # of the fingers' travel
 
 
 class ActionGripper:
+    """The fingers' position says whether they have moved, since no two drivers' results agree.
+
+    Franka's aborts a grasp of thick cloth. Robotiq's reports a stall before its fingers start.
+    """
+
     def __init__(
         self, node: FoldBackNode, robot: RobotSettings, listener: ControlListener, arm: int
     ) -> None:
@@ -27,34 +34,43 @@ class ActionGripper:
         self._type = getattr(action, robot.gripper.action_type)
         self.client = ActionClient(node, self._type, self.action)
         self._goal: SentGoal | None = None
-        self._closing, self._resting = False, (math.nan, math.inf)
+        self._closing = self._narrowing = False
+        self._resting = math.nan, math.inf
+        """An opening, and since when the fingers have been reported at it."""
+
+    def at_open(self) -> bool:
+        return abs(self._listener.opening(self._arm) - 1) <= _OPEN_TOLERANCE
 
     def move(self, closed: bool) -> None:
         position = self._settings.closed if closed else self._settings.open
         self._goal = SentGoal(self._node, self.client, self.action, self._message(position))
         self._closing, self._resting = closed, (math.nan, math.inf)
+        self._narrowing = not closed and self._listener.opening(self._arm) > 1
 
     def done(self) -> bool:
-        """Whether the action has ended and the fingers rest: it may end a tolerance early."""
+        """Whether the action has ended, and the fingers rest closed past halfway, or at `open`."""
         if (goal := self._goal) is None:
             return True
         goal.require_answer()
         if goal.rejected:
             raise self._fault("rejected its goal; is its controller active?")
-        if goal.result is None:
+        if goal.result is None or not self._at_rest():
             return False
-        # Fingers that close on cloth stall, and by default a controller then aborts.
-        stalled = goal.result.stalled and self._closing
-        if goal.status != GoalStatus.STATUS_SUCCEEDED and not stalled:
-            raise self._fault("stalled" if goal.result.stalled else "abandoned its goal")
-        opening, now = self._listener.opening(self._arm), self._node.now()
+        opening = self._listener.opening(self._arm)
+        if self._closing:
+            return opening < _HALFWAY
+        if self._narrowing and opening < _HALFWAY:
+            self.move(closed=False)  # Franka's hand takes any narrower goal for a grasp.
+        return self.at_open()
+
+    def _at_rest(self) -> bool:
+        opening, heard = (
+            self._listener.opening(self._arm),
+            self._listener.fingers_heard_at(self._arm),
+        )
         if not abs(opening - self._resting[0]) < _STILL_SHARE:
-            self._resting = opening, now
-        if now < self._resting[1] + _STILL_SECONDS:
-            return False
-        if (opening < 0.5) != self._closing:
-            raise self._fault(f"stopped {opening:.0%} open")
-        return True
+            self._resting = opening, heard
+        return heard >= self._resting[1] + _STILL_SECONDS
 
     def _message(self, position: float) -> Any:
         command = (goal := self._type.Goal()).command
