@@ -20,7 +20,10 @@ from foldback_sim.ros.control.trajectory import TrajectoryController
 from foldback_sim.ros.faults import BAXTER_ONLY, Fault
 
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_PRESSING_FORCE, _SAG, _THICK_OPENING = 120.0, 0.6, 0.2
+_UNLOADED_FORCE = 29.0  # N
+_PRESSING_FORCE = 120.0  # N
+_SAG = 0.6  # rad
+_THICK_OPENING = 0.2  # of the fingers' travel
 
 
 class ControlledRobot:
@@ -124,7 +127,8 @@ class ControlledRobot:
                 self._publishers[topic].publish(Bool(data=value))
         if arm.wrench_topic:
             felt = WrenchStamped()
-            felt.wrench.force.z = _PRESSING_FORCE * (self._faults.get(Fault.FORCE) == index)
+            pressed = self._faults.get(Fault.FORCE) == index
+            felt.wrench.force.z = _UNLOADED_FORCE + _PRESSING_FORCE * pressed
             self._publishers[arm.wrench_topic].publish(felt)
 
     def _opening(self, arm: int) -> float:
