@@ -21,3 +21,5 @@ services:
   foldback:
     # So that it stops first, while its command to hold still can reach the robot.
     depends_on: [bridge]
+    environment:
+      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_zenoh_cpp}

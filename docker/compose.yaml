@@ -18,14 +18,15 @@ services:
   foldback:
     <<: *foldback
     command: ros2 launch foldback_bringup real.launch.py cell_file:=/cell/cell.yaml ${LAUNCH_ARGUMENTS:-}
-    # Fast DDS sends to the bridge and the ZED wrapper by shared memory, so they must share a user.
+    # Fast DDS sends to the robot's and the camera's drivers by shared memory, so they must share a user.
     network_mode: host
     ipc: host
     user: ${CELL_USER:-1000:1000}
     environment:
       ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
       ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
-      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_zenoh_cpp}
+      # Jazzy's own default, which needs no router.
+      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
     volumes:
       - type: bind
         source: ${CELL_DIR:-${HOME}/foldback-cell}

@@ -29,3 +29,13 @@ def test_compose_and_the_manual_keep_zenoh_on_loopback_unless_asked():
         ("peer", "127.0.0.1"),
     ]
     assert f"ZENOH_CONFIG_OVERRIDE='{default}'" in (ROOT / "docs/bridge.md").read_text()
+
+
+def test_compose_needs_zenohs_router_only_with_the_bridge_that_has_one():
+    def middleware(file, service):
+        services = yaml.safe_load((ROOT / "docker" / file).read_text())["services"]
+        return services[service]["environment"]["RMW_IMPLEMENTATION"]
+
+    assert "zenoh" not in middleware("compose.yaml", "foldback")
+    bridged = {middleware("compose.bridge.yaml", service) for service in ("foldback", "bridge")}
+    assert bridged == {"${RMW_IMPLEMENTATION:-rmw_zenoh_cpp}"}
