@@ -80,6 +80,20 @@ def test_millimetres_are_refused(tmp_path):
     assert "not in metres" in refusal(write(tmp_path / "a.ply", 1000 * POINTS))
 
 
+@pytest.mark.parametrize(("scale", "unit"), [(1000, "in millimetres"), (100, "in centimetres")])
+def test_the_unit_is_named_though_most_points_are_zeros(tmp_path, scale, unit):
+    points = scale * POINTS * (np.arange(len(POINTS)) < 20)[:, None]
+    assert unit in refusal(write(tmp_path / "a.ply", points))
+
+
+@pytest.mark.parametrize("signs", [(1, 1, 1), (1, -1, -1)])
+def test_a_file_with_z_backward_as_the_realsense_viewer_saves_it_is_turned(tmp_path, signs):
+    optical = POINTS + np.array([0, 0, 2])
+    path = write(tmp_path / "a.ply", optical * signs)
+    np.testing.assert_allclose(read_cloud(path, "optical").points, optical)
+    np.testing.assert_allclose(read_cloud(path, "base").points, optical * signs)
+
+
 def test_a_cloud_of_invalid_points_is_refused(tmp_path):
     assert "none of the 100 points" in refusal(write(tmp_path / "a.pcd", np.nan * POINTS))
 

@@ -23,6 +23,8 @@ MAX_BYTES = 512 * 1024**2
 MAX_MEDIAN_RANGE = 20.0
 """The ZED 2 sees no farther, so a cloud that is mostly beyond this is not in metres."""
 
+_MOST_CENTIMETRES = 300  # the median range of a cloud of a table, were it in centimetres
+_BEHIND = 100  # points with a negative z to each with a positive one, in a file that is flipped
 _NO_READING = 1e9
 """Some cameras mark a missing point with a huge number instead of NaN."""
 _READERS = {".pcd": pcd.read, ".ply": ply.read}
@@ -38,15 +40,22 @@ def _points_of(columns: Columns) -> Points:
 
 
 def _check_units(path: Path, points: Points) -> None:
-    finite = points[np.isfinite(points[:, 0])]
-    if len(finite) == 0:
-        raise bad_input(f"none of the {len(points):,} points of {path} is finite")
-    distance = np.median(np.abs(finite).max(axis=1))
-    if distance > MAX_MEDIAN_RANGE:
+    """A point at the origin is a camera's mark for no reading, in any unit."""
+    ranges = np.abs(points).max(axis=1)
+    if not (ranges := ranges[ranges > 0]).size:
+        raise bad_input(f"none of the {len(points):,} points of {path} is finite and not zero")
+    if (distance := np.median(ranges)) > MAX_MEDIAN_RANGE:
+        unit = "millimetres" if distance > _MOST_CENTIMETRES else "centimetres"
         raise bad_input(
-            f"half of the points of {path} are {distance:,.0f} or more from the origin, "
-            "so they are not in metres; the ZED SDK saves millimetres unless told otherwise"
+            f"half of the points of {path} are {distance:,.0f} or more from the origin, so they "
+            f"are not in metres but in {unit}; the ZED SDK saves millimetres unless told otherwise"
         )
+
+
+def _facing_forward(points: Points) -> Points:
+    """The RealSense Viewer saves with y up and z backward, and no camera sees behind itself."""
+    depths = points[:, 2]
+    return points * (1, -1, -1) if (depths < 0).sum() > _BEHIND * (depths > 0).sum() else points
 
 
 def read_cloud(path: Path, frame: CloudFrame = "base") -> Cloud:
@@ -64,4 +73,4 @@ def read_cloud(path: Path, frame: CloudFrame = "base") -> Cloud:
     except FoldBackError as error:
         raise bad_input(f"cannot read the cloud file {path}: {error}") from None
     _check_units(path, points)
-    return Cloud(points, colors, frame)
+    return Cloud(_facing_forward(points) if frame == "optical" else points, colors, frame)
