@@ -175,11 +175,19 @@ def _bag_messages(types, ros1, grippers, latency):
 
 
 def write_bag(
-    path, storage, grippers="fingers", without=None, latency=0.2, span=(0, np.inf), start=EPOCH
+    path,
+    storage,
+    grippers="fingers",
+    without=None,
+    latency=0.2,
+    span=(0, np.inf),
+    start=EPOCH,
+    alter=None,
 ):
     """`storage` is ros1, sqlite3 or mcap. Only the `grippers` named tell when they close.
 
     It holds the messages that arrive within `span`, in seconds from `start`.
+    `alter(types, messages)` gives other topics, arrivals and messages in their place.
     """
     from rosbags import rosbag1, rosbag2
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -196,6 +204,7 @@ def write_bag(
             store.serialize_cdr,
         )
     messages = [m for m in _bag_messages(store.types, ros1, grippers, latency) if m[0] != without]
+    messages = list(alter(store.types, messages)) if alter else messages
     with writer:
         kinds = {topic: message.__msgtype__ for topic, _, message in messages}
         links = {t: writer.add_connection(t, kind, typestore=store) for t, kind in kinds.items()}

@@ -87,7 +87,7 @@ def test_messages_from_before_the_simulated_clock_are_left_out(tmp_path, capfd):
         (["a.bag"], "rosbag reindex"),
         (["a.mcap"], "mcap recover"),
         (["a.db3", "a.db3-wal"], "wal_checkpoint"),
-        (["a_0.mcap.zstd", "a_1.mcap"], "unzstd"),
+        (["a_0.mcap.zstd", "a_1.mcap"], "zstd --test"),
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_command_that_mends_it(tmp_path, capfd, files, remedy):
@@ -102,3 +102,33 @@ def test_a_recording_with_an_unclosed_part_does_not_import_in_pieces(tmp_path, c
     (tmp_path / "in/fold_1.bag.active").write_bytes(b"#ROSBAG V2.0\n")
     outcome = imported(capfd, tmp_path / "in", tmp_path / "out")
     assert (outcome.status, "rosbag reindex" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["fold.mcap", "fold.db3"])
+def test_a_compressed_file_imports_with_no_metadata(tmp_path, capfd, name):
+    from rosbags.rosbag2.reader import zstd
+
+    plain = storage_file(tmp_path / "in" / name)
+    (packed := tmp_path / f"{name}.zstd").write_bytes(zstd.compress(plain.read_bytes()))
+    (episode,) = imported(capfd, packed, tmp_path / "out").episodes.values()
+    made.assert_is_the_demonstration(episode, within=0.001)
+
+
+@pytest.mark.parametrize("name", ["fold.mcap", "fold.db3"])
+def test_a_topic_whose_definition_is_unknown_is_skipped(tmp_path, capfd, name):
+    def with_another(types, messages):
+        return [*messages, ("/other", 1.0, types["std_msgs/msg/Bool"](True))]
+
+    bag = storage_file(tmp_path / "in" / name, alter=with_another)
+    if bag.suffix == ".mcap":
+        schema = b"std_msgs/msg/Bool\x07\0\0\0"
+        assert schema + b"ros2msg" in bag.read_bytes()
+        bag.write_bytes(bag.read_bytes().replace(schema + b"ros2msg", schema + b"unknown"))
+    else:
+        with closing(sqlite3.connect(bag)) as database, database:
+            rows = "message_definitions SET encoding = 'unknown' WHERE topic_type LIKE '%Bool'"
+            assert database.execute(f"UPDATE {rows}").rowcount == 1
+    before = bag.read_bytes()
+    (episode,) = imported(capfd, bag, tmp_path / "out").episodes.values()
+    made.assert_is_the_demonstration(episode, within=0.001)
+    assert bag.read_bytes() == before

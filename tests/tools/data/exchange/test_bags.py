@@ -8,7 +8,7 @@ import yaml
 
 from foldback_core.robot.baxter import FINGER_JOINTS, URDF
 from foldback_core.robot.camera_frames import CLOUD_TOPIC
-from foldback_tools.data.exchange.bags.arms import GRIPPER_TOPICS, JOINTS_TOPIC
+from foldback_tools.data.exchange.bags.arms import GRIPPER_TOPICS
 from support import made_recordings as made
 from support.outside_formats import imported, write_bag
 
@@ -38,7 +38,7 @@ def test_a_storage_file_with_no_metadata_and_no_definitions_is_read(tmp_path, ca
 
 def test_the_topics_that_are_read_are_those_of_the_live_cell():
     bridge = yaml.safe_load((Path(__file__).parents[4] / "config/bridge.yaml").read_text())
-    assert {JOINTS_TOPIC, *GRIPPER_TOPICS} < {entry["topic"] for entry in bridge["topics"]}
+    assert {"/robot/joint_states", *GRIPPER_TOPICS} < {entry["topic"] for entry in bridge["topics"]}
     assert all(f'name="{joint}"' in URDF.read_text() for joint in FINGER_JOINTS)
 
 

@@ -83,7 +83,7 @@ def test_a_grippers_width_imports_with_its_range(imported):
         ({"state": STATE[:, RIGHT_FIRST]}, "the arms are swapped"),
         ({"state": STATE[:, RIGHT_FIRST], "names": POSE_NAMES}, "the arms are swapped"),
         ({"names": [f"{name}_velocity" for name in POSE_NAMES]}, "named left_x_velocity"),
-        ({"names": POSE_NAMES[:8] * 2}, "lacks both of Baxter's arms"),
+        ({"names": POSE_NAMES[:8] * 2}, "lacks both arms"),
         ({"state": STATE * ([1] * 7 + [0.04] + [1] * 7 + [0.04])}, "run from 0 to 0.04"),
         ({"frame_index": NUMBERS.clip(0, 20)}, "frame_index 20 twice"),
         ({"frame_index": NUMBERS, "timestamp": made.TIMES[::-1]}, "does not rise at frame 1"),

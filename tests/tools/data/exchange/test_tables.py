@@ -105,7 +105,7 @@ def test_flags_give_a_dp3_sets_rate_and_the_sense_of_its_grippers(tmp_path, capf
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"state": STATE[:, :7]}, "lacks both of Baxter's arms"),
+        ({"state": STATE[:, :7]}, "lacks both arms"),
         ({"state": STATE * 0.5}, "its state is not x, y, z, qx"),
         ({"point_cloud": CLOUDS[:, :, :2]}, "lacks a point cloud"),
         ({"state": STATE * ([1] * 7 + [100] + [1] * 8)}, "not 0 to 1"),
@@ -148,7 +148,7 @@ def test_a_lerobot_set_of_videos_and_another_robot_says_all_that_it_lacks(tmp_pa
     columns = {"observation.state": STATE[:, :6], "observation.images.top": np.zeros((27, 4, 4, 3))}
     source = outside.write_lerobot(tmp_path / "in", "v3.0", columns, 30)
     said = imported(capfd, source, tmp_path / "out").err
-    assert all(w in said for w in ("a point cloud", "Baxter's arms", "state (6,), images.top"))
+    assert all(w in said for w in ("a point cloud", "both arms", "state (6,), images.top"))
 
 
 @pytest.mark.parametrize(

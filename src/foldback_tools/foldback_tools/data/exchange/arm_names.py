@@ -1,15 +1,14 @@
 """What the names of a column's values say about which arm and which coordinate each one is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from foldback_core.robot.baxter import JOINT_NAMES
+from foldback_core.robot.settings import RobotSettings
 from foldback_core.types import ARM_NAMES
 
-ANGLE_NAMES = tuple(
-    name
-    for side, joints in zip(ARM_NAMES, JOINT_NAMES, strict=True)
-    for name in (*joints, f"{side}_gripper")
+_EULER = ("roll", "pitch", "yaw")
+EULER_NAMES = tuple(
+    f"{side}_{part}" for side in ARM_NAMES for part in ("x", "y", "z", *_EULER, "gripper")
 )
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
 _ROTATION = {"q", "quat", "quaternion", "ori", "orientation", "rot", "rotation"}
@@ -31,14 +30,29 @@ def _plain(name: str) -> str:
     side, words = _side_and_words(name)
     if words and set(words) <= _GRIPPER:
         return f"{side}_gripper"
+    rest = [word for word in words if word not in _ROTATION | {"euler", "rpy"}]
+    if len(rest) == 1 and rest[0] in _EULER:
+        return f"{side}_{rest[0]}"
     prefix = "q" if _ROTATION & set(words) else ""
     return f"{side}_{prefix}" + "_".join(w for w in words if w not in _ROTATION | _GRIPPER)
+
+
+def joint_namings(robot: RobotSettings) -> Iterator[list[str]]:
+    """The ways to name each arm's joints and gripper: by its side, or as its driver does."""
+    sides = [f"{side}_" for side in ARM_NAMES]
+    for prefixes in (sides, [arm.prefix for arm in robot.arms]):
+        for plain_gripper in (True, False):
+            yield [
+                _plain(prefix + name)
+                for prefix, arm in zip(prefixes, robot.arms, strict=True)
+                for name in (*arm.joints, "gripper" if plain_gripper else arm.gripper_joint)
+            ]
 
 
 def named_order(names: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
     """Where each of the `wanted` is among `names`, if each is there exactly once."""
     plain = [_plain(name) for name in names]
-    if any(plain.count(name) != 1 for name in wanted):
+    if any(plain.count(name) != 1 or wanted.count(name) != 1 for name in wanted):
         return None
     return [plain.index(name) for name in wanted]
 

@@ -1,25 +1,33 @@
-"""Finding a Baxter demonstration in the columns of a DP3 or LeRobot set, ours or another's."""
+"""Finding a demonstration in the columns of a DP3 or LeRobot set, ours or another's."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
+from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.robot.kinematics import hands_at
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.settings import IngestSettings
-from foldback_core.types import GRIPPER, Array, Cloud
+from foldback_core.types import ARMS, GRIPPER, Array, Cloud
 from foldback_learn.dataset import DatasetInfo, Episode
-from foldback_tools.data.exchange.arm_names import ANGLE_NAMES, named_order, numbered_order
+from foldback_tools.data.exchange.arm_names import (
+    EULER_NAMES,
+    joint_namings,
+    named_order,
+    numbered_order,
+)
 from foldback_tools.data.exchange.frames import (
     OWN_COLUMNS,
     POSE_NAMES,
     check_episode_size,
     from_frames,
 )
+from foldback_tools.data.exchange.grippers import closed_at
 from foldback_tools.data.exchange.source import Request
 from foldback_tools.data.recordings import Recording, check_hands
 
@@ -28,8 +36,10 @@ _ARM_COLUMNS = ("state", "agent_pos", "action")
 _FEWEST_POINTS = 64
 _GRIPPER_OVERSHOOT = 0.1
 """How far a value may lie beyond open or closed, as a share of the range."""
-_MOST_RADIANS = 3.2
+_MOST_RADIANS = 6.5  # a whole turn, and a little
 _POSES = "x, y, z, qx, qy, qz, qw and gripper of the left hand, then of the right"
+
+_Form = Literal["quaternions", "euler angles", "joints"]
 
 
 class Column(NamedTuple):
@@ -58,7 +68,7 @@ class ColumnLayout:
     cloud: str = "point_cloud"
     arms: str = "action"
     order: Sequence[int] = range(16)
-    angles: bool = False
+    form: _Form = "quaternions"
     notes: tuple[str, ...] = ()
 
     @property
@@ -87,52 +97,60 @@ class ColumnLayout:
         if self.is_own:
             frames = {name: values if name == self.arms else read(name) for name in self._needed}
             return from_frames(frames, self.columns["point_cloud"].shape[0])
-        values = values.reshape(-1, 2, 8)
-        if not self.angles:
-            _check_poses(values, self.arms)
-        values[..., GRIPPER] = _closed(values[..., GRIPPER], request)
-        joints = values[..., :7] if self.angles else None
+        values = values.reshape(len(times), len(ARMS), -1)
+        joints = values[..., :-1] if self.form == "joints" else None
         if joints is not None:
-            values = _hands(values, request.cell.fingertip_offset)
+            hands, joints = _hands(joints, request.cell), np.unwrap(joints, axis=0)
+        else:
+            hands = _with_quaternions(values, request) if self.form == "euler angles" else values
+            _check_poses(hands, self.arms)
+        hands[..., GRIPPER] = _closed(values[..., -1], request, joints is not None)
         clouds = read(self.cloud)
         recording = Recording(
-            times, values, times, lambda i: _cloud(clouds[i], times[i], request), joints
+            times, hands, times, lambda i: _cloud(clouds[i], times[i], request), joints
         )
         return request.episode(recording)
 
 
-def find_layout(columns: dict[str, Column], path: Path) -> ColumnLayout:
+def find_layout(columns: dict[str, Column], path: Path, cell: Cell) -> ColumnLayout:
     """The layout of a set, or an error that says all that it lacks."""
     if (own := ColumnLayout(columns)).is_own:
         return replace(own, order=_order(columns[own.arms], POSE_NAMES) or own.order)
     clouds = sorted((n for n in columns if _is_cloud(columns[n])), key=lambda n: n != own.cloud)
-    arms = _find_arms(columns)
+    arms = _find_arms(columns, cell)
     if clouds and arms:
-        name, order, angles = arms
-        listed = ", ".join(ANGLE_NAMES[:8] if angles else POSE_NAMES[:8])
+        name, order, form, names = arms
+        listed = ", ".join(names[: len(names) // 2])
         note = f"read the clouds from {clouds[0]}, and {name} as {listed}, then the right arm's"
-        return ColumnLayout(columns, clouds[0], name, order, angles, (note,))
+        return ColumnLayout(columns, clouds[0], name, order, form, (note,))
     lacks = [] if clouds else ["a point cloud, of shape (N, 3) or (N, 6)"]
     if not arms:
         lacks.append(
-            f"both of Baxter's arms in its state or action: {_POSES}, unnamed or named left_x "
-            "to right_gripper; or joint angles and grippers named left_s0 to right_gripper"
+            f"both arms in its state or action: {_POSES}, unnamed or named left_x to "
+            "right_gripper; the same named with roll, pitch and yaw; or the joints of "
+            f"{cell.model.name}, named {cell.model.joint_names[0][0]} to right_gripper, or with "
+            "--cell those of another robot"
         )
     has = ", ".join(_described(name, column) for name, column in list(columns.items())[:20])
     raise bad_input(f"{path} lacks {'; and '.join(lacks)}. It has {has or 'no columns'}")
 
 
-def _find_arms(columns: dict[str, Column]) -> tuple[str, Sequence[int], bool] | None:
+def _find_arms(
+    columns: dict[str, Column], cell: Cell
+) -> tuple[str, Sequence[int], _Form, Sequence[str]] | None:
     """The state comes first, since an action may be a change of pose."""
+    namings: list[tuple[_Form, Sequence[str]]] = [("quaternions", POSE_NAMES)]
+    namings += [("joints", names) for names in joint_namings(cell.model.settings)]
+    namings += [("euler angles", EULER_NAMES)]
     for name in _ARM_COLUMNS:
         if column := columns.get(name):
-            for wanted in (POSE_NAMES, ANGLE_NAMES):
+            for form, wanted in namings:
                 if order := _order(column, wanted):
-                    return name, order, wanted is ANGLE_NAMES
+                    return name, order, form, wanted
             # The names of a column with two axes may be those of its axes.
             names = column.names if len(column.names) > len(column.shape) else ()
             if column.shape in ((16,), (2, 8)) and (order := numbered_order(names)):
-                return name, order, False
+                return name, order, "quaternions", POSE_NAMES
     return None
 
 
@@ -148,17 +166,31 @@ def _check_poses(values: Array, column: str) -> None:
         raise bad_input(f"its {column} is not {_POSES}: {error}") from None
 
 
-def _closed(values: Array, request: Request) -> Array:
+def _gripper_range(values: Array, request: Request, of_joints: bool) -> tuple[float, float]:
+    """Open and closed: as the user says, or in the units of the robot's own gripper, or 0 and 1."""
+    if request.gripper_range or request.invert_grippers:
+        return request.gripper_range or (1, 0)
+    gripper = request.cell.model.settings.gripper
+    if of_joints and np.ptp(values) < 0.5 and _within_range(gripper.opening(values)):
+        return gripper.open, gripper.closed
+    return 0, 1
+
+
+def _within_range(shares: Array) -> bool:
+    return bool((np.abs(shares - 0.5) < 0.5 + _GRIPPER_OVERSHOOT).all())
+
+
+def _closed(values: Array, request: Request, of_joints: bool) -> Array:
     """Values that move but stay to one side of the middle are in other units, such as metres."""
     if not np.isfinite(values).all():
         raise bad_input(
             f"a gripper is not finite in frame {np.argwhere(~np.isfinite(values))[0, 0]}"
         )
-    opened, shut = request.gripper_range or ((1, 0) if request.invert_grippers else (0, 1))
+    opened, shut = _gripper_range(values, request, of_joints)
     shares = (values - opened) / (shut - opened)
     closed = shares >= 0.5
     one_sided = np.ptp(shares) > 0 and closed.all() == closed.any()
-    if one_sided or (np.abs(shares - 0.5) >= 0.5 + _GRIPPER_OVERSHOOT).any():
+    if one_sided or not _within_range(shares):
         raise bad_input(
             f"its gripper values run from {values.min():.3g} to {values.max():.3g}, not "
             f"{min(opened, shut):g} to {max(opened, shut):g}; give their range, such as "
@@ -168,13 +200,24 @@ def _closed(values: Array, request: Request) -> Array:
         hint = "leave out" if request.invert_grippers else "if 1 means open, add"
         hint = "swap --gripper-range" if request.gripper_range else f"{hint} --invert-grippers"
         raise bad_input(f"both grippers are closed at the start; {hint}")
-    return closed
+    return np.column_stack([closed_at(1 - shares[:, arm]) for arm in ARMS])
 
 
-def _hands(values: Array, offset: float) -> Array:
-    if not (np.abs(values) < _MOST_RADIANS).all():
-        raise bad_input(f"a joint is at {np.abs(values).max():.3g}, so its angles are not radians")
-    return np.array([hands_at(row[:, :7], row[:, GRIPPER], offset) for row in values])
+def _hands(joints: Array, cell: Cell) -> Array:
+    if not (np.abs(joints) < _MOST_RADIANS).all():
+        raise bad_input(f"a joint is at {np.abs(joints).max():.3g}, so its angles are not radians")
+    return np.array([hands_in(cell, row) for row in joints])
+
+
+def _with_quaternions(values: Array, request: Request) -> Array:
+    """(N, 2, 8) from (N, 2, 7), whose roll, pitch and yaw are about fixed axes, as in a URDF."""
+    positions, angles, grippers = np.split(values, [3, 6], axis=2)
+    if not np.isfinite(angles).all():
+        raise bad_input(f"pose {np.argwhere(~np.isfinite(angles))[0, 0]} is not finite")
+    if degrees := bool(np.abs(angles).max() > _MOST_RADIANS):
+        request.note("read roll, pitch and yaw as degrees")
+    quaternions = Rotation.from_euler("xyz", angles.reshape(-1, 3), degrees).as_quat()
+    return np.dstack([positions, quaternions.reshape(len(values), len(ARMS), 4), grippers])
 
 
 def _cloud(values: Array, stamp: float, request: Request) -> Cloud:

@@ -58,7 +58,9 @@ def open_source(paths: list[Path], request: Request) -> Source:
             arrays = dict(sorted(root["data"].arrays()))
         check_count(root["meta/episode_ends"].size, path)
         ends = _checked(root["meta/episode_ends"])[:].astype(np.int64).ravel().tolist()
-        layout = find_layout({name: Column(a.shape[1:]) for name, a in arrays.items()}, path)
+        layout = find_layout(
+            {name: Column(a.shape[1:]) for name, a in arrays.items()}, path, request.cell
+        )
         stored = root.attrs.get("foldback")
         info = DatasetInfo.parse(stored, str(path)) if stored else None
     notes = list(layout.notes)

@@ -67,7 +67,9 @@ def open_source(paths: list[Path], request: Request) -> Source:
     with reading(file):
         info = _Info.parse(json.loads(read_limited(file, _MAX_INFO_BYTES, "file")), str(file))
     keys = {key.removeprefix("observation."): key for key in info.features}
-    layout = find_layout({name: info.features[key].column() for name, key in keys.items()}, root)
+    layout = find_layout(
+        {name: info.features[key].column() for name, key in keys.items()}, root, request.cell
+    )
     places, unreadable = _find_episodes(root)
     notes = [*layout.notes, *unreadable]
     if info.total_frames not in (None, found := sum(sum(p.values()) for p in places.values())):

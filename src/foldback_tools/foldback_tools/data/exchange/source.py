@@ -55,7 +55,7 @@ class Request:
         if (episode.actions[:, LEFT, 1] < episode.actions[:, RIGHT, 1]).mean() > _MOST_CROSSED:
             raise bad_input(
                 "its left hand stays to the right of its right hand: the arms are swapped, "
-                "or the poses are not in Baxter's base frame"
+                "or the poses are not in the cell's base frame"
             )
         return episode
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,10 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.extras import require
 from foldback_core.formats.files import read_limited
+from foldback_tools.data.exchange.bags.definitions import (
+    drop_unknown_definitions,
+    has_unknown_definitions,
+    only_needed_schemas,
+)
 from foldback_tools.data.exchange.source import reading
 
 SUFFIXES = (".bag", ".db3", ".mcap", ".bag.active", ".db3.zstd", ".mcap.zstd")
+_HAS_ZSTD = sys.version_info >= (3, 14)
 _MAX_METADATA_BYTES = 16 * 1024**2
 _LONGEST_JOIN = 10**9
 """The parts of a split recording follow each other within this many nanoseconds."""
@@ -37,8 +45,6 @@ def _unfinished(path: Path) -> str:
     if path.suffix == ".active":
         closed = shlex.quote(str(path.with_suffix("")))
         return f"{path.name} was never closed; run: rosbag reindex {quoted} && mv {quoted} {closed}"
-    if path.suffix == ".zstd":
-        return f"{path.name} is compressed, and has no metadata.yaml; run: unzstd --rm {quoted}"
     if journal.exists() and journal.stat().st_size:
         return (
             f"the last messages of {path.name} are still in {journal.name}; "
@@ -53,6 +59,7 @@ def _remedy(paths: Sequence[Path]) -> str:
     return {
         ".bag": f"rosbag reindex {quoted}",
         ".mcap": f"mcap recover {quoted} -o mended.mcap",
+        ".zstd": f"zstd --test {quoted}",
         ".db3": f"sqlite3 {quoted} .recover | sqlite3 mended.db3",
     }.get(paths[0].suffix.lower(), f"ros2 bag reindex {quoted}")
 
@@ -77,34 +84,50 @@ def _end_of_whole_records(path: Path) -> int | None:
 
 
 def _readable(path: Path, stand_in: Path, note: Callable[[str], None]) -> Path:
-    """A link to the file, or a closed copy of it. The user's own file is never changed."""
+    """A link to the file, or a mended copy of it. The user's own file is never changed."""
     if problem := _unfinished(path):
         raise bad_input(problem)
-    if (end := _end_of_whole_records(path)) is None:
+    if stand_in.suffix == ".zstd":
+        zstd = require("compression.zstd" if _HAS_ZSTD else "backports.zstd", "bags")
+        with zstd.open(path) as packed, (stand_in := stand_in.with_suffix("")).open("wb") as file:
+            shutil.copyfileobj(packed, file)
+    else:
         stand_in.symlink_to(path.absolute())
-        return stand_in
-    note(f"{path.name} was never closed, so it was read as far as its last whole chunk")
-    with shutil.copyfile(path, stand_in).open("r+b") as copy:
-        copy.truncate(copy.seek(end))
-        copy.write(_MCAP_BARE_FOOTER)
+    if (end := _end_of_whole_records(stand_in)) is not None:
+        note(f"{path.name} was never closed, so it was read as far as its last whole chunk")
+        with _own_copy(stand_in).open("r+b") as copy:
+            copy.truncate(copy.seek(end))
+            copy.write(_MCAP_BARE_FOOTER)
+    if stand_in.suffix == ".db3" and has_unknown_definitions(stand_in):
+        drop_unknown_definitions(_own_copy(stand_in))
+    return stand_in
+
+
+def _own_copy(stand_in: Path) -> Path:
+    if stand_in.is_symlink():
+        original = stand_in.readlink()
+        stand_in.unlink()
+        shutil.copyfile(original, stand_in)
     return stand_in
 
 
 def _files_of(path: Path) -> list[Path]:
-    """A folder's metadata may be stale, so it is used only where it tells of compression."""
+    """A folder's metadata may be stale, so it is used only for compressed messages."""
     if not path.is_dir():
         return [path]
     metadata = path / "metadata.yaml"
     if metadata.stat().st_size:
         text = read_limited(metadata, _MAX_METADATA_BYTES, "bag's metadata")
-        if re.search(rb"(?i)compression_mode:\W*(file|message)", text):
+        if re.search(rb"(?i)compression_mode:\W*message", text):
             return [path]
-    return sorted(filter(is_storage, path.iterdir()))
+    files = set(filter(is_storage, path.iterdir()))
+    # A recorder that is killed as it compresses a part leaves that part twice.
+    return sorted(file for file in files if file.with_suffix("") not in files)
 
 
 @contextmanager
 def open_bag(parts: Sequence[Path], note: Callable[[str], None]) -> Iterator[Any]:
-    """One `AnyReader` of them all. Bags from before Iron get the standard message definitions."""
+    """One `AnyReader` of them all. ROS 2's standard messages need no definition in the bag."""
     from rosbags.highlevel import AnyReader
     from rosbags.typesys import Stores, get_typestore
 
@@ -112,13 +135,24 @@ def open_bag(parts: Sequence[Path], note: Callable[[str], None]) -> Iterator[Any
     with (
         reading(f"the bag {parts[0].name}", f"; if it is damaged, run: {_remedy(files)}"),
         tempfile.TemporaryDirectory() as scratch,
+        only_needed_schemas(),
     ):
         paths = [
             file if file.is_dir() else _readable(file, Path(scratch, file.name.lower()), note)
             for file in files
         ]
-        with AnyReader(paths, default_typestore=get_typestore(Stores.ROS2_HUMBLE)) as bag:
+        standard = get_typestore(Stores.ROS2_HUMBLE)
+        with AnyReader(paths, default_typestore=standard) as bag:
+            if bag.is2:
+                bag.typestore.register(standard.fielddefs | bag.typestore.fielddefs)
             yield bag
+
+
+def messages(bag: Any, topics: tuple[str, ...], **span: int) -> Iterator[tuple[str, int, Any]]:
+    """The topic, arrival in nanoseconds and contents of each message whose type is defined."""
+    known = [c for c in bag.connections if c.topic in topics and c.msgtype in bag.typestore.types]
+    for connection, arrival, raw in bag.messages(known, **span):
+        yield connection.topic, arrival, bag.deserialize(raw, connection.msgtype)
 
 
 def _span(path: Path) -> tuple[int, int] | None:
