@@ -8,7 +8,7 @@ MANIFESTS := colcon.meta $(wildcard src/*/package.xml src/*/setup.cfg src/*/CMak
 # Without cached bytecode each node takes a second longer to start, and the tests start many.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test kernels lint
+.PHONY: setup demo quick test kernels lint
 
 setup: $(BUILT)
 
@@ -16,6 +16,9 @@ demo: setup
 	@echo "Starting the nodes and folding a simulated T-shirt: a few minutes"
 	scripts/with-ros $(BIN)/foldback fold --ros --garment tshirt --size 0.75x0.70 --bending 0.015 \
 		--slip one --seed 7 --out out/demo
+
+quick: setup
+	OMP_NUM_THREADS=1 scripts/with-ros $(BIN)/python -m pytest --quiet @tests/quick.txt
 
 test: $(INSTALLED)
 	$(MAKE) --jobs 3 --no-print-directory setup lint kernels
