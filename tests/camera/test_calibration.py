@@ -8,10 +8,12 @@ from foldback_camera.calibration import procedure, steps
 from foldback_camera.calibration.drift import hand_drift, observe, table_drift
 from foldback_camera.calibration.procedure import calibrate_cell, record_table
 from foldback_camera.calibration.registration import register
-from foldback_camera.calibration.views import View
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.surface_fit import nearest_surface
+from foldback_sim.scene import Scene
 from foldback_tools.cell.simulated_operator import SimulatedOperator
+from support.vendor import vendor_file
 
 
 def looking_from(position, roll):
@@ -31,6 +33,13 @@ def pose_of(found):
     return CameraPose(position=tuple(found.position), quaternion=tuple(found.rotation.as_quat()))
 
 
+def shifted(view, shifts):
+    """As if the encoders put each arm elsewhere."""
+    poses = view.poses.copy()
+    poses[:, :3, 3] += shifts[view.body.arm]
+    return replace(view, poses=poses)
+
+
 def refusal(action):
     with pytest.raises(FoldBackError) as raised:
         action()
@@ -41,13 +50,15 @@ def refusal(action):
 @pytest.fixture(scope="module")
 def recorded():
     """An operator, and the views that they gave."""
-    operator = SimulatedOperator(1)
+    operator = SimulatedOperator(Scene(seed=1, depth="sharp"))
     station = operator.station()
     return operator, procedure._views(station, station.cloud(), Cell())
 
 
 def test_a_camera_far_from_the_old_calibration_is_found_despite_the_operators_slips():
-    operator = SimulatedOperator(2, looking_from((1.1, 0.85, 0.6), roll=180))
+    operator = SimulatedOperator(
+        Scene(seed=2, depth="sharp"), looking_from((1.1, 0.85, 0.6), roll=180)
+    )
     asked = []
 
     def ask(step):
@@ -62,6 +73,29 @@ def test_a_camera_far_from_the_old_calibration_is_found_despite_the_operators_sl
     assert "cm above the table that the camera sees" in asked[-2]
 
 
+def test_the_vendors_shapes_and_flying_pixels_do_not_shift_the_camera():
+    meshes = str(vendor_file("meshed/baxter.urdf"))
+    operator = SimulatedOperator(Scene(seed=3, arm_meshes=meshes, depth="blended"))
+    assert_accurate(operator, calibrate_cell(operator.station(), Cell()).cell.camera)
+
+
+def without_frames(operator, view, frames):
+    true = operator.world.camera_pose
+    placed = Rotation.from_quat(true.quaternion).apply(view.points) + true.position
+    seen = view.body.frame[nearest_surface(placed, view.body, view.poses).piece]
+    return replace(view, points=view.points[~np.isin(seen, frames)])
+
+
+def test_hands_that_give_no_depth_are_placed_by_their_wrists(recorded):
+    operator, views = recorded
+    assert_accurate(operator, pose_of(register([without_frames(operator, v, 7) for v in views])))
+
+
+def test_too_little_depth_to_be_sure_is_refused(recorded):
+    sparse = [replace(view, points=view.points[:170]) for view in recorded[1]]
+    assert "uncertain by" in refusal(lambda: register(sparse))
+
+
 def test_a_bystander_and_a_stale_view_are_outvoted(recorded):
     operator, views = recorded
     rng = np.random.default_rng(0)
@@ -70,9 +104,9 @@ def test_a_bystander_and_a_stale_view_are_outvoted(recorded):
         body = rng.normal(
             rng.uniform((-0.2, 0.4, 1.0), (0.2, 0.5, 1.3)), 0.1, (len(view.points) // 3, 3)
         )
-        return View(rng.permutation(np.vstack([view.points, body])), view.axes)
+        return replace(view, points=rng.permutation(np.vstack([view.points, body])))
 
-    views = [View(views[0].points, views[0].axes + 0.015), *views[1:]]
+    views = [shifted(views[0], np.full((2, 3), 0.015)), *views[1:]]
     found = register([with_bystander(view) for view in views])
     assert_accurate(operator, pose_of(found))
     assert found.residual < 0.005
@@ -82,24 +116,29 @@ def test_views_that_do_not_pin_the_camera_down_are_refused(recorded):
     _, views = recorded
     assert "8 are needed" in refusal(lambda: register(views[:3]))
     assert "of a line" in refusal(lambda: register([views[9]] * 5))
-    assert "only 0 views" in refusal(lambda: register([View(v.points[:9], v.axes) for v in views]))
+    assert "only 0 views" in refusal(
+        lambda: register([replace(v, points=v.points[:9]) for v in views])
+    )
 
 
 def test_arms_whose_encoders_disagree_with_the_camera_are_refused(recorded):
     rng = np.random.default_rng(0)
-    views = [View(v.points, v.axes + rng.normal(0, 0.012, (2, 1, 1, 3))) for v in recorded[1]]
+    views = [shifted(view, rng.normal(0, 0.012, (2, 3))) for view in recorded[1]]
     assert "mm RMS" in refusal(lambda: register(views))
 
 
 def test_an_arm_that_keeps_moving_ends_the_calibration():
-    station, readings = SimulatedOperator(0).station(), iter(np.arange(99) / 100)
+    station, readings = (
+        SimulatedOperator(Scene(seed=0, depth="sharp")).station(),
+        iter(np.arange(99) / 100),
+    )
     cloud = station.cloud()
     moving = replace(station, joints=lambda: station.joints() + next(readings), cloud=lambda: cloud)
     assert "turned 0.010 rad" in refusal(lambda: calibrate_cell(moving, Cell()))
 
 
 def test_a_camera_that_was_bumped_is_noticed():
-    operator = SimulatedOperator(4)
+    operator = SimulatedOperator(Scene(seed=4, depth="sharp"))
     operator.ask(steps.SHOW[9])
     station, cell = operator.station(), operator.world.cell
 

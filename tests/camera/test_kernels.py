@@ -5,14 +5,10 @@ import pytest
 
 from foldback_camera.cropping import crop
 from foldback_camera.grid import Grid
-from foldback_camera.self_filter import robot_mask
 from foldback_core.cell import Cell
-from foldback_core.robot.baxter import FINGERTIP_OFFSET, HOME
-from foldback_core.robot.body import RADII, arm_axes
 from foldback_core.robot.camera_frames import camera_in_base
-from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import IngestSettings
-from foldback_core.types import ARMS, Cloud, RobotState
+from foldback_core.types import Cloud
 
 
 @pytest.mark.parametrize("frame", ["optical", "body", "base"])
@@ -29,23 +25,6 @@ def test_a_crop_keeps_the_points_in_the_box_with_their_colours(frame):
     assert inside.sum() > 50
     assert cropped.points == pytest.approx(moved[inside], abs=1e-6)
     assert np.array_equal(cropped.colors, cloud.colors[inside])
-
-
-def test_skipping_distant_blocks_misses_no_point_of_the_arms():
-    state, margin = RobotState(0, HOME, hands_at(HOME, np.zeros(2))), 0.014
-    axes = np.concatenate([arm_axes(arm, HOME[arm], 1.0) for arm in ARMS])
-    # Tight clusters, so that a block's own box is small.
-    rng = np.random.default_rng(0)
-    centres = np.repeat(axes.reshape(-1, 3), 20, axis=0) + rng.normal(0, 0.05, (880, 3))
-    points = (np.repeat(centres, 512, axis=0) + rng.normal(0, 0.002, (880 * 512, 3))).astype("f4")
-    expected = np.zeros(len(points), bool)
-    for (start, end), radius in zip(axes, np.tile(RADII, 2), strict=True):
-        length = np.linalg.norm(end - start)
-        along = (points - start) @ (end - start) / length
-        across = np.linalg.norm(np.cross(points - start, end - start), axis=1) / length
-        expected |= (along > -margin) & (along < length + margin) & (across < radius + margin)
-    assert 0.2 < expected.mean() < 0.8
-    assert np.array_equal(robot_mask(points, state, margin, FINGERTIP_OFFSET), expected)
 
 
 def test_every_point_has_a_cell_inside_the_border():

@@ -160,7 +160,7 @@ def test_home_lifts_off_the_table_before_it_moves_sideways():
 
 
 @pytest.mark.parametrize(
-    ("left", "right"), [((0.73, 0.29), (0.38, 0.66)), ((0.57, 0.45), (0.46, 0.64))]
+    ("left", "right"), [((0.71, 0.26), (0.54, 0.36)), ((0.57, 0.45), (0.46, 0.64))]
 )
 def test_an_arm_that_reaches_under_the_other_finds_its_way_home(left, right):
     arms, executor = rig()

@@ -10,6 +10,7 @@ from foldback_core.formats.cell_file import load_cell, save_cell
 from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
 from foldback_ros.nodes.running import background_node
+from foldback_sim.scene import Scene
 from foldback_tools.cell.simulated_operator import SimulatedOperator
 from support.command import run
 from support.guided_cell import GuidedCell
@@ -35,7 +36,7 @@ def having(checks, status):
 
 
 def test_an_operator_calibrates_a_cell_that_the_doctor_then_passes(probe, file, capfd, monkeypatch):
-    operator = SimulatedOperator(5)
+    operator = SimulatedOperator(Scene(seed=5))
     cell, script = GuidedCell(probe, operator.world), [steps.CLEAR, *steps.SHOW, *steps.TOUCH]
     commands = (*topics.JOINT_COMMAND, *topics.GRIPPER_COMMAND, topics.ENABLE, topics.RESET)
 
@@ -66,7 +67,7 @@ def test_an_operator_calibrates_a_cell_that_the_doctor_then_passes(probe, file, 
 
 
 def test_an_abandoned_calibration_writes_nothing(probe, file, capfd, monkeypatch):
-    GuidedCell(probe, SimulatedOperator(0).world)
+    GuidedCell(probe, SimulatedOperator(Scene(seed=0)).world)
     monkeypatch.setattr("sys.stdin", io.StringIO())
     done = run(capfd, "calibrate", file, *PATIENT)
     assert (done.status, list(file.parent.iterdir())) == (1, [])
@@ -74,7 +75,7 @@ def test_an_abandoned_calibration_writes_nothing(probe, file, capfd, monkeypatch
 
 
 def test_the_doctor_names_each_broken_link(probe, file, capfd):
-    cell = GuidedCell(probe, SimulatedOperator(0, CameraPose()).world)
+    cell = GuidedCell(probe, SimulatedOperator(Scene(seed=0), CameraPose()).world)
     cell.state.stopped, cell.grippers[1].calibrated = True, 2
     save_cell(Cell(camera=CameraPose(position=(1.525, -0.139, 0.45)), fingertip_offset=0.12), file)
     checks = examine(capfd, file, "--model", file.parent, *PATIENT)
@@ -85,7 +86,7 @@ def test_the_doctor_names_each_broken_link(probe, file, capfd):
 
 
 def test_a_standing_error_fails_the_doctor_until_it_is_accepted(probe, file, capfd):
-    cell = GuidedCell(probe, SimulatedOperator(0).world)
+    cell = GuidedCell(probe, SimulatedOperator(Scene(seed=0)).world)
     cell.state.error = True
 
     def robot(*flags):

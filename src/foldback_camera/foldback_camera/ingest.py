@@ -80,9 +80,8 @@ def scene_and_arms(
 ) -> tuple[Cloud, Points]:
     """The crop in `base`, split into what is not the robot and what is."""
     cropped = _crop(cloud, cell, settings.crop, "cloud")
-    robot = robot_mask(
-        cropped.points, state, settings.robot_margin, cell.fingertip_offset, cell.model
-    )
+    eye = np.array(cell.camera.position)
+    robot = robot_mask(cropped.points, eye, state, cell, settings.robot_margin)
     arms = rows_where(cropped.points, robot)
     scene = without(cropped, robot)
     _require_enough(scene, scene, cell, settings.crop, "cloud, less the arms,")

@@ -1,22 +1,42 @@
 """What is particular to one robot cell: its robot, its camera's pose, its table and its limits."""
 
 import math
+from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, field_validator, model_serializer, model_validator
 
-from foldback_core.errors import FoldBackError
-from foldback_core.formats.urdf import model_of
-from foldback_core.robot.baxter import FINGERTIP_OFFSET
+from foldback_core.errors import FoldBackError, bad_input
+from foldback_core.formats.urdf import read_model
+from foldback_core.robot.baxter import BAXTER, FINGERTIP_OFFSET
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.settings import DEFAULT_ROBOT, RobotSettings
 from foldback_core.settings import Box, Settings
+from foldback_core.types import ARM_NAMES
 
 TABLE_Z = -0.145
 
 _Coordinate = Annotated[float, Field(ge=-5, le=5)]
 _Height = Annotated[float, Field(ge=-1, le=0.5)]
 _Slope = Annotated[float, Field(ge=-0.2, le=0.2)]
+
+
+@lru_cache(maxsize=8)
+def model_of(settings: RobotSettings | None) -> RobotModel:
+    """Baxter's for None. Raises `BAD_INPUT`, by name, for whatever does not fit."""
+    if settings is None:
+        return BAXTER
+    home = np.array([arm.home for arm in settings.arms])
+    robot = replace(BAXTER, home=home) if settings.name == DEFAULT_ROBOT else read_model(settings)
+    if len(beyond := np.argwhere((home < robot.lower) | (home > robot.upper))):
+        at = arm, joint = tuple(beyond[0])
+        raise bad_input(
+            f"{ARM_NAMES[arm]}.home puts {settings.arms[arm].joints[joint]} at {home[at]:g} rad, "
+            f"outside its limits of {robot.lower[at]:g} to {robot.upper[at]:g}"
+        )
+    return robot
 
 
 class CameraPose(Settings):

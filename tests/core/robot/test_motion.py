@@ -1,16 +1,13 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 
 from foldback_core.cell import TABLE_Z, Cell, Limits
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.baxter import FINGERTIP_OFFSET, HOME, LOWER, UPPER
-from foldback_core.robot.body import RADII, arm_axes
-from foldback_core.robot.clearance import clearances
+from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.robot.motion import check_motion, solve_motion
 from foldback_core.settings import Box
-from foldback_core.types import ARMS, RobotState
+from foldback_core.types import RobotState
 from support.lagging_arms import AT_HOME, hands, path, pick
 
 CELL = Cell()
@@ -114,13 +111,3 @@ def test_a_long_step_is_solved_along_its_straight_line():
     tips = np.array([hands_at(joints, np.zeros(2))[0, :3] for joints in knots])
     assert np.diff(tips[:, 0]).max() < 0.041
     np.testing.assert_allclose(tips[:, 1:], np.tile((0.2, 0.0), (len(tips), 1)), atol=1e-3)
-
-
-def test_the_gap_matches_a_search_over_points_of_the_links():
-    poses = HOME + np.random.default_rng(1).normal(0, 0.4, (20, 2, 7))
-    poses = np.clip(poses, LOWER, UPPER)
-    radii = np.repeat(RADII, 60)
-    for joints, gap in zip(poses, clearances(poses, FINGERTIP_OFFSET)[0], strict=True):
-        axes = [arm_axes(arm, joints[arm], 1.0) for arm in ARMS]
-        points = [np.linspace(a[:, 0], a[:, 1], 60, axis=1).reshape(-1, 3) for a in axes]
-        assert gap == pytest.approx((cdist(*points) - radii - radii[:, None]).min(), abs=2e-3)

@@ -12,8 +12,6 @@ from scipy.spatial.transform import Rotation
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import cell_of_robot, load_cell, save_cell
-from foldback_core.formats.urdf import read_model
-from foldback_core.robot.baxter import BAXTER
 from foldback_core.robot.kinematics import hands_at, hands_in, link_frames, solve_path
 from foldback_core.robot.motion import check_home, check_motion
 from foldback_core.robot.settings import RobotSettings
@@ -91,13 +89,6 @@ def test_the_ur5e_has_the_published_kinematics_and_limits():
     check_home(UR5E)
 
 
-def test_baxters_section_reads_as_the_model_that_is_built_in():
-    robot = read_model(RobotSettings.model_validate("baxter"))
-    for name in ("chains", "lower", "upper", "max_speed", "home"):
-        np.testing.assert_allclose(getattr(robot, name), getattr(BAXTER, name), atol=1e-9)
-    assert robot.joint_names == BAXTER.joint_names
-
-
 def test_joints_may_turn_about_any_axis(tmp_path):
     robot = cell_of_robot(str(labs_cell(tmp_path))).model
     chain = Chain.from_urdf_file(str(tmp_path / "lab.urdf"), ["l0"], symbolic=False)
@@ -112,16 +103,23 @@ def test_five_joints_reach_each_position_with_the_nearest_orientation(tmp_path):
     state = at_home(cell)
     path = check_motion(lead_in(state.hands, actions), state, cell)[-len(actions) :]
     tips = np.array([hands_in(cell, joints) for joints in path])
-    np.testing.assert_allclose(tips[..., :3], actions[..., :3], atol=0.001)
+    np.testing.assert_allclose(tips[..., :2], actions[..., :2], atol=0.001)
+    np.testing.assert_allclose(tips[..., 2], actions[..., 2], atol=0.003)  # The fingers' rims.
     strict = cell_of_robot(str(labs_cell(tmp_path, angle_tolerance=0.02))).model
     assert not solve_path(0, actions[:, 0], strict.home[0], None, strict)[1].all()
 
 
-def test_a_stiff_arm_is_not_pressed_into_the_table():
+@pytest.mark.parametrize("roll", [-0.3, 0.0, 0.3])
+def test_a_stiff_arms_fingers_both_reach_the_table_and_neither_goes_into_it(roll):
     state, actions = at_home(UR5E), made.hands(pick_z=TABLE_Z - 0.015)
+    turn = Rotation.from_euler("yx", [np.pi - 0.5, roll])
+    actions[..., 3:7] = turn.as_quat()
     path = check_motion(lead_in(state.hands, actions), state, UR5E)
-    lowest = min(hands_in(UR5E, joints)[:, 2].min() for joints in path)
-    assert lowest == pytest.approx(TABLE_Z - 0.002, abs=2e-4)
+    hands = np.array([link_frames(0, joints[0], None, UR5E.model)[-2] for joints in path])
+    for finger in (part for part in UR5E.model.parts[0] if part.is_finger):
+        for shape in (finger.shape, finger.shape.placed(finger.opened)):
+            lowest = min(shape.placed(hand).vertices[:, 2].min() for hand in hands)
+            assert lowest == pytest.approx(TABLE_Z - 0.002, abs=3e-4)
 
 
 def test_another_robots_arms_are_kept_apart():

@@ -50,7 +50,7 @@ def hand_drift(seen: Observation, cell: Cell) -> float | None:
     """Likewise for the hands, which show a sideways slide too. None if neither is in view."""
     rotation, position = Rotation.from_quat(cell.camera.quaternion), np.array(cell.camera.position)
     points = rotation.inv().apply(np.vstack([seen.robot, seen.dense]) - position)
-    view = view_of(points, seen.state.joints, cell.fingertip_offset, robot=cell.model)
+    view = view_of(points, seen.state.joints, cell)
     errors = fingertip_errors(view, rotation, position)
     if not errors:
         return None

@@ -12,11 +12,13 @@ from foldback_camera.calibration.drift import observe, table_drift
 from foldback_camera.calibration.registration import register
 from foldback_camera.calibration.steps import Step
 from foldback_camera.calibration.views import View, averaged, valid_points, view_of
+from foldback_camera.flying_pixels import without_flying_pixels
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.camera_frames import OPTICAL_FROM_BODY
+from foldback_core.robot.clearance import finger_heights
 from foldback_core.robot.kinematics import hands_in
-from foldback_core.types import ARM_NAMES, ARMS, POSITION, Cloud, Joints, Points
+from foldback_core.types import ARM_NAMES, ARMS, Cloud, Joints, Points
 
 MAX_TOUCH_GAP = 0.03
 """A touch may differ this much from the table as the camera sees it, m."""
@@ -64,7 +66,7 @@ def _attempt(station: Station, step: Step, measure: Callable[[], _Result]) -> _R
 
 def _look(station: Station) -> tuple[Cloud, Joints]:
     before = np.array(station.joints())
-    cloud = averaged([station.cloud() for _ in range(_FRAMES)])
+    cloud = averaged([without_flying_pixels(station.cloud()) for _ in range(_FRAMES)])
     after = np.array(station.joints())
     if (moved := np.abs(after - before).max()) > _STILL:
         raise FoldBackError(
@@ -88,7 +90,9 @@ def _with(cell: Cell, **measured: object) -> Cell:
 
 def _floor(station: Station, cell: Cell, arm: int) -> float:
     def measure() -> float:
-        x, y, z = hands_in(cell, station.joints())[arm, POSITION]
+        joints = np.array(station.joints())
+        x, y = hands_in(cell, joints)[arm, :2]
+        z = finger_heights(joints[None], cell.fingertip_offset, cell.model)[0, arm]
         if abs(gap := z - np.dot(cell.table, (x, y, 1))) > MAX_TOUCH_GAP:
             raise FoldBackError(
                 ErrorCode.NOT_CALIBRATED,
@@ -104,10 +108,7 @@ def _floor(station: Station, cell: Cell, arm: int) -> float:
 def _views(station: Station, empty: Cloud, cell: Cell) -> list[View]:
     background = KDTree(_optical(empty), compact_nodes=False, balanced_tree=False)
     looks = (_attempt(station, step, lambda: _look(station)) for step in steps.SHOW)
-    return [
-        view_of(_optical(cloud), joints, cell.fingertip_offset, background, cell.model)
-        for cloud, joints in looks
-    ]
+    return [view_of(_optical(cloud), joints, cell, background) for cloud, joints in looks]
 
 
 def calibrate_cell(station: Station, cell: Cell) -> Calibration:

@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from foldback_core.robot.baxter import BAXTER
-from foldback_core.robot.body import RADII, arm_axes
-from foldback_core.robot.model import RobotModel
-from foldback_core.types import ARMS, Array, Cloud, Joints, Points
+from foldback_core.cell import Cell
+from foldback_core.robot.body import Body, body_of, piece_poses
+from foldback_core.robot.kinematics import hands_in
+from foldback_core.types import POSITION, Array, Cloud, Joints, Points
 
 _SAME_SURFACE = 0.025
+"""m"""
 _MAX_RANGE = 2.5
-_NOISE_FLOOR, _NOISE_AT_A_METRE = 0.015, 0.008
-"""Stereo's noise grows with the square of the range."""
+"""m"""
+_NOISE_FLOOR = 0.015
+"""m"""
+_NOISE_AT_A_METRE = 0.008
+"""m. Stereo's noise grows with the square of the range."""
 _NEIGHBOUR_SEARCH = {"distance_upper_bound": 0.07, "eps": 0.3}
 _MAX_POINTS = 30_000
 
@@ -25,28 +29,11 @@ class View:
 
     points: Points
     """What differs from the empty cell, in the optical frame and in random order."""
-    axes: Array
-    """(2, K, 2, 3) in `base`: the cylinders of both arms, as `arm_axes` gives them."""
-    robot: RobotModel = BAXTER
-
-    @property
-    def fingertips(self) -> Array:
-        """(2, 3) in `base`, by the encoders."""
-        return self.axes[:, -2:, 1].mean(axis=1)
-
-
-@dataclass(frozen=True, eq=False)
-class Nearest:
-    """For each of some points, the nearest place on the arms."""
-
-    distance: Array
-    """(N,) negative inside."""
-    normal: Array
-    """(N, 3) outward."""
-    arm: Array
-    link: Array
-    side: Array
-    """(N,) whether it is on a cylinder's side and not an end."""
+    body: Body
+    poses: Array
+    """(K, 4, 4) of the body's pieces in `base`, by the encoders."""
+    fingertips: Array
+    """(2, 3) likewise."""
 
 
 def valid_points(cloud: Cloud) -> Points:
@@ -68,40 +55,13 @@ def averaged(clouds: Sequence[Cloud]) -> Cloud:
     return replace(last, points=points)
 
 
-def view_of(
-    points: Points,
-    joints: Joints,
-    fingertip_offset: float,
-    empty: KDTree | None = None,
-    robot: RobotModel = BAXTER,
-) -> View:
+def view_of(points: Points, joints: Joints, cell: Cell, empty: KDTree | None = None) -> View:
     """Both grippers are open. Points that are also in `empty`, the bare cell, are left out."""
     points = np.random.default_rng(0).permutation(points)
     points = points[np.linalg.norm(points, axis=1) < _MAX_RANGE]
     if empty is not None:
         noise = _NOISE_FLOOR + _NOISE_AT_A_METRE * np.sum(points**2, axis=1)
         points = points[empty.query(points, **_NEIGHBOUR_SEARCH)[0] > noise]
-    axes = [arm_axes(arm, joints[arm], 1.0, fingertip_offset, robot) for arm in ARMS]
-    return View(points[:_MAX_POINTS], np.stack(axes), robot)
-
-
-def nearest_surface(points: Points, axes: Array, radii: Array = RADII) -> Nearest:
-    """`axes` is (N, 2, K, 2, 3): for each point, the arms of its view."""
-    centres, spans = axes.mean(axis=3), axes[..., 1, :] - axes[..., 0, :]
-    lengths = np.sqrt(np.einsum("...i,...i", spans, spans))
-    directions, offsets = spans / lengths[..., None], points[:, None, None] - centres
-    along = np.einsum("...i,...i", offsets, directions)
-    across = offsets - along[..., None] * directions
-    from_axis = np.sqrt(np.einsum("...i,...i", across, across)) + 1e-9
-    past_side, past_end = from_axis - radii, np.abs(along) - lengths / 2
-    outside = np.hypot(np.maximum(past_side, 0), np.maximum(past_end, 0))
-    distance = outside + np.minimum(np.maximum(past_side, past_end), 0)
-
-    arm, link = np.divmod(distance.reshape(len(points), 2 * len(radii)).argmin(axis=1), len(radii))
-    at = (np.arange(len(points)), arm, link)
-    side = past_side[at] > past_end[at]
-    rim = (past_side[at] > 0) & (past_end[at] > 0)
-    sideways = np.where(rim, past_side[at] / (outside[at] + 1e-12), side)
-    endways = np.where(rim, past_end[at] / (outside[at] + 1e-12), ~side) * np.sign(along[at])
-    normal = (sideways / from_axis[at])[:, None] * across[at] + endways[:, None] * directions[at]
-    return Nearest(distance[at], normal, arm, link, side)
+    body = body_of(cell.model, cell.fingertip_offset)
+    poses = piece_poses(joints, np.ones(2), cell.fingertip_offset, cell.model)
+    return View(points[:_MAX_POINTS], body, poses, hands_in(cell, joints)[:, POSITION])

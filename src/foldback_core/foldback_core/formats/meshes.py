@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_core.errors import bad_input
 from foldback_core.formats.files import check_size
 from foldback_core.robot.shapes import Shape
 from foldback_core.types import Array
@@ -15,10 +15,6 @@ _LARGEST = 1.5
 """No part of an arm is wider, m."""
 _SMALLEST = 0.001
 """Nor is any mesh narrower, m."""
-
-
-class MissingMesh(FoldBackError):
-    """A mesh that is not where its URDF says."""
 
 
 def _candidates(name: str, urdf: Path) -> list[Path]:
@@ -33,11 +29,8 @@ def _candidates(name: str, urdf: Path) -> list[Path]:
     return [*named, *(folder / inside for folder in around[:2])]
 
 
-def find_mesh(name: str, urdf: Path) -> Path:
-    for path in _candidates(name, urdf):
-        if os.path.isfile(path):  # noqa: PTH113  (`Path.is_file` raises in a forbidden folder.)
-            return path
-    raise MissingMesh(ErrorCode.BAD_INPUT, f"its mesh {name} is missing")
+def find_mesh(name: str, urdf: Path) -> Path | None:
+    return next(filter(os.path.isfile, _candidates(name, urdf)), None)
 
 
 def read_mesh(path: Path, scale: Array) -> Shape:
@@ -57,4 +50,5 @@ def read_mesh(path: Path, scale: Array) -> Shape:
         raise bad_input(
             f"the mesh {path} is {size:.3g} m across; give it the scale that brings it to metres"
         )
-    return Shape(vertices, faces)
+    attributes = {"filename": f"file://{path.absolute()}", "scale": scale}
+    return Shape(vertices, faces, geometry=("mesh", attributes))

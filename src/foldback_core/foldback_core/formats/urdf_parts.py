@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -44,7 +43,7 @@ def _links_from(
 def _stand(tree: Tree, settings: RobotSettings, arm: ArmSettings) -> Iterator[tuple[str, Array]]:
     """The links that hold the arm up, but for those that hold the other arm too."""
     other = settings.right if arm is settings.left else settings.left
-    way: list[Any] = tree.joints_to(tree.joints[arm.joints[0]].child)
+    way = tree.joints_to(tree.joints[arm.joints[0]].child)
     shared = tree.joints_to(tree.joints[other.joints[0]].child) if other.mount == arm.mount else []
     pose = transform(arm.mount[:3], arm.mount[3:])
     for joint in way:
@@ -53,7 +52,7 @@ def _stand(tree: Tree, settings: RobotSettings, arm: ArmSettings) -> Iterator[tu
         pose = pose @ tree.step(joint, dict(settings.held))
 
 
-def parts_of(
+def _own_parts(
     tree: Tree, settings: RobotSettings, arm: ArmSettings, hand: Array, visual: bool
 ) -> list[Part]:
     """The URDF's own shapes. `hand` is the hand's frame in the last joint's."""
@@ -89,7 +88,7 @@ def _fingers(gripper: GripperSettings, frame: int) -> Iterator[Part]:
         yield Part(frame, replace(shape, color=_FINGER_COLOR), opened)
 
 
-def stand_ins(parts: list[Part], chain: Array, settings: RobotSettings) -> Iterator[Part]:
+def _stand_ins(parts: list[Part], chain: Array, settings: RobotSettings) -> Iterator[Part]:
     """Cylinders for the links, the palm and the fingers, where `parts` give them no shape."""
     hand, origin = len(chain) - 1, np.zeros(3)
     if not len(_vertices(parts, BASE)) and (foot := _foot(chain[0], settings)) is not None:
@@ -113,3 +112,11 @@ def _foot(first: Array, settings: RobotSettings) -> Array | None:
         if np.hypot(*across) < _SHORTEST < abs(along):
             return np.array(arm.mount[:3])
     return None
+
+
+def parts_of(
+    tree: Tree, settings: RobotSettings, arm: ArmSettings, chain: Array, visual: bool
+) -> list[Part]:
+    """An arm's visual or collision shapes, and stand-ins for those that the URDF lacks."""
+    parts = _own_parts(tree, settings, arm, chain[-1], visual)
+    return [*parts, *_stand_ins(parts, chain, settings)]

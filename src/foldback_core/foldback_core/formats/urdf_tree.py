@@ -89,8 +89,10 @@ class Tree:
         self.path = path
         self.links: dict[str, Any] = robot.link_map
         self.joints: dict[str, Any] = robot.joint_map
+        self.missing: list[str] = []
+        """The meshes that were asked for and not found."""
         self._colors = {material.name: material.color for material in robot.materials}
-        self._meshes: dict[tuple[Any, ...], Shape] = {}
+        self._meshes: dict[tuple[Any, ...], Shape | None] = {}
 
     def joints_to(self, link: str) -> list[Any]:
         """From the root out."""
@@ -145,12 +147,11 @@ class Tree:
         """A link's visual shapes or its collision shapes, and the others if it has none."""
         link = self.links[name]
         kinds = (link.visuals, link.collisions) if visual else (link.collisions, link.visuals)
-        solids = [(each, self._solid(each.geometry, name)) for each in kinds[0] or kinds[1]]
-        return [
-            replace(solid.placed(_origin(each)), color=self._color(each))
-            for each, solid in solids
-            if solid
-        ]
+        for kind in kinds:
+            solids = [(each, self._solid(each.geometry, name)) for each in kind]
+            if found := [(each, solid) for each, solid in solids if solid]:
+                return [replace(s.placed(_origin(e)), color=self._color(e)) for e, s in found]
+        return []
 
     def _color(self, element: Any) -> tuple[float, ...]:
         material = getattr(element, "material", None)
@@ -158,12 +159,13 @@ class Tree:
         return tuple(np.clip(color.rgba[:3], 0, 1).tolist()) if color else shapes.GREY
 
     def _solid(self, geometry: Any, link: str) -> Shape | None:
-        """None for a shape of no size, which some URDFs have as a placeholder."""
+        """None for a missing mesh, and for a placeholder of no size."""
         if isinstance(geometry, urdf.Mesh):
             scale = geometry.scale or (1, 1, 1)
             if (key := (geometry.filename, *scale)) not in self._meshes:
-                path = find_mesh(geometry.filename, self.path)
-                self._meshes[key] = read_mesh(path, np.array(scale))
+                if (path := find_mesh(geometry.filename, self.path)) is None:
+                    self.missing.append(geometry.filename)
+                self._meshes[key] = read_mesh(path, np.array(scale)) if path else None
             return self._meshes[key]
         kind = geometry.XML_REFL.tag
         sizes = [getattr(geometry, name) for name in _READ[kind].split()]

@@ -4,56 +4,68 @@ An arm is a few millimetres off its model, and the camera off its calibration. A
 sum, since the hand misses its pick and its place the same way, and the crease mirrors one of them.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from foldback_core.cell import Cell
-from foldback_core.robot.body import arm_axes
-from foldback_core.types import ARMS, Array, Observation
+from foldback_core.robot.body import Body, body_of, centres_at, piece_poses
+from foldback_core.robot.surface_fit import facing, fit_step, nearest_surface
+from foldback_core.types import ARMS, Array, Observation, Points
 
-_SHELL, _FROM_THE_ENDS = 0.015, 0.008
-"""A cylinder's points are this near its side, and this far from its ends."""
-_LEAST_POINTS, _MOST_POINTS = 60, 1500
-_SCALES = 0.012, 0.008, 0.006, 0.006
-"""Of the robust weights, in each round."""
-_DAMPING = np.diag([2.0, 2.0, 20.0, 1.0])
-"""Of the shift, and of the radii. An upright hand's sides say nothing of its height."""
-_MOST_OFFSET, _MOST_SCATTER = 0.015, 0.004
+_WRIST_FRAMES = 4
+"""A hand is sighted with the links before it, for it may be small or give no depth."""
+_LEAST_POINTS = 40
+_MOST_POINTS = 800
+_FINEST_SCALE = 0.006
+"""Of the robust weights, m."""
+_ROUNDS = 4
+_USUAL_OFFSET = 0.003
+"""Along each axis, of an arm and the camera together, m."""
+_MOST_OFFSET = 0.015
+"""m"""
+_MOST_SCATTER = 0.004
+"""m"""
 _RANGE_TRUST = 0.5
 """Along the line of sight, stereo errs by about as much as the arms do."""
 
 
-def _sides(points: Array, axes: Array, radii: Array) -> tuple[Array, Array, Array]:
-    """For each point on a cylinder: the way to it from the axis, that axis, and the radius."""
-    lengths = np.linalg.norm(axes[:, 1] - axes[:, 0], axis=1)
-    directions = (axes[:, 1] - axes[:, 0]) / lengths[:, None]
-    offsets = points[:, None] - axes.mean(axis=1)
-    along = np.einsum("nki,ki->nk", offsets, directions)
-    across = offsets - along[..., None] * directions
-    near = abs(np.linalg.norm(across, axis=2) - radii) < _SHELL
-    point, link = np.nonzero(near & (abs(along) < lengths / 2 - _FROM_THE_ENDS))
-    return across[point, link], directions[link], radii[link]
+class Sighting(NamedTuple):
+    shift: Array
+    """(3,) how far the model of a hand must move to meet what the camera saw, m."""
+    scatter: float
+    """The median distance of the points from it then, m."""
 
 
-def _offset(points: Array, axes: Array, radii: Array) -> Array:
-    """The radii are fitted too, so that a thicker hand does not pass for a nearer one."""
-    reach = radii.max() + _SHELL
-    low, high = axes.min(axis=(0, 1)) - reach, axes.max(axis=(0, 1)) + reach
+def sight_hand(
+    points: Points, eye: Array, body: Body, poses: Array, arm: int, spread: float
+) -> Sighting | None:
+    """From points in `base`, for a hand expected within about `spread`. None if it is not seen.
+
+    The fingers are left out, since they have pads and hold cloth.
+    """
+    hand = (body.arm == arm) & ~body.is_finger
+    hand &= body.frame > max(body.frame.max() - _WRIST_FRAMES, 0)
+    if not hand.any():
+        return None
+    shell = 2 * (spread + _FINEST_SCALE)
+    centres, reach = centres_at(body, poses)[hand], body.radii[hand, None] + shell
+    low, high = (centres - reach).min(axis=0), (centres + reach).max(axis=0)
     points = points[((points > low) & (points < high)).all(axis=1)]
-    across, directions, radii = _sides(points[:: len(points) // _MOST_POINTS + 1], axes, radii)
-    if len(across) < _LEAST_POINTS:
-        return np.zeros(2)
-    fit = np.zeros(4)
-    for scale in _SCALES:
-        outward = across - fit[:3] + (directions @ fit[:3])[:, None] * directions
-        distances = np.linalg.norm(outward, axis=1)
-        misses = distances - radii - fit[3]
-        jacobian = np.column_stack([outward / distances[:, None], np.ones(len(misses))])
-        weighted = jacobian.T / (1 + (misses / scale) ** 2) ** 2
-        fit += np.linalg.solve(weighted @ jacobian + _DAMPING, weighted @ misses - _DAMPING @ fit)
-    believed = (
-        np.linalg.norm(fit[[0, 1, 3]]) < _MOST_OFFSET and np.median(abs(misses)) < _MOST_SCATTER
-    )
-    return fit[:2] * believed
+    points = points[:: len(points) // (4 * _MOST_POINTS) + 1]
+    near = nearest_surface(points, body, poses, among=body.arm == arm)
+    points = points[hand[near.piece] & (abs(near.distance) < shell)]
+    if len(points) < _LEAST_POINTS:
+        return None
+    points, shift = points[:: len(points) // _MOST_POINTS + 1], np.zeros(3)
+    for scale in np.geomspace(shell / 2, _FINEST_SCALE, _ROUNDS):
+        near = nearest_surface(points - shift, body, poses, among=hand)
+        trust = facing(near, points, eye)
+        step = fit_step(body, near, -near.normal, trust, scale, np.full(3, spread), shift)
+        shift = shift + step.change
+    if np.count_nonzero(trust) < _LEAST_POINTS:
+        return None
+    return Sighting(shift, float(np.median(abs(step.misses[trust > 0]))))
 
 
 def _shrunk(offset: Array, sight: Array) -> Array:
@@ -63,10 +75,11 @@ def _shrunk(offset: Array, sight: Array) -> Array:
 
 def hand_offsets(view: Observation, cell: Cell) -> Array:
     """(2, 2) in the table's plane. Zero for a hand that is out of view, or unlike its model."""
-    robot, hand = cell.model, slice(cell.model.first_of_hand, -2)
+    body = body_of(cell.model, cell.fingertip_offset)
+    poses = piece_poses(view.state.joints, np.ones(2), cell.fingertip_offset, cell.model)
     offsets = np.zeros((2, 2))
     for arm in ARMS:
-        axes = arm_axes(arm, view.state.joints[arm], 1, cell.fingertip_offset, robot)[hand]
-        sight = view.state.hands[arm, :2] - view.viewpoint[:2]
-        offsets[arm] = _shrunk(_offset(view.robot, axes, robot.radii[hand]), sight)
+        seen = sight_hand(view.robot, view.viewpoint, body, poses, arm, _USUAL_OFFSET)
+        if seen and seen.scatter < _MOST_SCATTER and np.linalg.norm(seen.shift) < _MOST_OFFSET:
+            offsets[arm] = _shrunk(seen.shift, view.state.hands[arm, :3] - view.viewpoint)[:2]
     return offsets

@@ -1,10 +1,11 @@
-"""A two-arm robot as arrays: what kinematics, clearance, the self-filter and the simulator read."""
+"""A two-arm robot as arrays: what kinematics, clearance, the self-filter and calibration read."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foldback_core.robot.shapes import Part
 from foldback_core.types import Array
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ ANGLE_TOLERANCE = 0.02
 
 @dataclass(frozen=True, eq=False)
 class RobotModel:
-    """Each arm has J joints, which turn about their frames' z, and K cylinders besides its fingers.
+    """Each arm has J joints, which turn about their frames' z.
 
     A hand frame's z runs out along the fingers, which close along its y.
     """
@@ -34,18 +35,10 @@ class RobotModel:
     home: Array
     posture: Array
     """(2, J) the angles that inverse kinematics leans toward."""
-    cylinder_frames: Array
-    """(K,) which of the J + 1 frames each cylinder moves with, from the shoulder out."""
-    cylinder_ends: Array
-    """(2, K, 2, 3) in those frames."""
-    radii: Array
-    """(K + 2,) of the cylinders, and of the two fingers."""
-    first_of_hand: int
-    """The first cylinder that moves with the fingertips."""
-    finger_start: float
+    parts: list[list[Part]]
+    """Each arm's solids."""
     fingertip_offset: float
-    """Along the hand's z, as is `finger_start`."""
-    finger_travel: float
+    """Along the hand's z."""
     give: float = np.inf
     """How far below its floor a fingertip is ever sent. An arm with springs needs no such limit."""
     angle_tolerance: float = ANGLE_TOLERANCE
@@ -53,3 +46,7 @@ class RobotModel:
     @property
     def joint_count(self) -> int:
         return self.home.shape[1]
+
+    @property
+    def is_rigid(self) -> bool:
+        return bool(np.isfinite(self.give))

@@ -6,8 +6,9 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.robot.clearance import clearances
+from foldback_core.robot.clearance import clearances, finger_heights
 from foldback_core.robot.kinematics import hands_in, solve_path
+from foldback_core.robot.levelling import levelled
 from foldback_core.types import (
     ARM_NAMES,
     ARMS,
@@ -64,11 +65,17 @@ def solve_motion(
     hands[1:, :, 2] = np.maximum(hands[1:, :, 2], np.subtract(cell.floor_z, robot.give))
     _check_stretch(hands, grasp_span, cell.limits.stretch)
     poses, steps = _densify(hands[..., POSE])
-    solved = [
-        solve_path(a, poses[:, a], state.joints[a], cell.fingertip_offset, robot) for a in ARMS
-    ]
-    _refuse_any(~np.column_stack([reached for _, reached in solved]), "out of reach", steps)
-    joints = np.concatenate([state.joints[None], np.stack([path for path, _ in solved], axis=1)])
+    if robot.is_rigid:
+        poses = levelled(poses, cell.floor_z)
+    path, reached = _solve(poses, state, cell)
+    if robot.is_rigid:
+        # The rim of a tilted finger is below the point between the fingertips.
+        sunk = _floors(cell) - finger_heights(path, cell.fingertip_offset, robot)
+        if sunk.max() > 0:
+            poses[..., 2] += np.maximum(sunk, 0)
+            path, reached = _solve(poses, state, cell)
+    _refuse_any(~reached, "out of reach", steps)
+    joints = np.concatenate([state.joints[None], path])
     jump = cell.limits.joint_jump
     jumps = np.abs(np.diff(joints, axis=0)).max(axis=2) > jump
     _refuse_any(jumps, f"asking a joint to jump over {jump} rad", steps)
@@ -76,17 +83,30 @@ def solve_motion(
     return Motion(joints, steps + 1)
 
 
+def _floors(cell: Cell) -> Array:
+    """(2,) the least height of any part of each arm."""
+    return np.subtract(cell.floor_z, min(cell.limits.press_depth, cell.model.give))
+
+
+def _solve(poses: Array, state: RobotState, cell: Cell) -> tuple[Array, Array]:
+    """(N, 2, J) angles for (N, 2, 7) poses, and (N, 2) whether they reach."""
+    offset, robot = cell.fingertip_offset, cell.model
+    solved = [solve_path(a, poses[:, a], state.joints[a], offset, robot) for a in ARMS]
+    paths, reached = zip(*solved, strict=True)
+    return np.stack(paths, axis=1), np.column_stack(reached)
+
+
 def check_joint_path(path: Array, cell: Cell, steps: Array | None = None) -> None:
     """Refuse (N, 2, J) knots that bring the arms too near each other, or into the table.
 
     Knot 0 is the measured pose: arms that start too near may leave, but come no nearer.
     """
-    gaps, heights = clearances(path, cell.fingertip_offset, cell.model)
+    enough = cell.limits.arm_clearance + _START_SLACK
+    gaps, heights = clearances(path, cell.fingertip_offset, cell.model, enough)
     least = min(cell.limits.arm_clearance, gaps[0] - _START_SLACK)
     cause = f"bringing the arms within {gaps.min():.3f} m of each other (the least is {least:.3f})"
     _refuse_any(gaps[1:] < least, cause, steps)
-    floors = np.subtract(cell.floor_z, cell.limits.press_depth)
-    lowest = np.minimum(floors, heights[0]) - _START_SLACK
+    lowest = np.minimum(_floors(cell), heights[0]) - _START_SLACK
     _refuse_any(heights[1:] < lowest, "taking a link below the table", steps)
 
 

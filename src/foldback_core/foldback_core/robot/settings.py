@@ -60,7 +60,7 @@ class GripperSettings(Settings):
     width: float = Field(0.04, gt=0, le=0.2, description="Between the open fingers, m")
     finger_length: float = Field(0.06, ge=0.02, le=0.3, description="m")
     finger_radius: float = Field(0.006, gt=0, le=0.05, description="m")
-    palm_radius: float = Field(0.04, gt=0, le=0.2, description="If the URDF gives no cylinder, m")
+    palm_radius: float = Field(0.04, gt=0, le=0.2, description="If the URDF gives no shape, m")
 
     @model_validator(mode="after")
     def _moves(self) -> Self:
@@ -88,7 +88,7 @@ class RobotSettings(Settings):
     held: tuple[tuple[_Name, float], ...] = Field(
         (), description="Other joints between the root and a fingertip, each with its position"
     )
-    link_radius: float = Field(0.06, gt=0, le=0.3, description="If the URDF gives no cylinder, m")
+    link_radius: float = Field(0.06, gt=0, le=0.3, description="If the URDF gives no shape, m")
     give: float = Field(
         0.002, ge=0, le=0.03, description="How far below its floor a fingertip is sent at most, m"
     )

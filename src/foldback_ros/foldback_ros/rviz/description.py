@@ -1,8 +1,9 @@
-"""A URDF of the cell's robot as FoldBack knows it, for rviz: both arms, in `base`, as cylinders."""
+"""A URDF of the cell's robot as FoldBack knows it, for rviz: both arms, in `base`."""
 
 import json
 import sys
 import warnings
+from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
@@ -11,46 +12,48 @@ from scipy.spatial.transform import Rotation
 from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.robot.baxter import URDF
-from foldback_core.robot.clearance import open_axes
 from foldback_core.robot.model import RobotModel
+from foldback_core.robot.shapes import BASE, Part
 from foldback_core.types import ARM_NAMES, Array
 
-_GREY = "0.7 0.7 0.72 1"
+
+def _text(value: Any) -> str:
+    return " ".join(map(str, np.ravel(value).tolist()))
 
 
-def _place(element: Element, position: Array, turn: Rotation) -> None:
+def _place(element: Element, pose: Array) -> None:
     with warnings.catch_warnings(action="ignore"):  # In gimbal lock the angles are still right.
-        angles = turn.as_euler("xyz")
-    xyz, rpy = (" ".join(map(repr, values.tolist())) for values in (position, angles))
-    SubElement(element, "origin", xyz=xyz, rpy=rpy)
+        angles = Rotation.from_matrix(pose[:3, :3]).as_euler("xyz")
+    SubElement(element, "origin", xyz=_text(pose[:3, 3]), rpy=_text(angles))
 
 
-def _draw(link: Element, ends: Array, radius: float) -> None:
-    visual, along = SubElement(link, "visual"), ends[1] - ends[0]
-    _place(visual, ends.mean(axis=0), Rotation.align_vectors([along], [[0, 0, 1]])[0])
-    size = {"length": f"{np.linalg.norm(along):g}", "radius": f"{radius:g}"}
-    SubElement(SubElement(visual, "geometry"), "cylinder", size)
-    SubElement(SubElement(visual, "material", name="grey"), "color", rgba=_GREY)
+def _draw(link: Element, parts: list[Part], frame: int) -> None:
+    """The fingers are open."""
+    for part in (each for each in parts if each.frame == frame):
+        visual, (tag, attributes) = SubElement(link, "visual"), part.shape.geometry
+        _place(visual, part.opened @ part.shape.origin)
+        SubElement(
+            SubElement(visual, "geometry"), tag, {k: _text(v) for k, v in attributes.items()}
+        )
+        rgba = _text([*part.shape.color, 1])
+        SubElement(SubElement(visual, "material", name=rgba), "color", rgba=rgba)
 
 
 def describe(robot: RobotModel) -> str:
     """Its links' names are our own, so that they meet none of the robot's driver in TF."""
-    root, (frames, ends) = (
-        Element("robot", name=robot.name),
-        open_axes(robot, robot.fingertip_offset),
-    )
-    SubElement(root, "link", name="base")
+    root = Element("robot", name=robot.name)
+    base = SubElement(root, "link", name="base")
     for arm, side in enumerate(ARM_NAMES):
         parent = "base"
+        _draw(base, robot.parts[arm], BASE)
         for frame, name in enumerate((*robot.joint_names[arm], f"foldback_{side}_hand")):
             link = SubElement(root, "link", name=f"foldback_{side}_{frame}")
-            for index in np.flatnonzero(frames == frame):
-                _draw(link, ends[arm, index, :3].T, robot.radii[index])
-            turns, origin = frame < robot.joint_count, robot.chains[arm, frame]
+            _draw(link, robot.parts[arm], frame)
+            turns = frame < robot.joint_count
             joint = SubElement(root, "joint", name=name, type="continuous" if turns else "fixed")
             SubElement(joint, "parent", link=parent)
             SubElement(joint, "child", link=(parent := link.attrib["name"]))
-            _place(joint, origin[:3, 3], Rotation.from_matrix(origin[:3, :3]))
+            _place(joint, robot.chains[arm, frame])
             if turns:
                 SubElement(joint, "axis", xyz="0 0 1")
     return tostring(root, "unicode")

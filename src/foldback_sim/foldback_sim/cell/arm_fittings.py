@@ -8,8 +8,10 @@ from foldback_core.robot.model import RobotModel
 from foldback_core.robot.shapes import Part, Shape, box, cylinder, sphere, transform
 from foldback_core.types import Array
 
-_PAD_SIZES = (0.010, 0.003, 0.012), (0.028, 0.009, 0.040)
+_PAD_SIZES = (0.010, 0.003, 0.012), (0.040, 0.009, 0.040)
 """The least and the greatest, across the finger, through it and along it, m."""
+_FINGER_WIDTHS = 0.3, 1.05
+"""As shares of the model's. Baxter's other tips are 0.4 as wide as its paddles."""
 _CAMERA_SIZES = (0.020, 0.040, 0.023), (0.032, 0.090, 0.042)
 """Out from the hand, across it and along it, m. These span a RealSense D405 and a D435."""
 _BULGE_RADII = 0.012, 0.035
@@ -81,6 +83,11 @@ def _swollen(part: Part, by: float) -> Part:
     return replace(part, shape=replace(part.shape, vertices=part.shape.vertices + growth * outward))
 
 
+def _narrowed(part: Part, share: float) -> Part:
+    scale = np.diag([share if part.is_finger else 1, 1, 1, 1])
+    return replace(part, shape=part.shape.placed(scale))
+
+
 def _pads(parts: list[Part], tip: float, size: Array, color: tuple[float, ...]) -> list[Part]:
     """One on each finger, with its face where the closed fingers meet and its end at theirs."""
     pads = []
@@ -133,6 +140,7 @@ def draw_fittings(
     """Each arm's parts as a lab has them, and their cable. Only the bulges differ by arm."""
     hand, forearm = robot.joint_count, max(robot.joint_count - 3, 0)
     swelling = rng.uniform(*_SWELLING, hand + 2)
+    width = rng.uniform(*_FINGER_WIDTHS)
     colors = sorted({part.shape.color for parts in arms for part in parts})
     paints = {old: _paint(rng) if rng.random() < _REPAINT_CHANCE else old for old in colors}
     pads = (rng.uniform(*_PAD_SIZES), _paint(rng)) if rng.random() < _PAD_CHANCE else None
@@ -140,7 +148,7 @@ def draw_fittings(
     cable = _cable(arms[0], hand, forearm, rng) if rng.random() < _CABLE_CHANCE else None
     fitted = []
     for parts in arms:
-        own = [_swollen(part, swelling[part.frame]) for part in parts]
+        own = [_narrowed(_swollen(part, swelling[part.frame]), width) for part in parts]
         own = [replace(p, shape=replace(p.shape, color=paints[p.shape.color])) for p in own]
         frames = rng.choice([hand, hand, forearm], rng.integers(1, _MOST_BULGES + 1))
         own += [_bulge(parts, int(frame), rng) for frame in frames]

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from foldback_core.formats.urdf import read_appearance
+from foldback_core.robot.body import opened_by, part_frames
 from foldback_core.robot.kinematics import link_frames
 from foldback_core.robot.model import RobotModel
-from foldback_core.robot.shapes import BASE, Part
-from foldback_core.types import ARMS, Array, Joints
+from foldback_core.robot.shapes import Part
+from foldback_core.types import Array, Joints
 from foldback_sim.cell.arm_fittings import Cable, draw_fittings
 
 _appearance = lru_cache(maxsize=4)(read_appearance)
@@ -43,13 +44,12 @@ class ArmShapes:
         `opening` is (2,) from 0 to 1, and `tip_errors` (2, 3) each arm's offset from its model.
         """
         solids, cables = [], []
-        for arm in ARMS:
-            frames = link_frames(arm, joints[arm], None, self.robot)
-            frames[BASE] = np.eye(4)
+        both = part_frames(joints[None], self.robot.fingertip_offset, self.robot)[0]
+        for arm, frames in enumerate(both):
             frames[:, :3, 3] += tip_errors[arm]
             parts = self.parts[arm]
-            motions = np.array([part.opened for part in parts]) - np.eye(4)
-            poses = frames[[part.frame for part in parts]] @ (np.eye(4) + opening[arm] * motions)
+            motions = opened_by(np.array([part.opened for part in parts]), opening[[arm]])
+            poses = frames[[part.frame for part in parts]] @ motions
             solids += [
                 part.shape.vertices @ pose[:3, :3].T + pose[:3, 3]
                 for part, pose in zip(parts, poses, strict=True)
@@ -66,4 +66,4 @@ def draw_arm_shapes(robot: RobotModel, rng: np.random.Generator, meshes: Path | 
     """
     if meshes is not None:
         return ArmShapes(robot, _appearance(robot, meshes))
-    return ArmShapes(robot, *draw_fittings(robot, _appearance(robot, robot.settings.urdf), rng))
+    return ArmShapes(robot, *draw_fittings(robot, robot.parts, rng))

@@ -6,31 +6,32 @@ from scipy.spatial.transform import Rotation
 from foldback_camera.calibration.procedure import Station
 from foldback_camera.calibration.steps import Step
 from foldback_core.cell import TABLE_Z, CameraPose
+from foldback_core.robot.clearance import finger_heights
 from foldback_core.robot.kinematics import reaching_orientation, solve_path
 from foldback_core.types import Array
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 
-_PLACE_ERROR, _TURN_ERROR = 0.03, 0.2
-"""How sloppily the operator follows a request, per axis, in metres and radians."""
+_PLACE_ERROR = 0.03
+"""How sloppily the operator follows a request, per axis, m."""
+_TURN_ERROR = 0.2
+"""Likewise, rad."""
 
 
 class SimulatedOperator:
     """The seed draws the arms' errors, the camera's noise and the operator's aim."""
 
-    def __init__(
-        self, seed: int, camera_pose: CameraPose | None = None, robot: str = "baxter"
-    ) -> None:
-        scene = Scene.parse({"seed": seed, "robot": robot})
+    def __init__(self, scene: Scene, camera_pose: CameraPose | None = None) -> None:
         self.world = World(scene, camera_pose=camera_pose, bare=True)
-        self._rng = np.random.default_rng(seed)
+        self._rng = np.random.default_rng(scene.seed)
 
     def ask(self, step: Step) -> None:
         for arm, (x, y, height) in step.places.items():
             aim = np.array([x, y, TABLE_Z + height]) + self._rng.normal(0, _PLACE_ERROR, 3)
             if step.kind == "touch":
-                aim[2] = self.world.cell.floor_z[arm]
-            self._guide(arm, aim)
+                self._touch(arm, aim)
+            else:
+                self._guide(arm, aim)
 
     def station(self) -> Station:
         world = self.world
@@ -43,8 +44,16 @@ class SimulatedOperator:
         distance = np.linalg.norm(np.subtract(found.position, true.position))
         return float(distance), float(np.degrees(turn.magnitude()))
 
-    def _guide(self, arm: int, aim: Array) -> None:
-        """Lead the hand toward `aim`, turned anyhow if it gets there so."""
+    def _touch(self, arm: int, aim: Array) -> None:
+        """Lower the hand until its fingers meet the table."""
+        cell = self.world.cell
+        pose = self._guide(arm, aim)
+        height = finger_heights(self.world.joints[None], cell.fingertip_offset, cell.model)[0, arm]
+        pose[0, 2] += cell.floor_z[arm] - height
+        self.world.push(arm, solve_path(arm, pose, self.world.joints[arm], None, cell.model)[0][0])
+
+    def _guide(self, arm: int, aim: Array) -> Array:
+        """Lead the hand toward `aim`, turned anyhow if it gets there so. Returns its pose."""
         upright = reaching_orientation(arm, aim[None])
         turned = Rotation.from_rotvec(self._rng.normal(0, _TURN_ERROR, 3)) * upright
         robot = self.world.cell.model
@@ -54,3 +63,4 @@ class SimulatedOperator:
             if reached[0]:
                 break
         self.world.push(arm, path[0])
+        return pose

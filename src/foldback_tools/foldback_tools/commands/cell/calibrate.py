@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
+from foldback_sim.scene import Scene
 from foldback_tools.commands import live_options
 from foldback_tools.commands.options import AsJson, emit
 from foldback_tools.commands.robot_options import Timeout
+from foldback_tools.commands.scene_options import (
+    ArmMeshes,
+    Clutter,
+    Depth,
+    Photos,
+    Visitor,
+    scene_from,
+)
 
 if TYPE_CHECKING:
     from foldback_camera.calibration.procedure import Calibration
@@ -42,6 +51,11 @@ def calibrate(
     camera: live_options.Camera = "topic",
     overrides: live_options.CameraOverrides = None,
     robot: live_options.Robot = None,
+    arm_meshes: ArmMeshes = "",
+    depth: Depth = None,
+    photos: Photos = "",
+    clutter: Clutter = 0,
+    visitor: Visitor = "none",
     timeout: Timeout = 5,
     as_json: AsJson = False,
 ) -> None:
@@ -51,12 +65,23 @@ def calibrate(
     source = live_options.camera_from(camera, overrides)
     if simulate is not None and (table_only or file.exists()):
         raise bad_input(f"--simulate writes only a whole new cell file; name one other than {file}")
+    if simulate is None and (arm_meshes or depth or photos or clutter or visitor != "none"):
+        raise bad_input("--arm-meshes, --depth, --photos, --clutter and --visitor need --simulate")
     start = _starting_cell(file, table_only, press_depth, robot)
     extra: dict[str, Any] = {}
     if simulate is None:
         found = _on_the_robot(start, table_only, source, timeout)
     else:
-        found, extra = _in_simulation(start, simulate, robot or "baxter")
+        scene = scene_from(
+            seed=simulate,
+            robot=robot or "baxter",
+            arm_meshes=arm_meshes,
+            depth=depth,
+            photos=photos,
+            clutter=clutter,
+            visitor=visitor,
+        )
+        found, extra = _in_simulation(start, scene)
     save_empty_table(found.empty_table, file)
     if not table_only or press_depth is not None:
         save_cell(found.cell, file)
@@ -110,11 +135,11 @@ def _on_the_robot(
         return calibrate_cell(station, cell.parse(values, "the robot's endpoint"))
 
 
-def _in_simulation(cell: "Cell", seed: int, robot: str) -> tuple["Calibration", dict[str, Any]]:
+def _in_simulation(cell: "Cell", scene: Scene) -> tuple["Calibration", dict[str, Any]]:
     from foldback_camera.calibration.procedure import calibrate_cell
     from foldback_tools.cell.simulated_operator import SimulatedOperator
 
-    operator = SimulatedOperator(seed, robot=robot)
+    operator = SimulatedOperator(scene)
     found = calibrate_cell(operator.station(), cell)
     distance, degrees = operator.error_of(found.cell.camera)
     return found, {"position_error": round(distance, 5), "angle_error_degrees": round(degrees, 3)}
