@@ -16,7 +16,7 @@ _PATCH = 0.025
 """The side of a patch, m."""
 _PATCH_SPREAD = 0.002
 """How far a patch is expected to be from the model, m."""
-_SWELLING_SPREAD = 0.003
+_SWELLING_SPREAD = 0.002
 """And a whole link's sides, m."""
 _FACING = 0.25, 0.55
 """Cosines to the line of sight between which a surface comes to count. Edges have flying pixels."""
