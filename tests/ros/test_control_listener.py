@@ -20,5 +20,5 @@ def test_the_joints_are_read_before_any_program_has_run_or_any_force_is_publishe
     probe.create_timer(0.05, lambda: publisher.publish(state))
     live = ControlledCell(probe, SourceSettings(), 60, UR5E.robot)
     assert live.joints() == pytest.approx(UR5E.model.home)
-    with pytest.raises(FoldBackError, match="force_torque_sensor_broadcaster"):
+    with pytest.raises(FoldBackError, match="force_torque_sensor_broadcaster/wrench"):
         ControlledCell(probe, SourceSettings(), 0, UR5E.robot).await_hazards()
