@@ -18,6 +18,7 @@ class SilentArms:
 
     def __init__(self, paces, last):
         self.paces, self.last, self.ticks = np.array(paces), last, 0
+        self.stream = STREAM
 
     def now(self):
         return self.ticks * TICK_SECONDS

@@ -63,8 +63,9 @@ class ArmExecutor:
         return self._empty_handed_state()
 
     def state(self) -> RobotState:
+        """A continuous joint is given within half a turn of home, whatever its driver reports."""
         self._arms.require_ready()
-        joints = self._arms.joints()
+        joints = self._cell.model.nearest(self._arms.joints(), self._cell.model.home)
         hands = hands_in(self._cell, joints, self._arms.closed())
         return RobotState(self._arms.now(), joints, hands)
 
@@ -97,6 +98,7 @@ class ArmExecutor:
         if self._recording is None:
             raise refusal("the last motion was not recorded to its end, so it cannot be reversed")
         backwards = self._recording[::-1]
+        measured = self._cell.model.nearest(measured, backwards[0])
         away = np.abs(backwards[0] - measured).max()
         if away > _REJOIN_ANGLE:
             raise refusal(f"the arms have moved {away:.2f} rad since the recorded motion ended")

@@ -97,19 +97,24 @@ class Follower:
 
     def _resumed(self, stream: Array, rows: slice) -> Array:
         """From the first of `rows` that the arms are at: the path may pass that place again."""
-        measured = self._arms.joints()
-        errors = np.abs(stream[rows] - measured)
+        errors = self._errors(stream[rows])
         away = errors.max(axis=(1, 2))
         nearest = int(np.argmax(away <= away.min() + _SAME_ANGLE))
         self._require_near(errors[nearest])
         ahead = stream[rows.start + nearest :]
-        return rest_of(ahead, measured, self._cell.model, self._settings.acceleration_limit)
+        robot = self._cell.model
+        measured = robot.nearest(self._arms.joints(), ahead[0])
+        return rest_of(ahead, measured, robot, self._settings.acceleration_limit)
 
     def _send(self, target: Joints) -> None:
         self._arms.require_ready()
-        self._require_near(np.abs(self._arms.joints() - target))
-        self._arms.command(target)
+        self._require_near(self._errors(target))
+        self._arms.command(self._cell.model.nearest(target, self._arms.joints()))
         self._arms.tick()
+
+    def _errors(self, targets: Array) -> Array:
+        """How far each joint is from (..., 2, J) targets, the short way round."""
+        return np.abs(self._cell.model.nearest(self._arms.joints(), targets) - targets)
 
     def _require_near(self, errors: Array) -> None:
         if not errors.max() <= self._settings.tracking_limit:
@@ -126,7 +131,7 @@ class Follower:
             before = self._arms.joints()
             for _ in range(_REST_TICKS):
                 self._send(target)
-            still = np.abs(self._arms.joints() - before).max() < _REST_ANGLE
+            still = self._errors(before).max() < _REST_ANGLE
             away = self._distances(target)
             if still and away.max() <= self._settings.arrival_distance:
                 return

@@ -53,7 +53,9 @@ class TrajectoryFollower(Follower):
         """Both arms must keep to one point of the stream, or their clearance is unchecked."""
         arms = self._arms
         arms.require_ready()
-        arms.follow(np.concatenate([np.repeat(stream[:1], _HOLD_TICKS, axis=0), stream]))
+        # A driver may take an angle literally, so start in the turn that it reports.
+        sent = stream + (self._cell.model.nearest(stream[0], arms.joints()) - stream[0])
+        arms.follow(np.concatenate([np.repeat(sent[:1], _HOLD_TICKS, axis=0), sent]))
         began, first = arms.now() + _HOLD_TICKS * TICK_SECONDS, 0
 
         def row_at(seconds: float) -> int:
@@ -73,7 +75,7 @@ class TrajectoryFollower(Follower):
             if paused:
                 return slice(first, row_at(elapsed) + 1)
             first = row_at(elapsed - arms.start_delay() - _LAG_SECONDS)
-            errors = np.abs(stream[first : row_at(elapsed) + 1] - arms.joints())
+            errors = self._errors(stream[first : row_at(elapsed) + 1])
             self._require_near(errors[errors.max(axis=(1, 2)).argmin()])
             if elapsed > len(stream) * TICK_SECONDS + (limit := self._settings.settle_timeout):
                 raise self._overdue(stream[-1], limit)

@@ -37,6 +37,7 @@ def read_model(settings: RobotSettings) -> RobotModel:
         arms = settings.arms
         chains = [_chain(tree, settings, *arm) for arm in zip(ARM_NAMES, arms, strict=True)]
         limits = np.array([[tree.limits(name) for name in arm.joints] for arm in arms])
+        kinds = np.array([[tree.joints[name].type for name in arm.joints] for arm in arms])
         parts = [parts_of(tree, settings, *arm, False) for arm in zip(arms, chains, strict=True)]
     if tree.missing:
         logging.getLogger(__name__).warning(
@@ -52,6 +53,7 @@ def read_model(settings: RobotSettings) -> RobotModel:
         lower=lower,
         upper=upper,
         max_speed=max_speed,
+        continuous=kinds == "continuous",
         home=home,
         posture=home,
         parts=parts,

@@ -19,8 +19,8 @@ from foldback_core.types import Array
 MAX_URDF_BYTES = 8 * 1024**2
 TURNING = ("revolute", "continuous")
 
-_CONTINUOUS_LIMIT = 2 * np.pi
-"""rad"""
+_CONTINUOUS_LIMIT = 4 * np.pi
+"""rad. A motion starts within half a turn of home, so this leaves it room either way."""
 _LARGEST = 5.0
 """No box, cylinder or sphere is wider, m."""
 _READ = {

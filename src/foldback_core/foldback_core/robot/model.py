@@ -32,6 +32,8 @@ class RobotModel:
     upper: Array
     max_speed: Array
     """(2, J), as are the limits."""
+    continuous: Array
+    """(2, J) which joints turn without end."""
     home: Array
     posture: Array
     """(2, J) the angles that inverse kinematics leans toward."""
@@ -50,3 +52,7 @@ class RobotModel:
     @property
     def is_rigid(self) -> bool:
         return bool(np.isfinite(self.give))
+
+    def nearest(self, angles: Array, to: Array | float) -> Array:
+        """(..., 2, J) `angles`, but with each continuous joint within half a turn of `to`."""
+        return angles - 2 * np.pi * self.continuous * np.round((angles - to) / (2 * np.pi))

@@ -113,7 +113,7 @@ class ControlArms(BaseDriver):
         self._closed |= [self.listener.opening(arm) < 0.5 for arm in ARMS]
 
     def joints(self) -> Joints:
-        return self.listener.joints()
+        return self.listener.reported_joints()
 
     def command(self, joints: Joints) -> None:
         goals, self._goals = self._goals, []
@@ -131,7 +131,8 @@ class ControlArms(BaseDriver):
         """A goal succeeds within a tolerance, and its controller then goes on pushing."""
         targets, self._targets, measured = self._targets, [], self.joints()
         for goal, target in targets:
-            short = np.abs(measured - target)[self._shares[goal.action]].max() > _ARRIVED_ANGLE
+            errors = np.abs(self.listener.model.nearest(measured, target) - target)
+            short = errors[self._shares[goal.action]].max() > _ARRIVED_ANGLE
             if goal.status == GoalStatus.STATUS_SUCCEEDED and short and not self.link_problem():
                 hold = self._goal_for(goal.action, np.stack([measured, measured]))
                 SentGoal(self._node, self._clients[goal.action], goal.action, hold)

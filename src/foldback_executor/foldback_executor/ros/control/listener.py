@@ -12,6 +12,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
+from foldback_core.cell import model_of
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.settings import RobotSettings
 from foldback_core.types import ARM_NAMES, Array, Joints
@@ -43,6 +44,7 @@ class ControlListener:
     ) -> None:
         """`on_message` follows every message but the joint states."""
         self._robot, self._on_message, self._now = robot, on_message, partial(seconds_on, node)
+        self.model = model_of(robot)
         self._joints = [[(a.joint_states_topic, n) for n in a.driver_joints] for a in robot.arms]
         self._fingers = [(a.joint_states_topic, a.prefix + a.gripper_joint) for a in robot.arms]
         keys = (*self._joints[0], *self._joints[1], *self._fingers)
@@ -60,7 +62,11 @@ class ControlListener:
                 endpoints.subscribe(node, Bool, topic, partial(self._flag, topic), qos)
 
     def joints(self) -> Joints:
-        """The latest angles; NaN for a joint never heard of."""
+        """The latest angles, with continuous joints within half a turn of home."""
+        return self.model.nearest(self.reported_joints(), self.model.home)
+
+    def reported_joints(self) -> Joints:
+        """As the driver gives them; NaN for a joint never heard of."""
         return np.array([[self._positions[key][0] for key in arm] for arm in self._joints])
 
     def joint_ages(self) -> Array:
