@@ -12,6 +12,7 @@ from rclpy.action import ActionClient
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import cell_of_robot
+from foldback_core.robot.kinematics import hands_in
 from foldback_executor.ros.control.driver import trajectory_of
 from foldback_learn.dataset import Dataset
 from foldback_ros.bringup.simulation_guard import other_robot
@@ -20,6 +21,7 @@ from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.controllers import Brake
 from foldback_sim.ros.control.trajectory import is_valid
 from support.command import run
+from support.continuous_arm import continuous_robot
 from support.robot_rig import failure, rise, shared_rig
 
 UR5E = cell_of_robot("ur5e-pair")
@@ -168,6 +170,19 @@ def test_the_other_gripper_action_and_one_controller_for_both_arms(tmp_path):
             wait_until(lambda: "e-stopped" in failure(rig.arms.begin).message, 60, "the e-stop")
         assert failure(rig.arms.begin).code == ErrorCode.CLOTH_HELD
         assert rig.recover().joints == pytest.approx(state.joints, abs=0.005)
+
+
+def test_continuous_joints_that_are_reported_from_minus_pi_to_pi_go_the_short_way(tmp_path):
+    cell = {"version": 1, "robot": continuous_robot(tmp_path)}
+    (file := tmp_path / "continuous.yaml").write_text(yaml.dump(cell))
+    with shared_rig({"robot": str(file)}, robot=str(file)) as rig:
+        home, since = rig.arms.begin().joints, rig.sim.now
+        turned = home.copy()
+        turned[0, 0] = 2.9
+        way = [hands_in(UR5E, joints) for joints in np.linspace(home, turned, 5)]
+        assert rig.arms.execute(np.array(way)).joints == pytest.approx(turned, abs=0.01)
+        assert rig.arms.home().joints == pytest.approx(UR5E.model.home, abs=0.005)
+        assert np.ptp(rig.sim.track(since).joints, axis=0).max() < 0.4
 
 
 def test_a_simulation_notices_a_controller_that_is_not_its_own(probe):

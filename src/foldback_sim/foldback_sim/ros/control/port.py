@@ -1,6 +1,7 @@
 """A robot's controllers and broadcasters, under the names that its cell file gives them."""
 
 import math
+from functools import partial
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
@@ -10,7 +11,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
 from foldback_core.robot.settings import RobotSettings
-from foldback_core.types import ARMS
+from foldback_core.types import ARMS, Array
 from foldback_ros.messages.conversions import time_to_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.remote.controllers import trajectory_actions
@@ -39,7 +40,9 @@ class ControlledRobot:
         for action, arms in trajectory_actions(settings).items():
             names = [name for arm in arms for name in settings.arms[arm].driver_joints]
             positions = world.joints[arms].ravel()
-            self._controllers.append((arms, TrajectoryController(node, action, names, positions)))
+            nearest = partial(self._nearest, arms)
+            controller = TrajectoryController(node, action, names, positions, nearest)
+            self._controllers.append((arms, controller))
         self._grippers = [
             GripperController(node, arm.gripper_action, settings.gripper) for arm in settings.arms
         ]
@@ -105,11 +108,12 @@ class ControlledRobot:
     def report(self, everything: bool) -> None:
         states = {arm.joint_states_topic: JointState() for arm in self._settings.arms}
         gripper = self._settings.gripper
+        wrapped = self.world.cell.model.nearest(self.world.joints, 0.0)
         for index, arm in enumerate(self._settings.arms):
             finger = gripper.closed + self._opening(index) * (gripper.open - gripper.closed)
             joints = {arm.prefix + arm.gripper_joint: finger}
             if Fault.FINGERS_ONLY not in self._faults:
-                joints |= zip(arm.driver_joints, self.world.joints[index].tolist(), strict=True)
+                joints |= zip(arm.driver_joints, wrapped[index].tolist(), strict=True)
             for name in sorted(joints):
                 states[arm.joint_states_topic].name.append(name)
                 states[arm.joint_states_topic].position.append(joints[name])
@@ -130,6 +134,12 @@ class ControlledRobot:
             pressed = self._faults.get(Fault.FORCE) == index
             felt.wrench.force.z = _UNLOADED_FORCE + _PRESSING_FORCE * pressed
             self._publishers[arm.wrench_topic].publish(felt)
+
+    def _nearest(self, arms: list[int], angles: Array) -> Array:
+        """The angles of those arms' joints, in the turns that the joints are in."""
+        pose = self.world.joints.copy()
+        pose[arms] = angles.reshape(len(arms), -1)
+        return self.world.cell.model.nearest(pose, self.world.joints)[arms].ravel()
 
     def _opening(self, arm: int) -> float:
         thick = self._faults.get(Fault.THICK_CLOTH) == arm

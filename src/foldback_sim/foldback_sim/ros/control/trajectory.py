@@ -1,5 +1,6 @@
 """`joint_trajectory_controller`, with the tolerances that the UR driver gives it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,16 @@ def is_valid(trajectory: JointTrajectory, names: list[str], now: float) -> bool:
 class TrajectoryController:
     """Without a goal it holds its last setpoint. It reads no tolerance from a goal."""
 
-    def __init__(self, node: Node, action: str, names: list[str], positions: Array) -> None:
+    def __init__(
+        self,
+        node: Node,
+        action: str,
+        names: list[str],
+        positions: Array,
+        nearest: Callable[[Array], Array],
+    ) -> None:
+        """`nearest` puts continuous joints' angles in the turns that the joints are in."""
+        self._nearest = nearest
         self._names, self._now, self._running = names, 0.0, True
         self.setpoint = positions
         self.action = ServedAction(node, FollowJointTrajectory, action, self._accepts)
@@ -79,6 +89,7 @@ class TrajectoryController:
         times[-1] = self._end = max(times[-1], self._now + TICK_SECONDS)
         ahead = times > self._now
         angles = np.array([point.positions for point in points])[ahead][:, order]
+        angles += self._nearest(angles[0]) - angles[0]
         times, angles = np.append(self._now, times[ahead]), np.vstack([positions, angles])
         if all(point.velocities for point in points):
             slopes = np.array([point.velocities for point in points])[ahead][:, order]
