@@ -25,6 +25,7 @@ from foldback_ros.bringup.graph import (
 )
 from foldback_ros.bringup.launch_arguments import refuse_unknown
 from foldback_ros.nodes.params_file import with_params_file
+from foldback_ros.rviz.remapping import remappings
 from launch import LaunchContext, LaunchDescription
 
 SWITCH = ["true", "false"]
@@ -82,8 +83,7 @@ def _actions(nodes: list[NodeSpec], values: Mapping[str, str]) -> list[Any]:
         *(_node(node, values) for node in nodes),
     ]
     if values["rviz"] == "true":
-        use_sim_time = any(node.parameters.get("use_sim_time") for node in nodes)
-        actions += _viewer(values, use_sim_time)
+        actions += _viewer(nodes, values)
     return actions
 
 
@@ -120,8 +120,8 @@ def _node(node: NodeSpec, values: Mapping[str, str]) -> Node:
     )
 
 
-def _robot_description(robot: str) -> list[str]:
-    """The URDF and the joint states' topic of a robot's name or cell file."""
+def _robot_descriptions(robot: str) -> dict[str, str]:
+    """A URDF for each topic of joint states, of a robot's name or cell file."""
     program = Path(get_package_prefix("foldback_ros"), "lib", "foldback_ros", "describe_robot")
     done = subprocess.run([program, robot or "baxter"], capture_output=True, text=True, timeout=120)
     if done.returncode:
@@ -129,27 +129,30 @@ def _robot_description(robot: str) -> list[str]:
     return json.loads(done.stdout)
 
 
-def _viewer(values: Mapping[str, str], use_sim_time: bool) -> list[Node]:
-    urdf, joint_states = _robot_description(values.get("cell_file") or values["robot"])
+def _viewer(nodes: list[NodeSpec], values: Mapping[str, str]) -> list[Node]:
+    clock = {"use_sim_time": any(node.parameters.get("use_sim_time") for node in nodes)}
+    camera = next((node.parameters for node in nodes if node.name == "camera"), {})
+    descriptions = _robot_descriptions(values.get("cell_file") or values["robot"])
     config = get_package_share_path("foldback_bringup") / "config" / "foldback.rviz"
+    names = ("robot_state_publisher", "right_state_publisher")
     return [
-        _process(
-            "robot_state_publisher",
-            "robot_state_publisher",
-            values,
-            parameters=[
-                {
-                    "robot_description": ParameterValue(urdf, value_type=str),
-                    "use_sim_time": use_sim_time,
-                }
-            ],
-            remappings=[("joint_states", joint_states)],
+        *(
+            _process(
+                "robot_state_publisher",
+                "robot_state_publisher",
+                values,
+                name=name,
+                parameters=[{"robot_description": ParameterValue(urdf, value_type=str), **clock}],
+                remappings=[("joint_states", topic)],
+            )
+            for name, (topic, urdf) in zip(names, descriptions.items(), strict=False)
         ),
         _process(
             "rviz2",
             "rviz2",
             values,
             arguments=["-d", str(config)],
-            parameters=[{"use_sim_time": use_sim_time}],
+            parameters=[clock],
+            remappings=remappings(config, values["namespace"], camera),
         ),
     ]

@@ -3,18 +3,20 @@
 import json
 import sys
 import warnings
+from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.robot.baxter import URDF
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.shapes import BASE, Part
-from foldback_core.types import ARM_NAMES, Array
+from foldback_core.types import ARM_NAMES, ARMS, Array
 
 
 def _text(value: Any) -> str:
@@ -39,14 +41,19 @@ def _draw(link: Element, parts: list[Part], frame: int) -> None:
         SubElement(SubElement(visual, "material", name=rgba), "color", rgba=rgba)
 
 
-def describe(robot: RobotModel) -> str:
-    """Its links' names are our own, so that they meet none of the robot's driver in TF."""
+def describe(robot: RobotModel, heard: Sequence[int] = ARMS) -> str:
+    """Its links' names are our own, so that they meet none of the robot's driver in TF.
+
+    So are the joints' of an arm that is not `heard`: on another topic, it may repeat the names.
+    """
     root = Element("robot", name=robot.name)
     base = SubElement(root, "link", name="base")
     for arm, side in enumerate(ARM_NAMES):
         parent = "base"
         _draw(base, robot.parts[arm], BASE)
-        for frame, name in enumerate((*robot.joint_names[arm], f"foldback_{side}_hand")):
+        prefix = "" if arm in heard else f"foldback_{side}_"
+        names = [prefix + name for name in robot.joint_names[arm]]
+        for frame, name in enumerate((*names, f"foldback_{side}_hand")):
             link = SubElement(root, "link", name=f"foldback_{side}_{frame}")
             _draw(link, robot.parts[arm], frame)
             turns = frame < robot.joint_count
@@ -59,13 +66,20 @@ def describe(robot: RobotModel) -> str:
     return tostring(root, "unicode")
 
 
+def descriptions(cell: Cell) -> dict[str, str]:
+    """For each topic of joint states, a URDF of both arms in which that topic moves its own."""
+    if not (robot := cell.controlled):
+        return {"/robot/joint_states": URDF.read_text()}
+    topics = [arm.joint_states_topic for arm in robot.arms]
+    return {
+        topic: describe(cell.model, [arm for arm in ARMS if topics[arm] == topic])
+        for topic in topics
+    }
+
+
 def main() -> None:
-    """For a launch file, whose Python has no NumPy: a robot's URDF and its joint states' topic."""
+    """For a launch file, whose Python has no NumPy: the `descriptions` of a robot."""
     try:
-        cell = cell_of_robot(sys.argv[1])
+        print(json.dumps(descriptions(cell_of_robot(sys.argv[1]))))
     except FoldBackError as error:
         sys.exit(error.message)
-    if robot := cell.controlled:
-        print(json.dumps([describe(cell.model), robot.left.joint_states_topic]))
-    else:
-        print(json.dumps([URDF.read_text(), "/robot/joint_states"]))
