@@ -1,8 +1,9 @@
 """Make the shipped models from nothing, and put them in the source tree.
 
-    .venv/bin/python scripts/train_models.py --outlines FOLDER [--work out/models]
+    .venv/bin/python scripts/train_models.py --outlines FOLDER --photos PHOTOS [--work out/models]
 
-FOLDER holds the aRTF Clothes outlines. Run it again after a kill: it keeps what is finished.
+FOLDER holds the aRTF Clothes outlines, and PHOTOS the Clothing data set's training photographs with
+their masks. Run it again after a kill: it keeps what is finished.
 """
 
 import shutil
@@ -15,16 +16,20 @@ import typer
 from foldback_core.settings import IngestSettings
 from foldback_garments.categories import CATEGORIES
 from foldback_garments.recognition import model_files as landmark_files
-from foldback_garments.recognition.training.procedure import train_landmarks
 from foldback_garments.recognition.training.real_outlines import is_held_out
 from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
 from foldback_policy.model_files import SHIPPED as SHIPPED_POLICY
 from foldback_sim.scene import Scene
 from foldback_tools.data.demonstrations import DemonstrationKind, add_demonstrations
+from foldback_tools.training.landmarks.procedure import train_landmarks
 from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
-CREDIT = "aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC BY 4.0"
+CREDIT = (
+    "Outlines: aRTF Clothes, by Lips, De Gusseme and wyffels (arXiv 2401.01734), CC BY 4.0. "
+    "Photographs: the Clothing data set, by its contributors, collected by Alexey Grigorev, CC0; "
+    "their masks and landmarks are model-labelled"
+)
 SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 2, "long-tshirt": 6}
 EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 250, "varied": 4}
 FIRST_SEEDS: dict[DemonstrationKind, int] = {"sketched": 2_000_000, "varied": 1_000_000}
@@ -80,6 +85,7 @@ def train(run: TrainingRun, out: Path, shipped: Path) -> None:
 
 def main(
     outlines: Annotated[Path, typer.Option(exists=True, file_okay=False)],
+    photos: Annotated[Path, typer.Option(exists=True, file_okay=False)],
     work: Path = Path("out/models"),
     workers: int | None = None,
 ) -> None:
@@ -88,7 +94,7 @@ def main(
         if not is_held_out(path):
             shutil.copy(path, work / "outlines")
     if not any((work / "landmarks").glob("*.json")):
-        train_landmarks(work / "landmarks", outlines, landmark_files.LandmarkRecipe(), CREDIT)
+        train_landmarks(work / "landmarks", outlines, credit=CREDIT, photos=photos)
     ship(work / "landmarks", landmark_files.SHIPPED)  # The policy learns from this net's landmarks.
     sketched = demonstrations("sketched", work, workers)
     recipe = PRESETS["default"].with_policy(POLICY_STEPS, None)

@@ -1,8 +1,10 @@
-"""Training the landmark net: what it learns from, and that a killed run ends as a whole one."""
+"""What the landmark net learns from, and its losses."""
 
 import numpy as np
 import pytest
+import shapely
 import torch
+from PIL import Image
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_garments.cuts import draw_outline
@@ -14,18 +16,16 @@ from foldback_garments.recognition.model_files import (
     load_net,
 )
 from foldback_garments.recognition.network import LandmarkNet
-from foldback_garments.recognition.training import procedure
-from foldback_garments.recognition.training.examples import make_examples
+from foldback_garments.recognition.training.examples import Examples, drawn_example
+from foldback_garments.recognition.training.garments import Wardrobe, casual_outline
 from foldback_garments.recognition.training.objective import losses
+from foldback_garments.recognition.training.photographs import read_photographs
 from foldback_garments.recognition.training.real_outlines import read_outlines
-from foldback_learn import training
-
-TINY = LandmarkRecipe(width=8, examples=4, steps=3, batch=2)
 
 
 @pytest.fixture(scope="module")
 def examples():
-    return make_examples(12, [], seed=1)
+    return Examples.joined(drawn_example(Wardrobe(), np.random.default_rng(i)) for i in range(12))
 
 
 def test_files_whose_number_is_a_multiple_of_three_are_held_out(tmp_path):
@@ -42,28 +42,40 @@ def test_files_whose_number_is_a_multiple_of_three_are_held_out(tmp_path):
         read_outlines(tmp_path / "absent", False)
 
 
-def test_a_killed_run_ends_with_the_weights_of_a_whole_one(tmp_path, monkeypatch):
-    procedure.train_landmarks(tmp_path / "whole", recipe=TINY)
-    budget = [2]
+@pytest.mark.parametrize("category", ["tshirt", "long-tshirt", "pants"])
+def test_a_casual_cut_has_its_landmarks_on_its_cloth_and_on_their_own_sides(category):
+    for seed in range(30):
+        outline = casual_outline(category, np.random.default_rng(seed))
+        cloth, marks = shapely.Polygon(outline.points).buffer(0), outline.landmarks
+        assert shapely.distance(cloth, shapely.points([*marks.values()])).max() < 0.01
+        name = "cuff_outer" if category == "pants" else "cuff_high"
+        assert marks[f"{name}_right"][0] - marks[f"{name}_left"][0] > 0.05
 
-    def counted(*arguments):
-        if not budget[0]:
-            raise KeyboardInterrupt
-        budget[0] -= 1
-        return losses(*arguments)
 
-    monkeypatch.setattr(training, "_SAVE_SECONDS", -1)
-    monkeypatch.setattr(procedure, "losses", counted)
-    with pytest.raises(KeyboardInterrupt):
-        procedure.train_landmarks(tmp_path / "killed", recipe=TINY)
-    budget[0] = 1
-    for _ in range(2):
-        procedure.train_landmarks(tmp_path / "killed", recipe=TINY)
-    whole, killed = (
-        {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
-        for name in ("whole", "killed")
-    )
-    assert whole == killed and len(whole) == 2
+def _save_mask(path, shape):
+    """Of a shape in metres, at 200 pixels a metre, with +y upward."""
+    x, y = np.meshgrid(np.arange(-90, 90) / 200, np.arange(100, -100, -1) / 200)
+    Image.fromarray(shapely.contains_xy(shape, x, y)).save(path)
+
+
+def test_a_photographs_mask_gets_rough_landmarks_unless_it_is_no_whole_garment(tmp_path):
+    shirt = draw_outline("tshirt", np.random.default_rng(0), (0.7, 0.66))
+    _save_mask(tmp_path / "t-shirt-whole.mask.png", shapely.Polygon(shirt.points))
+    _save_mask(tmp_path / "t-shirt-print.mask.png", shapely.Polygon(shirt.points / 3))
+    _save_mask(tmp_path / "pants-mislabelled.mask.png", shapely.Polygon(shirt.points))
+    _save_mask(tmp_path / "dress-unknown.mask.png", shapely.Polygon(shirt.points))
+    ((categories, outline),) = read_photographs(tmp_path)
+    assert "tshirt" in categories
+    for name, place in shirt.landmarks.items():
+        assert outline.landmarks[name] / 200 == pytest.approx(place, abs=0.06)
+
+
+def test_a_folder_without_a_readable_mask_is_refused_by_name(tmp_path):
+    with pytest.raises(FoldBackError, match="has no mask of a whole garment"):
+        read_photographs(tmp_path)
+    (tmp_path / "pants-1.mask.png").write_text("no picture")
+    with pytest.raises(FoldBackError, match=r"pants-1\.mask\.png is not a picture"):
+        read_photographs(tmp_path)
 
 
 def test_the_shipped_net_is_the_default_recipes_and_fits_fresh_examples(examples):

@@ -13,7 +13,7 @@ def test_the_benchmark_tells_the_shipped_net_from_an_untrained_one(tmp_path, cap
         outline = draw_outline("tshirt", np.random.default_rng(number), (0.7, 0.6))
         write_outline(real / f"tshirt-{number}.json", outline)
     train = "train-landmarks", "--out", model, "--outlines", real, "--examples=2", "--json"
-    assert run(capfd, *train, "--steps=1").json["real_outlines"] == 2
+    assert run(capfd, *train, "--scenes=0", "--steps=1").json["real_outlines"] == 2
     assert run(capfd, *train, "--steps=0").status == 2
     bench = "bench-landmarks", "--outlines", real, "--turns=1", "--drawn=0", "--json"
     shipped = run(capfd, *bench).json["results"][-1]

@@ -19,7 +19,8 @@ class LandmarkRecipe(Settings):
 
     width: int = Field(64, ge=4, le=512, description="Features at each node of the edge")
     examples: int = Field(9000, ge=1, le=10**6, description="Clouds that are made and traced")
-    steps: int = Field(5500, ge=1, le=10**8)
+    scenes: int = Field(200, ge=0, le=10**6, description="Garments that the simulated cell shows")
+    steps: int = Field(5000, ge=1, le=10**8)
     batch: int = Field(16, ge=1, le=4096)
     learning_rate: float = Field(4e-3, gt=0)
     seed: int = Field(0, ge=0)
@@ -30,8 +31,9 @@ class LandmarkInfo(Manifest):
 
     recipe: LandmarkRecipe
     real_outlines: int = Field(ge=0, description="How many outline files it learned from")
-    digest: str = Field(description="Of the recipe and those outlines")
-    credit: str = Field("", description="Whose those outlines are")
+    photographs: int = Field(0, ge=0, description="How many masks of photographs it learned from")
+    digest: str = Field(description="Of the recipe, those outlines and those masks")
+    credit: str = Field("", description="Whose those outlines and photographs are")
 
 
 @cache

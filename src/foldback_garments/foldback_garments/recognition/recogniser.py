@@ -26,7 +26,6 @@ _DEPTH_ERROR = 0.02
 """A point no farther than this from the height of one layer may be that layer, badly measured."""
 _LAYER_HEIGHT = 0.003
 _BODY_QUANTILE, _STRAY_HEIGHT = 0.97, 0.04
-_LEAST_ROLL, _SYMMETRY = 0.008, 0.85
 _FAMILIES = np.array([category.family for category in CATEGORIES.values()])
 
 
@@ -89,9 +88,7 @@ def recognise_points(
     are taken out of x and y.
     """
     told = None if category is None else category_named(category)
-    points = _usable(np.asarray(points, float))
-    if viewpoint is not None:
-        points = _along_rays(points, viewpoint)
+    points = cleaned(points, viewpoint)
     view = top_view(points)
     if shapely.Polygon(view.edge).area < _LEAST_AREA:
         raise FoldBackError(ErrorCode.NO_GARMENT, "the garment's points cover almost no area")
@@ -108,10 +105,7 @@ def recognise_points(
     if family == "rectangle":
         flat = anticlockwise(flat)
     places, middle = turned(flat, yaw), box_centre(edge)
-    surface = HeightMap(points)
-    heights = np.maximum(surface.at(places), 0)
-    if (family, state) == ("pants", "folded") and _lie_flat(edge - middle, points, surface):
-        state = "flat"
+    heights = np.maximum(HeightMap(points).at(places), 0)
     return Recognition(
         category,
         family,
@@ -124,11 +118,10 @@ def recognise_points(
     )
 
 
-def _lie_flat(edge: Array, points: Points, surface: HeightMap) -> bool:
-    """The net doubts some flat pants. Their cloth is too stiff to be folded with no roll to see."""
-    shape, image = shapely.Polygon(edge), shapely.Polygon(edge * (-1, 1))
-    relief = surface.peak(points) - np.median(points[:, 2])
-    return bool(relief < _LEAST_ROLL and (shape & image).area > _SYMMETRY * shape.area)
+def cleaned(points: Points, viewpoint: Array | None) -> Points:
+    """A garment's points as the net's input is made from them: even, and without ray errors."""
+    points = _usable(np.asarray(points, float))
+    return points if viewpoint is None else _along_rays(points, viewpoint)
 
 
 def over_table(points: Points, table: Array) -> Points:

@@ -26,7 +26,8 @@ class Liftable(Protocol):
     def settle(self, tips: Array) -> None: ...
 
 
-def _move(cloth: Liftable, start: Array, stop: Array, speed: float) -> None:
+def move_fingertip(cloth: Liftable, start: Array, stop: Array, speed: float) -> None:
+    """In a straight line, with whatever it holds."""
     for tip in np.linspace(start, stop, int(np.linalg.norm(stop - start) / speed / _TICK) + 1):
         cloth.advance(_TICK, np.stack([tip, tip]))
 
@@ -41,8 +42,8 @@ def crumple(cloth: Liftable, rng: np.random.Generator) -> None:
         top = np.array([*middle, TABLE_Z + length + _CLEARANCE])
         low = np.array([*(middle + rng.normal(0, _SWAY, 2)), TABLE_Z + _LET_GO_HEIGHT])
         cloth.pinch(0, tip, np.array([0.0, 1.0, 0.0]))
-        _move(cloth, tip, top, _RISE_SPEED)
-        _move(cloth, top, low, _FALL_SPEED)
+        move_fingertip(cloth, tip, top, _RISE_SPEED)
+        move_fingertip(cloth, top, low, _FALL_SPEED)
         cloth.release(0)
         cloth.settle(np.stack([low, low]))
         if cloth.cover <= MOST_COVER:

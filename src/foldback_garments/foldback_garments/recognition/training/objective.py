@@ -13,7 +13,9 @@ _VOTER_SPREAD = 0.012
 """The nodes that should vote for a landmark are those within about this of the nearest."""
 _ERROR_UNIT = 0.005
 """Errors count in proportion up to about this, and by their logarithm beyond."""
-_CLASS_WEIGHT = 0.5
+_ROUGH_ERROR = 0.05
+"""How far a rough landmark may be from the true one, in metres."""
+_CLASS_WEIGHT = 1.0
 
 
 def losses(
@@ -22,16 +24,19 @@ def losses(
     rows = rng.integers(len(examples.edge), size=batch)
     varied = _varied(Examples(*(field[rows] for field in examples)), rng)
     device = next(net.parameters()).device
-    edge, heights, summary, landmarks, channels, category, state, garment = (
+    edge, heights, summary, landmarks, channels, exact, categories, state, garment = (
         torch.tensor(field, device=device) for field in varied
     )
     predicted = net(edge, heights, summary)
+    beliefs = predicted.category.log_softmax(1).masked_fill(~categories, -torch.inf)
     classes = (
-        functional.cross_entropy(predicted.category, category, reduction="sum") / batch
+        -beliefs.logsumexp(1).mean()
         + functional.cross_entropy(predicted.state, state)
         + functional.binary_cross_entropy_with_logits(predicted.garment, garment)
     )
-    return _landmark_losses(predicted, landmarks, channels) | {"classes": _CLASS_WEIGHT * classes}
+    return _landmark_losses(predicted, landmarks, channels, exact) | {
+        "classes": _CLASS_WEIGHT * classes
+    }
 
 
 def _varied(batch: Examples, rng: np.random.Generator) -> Examples:
@@ -57,7 +62,7 @@ def _varied(batch: Examples, rng: np.random.Generator) -> Examples:
 
 
 def _landmark_losses(
-    predicted: Prediction, landmarks: Tensor, channels: Tensor
+    predicted: Prediction, landmarks: Tensor, channels: Tensor, exact: Tensor
 ) -> dict[str, Tensor]:
     """Which nodes vote, where each of their votes falls, and where their mean does."""
     labelled = (channels != NO_LABEL).float()
@@ -67,12 +72,19 @@ def _landmark_losses(
     weights = predicted.weights.gather(2, chosen).log_softmax(1)
     misses = predicted.votes.gather(2, chosen) - landmarks[:, None]
     distances = (predicted.nodes[..., None] - landmarks[:, None]).abs()
-    closeness = -(((distances - distances.amin(1, keepdim=True)) / _VOTER_SPREAD) ** 2) / 2
+    farther = distances - distances.amin(1, keepdim=True)
+    closeness = -((farther / _VOTER_SPREAD) ** 2) / 2
     # The floor keeps the weights of far nodes from becoming denormal numbers, which are slow.
     closeness = closeness.clamp(min=-30)
     voters = closeness.softmax(1)
     mean_miss = ((weights.clamp(min=-20) + closeness).softmax(1) * misses).sum(1)
+    # A rough landmark asks only that some nodes near it vote, and for a place near it.
+    nearby = weights.clamp(min=-20) - 30 * (farther > _ROUGH_ERROR)
+    excess = ((nearby.softmax(1) * misses).sum(1).abs() - _ROUGH_ERROR).relu()
+    rough = (excess / _ROUGH_ERROR).log1p() - nearby.logsumexp(1)
+    rough_shares, shares = shares * ~exact[:, None], shares * exact[:, None]
     return {
+        "rough": (rough_shares * rough).sum(),
         "voters": (shares * (voters * (voters.log() - weights)).sum(1)).sum(),
         "votes": (shares * (voters * (misses.abs() / _ERROR_UNIT).log1p()).sum(1)).sum(),
         "landmarks": (shares * (mean_miss.abs() / _ERROR_UNIT).log1p()).sum(),

@@ -17,19 +17,29 @@ def train_landmarks(
             help="Real garments' outline files. Names that end in a multiple of 3 are held out.",
         ),
     ] = None,
+    photos: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Photographs of garments: CLASS-NAME.jpg and CLASS-NAME.mask.png."
+        ),
+    ] = None,
     credit: Annotated[str, typer.Option(help="Whose those are, for the model's manifest.")] = "",
     examples: Annotated[
         int | None, typer.Option(help="Clouds to learn from, if not the shipped net's number.")
+    ] = None,
+    scenes: Annotated[
+        int | None, typer.Option(help="Garments in the simulated cell, if not the shipped net's.")
     ] = None,
     steps: Annotated[int | None, typer.Option(help="Steps, if not the shipped net's.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Train the net that recognises a garment and its landmarks, from outlines alone."""
+    """Train the net that recognises a garment and its landmarks."""
     from foldback_garments.recognition.model_files import LandmarkRecipe
-    from foldback_garments.recognition.training import procedure
+    from foldback_tools.training.landmarks import procedure
 
-    flags = {"examples": examples, "steps": steps, "seed": seed}
+    flags = {"examples": examples, "scenes": scenes, "steps": steps, "seed": seed}
     recipe = LandmarkRecipe.parse({k: v for k, v in flags.items() if v is not None}, "the flags")
-    info = procedure.train_landmarks(out, outlines, recipe, credit)
-    emit({"model": str(out), "real_outlines": info.real_outlines, "steps": recipe.steps}, as_json)
+    info = procedure.train_landmarks(out, outlines, recipe, credit, photos)
+    learned = {"real_outlines": info.real_outlines, "photographs": info.photographs}
+    emit({"model": str(out), **learned, "steps": recipe.steps}, as_json)

@@ -1,0 +1,1 @@
+"""Training the landmark net, on drawn clouds and on what the simulated cell shows."""
