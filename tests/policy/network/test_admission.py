@@ -51,7 +51,7 @@ def test_another_category_is_refused_by_its_outline(asked, laid):
 
 def test_shorts_with_next_to_no_gap_between_their_legs_are_planned_for():
     view = Bench(garment="pants", seed=47222).look()
-    assert recognise(view).family == "rectangle"
+    assert recognise(view).family == "pants"
     assert len(PLANNER.plan(Task(garment="pants"), view).actions) > 40
 
 

@@ -16,11 +16,11 @@ _X, _Y = np.eye(2)
 _SIDES = {"left": -1, "right": 1}
 _SEAM_ALLOWANCE = 0.005
 """How far outside the body's side a sleeve is creased."""
-_CAP_SLEEVE = 0.095
+CAP_SLEEVE = 0.095
 """A sleeve that reaches less far than this beyond the body may stay out."""
 _CROSSING_ROOM = 0.06
 """Sleeves whose cuffs end nearer the middle than this are folded one after the other."""
-_HANGING_DROP = 0.15
+HANGING_DROP = 0.15
 """So are those whose cuffs hang this far below the armpits, since each takes two hands."""
 _LONG = 0.6
 """A strip longer than this may have both its ends brought to the middle."""
@@ -90,6 +90,12 @@ def sleeve_reach(outline: Outline) -> float:
     return float(min(_sleeve_crease(outline, side).beyond(cuffs[side]) for side in _SIDES))
 
 
+def cuff_drop(outline: Outline) -> float:
+    """How far a top's lower cuff hangs below its armpit."""
+    marks = outline.landmarks
+    return float(max(marks[f"armpit_{side}"][1] - marks[f"cuff_high_{side}"][1] for side in _SIDES))
+
+
 def _sleeves(outline: Outline) -> Iterator[Variant]:
     creases = {side: _sleeve_crease(outline, side) for side in _SIDES}
     sleeved = [side for side in _SIDES if creases[side].beyond(outline.points).max() > 0]
@@ -100,14 +106,13 @@ def _sleeves(outline: Outline) -> Iterator[Variant]:
     cuffs = {side: outline.landmarks[f"cuff_high_{side}"] for side in _SIDES}
     middle = _middle(outline, "armpit")[0]
     rooms = [sign * (creases[side].fold(cuffs[side])[0] - middle) for side, sign in _SIDES.items()]
-    drop = max(outline.landmarks[f"armpit_{side}"][1] - cuffs[side][1] for side in _SIDES)
-    if min(rooms) > _CROSSING_ROOM and drop < _HANGING_DROP:
+    if min(rooms) > _CROSSING_ROOM and cuff_drop(outline) < HANGING_DROP:
         yield "sleeves-", (Stage("sleeves", tuple(creases.values())),)
     else:
         for order in permutations(_SIDES):
             stages = (Stage("long-sleeve", (creases[side],)) for side in order)
             yield f"{order[0]}-sleeve-", tuple(stages)
-    if sleeve_reach(outline) < _CAP_SLEEVE:
+    if sleeve_reach(outline) < CAP_SLEEVE:
         yield "", ()
 
 

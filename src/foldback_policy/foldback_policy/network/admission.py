@@ -1,28 +1,35 @@
 """Refusing a recognised garment that cannot be folded as it lies, with the true reason."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Settings
 from foldback_core.types import Array, Observation
-from foldback_garments.categories import FOLDING_AREA
-from foldback_garments.outline import box_sides
+from foldback_garments.categories import CATEGORIES, FOLDING_AREA
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.recogniser import LEAST_FIT
+from foldback_garments.recognition.visibility import Cause, unseen_edges
 
-_SIZE_SLACK, _OUTLIERS = 0.06, 0.015
+_SIZE_SLACK = 0.06
+"""How far a side may be beyond the range that the policy learned on, in metres."""
+_OUTLIERS = 0.015
+"""The share of the training garments at each end of a range that is left out of it."""
 _AREA_SLACK = 0.04
+"""How far the cloth may lie outside the folding area, in metres."""
 _LEAST_COVER = 0.85
 """Of its corners' quadrilateral, for a rectangle of which only a corner is out of place."""
-_RECTANGULAR, _FLARED = 0.92, 0.87
-_BEYOND_EDGE, _SEEN_WITHIN, _LONGEST_UNSEEN, _RIM_PITCH = 0.03, 0.022, 0.15, 0.01
-_TREE_POINTS = 30_000
 _NAMES = {"top": "a top", "pants": "pants", "rectangle": "a towel or a napkin"}
 _CHECKS = "check the category, and that no part of it has the table's colour"
+_UNSEEN: dict[Cause, str] = {
+    "out of view": "it runs out of the camera's view or off the table near {}; move it inward",
+    "behind an arm": "an arm hides its edge near {}; move it, or give the arm another home",
+    "no depth": "the camera gives no depth at its edge near {}; is it dark or shiny there?",
+}
 
 
 class SizeRange(Settings):
@@ -42,17 +49,11 @@ class SizeRange(Settings):
         return SizeRange(low=tuple(low), high=tuple(high))
 
 
-def _out_of_view(observation: Observation, edge: Array) -> str | None:
-    """Where the camera sees the garment's edge, it also sees table just beyond."""
-    ring = shapely.Polygon(edge).convex_hull.buffer(_BEYOND_EDGE).exterior
-    around = shapely.get_coordinates(ring.interpolate(np.arange(0, ring.length, _RIM_PITCH)))
-    stride = max(len(observation.dense) // _TREE_POINTS, 2)
-    tree = KDTree(observation.dense[::stride, :2], balanced_tree=False)
-    unseen = np.isinf(tree.query(around, distance_upper_bound=_SEEN_WITHIN)[0])
-    if unseen.sum() * _RIM_PITCH < _LONGEST_UNSEEN:
-        return None
-    x, y = around[unseen][unseen.sum() // 2]
-    return f"it runs out of the camera's view near ({x:.2f}, {y:.2f}); move it, or the camera"
+def _unseen(places: dict[Cause, Array], *causes: Cause) -> str | None:
+    for cause in causes:
+        if cause in places:
+            return _UNSEEN[cause].format("({:.2f}, {:.2f})".format(*places[cause]))
+    return None
 
 
 def _out_of_area(edge: Array) -> str | None:
@@ -79,33 +80,25 @@ def _not_flat(found: Recognition) -> str | None:
     return None if is_flat_enough(found) else f"it is {found.state}; lay it out flat"
 
 
-def _box_sides(found: Recognition) -> Array | None:
-    """Of a rectangle that fills its least box. The net knows only those of the usual sizes."""
-    outline = shapely.Polygon(found.outline.points)
-    return box_sides(outline, _RECTANGULAR) if found.family == "rectangle" else None
-
-
-def _are_shorts(found: Recognition) -> bool:
-    """With next to no gap between their legs, the net takes them for a flat rectangle."""
-    outline = shapely.Polygon(found.outline.points)
-    taken = (found.family, found.state) == ("rectangle", "flat") and found.fit >= LEAST_FIT
-    return taken and box_sides(outline, _FLARED) is None
-
-
 def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
-    if found.fit >= LEAST_FIT or _box_sides(found) is not None:
+    if found.fit >= LEAST_FIT:
         return None
     other = recognise(observation)
-    if found.family == "pants" and _are_shorts(other):
-        return None
     if other.family != found.family and other.fit >= LEAST_FIT:
         return f"its outline is that of {_NAMES[other.family]}; {_CHECKS}"
     return f"its outline is not that of {_NAMES[found.family]}; lay it flat, {_CHECKS}"
 
 
+def _known_sizes(found: Recognition, sizes: Mapping[str, SizeRange]) -> SizeRange:
+    """A top's width depends on how its sleeves lie, and the policy is told only its family."""
+    if found.family != "top":
+        return sizes[found.category]
+    tops = (name for name, category in CATEGORIES.items() if category.family == "top")
+    return reduce(or_, (sizes[name] for name in tops if name in sizes))
+
+
 def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
-    sides = _box_sides(found)
-    size = found.outline.size if sides is None else sides
+    size = found.outline.size
     large, small = (
         size > np.add(sizes.high, _SIZE_SLACK),
         size < np.subtract(sizes.low, _SIZE_SLACK),
@@ -119,18 +112,20 @@ def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
     )
 
 
-def require_foldable(observation: Observation, found: Recognition, sizes: SizeRange) -> None:
+def require_foldable(
+    observation: Observation, found: Recognition, sizes: Mapping[str, SizeRange]
+) -> None:
     """Raise `UNFAMILIAR_GARMENT` with the first reason, since it may be the cause of the others."""
     edge = found.on_table(found.outline.points)
-    reason = (
-        _out_of_area(edge)
-        # A heap hides the table behind it, and a garment that is partly out of view seems folded.
-        or (found.state == "crumpled" and _not_flat(found))
-        or _out_of_view(observation, edge)
-        or _not_flat(found)
-        or _wrong_outline(observation, found)
-        or _wrong_size(found, sizes)
-    )
+    unseen = unseen_edges(observation, edge)
+    shape = _not_flat(found) or _wrong_outline(observation, found)
+    size = _wrong_size(found, _known_sizes(found, sizes))
+    if shape or size:
+        # A garment that is seen in part seems folded or small. But a heap hides the table itself.
+        hidden = found.state != "crumpled" and _unseen(unseen, *_UNSEEN)
+        reason = hidden or shape or size
+    else:
+        reason = _out_of_area(edge) or _unseen(unseen, "out of view")
     if reason:
         message = f"cannot fold this as a {found.category}: {reason}"
         raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, message.replace("a pants", "pants"))

@@ -15,7 +15,7 @@ from foldback_garments.categories import CATEGORIES
 from foldback_garments.outline import box_centre
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.silhouette import Silhouette
-from foldback_garments.recognition.visibility import unseen_edge
+from foldback_garments.recognition.visibility import unseen_edges
 from foldback_policy.network.admission import is_flat_enough
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
 from foldback_policy.preparation.aside_check import require_aside
@@ -29,14 +29,18 @@ from foldback_policy.preparation.dragging import (
 from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.motions import Carry, first_safe
 from foldback_policy.preparation.poses import Pose
-from foldback_policy.preparation.spread import is_nearly_spread, is_spread, is_too_narrow
+from foldback_policy.preparation.spread import (
+    is_a_scrap,
+    is_nearly_spread,
+    is_spread,
+    is_too_narrow,
+)
 from foldback_policy.preparation.towing import tows
 
-_LEAST_RELIEF, _HIDING_RELIEF = 0.009, 0.015
-"""A garment that stands lower than the first is not flattened, whatever the net takes it for. One
-that stands higher than the second hides table behind it."""
-_LEAST_AREA, _THICKEST = 0.065, 0.005
-"""Of the smallest napkin, nearly, and of one layer."""
+_HIDING_RELIEF = 0.015
+"""A garment that stands higher than this hides table behind it, in metres."""
+_THICKEST = 0.005
+"""Of one layer, in metres."""
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
 _NEAR_ASIDE, _ASIDE_TRIES = 0.08, 4
@@ -144,8 +148,9 @@ class _Situation:
 
     def _is_cut_off(self) -> bool:
         """A flat garment that runs out of view seems folded."""
-        low = self._seen.relief < _HIDING_RELIEF
-        return low and unseen_edge(self._view, self._seen.edge) is not None
+        if self._seen.relief >= _HIDING_RELIEF:
+            return False
+        return bool(unseen_edges(self._view, self._seen.edge).keys() - {"no depth"})
 
     def _needs_flattening(self) -> bool:
         shrunk = self._seen.shape.area < _FOLDED_SHARE * max(
@@ -154,8 +159,9 @@ class _Situation:
         if shrunk or (self._done and self._done[-1].kind == "flatten"):
             return not is_spread(self._seen, self._found, self._done)
         found = self._found
-        low = self._seen.relief < _LEAST_RELIEF and self._seen.shape.area > _LEAST_AREA
-        flat = found.state == "flat" or low
+        if is_a_scrap(self._seen, found):
+            return False
+        flat = found.state == "flat"
         flat |= is_flat_enough(found) and is_nearly_spread(self._seen, found)
         stacked = is_too_narrow(found) and np.median(self._seen.points[:, 2]) > _THICKEST
         return bool(stacked or not flat) and not self._is_cut_off()

@@ -22,6 +22,10 @@ _PATIENCE, _EASED_RELIEF, _EASED_SHARE, _NEAR_SYMMETRY = 2, 0.022, 0.91, 0.84
 """After so many moves that left its area as it is, what remains are creases that have set."""
 _RIM_POINTS, _RIM_INSET, _RIM_QUANTILE, _TUCK_HEIGHT, _UNTUCKINGS = 19, 0.018, 0.3, 0.0038, 2
 _SAME_AREA, _NARROWEST, _BOXY = 0.04, 0.255, 0.86
+_NARROWEST_HALF = 0.135
+"""Of the smallest napkin, nearly, in metres."""
+_THINNEST_STACK = 0.008
+"""The height of the three or more layers that any garment makes at under that width, in metres."""
 
 
 def pair_of(found: Recognition, name: str) -> Array:
@@ -38,6 +42,12 @@ def lopsidedness(found: Recognition) -> float:
 def is_too_narrow(found: Recognition) -> bool:
     """For any garment. A napkin that is folded exactly in half looks like a towel."""
     return bool(found.outline.size.min() < _NARROWEST)
+
+
+def is_a_scrap(seen: Silhouette, found: Recognition) -> bool:
+    """Whether it is too narrow and too thin to be any garment, however that were folded."""
+    narrow = found.outline.size.min() < _NARROWEST_HALF
+    return bool(narrow and np.median(seen.points[:, 2]) < _THINNEST_STACK)
 
 
 def _symmetry(found: Recognition) -> float:

@@ -10,6 +10,7 @@ from foldback_garments.categories import CATEGORIES, LANDMARKS
 from foldback_garments.outline import Outline, anticlockwise, box_centre, sides_swapped, turned
 from foldback_garments.recognition import Recognition
 from foldback_policy.network.frame import NOMINAL_SIZE, TABLE_MIDDLE, GarmentFrame
+from foldback_policy.network.staged.close_sleeves import with_close_sleeves_as_caps
 
 FAMILIES = ("top", "pants", "rectangle", "other")
 LANDMARK_ROOM = 12
@@ -41,7 +42,8 @@ class LandmarkFrame(GarmentFrame):
 
     @classmethod
     def recognised(cls, found: Recognition, table: Array) -> "LandmarkFrame":
-        frame = cls.of(found.family, found.yaw, np.array([*found.landmarks.values()])[:, :2], table)
+        landmarks = np.array([*with_close_sleeves_as_caps(found.outline).landmarks.values()])
+        frame = cls.of(found.family, found.yaw, found.on_table(landmarks), table)
         edge = shapely.Polygon(found.on_table(found.outline.points)).simplify(_EDGE_TOLERANCE)
         edge = turned(shapely.get_coordinates(edge)[:-1] - frame.centre, -frame.yaw)
         return replace(frame, edge=frame.landmarks if found.family == "rectangle" else edge)

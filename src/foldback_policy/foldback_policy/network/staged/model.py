@@ -54,7 +54,7 @@ class StagePolicy(nn.Module):
             familiar.require(ShapeDescriptor.of(observation, box), garment)
             return LandmarkFrame.of_box(box)
         found = recognise(observation, garment)
-        require_foldable(observation, found, self.info.sizes[garment])
+        require_foldable(observation, found, self.info.sizes)
         return LandmarkFrame.recognised(found, observation.table)
 
     def conditioned(
