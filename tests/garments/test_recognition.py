@@ -11,6 +11,8 @@ from foldback_garments.cuts import draw_outline
 from foldback_garments.outline import turned
 from foldback_garments.outline_file import read_outline, write_outline
 from foldback_garments.recognition import recognise, recognise_points
+from foldback_garments.recognition.network import CHANNELS, MIRRORED
+from foldback_garments.recognition.votes import Votes, voted_landmarks
 
 CENTRE = np.array([0.7, 0.05])
 SIZES = {
@@ -154,3 +156,13 @@ def test_points_that_are_no_garment_are_refused(points, code):
     with pytest.raises(FoldBackError) as caught:
         recognise_points(points)
     assert caught.value.code == code
+
+
+def test_a_landmark_that_is_voted_to_the_far_corner_goes_to_its_next_best_place():
+    outline = _drawn("pants")
+    truth = np.array([*outline.landmarks.values()])
+    votes = np.zeros((2, len(MIRRORED)), complex)
+    votes[:, CHANNELS["pants"]] = truth @ [1, 1j]
+    votes[0, CHANNELS["pants"][0]] = outline.landmarks["cuff_outer_right"] @ [1, 1j]
+    result = Votes(votes, np.ones(votes.shape) * [[0.7], [0.3]], np.zeros(6), np.zeros(3), 1.0)
+    assert voted_landmarks(result, "pants", outline.points) == pytest.approx(truth)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from foldback_core.types import Array
-from foldback_garments.categories import Family
+from foldback_garments.categories import LANDMARKS, Family
 from foldback_garments.recognition.corners import tightest_box
 from foldback_garments.recognition.network import CHANNELS, MIRRORED, STRIDE, LandmarkNet
 from foldback_garments.recognition.top_view import EdgeFeatures
@@ -14,6 +14,13 @@ from foldback_garments.recognition.top_view import EdgeFeatures
 _AGREEMENT = 0.025
 """Votes within about this of each other are for the same place."""
 _CANDIDATES = 32
+_SIDES = {"left": -1, "right": 1}
+_ENDS = {"hem": -1, "shoulder": 1, "neck": 1, "waist": -1, "cuff_outer": 1, "cuff_inner": 1}
+"""On which side of a garment's middle a landmark lies, along x and along y of its flat frame."""
+_OVER_THE_MIDDLE = 0.05
+"""How far it may stray to the other side, in metres."""
+_MISPLACED = 0.01
+"""What is left of the weight of a vote that lies farther than that."""
 
 
 class Votes(NamedTuple):
@@ -62,8 +69,25 @@ def voted_landmarks(result: Votes, family: Family, edge: Array) -> Array:
         # The corners share their votes, which are dealt out by the box around the edge.
         nearest = np.abs(votes - tightest_box(edge) @ [1, 1j]).argmin(axis=1)
         weights = weights * (nearest[:, None] == np.arange(4))
+    else:
+        weights = weights * np.where(_misplaced(votes, weights, family, edge), _MISPLACED, 1)
     places = np.array([_mode(*column) for column in zip(votes.T, weights.T + 1e-30, strict=True)])
     return np.column_stack([places.real, places.imag])
+
+
+def _misplaced(votes: Array, weights: Array, family: Family, edge: Array) -> Array:
+    """(V, L) which votes are on the wrong side or end, as all the votes together turn the garment.
+
+    Where an outline is nearly a box, one landmark alone may be voted to the opposite corner.
+    """
+    parts = (name.rpartition("_") for name in LANDMARKS[family])
+    sides, ends = np.transpose(
+        [(_SIDES.get(side, 0), _ENDS.get(part, 0)) for part, _, side in parts]
+    )
+    places = votes - edge.mean(axis=0) @ [1, 1j]
+    turn = np.angle(np.vdot(sides + 1j * ends, (places * weights).sum(axis=0)))
+    flat = places * np.exp(-1j * turn)
+    return np.minimum(sides * flat.real, ends * flat.imag) < -_OVER_THE_MIDDLE
 
 
 def _mode(votes: Array, weights: Array) -> complex:
