@@ -12,12 +12,12 @@ from numba import njit
 from foldback_core.robot.body import Body
 from foldback_core.types import Array, Points
 
-_PATCH = 0.025
+_PATCH = 0.015
 """The side of a patch, m."""
 _PATCH_SPREAD = 0.002
 """How far a patch is expected to be from the model, m."""
-_SWELLING_SPREAD = 0.002
-"""And a whole link's sides, m."""
+_SWELLING_SPREAD = 0.001
+"""And a whole link, m. Blurred depth looks like a thinner link, so more freedom shifts the fit."""
 _FACING = 0.25, 0.55
 """Cosines to the line of sight between which a surface comes to count. Edges have flying pixels."""
 _REWEIGHTINGS = 2
