@@ -27,8 +27,10 @@ def test_a_hand_that_is_off_its_model_is_seen_there(seen, sideways):
 
 def test_the_cameras_range_is_only_half_believed(seen):
     view, cell = seen
-    found = hand_offsets(moved(view, (0.006, 0)), cell) - hand_offsets(view, cell)
-    assert found[:, 0] == pytest.approx([0.003] * 2, abs=0.0012)
+    sight = view.state.hands[0, :3] - view.viewpoint
+    shift = 0.006 * sight / np.linalg.norm(sight)
+    found = hand_offsets(replace(view, robot=view.robot + shift), cell) - hand_offsets(view, cell)
+    assert found[0] == pytest.approx(shift[:2] / 2, abs=0.0008)
 
 
 def test_a_hand_that_is_out_of_view_or_of_another_shape_has_no_offset(seen):
