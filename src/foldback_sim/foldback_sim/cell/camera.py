@@ -1,5 +1,7 @@
 """A stereo camera's view of the cell: noisy, and a little miscalibrated."""
 
+from typing import get_args
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -11,7 +13,7 @@ from foldback_sim.cell.parts import Kind, Part, joined
 from foldback_sim.cell.render import View, look, pinhole_rays
 from foldback_sim.cell.sensor import DepthSensor, measure_colors
 from foldback_sim.cell.shadows import Shadows
-from foldback_sim.scene import Scene
+from foldback_sim.scene import DepthKind, Scene
 
 FRAME_SECONDS = 1 / 15
 WIDTH = 640
@@ -76,7 +78,8 @@ class StereoCamera:
         self._conditions = Conditions(self._directions, light, calibrating)
         self._shadows = Shadows(light)
         rng = scene.random("depth")
-        self.sensor = DepthSensor(scene.depth or "sharp", self._directions, rng)
+        drawn = get_args(DepthKind)[rng.integers(len(get_args(DepthKind)))]
+        self.sensor = DepthSensor(scene.depth or drawn, self._directions, rng)
 
     def latency(self) -> float:
         return FRAME_SECONDS * float(self._rng.integers(2, 4))

@@ -45,7 +45,7 @@ class Room:
 
     @classmethod
     def drawn(cls, scene: Scene, robot: RobotModel) -> "Room":
-        meshes = Path(scene.arm_meshes) if scene.arm_meshes else robot.settings.urdf
+        meshes = Path(scene.arm_meshes) if scene.arm_meshes else None
         rng = scene.random("floor's colour")
         floor = np.clip(rng.uniform(0.15, 0.7) + rng.uniform(-0.1, 0.1, 3), 0, 1)
         arms = draw_arm_shapes(robot, scene.random("hands"), meshes)

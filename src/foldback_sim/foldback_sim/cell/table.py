@@ -10,7 +10,7 @@ from foldback_sim.cell.noise import blotches
 from foldback_sim.cell.photos import photos_in, surface_in
 from foldback_sim.scene import Scene
 
-SURFACES = ("plain",)
+SURFACES = ("plain", "wood", "carpet", "mat")
 _TEXEL = 0.003
 _LEAST = np.array([[0.10, -0.95], [1.12, 0.67]])
 _GREATEST = np.array([[0.23, -0.67], [1.45, 0.95]])
@@ -23,7 +23,7 @@ _PLANK_WIDTH = (0.06, 0.25)
 _MAT_INSET = (0.0, 0.2)
 """From each of the table's edges, m."""
 _MAT_SQUARE = (0.03, 0.1)
-_GLOSSY_SHARE = 0.0
+_GLOSSY_SHARE = 0.3
 """Of the tables that are not carpeted, those that mirror a lamp."""
 
 
