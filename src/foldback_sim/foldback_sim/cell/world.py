@@ -12,7 +12,6 @@ from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.robot.baxter import HOME_ASIDE
 from foldback_core.robot.settings import DEFAULT_ROBOT
-from foldback_core.settings import Box
 from foldback_core.types import ARM_NAMES, ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
 from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
@@ -30,8 +29,6 @@ __all__ = ["GRIP_SECONDS", "World"]
 _FLOOR_ERROR = 0.001
 """The standard deviation of a calibration's measure of where a fingertip meets the table."""
 _ASIDE = (0.68, 0.52)
-_CEILING = 0.80
-"""Of Baxter's workspace in `base`, where no camera hangs over the table."""
 _TICK = 0.02
 _KEPT_FRAMES = 4500
 _KEPT_LAYOUTS = 200
@@ -41,14 +38,7 @@ def _uncalibrated(scene: Scene) -> Cell:
     if scene.camera == "overhead" and scene.robot == DEFAULT_ROBOT:
         homes = {side: {"home": home} for side, home in zip(ARM_NAMES, HOME_ASIDE, strict=True)}
         return Cell.parse({"robot": {"name": DEFAULT_ROBOT, **homes}})
-    cell = cell_of_robot(scene.robot)
-    if scene.robot != DEFAULT_ROBOT:
-        return cell
-    box = cell.limits.workspace
-    workspace = Box(low=box.low, high=(*box.high[:2], _CEILING))
-    return cell.model_copy(
-        update={"limits": cell.limits.model_copy(update={"workspace": workspace})}
-    )
+    return cell_of_robot(scene.robot)
 
 
 class World:
