@@ -1,25 +1,42 @@
-"""Train the network that finds the garment, and put it in the source tree.
+"""Make the shipped segmenter from nothing, and put it in the source tree.
 
-    .venv/bin/python scripts/train_segmentation.py [--work out/segmentation]
+    .venv/bin/python scripts/train_segmentation.py CLOTHING [--leave-out DIR] [--work DIR]
 
-Run it again after a kill: training resumes where it last saved.
+CLOTHING is a clone of alexeygrigorev/clothing-dataset. Run it again after a kill: it keeps what is
+finished. WORK/photos/training is the folder of photographs that `train_models.py` takes.
 """
 
 import shutil
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from foldback_camera.segmentation.network import SHIPPED
+from foldback_camera.segmentation.network import SHIPPED, SegmenterInfo
 from foldback_learn.training import Schedule
-from foldback_tools.training.segmentation.procedure import draw_examples, train_segmentation
+from foldback_tools.training.segmentation.photographs import label_photographs
+from foldback_tools.training.segmentation.procedure import draw_frames, train_segmenter
 
-VIEWS = 5000
-SCHEDULE = Schedule(steps=12_000, batch=8, learning_rate=6e-3, muon=True)
+Folder = Annotated[Path, typer.Argument(exists=True, file_okay=False)]
+LeftOut = Annotated[Path | None, typer.Option(help="Photographs that are kept for measuring.")]
 
 
-def main(work: Path = Path("out/segmentation")) -> None:
-    shutil.copyfile(train_segmentation(draw_examples(range(VIEWS)), SCHEDULE, work), SHIPPED)
+def main(
+    clothing: Folder,
+    leave_out: LeftOut = None,
+    work: Path = Path("out/segmentation"),
+    episodes: int = 520,
+    steps: int = 24_000,
+    batch: int = 96,
+    workers: int | None = None,
+) -> None:
+    left_out = {path.stem for path in leave_out.glob("*.jpg")} if leave_out else set()
+    label_photographs(clothing, work / "photos", left_out)
+    draw_frames(work / "photos" / "training", work / "frames", episodes, workers)
+    schedule = Schedule(steps=steps, batch=batch, learning_rate=4e-3, weight_decay=0.05)
+    train_segmenter(work / "frames", schedule, work)
+    for path in work.glob(f"{Path(SegmenterInfo.FILE).stem}.[js]*"):
+        shutil.copy(path, SHIPPED)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ SRC = Path(__file__).parents[1] / "src"
 MAY_IMPORT = {
     "foldback_core": set(),
     "foldback_learn": {"foldback_core"},
-    "foldback_camera": {"foldback_core"},
+    "foldback_camera": {"foldback_core", "foldback_learn"},
     "foldback_executor": {"foldback_core"},
     "foldback_garments": {"foldback_core", "foldback_learn"},
     "foldback_sim": {"foldback_core", "foldback_garments"},

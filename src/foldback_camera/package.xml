@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>foldback_core</exec_depend>
+  <exec_depend>foldback_learn</exec_depend>
   <exec_depend>foldback_msgs</exec_depend>
   <exec_depend>foldback_ros</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>

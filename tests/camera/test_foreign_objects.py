@@ -36,7 +36,7 @@ CLOTH = {
 @pytest.mark.parametrize("thing", THINGS)
 def test_a_thing_on_the_garment_is_refused_with_its_place(thing):
     with pytest.raises(FoldBackError) as refusal:
-        look(table(BLUE_TOWEL, THINGS[thing])).require_no_foreign_object()
+        look(table(BLUE_TOWEL, THINGS[thing])).require_clear_garment()
     assert refusal.value.code == ErrorCode.FOREIGN_OBJECT
     place = [float(number) for number in re.findall(r"-?\d\.\d\d", refusal.value.message)]
     assert place == pytest.approx([0.62, 0.1], abs=0.04)

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 import shapely
 
-from foldback_camera.ingest import ingest, to_base
-from foldback_camera.segmentation import segment
+from foldback_camera.cropping import to_base
+from foldback_camera.ingest import ingest
 from foldback_core.cell import TABLE_Z
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
+from support.lit_tables import garment_in
 from support.simulated_views import Bench
 
 
@@ -58,9 +59,9 @@ def test_glare_on_a_wooden_table_is_not_cloth(color):
     glare = 0.5 * np.exp(-(x**2 + (y - 0.1) ** 2) / 0.25**2)
     cloth = (np.abs(x + 0.3 * y) < 0.08) & (np.abs(y) < 0.3)
     colors = np.where(cloth[:, None], color, (glare + planks)[:, None] + (0.42, 0.38, 0.33))
-    points = np.column_stack([x, y, rng.normal(0, 0.002, len(x))])
+    points = np.column_stack([x + 0.7, y, rng.normal(TABLE_Z, 0.002, len(x))])
     cloud = Cloud(points, (255 * colors.clip(0, 1)).astype(np.uint8), "base", 0.0)
-    assert (segment(cloud, IngestSettings())[0] != cloth).sum() < 0.02 * cloth.sum()
+    assert (garment_in(cloud) != cloth).sum() < 0.02 * cloth.sum()
 
 
 def test_a_bare_table_has_no_garment():

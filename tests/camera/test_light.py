@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from foldback_camera.segmentation import segment
 from foldback_core.cell import TABLE_Z
-from foldback_core.settings import IngestSettings
-from support.lit_tables import BLACK, BLUE, GREY, TOWEL, X, Y, box, look, table
+from support.lit_tables import BLACK, BLUE, GREY, TOWEL, X, Y, box, garment_in, look, table
 
 BLUE_TOWEL = TOWEL, BLUE, 0.003
 WAVES = 0.01 * np.sin(9 * X + 7 * Y)
@@ -18,7 +16,7 @@ def shadow(where):
 
 
 def iou(cloud, empty_table=None):
-    found, _ = segment(cloud, IngestSettings(), empty_table)
+    found = garment_in(cloud, empty_table)
     return (found & TOWEL).sum() / (found | TOWEL).sum()
 
 
@@ -94,13 +92,13 @@ def test_a_small_cloth_or_a_sparse_cloud_gains_no_table(side, every):
     square = box(0.7, 0, side, side)
     cloud = table((square, BLUE, 0.002))
     cloud = replace(cloud, points=cloud.points[::every], colors=cloud.colors[::every])
-    found, _ = segment(cloud, IngestSettings())
+    found = garment_in(cloud)
     assert (found != square[::every]).sum() < 0.05 * square[::every].sum()
 
 
 def test_cloth_may_cover_most_of_the_table():
     large = box(0.7, 0, 0.8, 1.0)
-    assert np.mean(segment(table((large, BLACK, 0.002)), IngestSettings())[0] == large) > 0.995
+    assert np.mean(garment_in(table((large, BLACK, 0.002))) == large) > 0.995
 
 
 def test_waves_in_depth_are_taken_out_of_the_table():

@@ -42,5 +42,5 @@ def test_shadows_exposure_and_waves_fill_their_ranges_and_keep_to_them(world):
 
 
 def test_the_garment_is_found_in_that_light():
-    figures = mask_figures(3, "wide")
+    figures = mask_figures(3, Scene())
     assert figures["median_iou"] > 0.97 and figures["false_refusals"] == 0

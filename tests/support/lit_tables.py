@@ -3,6 +3,8 @@
 import numpy as np
 
 from foldback_camera.ingest import ingest
+from foldback_camera.perception import perceive
+from foldback_camera.segmentation.network import CLOTH
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
@@ -31,6 +33,15 @@ def table(*layers, light=1.0, lift=0.0):
     colors = colors * light + rng.normal(0, 0.012, colors.shape)
     points = np.column_stack([X, Y, z]).astype(np.float32)
     return Cloud(points, (255 * colors.clip(0, 1)).astype(np.uint8), "base")
+
+
+def garment_in(cloud, empty_table=None):
+    """Which of the cloud's points are taken for the garment. All must be in the crop."""
+    state = RobotState(0.0, HOME, hands_at(HOME, np.zeros(2)))
+    seen = perceive(cloud, Cell(), IngestSettings(), state, empty_table)
+    assert len(seen.view.points) == len(cloud.points)
+    on_garment = seen.cloth_cells.take(seen.labels.sources) == seen.garment
+    return on_garment & (seen.labels.points == CLOTH)
 
 
 def look(cloud, empty_table=None):

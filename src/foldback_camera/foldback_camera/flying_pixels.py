@@ -12,7 +12,7 @@ _GAP = 0.02
 
 
 @njit(cache=True, inline="always")
-def _is_between(before: float, here: float, after: float, gap: float) -> bool:
+def _is_between(before: float, here: float, after: float, gap: np.floating) -> bool:
     return (min(before, after) < here - gap) & (here + gap < max(before, after))
 
 

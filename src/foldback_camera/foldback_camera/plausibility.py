@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from foldback_camera.segmentation.features import rim_of
-from foldback_core.types import POSITION, Observation
+from foldback_core.types import POSITION, Array, Observation
 
 _PITCH = 0.02
+_RIM_CELLS = 3
 _MOST_OF_THE_VIEW, _MOST_OF_THE_RIM = 0.75, 0.15
 _LIFTED = 0.05
 """From this height of the fingertips on, held cloth stands clear of what lies beneath, m."""
 _HANGING_RADIUS, _HANGING_LENGTH, _LEAST_HANGING = 0.04, 0.035, 5
 """Held cloth shows so many points beside the fingertips, or this far below them."""
+
+
+def _rim_of(seen: Array) -> Array:
+    """The outermost seen cells of each row and column."""
+    rim = np.zeros_like(seen)
+    for axis in (0, 1):
+        counts = seen.cumsum(axis)
+        rim |= (counts <= _RIM_CELLS) | (counts > counts.take([-1], axis) - _RIM_CELLS)
+    return rim & seen
 
 
 def fills_the_view(view: Observation) -> bool:
@@ -22,7 +31,7 @@ def fills_the_view(view: Observation) -> bool:
         for points in (view.dense, view.garment_points)
     )
     return bool(
-        garment[seen].mean() > _MOST_OF_THE_VIEW or garment[rim_of(seen)].mean() > _MOST_OF_THE_RIM
+        garment[seen].mean() > _MOST_OF_THE_VIEW or garment[_rim_of(seen)].mean() > _MOST_OF_THE_RIM
     )
 
 

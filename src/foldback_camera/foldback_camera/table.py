@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Array, Points
@@ -31,9 +30,9 @@ def _spread(residuals: Array) -> float:
     return _SIGMAS_PER_MEDIAN * quantile(np.abs(residuals))
 
 
-def plane_through(design: Array, values: Array, among: Array) -> Array:
-    """(3,) the least-squares fit of (N,) values to (3, N) x, y and 1, over the masked ones."""
-    weighted = design * among
+def plane_through(design: Array, values: Array, weights: Array) -> Array:
+    """(3,) the weighted least-squares fit of (N,) values to (3, N) x, y and 1."""
+    weighted = design * weights
     return np.linalg.solve(weighted @ design.T + _RIDGE, weighted @ values)
 
 
@@ -55,26 +54,14 @@ def tilt_degrees(table: Array) -> float:
     return float(np.degrees(np.arctan(np.hypot(*table[:2]))))
 
 
-def fit_table(points: Points, among: Array | None = None) -> Array:
-    """(3,) the plane z = table @ (x, y, 1) in which most of the points, or of `among`, lie."""
-    sample = _thinned(points) if among is None else points.take(_thinned(among), axis=0)
+def fit_table(points: Points, among: Array) -> Array:
+    """(3,) the plane z = table @ (x, y, 1) in which most of the points with these indices lie."""
+    sample = points.take(_thinned(among), axis=0)
     table = _robust_fit(sample)
     if np.hypot(*table[:2]) > _MAX_SLOPE:
         raise FoldBackError(
             ErrorCode.EMPTY_CLOUD,
-            f"found no level table in {len(points)} points: their main plane is tilted by "
+            f"found no level table in {len(among)} points: their main plane is tilted by "
             f"{tilt_degrees(table):.0f} degrees; check the cloud's frame and calibration",
         )
     return table
-
-
-@njit(cache=True)
-def heights_above(table: Array, points: Points) -> Array:
-    heights, xyz, (a, b, c) = np.empty(len(points)), points.ravel(), table
-    for i in range(len(points)):
-        heights[i] = xyz[3 * i + 2] - (a * xyz[3 * i] + b * xyz[3 * i + 1] + c)
-    return heights
-
-
-def height_noise(heights: Array) -> float:
-    return _spread(_thinned(heights))

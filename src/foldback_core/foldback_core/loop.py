@@ -58,7 +58,7 @@ def _fold(
 ) -> str:
     method, progress = run.task.method, run.progress
     resume = _resumable(run, resume)
-    run.observe().require_no_foreign_object()
+    run.observe().require_clear_garment()
     spoiled = ""
     for restarts_left in range(method.restarts, -1, -1):
         with _still_untidy(spoiled):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.progress import Progress
+from foldback_core.remedies.tracking import Tracker
 from foldback_core.remedies.views import steadiest
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Planner
@@ -37,7 +38,7 @@ class Run:
             _require_some_category(planner, task)
         self._ingest = IngestSettings() if task.garment == AUTO else planner.ingest_settings(task)
         self._view: Observation | None = None
-        self._refined_at = 0
+        self._refined_at, self._tracker = 0, Tracker()
         self.arrive(executor.begin())
 
     def name_garment(self, garment: str) -> None:
@@ -72,18 +73,21 @@ class Run:
     def observe(self) -> Observation:
         """A view of the cell since the arms last moved."""
         if self._view is None:
-            self._view = self._shown(self._camera.observe(self._ingest, self.state))
+            self._view = self._shown(self._look(self.state))
         return self._view
 
     def observe_steadily(self) -> Observation:
         """The best of a few such views, for a decision that rests on the garment's outline."""
         if not self._steady:
             later = range(self.task.method.looks - 1)
-            others = (self._camera.observe(self._ingest, self.executor.state()) for _ in later)
+            others = (self._look(self.executor.state()) for _ in later)
             if (best := steadiest(self.observe(), others)) is not self._view:
                 self._view = self._shown(best)
             self._steady = True
         return self.observe()
+
+    def _look(self, state: RobotState) -> Observation:
+        return self._tracker.follow(self._camera.observe(self._ingest, state))
 
     def _shown(self, view: Observation) -> Observation:
         self.progress.emit("observed", f"saw {view.garment.sum()} garment points", observation=view)

@@ -50,10 +50,10 @@ class IngestSettings(Settings):
         0.014, ge=0, le=0.1, description="Points this near the arms are the robot's, m"
     )
     color_contrast: float = Field(
-        0.10, gt=0, le=1, description="Least colour distance that counts as an edge, 0..1"
+        0.10, gt=0, le=1, description="A recorded mark may change colour by half of this, 0..1"
     )
     height_contrast: float = Field(
-        0.010, gt=0, le=0.1, description="Least height at which a point is garment regardless, m"
+        0.010, gt=0, le=0.1, description="A recorded mark may rise by twice this, m"
     )
     close_up: int = Field(
         0, ge=0, le=1024, description="Pixels across an image of the garment; 0 for none"

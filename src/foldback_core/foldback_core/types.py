@@ -60,6 +60,11 @@ class Cloud:
     stamp: float = 0.0
 
 
+def place_among(points: Points) -> Array:
+    """(2,) the x and y of a middling one. Of several things, it is on one and not between them."""
+    return points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin(), :2]
+
+
 @dataclass(frozen=True, eq=False)
 class Observation:
     """What ingest makes of one cloud, with the state of the robot that it shows."""
@@ -75,7 +80,7 @@ class Observation:
     dense: Points
     """Every point of the crop that is not the robot."""
     robot: Points
-    """Every point of the crop that is the robot."""
+    """Every point that is the robot, or that is seen just past it."""
     viewpoint: Array
     """(3,) where the camera is."""
     image: Array | None = None
@@ -87,6 +92,13 @@ class Observation:
     """
     foreign: Array | None = None
     """(N,) which of the garment's `points` show a thing that lies on it. None if none do."""
+    pieces: Array | None = None
+    """(N,) the number from 1 of the piece of cloth that each of `points` is, or 0. None if the
+    garment is the only piece."""
+    obstacles: Points = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    """Every point on or over the table that is neither cloth nor the robot."""
+    no_depth: Points = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    """Places on the table, in a large patch that gives no depth and may hide the garment."""
 
     @property
     def garment_points(self) -> Points:
@@ -95,12 +107,18 @@ class Observation:
     def table_height(self, x: float, y: float) -> float:
         return float(self.table @ (x, y, 1.0))
 
-    def require_no_foreign_object(self) -> None:
-        """Raise `FOREIGN_OBJECT`, with its place, if something lies on the garment."""
+    def require_clear_garment(self) -> None:
+        """Raise, with the place, if the garment gives no depth or something lies on it."""
+        if len(self.no_depth):
+            x, y = place_among(self.no_depth)
+            deep, wide = np.ptp(self.no_depth[:, :2], axis=0)
+            raise FoldBackError(
+                ErrorCode.VIEW_BLOCKED if self.garment.any() else ErrorCode.NO_GARMENT,
+                f"depth is missing over {deep:.2f} by {wide:.2f} m around ({x:.2f}, {y:.2f}); "
+                "if cloth lies there, it is too dark or too shiny for the camera",
+            )
         if self.foreign is not None and self.foreign.any():
-            points = self.points[self.foreign]
-            # Of several things, this names one, and not the cloth between them.
-            x, y, _ = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+            x, y = place_among(self.points[self.foreign])
             raise FoldBackError(
                 ErrorCode.FOREIGN_OBJECT,
                 f"a foreign object lies on the garment at ({x:.2f}, {y:.2f}) m; take it off",

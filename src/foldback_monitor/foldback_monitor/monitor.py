@@ -9,7 +9,6 @@ from foldback_core.types import Observation, Verdict
 from foldback_learn.model_files import best_device, load_weights, reading_model
 from foldback_monitor.classifier import GraspClassifier, MonitorInfo
 from foldback_monitor.crops import as_input, crop, in_gripper_frame, require_view
-from foldback_monitor.overhead import shows_cloth_from_above
 
 SHIPPED = Path(__file__).with_name("model")
 
@@ -42,6 +41,4 @@ class GraspMonitor:
             pair.append(as_input(in_gripper_frame(crops[-1], pose), self._info.points, rng))
         logit = self._classifier(torch.tensor(np.array([pair]), device=best_device()))
         probability = float(logit.sigmoid())
-        if probability < self._info.threshold and shows_cloth_from_above(after, arm):
-            probability = self._info.threshold
         return Verdict(arm, probability, probability >= self._info.threshold, crops[0], crops[1])

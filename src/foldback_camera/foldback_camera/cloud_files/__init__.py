@@ -27,7 +27,7 @@ _MOST_CENTIMETRES = 300  # the median range of a cloud of a table, were it in ce
 _BEHIND = 100  # points with a negative z to each with a positive one, in a file that is flipped
 _NO_READING = 1e9
 """Some cameras mark a missing point with a huge number instead of NaN."""
-_READERS = {".pcd": pcd.read, ".ply": ply.read}
+_READERS = {".pcd": pcd.read, ".ply": lambda file: (ply.read(file), 1)}
 
 
 def _points_of(columns: Columns) -> Points:
@@ -59,13 +59,13 @@ def _facing_forward(points: Points) -> Points:
 
 
 def read_cloud(path: Path, frame: CloudFrame = "base") -> Cloud:
-    """The unorganised cloud in a PCD or PLY file, whose points are metres in `frame`."""
+    """The cloud in a PCD or PLY file, whose points are metres in `frame`."""
     if (read := _READERS.get(path.suffix.lower())) is None:
         raise bad_input(f"the cloud file {path} must end in .pcd or .ply")
     data = read_limited(path, MAX_BYTES, "cloud file").removeprefix(codecs.BOM_UTF8)
     try:
         with np.errstate(all="ignore"):
-            columns = read(io.BytesIO(data))
+            columns, rows = read(io.BytesIO(data))
             points = _points_of(columns)
             colors = colors_of(columns, np.isfinite(points[:, 0]))
     except ValueError as error:
@@ -73,4 +73,6 @@ def read_cloud(path: Path, frame: CloudFrame = "base") -> Cloud:
     except FoldBackError as error:
         raise bad_input(f"cannot read the cloud file {path}: {error}") from None
     _check_units(path, points)
-    return Cloud(_facing_forward(points) if frame == "optical" else points, colors, frame)
+    points = _facing_forward(points) if frame == "optical" else points
+    shape = (rows, -1, 3) if rows > 1 else (-1, 3)
+    return Cloud(points.reshape(shape), None if colors is None else colors.reshape(shape), frame)

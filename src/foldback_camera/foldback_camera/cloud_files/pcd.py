@@ -87,8 +87,11 @@ def _compressed(file: io.BytesIO, fields: list[Field], count: int) -> Columns:
 _BODIES = {"ascii": _text, "binary": binary_columns, "binary_compressed": _compressed}
 
 
-def read(file: io.BytesIO) -> Columns:
+def read(file: io.BytesIO) -> tuple[Columns, int]:
+    """The points, and how many rows of an image they are: 1 if they are not organised."""
     header = {key: values for key, *values in header_lines(file, "data", "PCD")}
     if (read_body := _BODIES.get(" ".join(header["data"]))) is None:
         raise ValueError(f"its DATA is none of {', '.join(_BODIES)}")
-    return read_body(file, _fields(header), _count(header))
+    count, rows = _count(header), whole_number(" ".join(header.get("height", ["1"])))
+    organised = 1 < rows < count and count % rows == 0
+    return read_body(file, _fields(header), count), rows if organised else 1

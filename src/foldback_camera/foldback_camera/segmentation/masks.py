@@ -27,28 +27,16 @@ def eroded(values: Array, cells: int = 1) -> Array:
     return _spread(values, np.minimum, cells)
 
 
-def blurred(values: Array) -> Array:
-    """The mean of three by three cells."""
-    return _spread(values, np.add, 1) / 9
+def parts_of(mask: Array) -> Array:
+    """(H, W) a number from 1 for each connected part, and 0 off the mask."""
+    return ndimage.label(mask, np.ones((3, 3)))[0]
 
 
-def opened(mask: Array, cells: int = 1) -> Array:
-    return dilated(eroded(mask, cells), cells)
-
-
-def closed(mask: Array, cells: int = 1) -> Array:
-    return eroded(dilated(mask, cells), cells)
-
-
-def solid(mask: Array) -> Array:
-    """Without specks and thin lines, unless they are so dense that they make a pattern."""
-    return opened(closed(mask)) & dilated(mask)
-
-
-def filled(mask: Array) -> Array:
-    """With its holes."""
-    outside, _ = ndimage.label(np.pad(~mask, 1, constant_values=True))
-    return (outside != outside[0, 0])[1:-1, 1:-1]
+def counts_by(parts: Array, among: Array) -> Array:
+    """For each of the parts from 0 on, how many of its cells are masked. Part 0 counts none."""
+    counts = np.bincount(parts[among], minlength=parts.max() + 1)
+    counts[0] = 0
+    return counts
 
 
 @njit(cache=True)
@@ -74,8 +62,9 @@ def _hand_on(nearest: Array, squares: Array, width: int, step: int) -> None:
 
 
 @njit(cache=True)
-def nearest(mask: Array) -> Array:
-    """(H, W) the flat index of the mask's nearest cell, or of one very nearly as near."""
+def nearest(mask: Array) -> tuple[Array, Array]:
+    """(H, W) the flat index of the mask's nearest cell, or of one very nearly as near, and the
+    square of the distance to it."""
     height, width = mask.shape
     far, size = height + width, (height + 2) * (width + 2)
     places, squares = np.full((size, 2), -far, np.int32), np.full(size, far * far, np.int32)
@@ -86,38 +75,9 @@ def nearest(mask: Array) -> Array:
                 places[here, 0], places[here, 1], squares[here] = i + 1, j + 1, 0
     for step in (1, -1):
         _hand_on(places, squares, width + 2, step)
-    indices = np.empty((height, width), np.int64)
+    indices = np.empty((height, width), np.int32)
     for i in range(height):
         for j in range(width):
             here = (i + 1) * (width + 2) + j + 1
             indices[i, j] = max((places[here, 0] - 1) * width + places[here, 1] - 1, 0)
-    return indices
-
-
-def distances_to(mask: Array) -> Array:
-    """(H, W) in cells."""
-    rows, columns = np.divmod(nearest(mask).astype(np.int32), mask.shape[1])
-    row, column = (np.arange(side, dtype=np.int32) for side in mask.shape)
-    return np.sqrt((rows - row[:, None]) ** 2 + (columns - column) ** 2, dtype=np.float32)
-
-
-def sums_by(labels: Array, values: Array) -> Array:
-    """The sum of the (H, W) values for each label from 0 on."""
-    return np.bincount(labels.ravel(), values.ravel())
-
-
-def window(mask: Array, margin: int) -> tuple[slice, slice]:
-    """The box around a mask that is not empty."""
-    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    return (
-        slice(max(rows[0] - margin, 0), rows[-1] + 1 + margin),
-        slice(max(columns[0] - margin, 0), columns[-1] + 1 + margin),
-    )
-
-
-def closed_by_disc(mask: Array, radius: float) -> Array:
-    """With every gap filled into which a disc of `radius` cells does not fit."""
-    box, margin, whole = window(mask, 0), int(radius) + 2, mask.copy()
-    around = distances_to(np.pad(mask[box], margin)) <= radius
-    whole[box] |= distances_to(~around)[margin:-margin, margin:-margin] > radius
-    return whole
+    return indices, squares.reshape(height + 2, width + 2)[1:-1, 1:-1]

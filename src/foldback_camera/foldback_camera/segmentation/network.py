@@ -1,64 +1,143 @@
-"""A small U-Net that tells cloth from table, in NumPy, so that the camera needs no torch.
-
-`scripts/train_segmentation.py` makes its weights. Each layer is a matrix over a flattened window.
-"""
+"""A small U-Net that labels each cell of a table view as table, cloth or other."""
 
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from safetensors.numpy import load_file
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from foldback_camera.segmentation.table_view import TableView
 from foldback_core.types import Array
+from foldback_learn.manifest import Manifest
+from foldback_learn.model_files import best_device, load_weights, reading_model
 
-SHIPPED = Path(__file__).parent / "model" / "segmentation.safetensors"
-WIDTHS = (24, 32, 32, 48)
-"""Channels at each level. The first has half the view's resolution, and each next half again."""
-STRIDE = 2 ** len(WIDTHS)
+SHIPPED = Path(__file__).parent / "model"
+TABLE, CLOTH, OTHER = range(3)
+PLANES = 7
+"""Bytes for each cell: red, green, blue, height, the gaps to a colour and to a depth, and robot."""
 
-Weights = dict[str, Array]
+_WIDTHS = (16, 32, 64, 96, 128)
+_BLOCKS = (0, 1, 2, 2, 2)
+"""Channels and residual blocks at each level. The first has half the view's resolution."""
+_HEIGHT_UNIT = 0.004
+"""Heights are kept in proportion up to about this, and as their logarithm beyond, m."""
+_STEPS_PER_UNIT = 26
+_LEVEL = 100
+"""The byte of a height of zero."""
+_STEP_WINDOW = 15
+"""Cells: longer than the blotches in stereo depth, and shorter than its waves."""
+_FAINT_COLOR = 16
+_FAINT_STEP = 12
+_WIDE_GAP = 4
+"""In bytes. Inputs grow in proportion up to about these sizes."""
+_FEATURES = 11
+
+
+class SegmenterInfo(Manifest):
+    FILE: ClassVar[str] = "segmenter.json"
+
+    provenance: dict[str, str | int | float] = Field(description="How it was trained")
+
+
+def planes_of(view: TableView) -> Array:
+    """(H, W, PLANES) bytes: all that the network is shown."""
+    planes = np.empty((*view.grid.shape, PLANES), np.uint8)
+    planes[..., :3] = view.colors
+    heights = np.arcsinh(view.heights / np.float32(_HEIGHT_UNIT))
+    planes[..., 3] = (_LEVEL + 0.5 + _STEPS_PER_UNIT * heights).clip(0, 255)
+    planes[..., 4] = np.minimum(view.color_gaps, 255)
+    planes[..., 5] = np.minimum(view.depth_gaps, 255)
+    planes[..., 6] = view.hidden
+    return planes
+
+
+def _softened(values: Tensor, unit: float) -> Tensor:
+    return 2 * values / (values.abs() + unit)
+
+
+def _features(planes: Tensor) -> Tensor:
+    """(B, _FEATURES, H, W), each within about 2 of zero."""
+    colors, heights, gaps, hidden = (
+        planes.permute(0, 3, 1, 2).contiguous().float().split([3, 1, 2, 1], 1)
+    )
+    seen = 1 - _softened(gaps, _WIDE_GAP) / 2
+    usual_color = colors[..., ::8, ::8].flatten(2).median(2).values[..., None, None]
+    heights = heights - _LEVEL
+    around = heights.clamp(-2 * _STEPS_PER_UNIT, 2 * _STEPS_PER_UNIT)[..., ::2, ::2]
+    around = functional.avg_pool2d(around, _STEP_WINDOW // 2, 2, _STEP_WINDOW // 4, False, False)
+    around = functional.interpolate(around, heights.shape[2:], mode="bilinear")
+    channels = (
+        (colors / 64 - 2) * seen[:, :1],
+        _softened(colors - usual_color, _FAINT_COLOR) * seen[:, :1],
+        heights / 64,
+        _softened(heights - around, _FAINT_STEP) * seen[:, 1:],
+        2 * seen - 1,
+        2 * hidden,
+    )
+    return torch.cat(channels, 1).contiguous(memory_format=torch.channels_last)
+
+
+class _Convolution(nn.Sequential):
+    def __init__(self, inputs: int, outputs: int, size: int = 3, stride: int = 1) -> None:
+        convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
+        super().__init__(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int, layers: int = 2) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(*(_Convolution(width, width) for _ in range(layers)))
+
+    def forward(self, image: Tensor) -> Tensor:
+        return image + self.layers(image)
+
+
+class Segmenter(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.down = nn.ModuleList(
+            nn.Sequential(
+                _Convolution(inputs, width, 4 if inputs == _FEATURES else 3, stride=2),
+                *(_Block(width) for _ in range(blocks)),
+            )
+            for (inputs, width), blocks in zip(
+                pairwise((_FEATURES, *_WIDTHS)), _BLOCKS, strict=True
+            )
+        )
+        self.whole = nn.Conv2d(_WIDTHS[-1], _WIDTHS[-1], 1)
+        self.narrow = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(_WIDTHS))
+        self.up = nn.ModuleList(_Block(width, layers=1) for width in _WIDTHS[:-1])
+        self.head = nn.Conv2d(_WIDTHS[0], 4 * 3, 1)
+
+    def forward(self, planes: Tensor) -> Tensor:
+        """From (B, H, W, PLANES) bytes to (B, 3, H, W) logits."""
+        image, skips = _features(planes), []
+        for level in self.down:
+            skips.append(image := level(image))
+        image = skips.pop() + self.whole(image.mean((2, 3), keepdim=True))
+        for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
+            image = up(skips.pop() + functional.interpolate(narrow(image), scale_factor=2))
+        return functional.pixel_shuffle(self.head(image), 2)
 
 
 @cache
-def shipped_weights() -> Weights:
-    return load_file(SHIPPED)
+def load_segmenter(folder: Path = SHIPPED) -> Segmenter:
+    """Ready to run, with each normalisation folded into its convolution. Raises `BAD_MODEL`."""
+    with reading_model(folder):
+        load_weights(folder, SegmenterInfo.read(folder), network := Segmenter())
+    for layer in [each for each in network.modules() if isinstance(each, _Convolution)]:
+        layer[0], layer[1] = fuse_conv_bn_eval(*list(layer)[:2]), nn.Identity()  # type: ignore[arg-type,type-var]
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def _linear(weights: Weights, name: str, windows: Array) -> Array:
-    """From (H, W, ...) windows to (H, W, C)."""
-    matrix = weights[f"{name}.weight"]
-    values = windows.reshape(-1, matrix.shape[1]) @ matrix.T
-    values += weights[f"{name}.bias"]
-    return values.reshape(*windows.shape[:2], -1)
-
-
-def _halved(weights: Weights, name: str, image: Array) -> Array:
-    windows = image.reshape(len(image) // 2, 2, image.shape[1] // 2, -1).swapaxes(1, 2)
-    return np.maximum(_linear(weights, name, windows), 0)
-
-
-def _residual(weights: Weights, name: str, image: Array) -> Array:
-    height, width, channels = image.shape
-    padded = np.zeros((height + 2, (width + 2) * channels), np.float32)
-    padded[1:-1, channels:-channels] = image.reshape(height, -1)
-    windows = sliding_window_view(padded, (3, 3 * channels))[:, ::channels]
-    return image + np.maximum(_linear(weights, name, windows), 0)
-
-
-def cloth_logits(features: Array, weights: Weights) -> Array:
-    """(H, W) from (C, H, W) features: the log odds that a point in each cell is not table."""
-    channels, height, width = features.shape
-    image = np.zeros((height + -height % STRIDE, width + -width % STRIDE, channels), np.float32)
-    image[:height, :width] = features.transpose(1, 2, 0)
-    skips = [_halved(weights, "down.0", image)]
-    for level in range(1, len(WIDTHS)):
-        halved = _halved(weights, f"down.{level}", skips[-1])
-        skips.append(_residual(weights, f"encode.{level - 1}", halved))
-    image = skips.pop()
-    for level in reversed(range(len(WIDTHS))):
-        image = _linear(weights, f"up.{level}", _residual(weights, f"decode.{level}", image))
-        if level:
-            image = skips.pop() + image.repeat(2, axis=1).repeat(2, axis=0)
-    cells = image.reshape(*image.shape[:2], 2, 2).swapaxes(1, 2).reshape(2 * len(image), -1)
-    return cells[:height, :width]
+@torch.inference_mode()
+def logits_of(view: TableView) -> Array:
+    """(3, H, W) by the shipped network."""
+    planes = torch.from_numpy(planes_of(view)).to(best_device())
+    return load_segmenter()(planes[None])[0].contiguous().cpu().numpy()

@@ -44,8 +44,3 @@ def unlike_in_any_light(first: Array, second: Array) -> Array:
     """The distance between (..., 3) RGB colours 0..1 that no shadow on either explains."""
     pair = np.array(np.broadcast_arrays(first, second), np.float32)
     return _distances(*pair.reshape(2, -1, 3)).reshape(pair.shape[1:-1])
-
-
-def length(colors: Array) -> Array:
-    """Of (..., 3) colours, or differences of them."""
-    return np.sqrt((colors * colors) @ np.ones(3, np.float32))

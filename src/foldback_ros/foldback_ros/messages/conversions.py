@@ -113,6 +113,10 @@ def observation_to_msg(observation: Observation) -> msg.Observation:
     message.garment = _flat(np.where(foreign, _FOREIGN, observation.garment), "B")
     message.dense = _flat(observation.dense, "f")
     message.robot = _flat(observation.robot, "f")
+    message.obstacles = _flat(observation.obstacles, "f")
+    message.no_depth = _flat(observation.no_depth, "f")
+    if observation.pieces is not None:
+        message.pieces = _flat(observation.pieces, "B")
     if observation.image is not None:
         message.image_width = observation.image.shape[1]
         message.image = _flat(observation.image, "B")
@@ -136,6 +140,9 @@ def observation_from_msg(message: msg.Observation) -> Observation:
         image=_shaped(message.image, "image", width, 3) if width else None,
         close_up=_shaped(message.close_up, "close_up", side, 6) if side else None,
         foreign=foreign if foreign.any() else None,
+        pieces=np.array(message.pieces) if len(message.pieces) else None,
+        obstacles=_shaped(message.obstacles, "obstacles", 3),
+        no_depth=_shaped(message.no_depth, "no_depth", 3),
     )
 
 

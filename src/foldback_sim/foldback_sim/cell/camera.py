@@ -63,7 +63,7 @@ class StereoCamera:
     def __init__(
         self, scene: Scene, pose: CameraPose, width: int | None = None, calibrating: bool = False
     ) -> None:
-        size = _image_size(scene, width)
+        self.size = size = _image_size(scene, width)
         self._rng = rng = scene.random("camera")
         turn = Rotation.from_rotvec(rng.normal(0, _CALIBRATION_TURN, 3))
         self.calibration = CameraPose(

@@ -109,7 +109,7 @@ def _draw_thing(cloth: Points, aside: Array, rng: np.random.Generator) -> Thing:
     name = str(rng.choice(_FIT_UNDER if place == "under" else list(THINGS)))
     part, yaw = THINGS[name](rng), rng.uniform(0, 2 * np.pi)
     if place == "beside":
-        spot = rng.uniform(*np.reshape(FOLDING_AREA.bounds, (2, 2)))
+        spot = rng.uniform(FOLDING_AREA.bounds[:2], FOLDING_AREA.bounds[2:], 2)
     else:
         spot = aside if place == "aside" else cloth[rng.integers(len(cloth)), :2]
     part = _moved(part, yaw, np.array([*spot, TABLE_Z]))

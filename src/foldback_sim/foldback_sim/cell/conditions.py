@@ -16,7 +16,9 @@ _LIGHT_SLOPE, _POOL, _POOL_RADIUS = 0.12, 0.15, (0.2, 0.6)
 _WAVELENGTH = (0.4, 1.2)
 """Across the view at 1 m."""
 _WAVE_SECONDS = 300.0
-_GLARE_RADIUS = (0.015, 0.06)
+_GLARE_PEAK = (0.5, 2.5)
+"""Of the brightest that the camera can tell."""
+_GLARE_RADIUS = (0.015, 0.07)
 """Of a lamp's reflection in a glossy table, across the view at 1 m."""
 _GLARE_ERROR = 0.03
 """The most by which the depth errs in it, m."""
@@ -42,9 +44,10 @@ def _waves(slants: Array, height: float, rng: np.random.Generator) -> Array:
 
 
 def _reflection(slants: Array, rng: np.random.Generator) -> Array:
-    """A spot somewhere in the view, whose peak is 1."""
+    """A spot somewhere in the view."""
     offsets = (slants - rng.uniform(-0.4, 0.4, 2)) / rng.uniform(*_GLARE_RADIUS, 2)
-    return np.exp(-np.minimum((offsets**2).sum(axis=-1), 30)).astype(np.float32)
+    spot = np.exp(-np.minimum((offsets**2).sum(axis=-1), 30))
+    return (rng.uniform(*_GLARE_PEAK) * spot).astype(np.float32)
 
 
 class Conditions:
@@ -73,4 +76,4 @@ class Conditions:
         """(H, W) m, from the waves and from the reflection that shows."""
         angle = np.float32(2 * np.pi * time / _WAVE_SECONDS)
         waves = np.cos(angle) * self._waves[0] + np.sin(angle) * self._waves[1]
-        return waves + self._glare_error * glare
+        return waves + self._glare_error * np.minimum(glare, 1)

@@ -13,7 +13,9 @@ from foldback_core.types import Array
 _LONGEST_SIDE = 320
 """Pixels. A photograph of about a metre then has the camera's own resolution."""
 _FRINGE = 4
-"""Pixels on either side of the mask's edge that may belong to the other, or to a shadow."""
+"""Pixels inside the mask's edge that may not be garment."""
+_SHADOW = 9
+"""Pixels outside it that may be garment, or its shadow."""
 _LEAST_PIXELS = 200
 _REFLECTIONS = 4
 
@@ -68,7 +70,7 @@ def _continued(image: Array, known: Array) -> Array:
 
 def _side_of(photo: Path, garment: bool) -> tuple[Array, Array]:
     image, mask = read_photo(photo)
-    known = ndimage.minimum_filter(mask == garment, 2 * _FRINGE + 1)
+    known = ndimage.minimum_filter(mask == garment, 2 * (_FRINGE if garment else _SHADOW) + 1)
     if known.sum() < _LEAST_PIXELS:
         what = "garment" if garment else "surface around the garment"
         raise bad_input(f"the mask {mask_path(photo)} leaves almost no {what}")

@@ -31,8 +31,8 @@ _PATCH = 10
 _SPECKLE = 3
 """Pixels across the holes of patchy depth that stay, and across those that flicker."""
 _PATCHES_DEVIATION = 0.94
-_GLARE_HOLE = 0.7
-"""A reflection gives no depth where it is brighter than this share of its peak."""
+_GLARE_HOLE = 1.2
+"""A reflection gives no depth where it adds more light than this."""
 _COLOR_NOISE = 0.012
 
 

@@ -98,7 +98,7 @@ def _mat(shape: tuple[int, ...], color: Array, rng: np.random.Generator) -> Arra
 
 def _surface(scene: Scene, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
     if photo := draw_photo(scene, of_table=True):
-        tile = np.rot90(surface_in(photo), rng.integers(4))
+        tile = np.rot90(surface_in(photo), int(rng.integers(4)))
         return np.pad(tile, [(0, side) for side in (*shape, 0)], "symmetric")[
             : shape[0], : shape[1]
         ]

@@ -9,8 +9,8 @@ import numpy as np
 import open3d as o3d
 from scipy.spatial import KDTree
 
-from foldback_camera.ingest import ingest, scene_and_arms
-from foldback_camera.segmentation import segment
+from foldback_camera.ingest import ingest
+from foldback_camera.perception import perceive
 from foldback_core.cell import Cell
 from foldback_core.robot.camera_frames import camera_in_base
 from foldback_core.settings import IngestSettings
@@ -66,7 +66,7 @@ def ingest_figures(scene: Scene, settings: IngestSettings, timer: Timer) -> Figu
     )
     jobs: dict[str, Job] = {"ours": ours, "crop": crop}
     jobs["whole"] = partial(crop().farthest_point_down_sample, settings.points)
-    on_garment, _ = segment(scene_and_arms(cloud, cell, settings, seen.state)[0], settings)
+    on_garment = perceive(cloud, cell, settings, seen.state).pieces == 1
     for name, side in (("garment", True), ("table", False)):
         points = seen.dense[on_garment == side]
         for suffix, share in (("", 0.99), ("_worst", 1.0)):

@@ -1,19 +1,14 @@
-"""How well the garment is found in the simulated camera's light."""
+"""How well the garment is found in the simulated cell."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
-from foldback_camera.cropping import crop
-from foldback_camera.ingest import scene_and_arms
-from foldback_camera.segmentation import find_garment
-from foldback_camera.segmentation.foreign import foreign_cells
-from foldback_camera.segmentation.recorded import marks_of
-from foldback_core.robot.kinematics import hands_at
+from foldback_camera.perception import perceive
+from foldback_core.robot.kinematics import hands_in
 from foldback_core.settings import IngestSettings
-from foldback_core.types import GARMENTS, Array, RobotState
-from foldback_sim.cell.parts import Kind
+from foldback_core.types import GARMENTS, Cloud, RobotState
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 
@@ -25,38 +20,38 @@ class MaskResult(NamedTuple):
     iou_with_table: float
     """With a recording of the empty table."""
     refused: bool
-    """Whether something was taken for a foreign object. No scene has one."""
-
-
-def _iou(found: Array, true: Array) -> float:
-    return float((found & true).sum() / max((found | true).sum(), 1))
+    """Whether something was taken for an obstacle."""
 
 
 def mask_result(scene: Scene) -> MaskResult:
-    """For the scene's first frame, over the points of the crop that are not the robot."""
-    world, settings = World(scene), IngestSettings()
-    state = RobotState(0.0, world.joints, hands_at(world.joints, np.zeros(2)))
-    cloud, truth = world.photograph(world.frames[0])
-    # The truth travels through the crop as the colour of a copy of the cloud.
-    labels = np.repeat(truth.kinds[..., None] == Kind.CLOTH, 3, axis=2).astype(np.uint8)
-    seen, _ = scene_and_arms(cloud, world.cell, settings, state)
-    labelled, _ = scene_and_arms(replace(cloud, colors=labels), world.cell, settings, state)
-    true = np.asarray(labelled.colors)[:, 0] > 0
-    empty = World(scene, bare=True).capture()
-    plain = find_garment(seen, settings, None)
-    recorded = find_garment(
-        seen, settings, marks_of(crop(empty, world.cell, settings.crop), settings)
+    """For a flat garment's first frame, over the table that the robot leaves in view."""
+    world = World(scene)
+    cloud, state = (
+        world.capture(),
+        RobotState(0.0, world.joints, hands_in(world.cell, world.joints)),
     )
-    refused = bool(foreign_cells(plain.view, plain.found, plain.patch).any())
-    return MaskResult(_iou(plain.garment, true), _iou(recorded.garment, true), refused)
+    outline = shapely.Polygon(world.garment.on_table(world.garment.outline))
+
+    def measure(empty_table: Cloud | None) -> tuple[float, bool]:
+        seen = perceive(cloud, world.cell, IngestSettings(), state, empty_table)
+        cells = np.flatnonzero(~seen.view.hidden & (seen.view.has_depth | (seen.cloth_cells > 0)))
+        places = seen.view.grid.points_in(cells, world.garment.material.thickness)[:, :2]
+        found, true = (
+            seen.cloth_cells.take(cells) == seen.garment,
+            shapely.contains_xy(outline, places),
+        )
+        return float((found & true).sum() / max((found | true).sum(), 1)), len(seen.obstacles) > 0
+
+    (iou, refused), (with_table, _) = measure(None), measure(World(scene, bare=True).capture())
+    return MaskResult(iou, with_table, refused)
 
 
-def mask_figures(scenes: int, camera: str, first_seed: int = 10_000) -> dict[str, object]:
-    """Over so many scenes, with each category in turn."""
+def mask_figures(scenes: int, first: Scene) -> dict[str, object]:
+    """Over so many seeds from the `first` scene's on, with each category in turn."""
     results = {}
-    for seed in range(first_seed, first_seed + scenes):
-        values = {"garment": GARMENTS[seed % len(GARMENTS)], "seed": seed, "camera": camera}
-        results[seed] = mask_result(Scene.parse(values, "bad flag"))
+    for seed in range(first.seed, first.seed + scenes):
+        values = {"garment": GARMENTS[seed % len(GARMENTS)], "seed": seed}
+        results[seed] = mask_result(first.model_copy(update=values))
     plain, recorded, refused = np.array(list(results.values())).T
     return {
         "scenes": scenes,

@@ -208,7 +208,7 @@ def _garment(seen: Observation) -> str:
         raise FoldBackError(
             ErrorCode.NO_GARMENT, "what a fold would take for it fills the workspace"
         )
-    seen.require_no_foreign_object()
+    seen.require_clear_garment()
     (near, right), (far, left) = np.quantile(seen.garment_points[:, :2], [0, 1], axis=0)
     return f"a fold would find one from x {near:.2f} to {far:.2f}, y {right:.2f} to {left:.2f} m"
 

@@ -10,7 +10,7 @@ from foldback_core.settings import IngestSettings
 from foldback_core.types import CloudFrame, Observation, RobotState
 
 if TYPE_CHECKING:
-    from foldback_core.cell import Cell
+    from foldback_camera.perception import Perception
 
 CloudFile = Annotated[Path, typer.Argument(help="A PCD or PLY file, in metres.")]
 Frame = Annotated[
@@ -31,11 +31,12 @@ _WITHOUT_COLOUR = (
 
 def observe_file(
     file: Path, frame: str, cell_file: Path | None, settings: IngestSettings
-) -> tuple["Cell", Observation]:
+) -> tuple["Perception", Observation]:
     """Ingest a file as a live cloud would be. A file shows no joints, so the arms are at home."""
 
     from foldback_camera.cloud_files import read_cloud
-    from foldback_camera.ingest import ingest
+    from foldback_camera.ingest import observation_of
+    from foldback_camera.perception import perceive
     from foldback_core.cell import Cell
     from foldback_core.formats.cell_file import load_cell, load_empty_table
     from foldback_core.robot.kinematics import hands_in
@@ -46,7 +47,7 @@ def observe_file(
     empty_table = load_empty_table(cell_file) if cell_file else None
     state = RobotState(0.0, cell.model.home, hands_in(cell, cell.model.home))
     cloud = read_cloud(file, cast(CloudFrame, frame))
-    observation = ingest(cloud, cell, settings, state, empty_table=empty_table)
+    seen = perceive(cloud, cell, settings, state, empty_table)
     if cloud.colors is None:
         typer.echo(f"foldback: read no colour from {file}: {_WITHOUT_COLOUR}", err=True)
-    return cell, observation
+    return seen, observation_of(seen, cloud, cell, settings, state)

@@ -98,7 +98,7 @@ class Recorder:
                 "the camera sees no garment; it must differ from the table in colour, "
                 "and not fill the workspace",
             )
-        view.require_no_foreign_object()
+        view.require_clear_garment()
         return cloud
 
     @contextmanager

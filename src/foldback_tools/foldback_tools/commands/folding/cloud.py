@@ -27,13 +27,21 @@ def cloud(
     save_outline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the flat garment's outline file.")
     ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="PICTURE", help="Draw the frame, and what each part was taken for."),
+    ] = None,
 ) -> None:
     """Find the table and the garment in a PCD or PLY file, and recognise the garment."""
     from foldback_camera.table import tilt_degrees
     from foldback_core.settings import IngestSettings
 
-    _, seen = observe_file(file, frame, cell, IngestSettings())
+    labelled, seen = observe_file(file, frame, cell, IngestSettings())
     found = _recognised(seen, None if garment == "auto" else garment)
+    if out:
+        from foldback_tools.commands.folding.cloud_picture import write_picture
+
+        write_picture(out, labelled, found.landmarks if found else {})
     if save_outline:
         _save(save_outline, seen, found)
     points = seen.garment_points.astype(float)
@@ -44,6 +52,9 @@ def cloud(
         "table_tilt_degrees": round(tilt_degrees(seen.table), 2),
         "garment_points": len(points),
         "garment_centroid": points.mean(axis=0).round(4).tolist() if len(points) else None,
+        "pieces": int(labelled.pieces.max()),
+        "obstacle_points": len(seen.obstacles),
+        "no_depth_area": round(len(seen.no_depth) * labelled.view.grid.pitch**2, 3),
     }
     emit(result | _keys(found, as_json), as_json)
 
@@ -63,6 +74,7 @@ def _save(path: Path, seen: Observation, found: "Recognition | None") -> None:
     from foldback_garments.outline_file import write_outline
     from foldback_garments.recognition.visibility import unseen_edge
 
+    seen.require_clear_garment()
     if found is None:
         raise FoldBackError(ErrorCode.NO_GARMENT, "no outline was saved: no garment is in view")
     if (place := unseen_edge(seen, found.on_table(found.outline.points))) is not None:

@@ -37,13 +37,13 @@ def plan(
     ingest = IngestSettings() if garment == AUTO else chosen.ingest_settings(task)
     _, observation = observe_file(file, frame, cell, ingest)
     try:
+        observation.require_clear_garment()
         if garment == AUTO:
             from foldback_garments.recognition import recognise
 
             task = task.model_copy(update={"garment": recognise(observation).category})
             if chosen.ingest_settings(task) != ingest:
                 _, observation = observe_file(file, frame, cell, chosen.ingest_settings(task))
-        observation.require_no_foreign_object()
         actions = chosen.plan(task, observation).actions
     except FoldBackError as error:
         if error.code in BAD_INPUT_CODES or not as_json:

@@ -1,1 +1,1 @@
-"""Training the network that tells cloth from table, on top views that are drawn for it."""
+"""Making the network that labels table, cloth and other things."""

@@ -1,107 +1,95 @@
-"""The network in torch, and its training."""
+"""Training the segmenter. Every step goes on where it was stopped."""
 
+import io
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from foldback_camera.segmentation.features import CHANNELS, features
-from foldback_camera.segmentation.network import WIDTHS
-from foldback_core.types import Array
-from foldback_learn.model_files import best_device
+from foldback_camera.segmentation.network import CLOTH, OTHER, PLANES, Segmenter, SegmenterInfo
+from foldback_core.formats.files import write_atomically
+from foldback_learn.model_files import best_device, save_model
 from foldback_learn.training import Schedule, fit
-from foldback_tools.training.segmentation.views import draw_view
+from foldback_tools.training.segmentation.frames import episode_frames
+from foldback_tools.trials.workers import run_all
 
-_SIDE = 128
-_CROPS = (64, 80, 96, 128)
-_LEVELS = 32
-"""Features are kept as bytes, with so many steps to a unit."""
-_TRUTH, _KNOWN = CHANNELS, CHANNELS + 1
-
-
-class _Window(nn.Linear):
-    """A convolution whose weights are a matrix, as Muon and `cloth_logits` take them."""
-
-    def __init__(self, inputs: int, outputs: int, size: int) -> None:
-        super().__init__(size * size * inputs, outputs)
-        self._size = size
-
-    def forward(self, image: Tensor) -> Tensor:
-        kernel = self.weight.view(len(self.weight), self._size, self._size, -1).permute(0, 3, 1, 2)
-        stride, padding = (2, 0) if self._size == 2 else (1, self._size // 2)
-        return functional.conv2d(image, kernel, self.bias, stride, padding)
+CREDIT = (
+    "Photographs of the Clothing data set, by its contributors, collected by Alexey Grigorev, "
+    "CC0. Their masks are model-labelled, by SAM 2.1"
+)
+FIRST_SEED = 3_000_000
+_FRAMES_PER_EPISODE = 96
+_EDGE_WEIGHT = 3.0
+_SMALLEST_PART = 100
+"""Cells. It keeps the overlap of a frame with next to no cloth from being all or nothing."""
+_FLIPS = ((), (1,), (2,), (1, 2))
 
 
-class UNet(nn.Module):
-    """The same function as `cloth_logits`, over a batch."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        before, after = (CHANNELS, *WIDTHS[:-1]), (4, *WIDTHS[:-1])
-        self.down = nn.ModuleList(_Window(a, b, 2) for a, b in zip(before, WIDTHS, strict=True))
-        self.encode = nn.ModuleList(_Window(width, width, 3) for width in WIDTHS[1:])
-        self.decode = nn.ModuleList(_Window(width, width, 3) for width in WIDTHS)
-        self.up = nn.ModuleList(_Window(a, b, 1) for a, b in zip(WIDTHS, after, strict=True))
-
-    def forward(self, image: Tensor) -> Tensor:
-        skips = [self.down[0](image).relu_()]
-        for level, encode in enumerate(self.encode, 1):
-            image = self.down[level](skips[-1]).relu_()
-            skips.append(image + encode(image).relu_())
-        image = skips.pop()
-        for level in reversed(range(len(WIDTHS))):
-            image = self.up[level](image + self.decode[level](image).relu_())
-            if level:
-                image = skips.pop() + functional.interpolate(image, scale_factor=2)
-        return functional.pixel_shuffle(image, 2)[:, 0]
+def _write_frames(photos: Path, folder: Path, seed: int) -> None:
+    np.save(data := io.BytesIO(), episode_frames(photos, _FRAMES_PER_EPISODE, seed))
+    write_atomically(folder / f"{seed}.npy", data.getvalue())
 
 
-def draw_examples(seeds: range) -> Array:
-    """(N, H, W, C) bytes: features, the truth, and whether the view covers the cell."""
-    examples = np.zeros((len(seeds), _SIDE, _SIDE, CHANNELS + 2), np.int8)
-    for example, seed in zip(examples, tqdm(seeds, "views", mininterval=2), strict=True):
-        view, truth = draw_view(seed)
-        planes = np.concatenate([features(view), [truth, np.ones_like(truth)]])[:, :_SIDE, :_SIDE]
-        levels = np.rint(_LEVELS * planes).clip(-127, 127).transpose(1, 2, 0)
-        example[: len(levels), : levels.shape[1]] = levels
-    return examples
+def draw_frames(photos: Path, folder: Path, episodes: int, workers: int | None = None) -> None:
+    """Fill `folder` with a file of frames for each episode, of about 40 MB."""
+    seeds = range(FIRST_SEED, FIRST_SEED + episodes)
+    missing = [seed for seed in seeds if not (folder / f"{seed}.npy").exists()]
+    written = run_all(partial(_write_frames, photos, folder), missing, workers)
+    for _ in tqdm(written, "episodes", len(missing), mininterval=10):
+        pass
 
 
-def _batch(examples: Array, size: int, rng: np.random.Generator) -> Tensor:
-    """(B, C, H, W) crops, flipped and with their tints turned. Smaller crops are more."""
-    shape, crops = rng.choice(_CROPS, 2), []
-    for index in rng.integers(
-        len(examples), size=round(size * np.mean(_CROPS) ** 2 / shape.prod())
-    ):
-        example = np.rot90(examples[index], int(rng.integers(4)))[:: rng.choice([-1, 1])]
-        top, left = rng.integers(_SIDE + 1 - shape)
-        crops.append(example[top : top + shape[0], left : left + shape[1]])
-    batch = torch.from_numpy(np.array(crops)).to(best_device()).float().div_(_LEVELS)
-    turns = torch.polar(torch.ones(len(batch)), 2 * torch.pi * torch.rand(len(batch)))
-    tints = torch.view_as_complex(batch[..., :2])
-    tints.copy_(
-        (tints.conj() if rng.random() < 0.5 else tints) * turns.to(batch.device)[:, None, None]
-    )
-    return batch.permute(0, 3, 1, 2)
+def _recolored(colors: Tensor) -> Tensor:
+    """(B, H, W, 3) bytes in other light, with other contrast, and often with other hues."""
+
+    def uniform(low: float, high: float, channels: int = 1) -> Tensor:
+        return torch.rand(len(colors), 1, 1, channels, device=colors.device) * (high - low) + low
+
+    values = (colors / 255) ** uniform(-0.35, 0.35).exp()
+    grey = values.mean(3, keepdim=True)
+    values = grey + uniform(0.4, 1.3) * (values - grey)
+    values = torch.where(uniform(0, 1) < 0.3, values.flip(3), values)
+    values = torch.where(uniform(0, 1) < 0.2, values.roll(1, 3), values)
+    return (255 * values * uniform(0.7, 1.25) * uniform(0.9, 1.1, 3)).clamp(0, 255).byte()
 
 
-def train_segmentation(examples: Array, schedule: Schedule, work: Path) -> Path:
-    """The file of weights, in the folder `work`. It resumes after a kill."""
+def _batch(episodes: list[Tensor], size: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    chosen = (episodes[index] for index in rng.integers(len(episodes), size=size))
+    quarters = torch.stack([episode[rng.integers(len(episode))] for episode in chosen]).chunk(4)
+    frames = torch.cat([part.flip(axes) for part, axes in zip(quarters, _FLIPS, strict=False)])
+    planes = torch.cat([_recolored(frames[..., :3]), frames[..., 3:PLANES]], 3)
+    return planes, frames[..., PLANES].long()
+
+
+def _losses(
+    network: Segmenter, episodes: list[Tensor], size: int, rng: np.random.Generator
+) -> dict[str, Tensor]:
+    """The cross entropy, which counts more at edges, and each frame's overlaps with the truth."""
+    planes, labels = _batch(episodes, size, rng)
+    logits, levels = network(planes).float(), labels[:, None].float()
+    edges = functional.max_pool2d(levels, 5, 1, 2) != -functional.max_pool2d(-levels, 5, 1, 2)
+    entropy = functional.cross_entropy(logits, labels, reduction="none")
+    losses = {"entropy": (entropy * (1 + _EDGE_WEIGHT * edges[:, 0])).mean()}
+    shares, shown = logits.softmax(1), planes[..., -1] == 0
+    for name, label, weight in (("cloth", CLOTH, 0.5), ("other", OTHER, 0.25)):
+        found, true = shares[:, label] * shown, (labels == label) & shown
+        both = (found * true).sum((1, 2))
+        either = found.sum((1, 2)) + true.sum((1, 2)) - both
+        losses[name] = weight * ((either - both) / (either + _SMALLEST_PART)).mean()
+    return losses
+
+
+def train_segmenter(frames: Path, schedule: Schedule, out: Path) -> None:
+    """From the files of `draw_frames`. The checkpoint is kept in `out`."""
+    files = sorted(frames.glob("*.npy"))
+    episodes = [torch.from_numpy(np.load(file, "c")).to(best_device()) for file in files]
     torch.manual_seed(0)
-    network = UNet()
-
-    def losses(rng: np.random.Generator) -> dict[str, Tensor]:
-        batch = _batch(examples, schedule.batch, rng)
-        inputs = batch[:, :CHANNELS].contiguous(memory_format=torch.channels_last)
-        logits, truth, known = network(inputs).float(), batch[:, _TRUTH], batch[:, _KNOWN]
-        return {"cells": functional.binary_cross_entropy_with_logits(logits, truth, known)}
-
-    work.mkdir(parents=True, exist_ok=True)
-    fit(network, losses, schedule, work / "checkpoint.safetensors", seed=0)
-    weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    save_file(weights, path := work / "segmentation.safetensors")
-    return path
+    network = Segmenter().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    losses = partial(_losses, network, episodes, schedule.batch)
+    fit(network, losses, schedule, out / "segmenter.checkpoint", seed=0)
+    counts = {"frames": sum(map(len, episodes)), "steps": schedule.steps, "batch": schedule.batch}
+    save_model(out, SegmenterInfo(provenance={**counts, "credit": CREDIT}), network)

@@ -1,0 +1,73 @@
+"""What stands on or over the table, and is neither cloth nor a part of the robot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from foldback_camera.segmentation.labels import UNKNOWN, Labels
+from foldback_camera.segmentation.masks import counts_by, dilated, parts_of
+from foldback_camera.segmentation.network import OTHER
+from foldback_camera.segmentation.table_view import SUNKEN, TableView
+from foldback_camera.self_filter import robot_distances
+from foldback_core.cell import Cell
+from foldback_core.types import GRIPPER, Array, Points, RobotState
+
+_FITTINGS = 0.09
+"""What is not cloth, and this near the robot's model, is a pad, a cable or a wrist camera, m."""
+_BESIDE_THE_ROBOT = 0.15
+"""Likewise for what gives no depth, on the table's plane, m."""
+_LEAST_AREA = 0.0007
+"""m²"""
+_LEAST_POINTS_OFF_THE_GRID = 50
+_RAISED = 0.05
+_BEHIND = 0.015
+"""A point that is this much lower than its cell is seen past a thing, and is no part of it, m."""
+_ASSUMED_HEIGHT = 0.02
+"""The least, of a thing that gives no depth, m."""
+_LEAST_CONTACT = 0.0008
+"""A thing lies on the garment if so much garment shows within two cells of it, m²."""
+
+
+class Obstacles(NamedTuple):
+    measured: Array
+    """(N,) which of the view's points they are."""
+    unmeasured: Points
+    """Points for those of their cells that gave no depth."""
+    parts: Array
+    """(H, W) a number from 1 for each, and 0 elsewhere."""
+    fittings: Array
+    """(N,) which points are no obstacle but the robot, where its model lacks them."""
+
+
+def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cell) -> Obstacles:
+    other = labels.points == OTHER
+    if not state.hands[:, GRIPPER].any():  # Or it may be carried cloth.
+        other |= (labels.points == UNKNOWN) & (view.point_heights > _RAISED)
+    suspects = np.flatnonzero(other & ~view.robot & (view.point_heights > SUNKEN))
+    fittings = np.zeros_like(other)
+    fittings[suspects] = robot_distances(view.points[suspects], state, cell, _FITTINGS) < _FITTINGS
+    suspects = suspects[~fittings[suspects]]
+    on_grid = labels.points[suspects] != UNKNOWN
+    below = view.heights.take(labels.sources[suspects]) - view.point_heights[suspects]
+    suspects, on_grid = suspects[below < _BEHIND], on_grid[below < _BEHIND]
+
+    cells = (labels.cells == OTHER) & ~view.hidden
+    if (holes := cells & ~view.has_depth).any():
+        holes &= ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
+    evidence, parts = holes.copy(), parts_of(cells)
+    evidence.flat[labels.sources[suspects[on_grid]]] = True
+    parts *= (counts_by(parts, evidence) > view.grid.cells_covering(_LEAST_AREA))[parts]
+
+    measured, many_off_grid = np.zeros_like(other), (~on_grid).sum() > _LEAST_POINTS_OFF_THE_GRID
+    measured[suspects] = np.where(on_grid, parts.take(labels.sources[suspects]), many_off_grid)
+    holes = np.flatnonzero(holes & (parts > 0))
+    heights = np.maximum(view.heights.take(holes), _ASSUMED_HEIGHT)
+    return Obstacles(measured, view.grid.points_in(holes, heights), parts, fittings)
+
+
+def lying_on(garment: Array, parts: Array, view: TableView) -> Array:
+    """(H, W) the cells of those obstacles that cover a part of the (H, W) `garment`."""
+    if not parts.any():
+        return parts > 0
+    contacts = counts_by(dilated(parts, 2), garment)
+    return (contacts > view.grid.cells_covering(_LEAST_CONTACT))[parts]

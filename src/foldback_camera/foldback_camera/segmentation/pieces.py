@@ -1,0 +1,44 @@
+"""The separate pieces of cloth in a view, and which of them is the garment to fold."""
+
+import numpy as np
+
+from foldback_camera.segmentation.labels import Labels
+from foldback_camera.segmentation.masks import counts_by, dilated, eroded, parts_of
+from foldback_camera.segmentation.network import CLOTH, OTHER
+from foldback_camera.segmentation.table_view import TableView
+from foldback_core.types import Array
+
+_LEAST_AREA = 0.002
+"""Of a patch of cloth, m²."""
+_LEAST_MEASURED = 0.02
+"""The share of a patch that must have depth. With none, cloth cannot be told from a laptop."""
+_BEHIND = 0.07
+"""How far cloth is taken to go on behind an arm or a thing, m."""
+_MOST_PIECES = 255
+_AT_ASIDE = 0.12
+"""A piece whose middle is this near to `aside` is a finished fold, m."""
+
+
+def find_pieces(view: TableView, labels: Labels) -> Array:
+    """(H, W) 0 where there is no cloth, and otherwise a piece's number: 1 for the largest."""
+    cloth = (labels.cells == CLOTH) & ~view.hidden
+    patches = parts_of(dilated(cloth))
+    areas = counts_by(patches, cloth)
+    measured = counts_by(patches, eroded(cloth, 2) & (view.depth_gaps == 0))
+    kept = (areas > view.grid.cells_covering(_LEAST_AREA)) & (measured > _LEAST_MEASURED * areas)
+    cloth &= kept[patches]
+    if kept.sum() < 2:
+        return cloth.astype(np.uint8)
+    screened = view.hidden | (labels.cells == OTHER)
+    pieces = parts_of(dilated(cloth | screened & dilated(cloth, view.grid.cells_across(_BEHIND))))
+    ranks = np.argsort(np.argsort(-counts_by(pieces, cloth), kind="stable"))
+    return (np.minimum(1 + ranks[pieces], _MOST_PIECES) * cloth).astype(np.uint8)
+
+
+def garment_among(pieces: Array, view: TableView, aside: tuple[float, float] | None) -> int | None:
+    """The number of the largest piece that has not been put aside."""
+    for number in range(1, int(pieces.max()) + 1):
+        middle = view.grid.points_in(np.flatnonzero(pieces == number)[::8])[:, :2].mean(axis=0)
+        if aside is None or np.linalg.norm(middle - aside) > _AT_ASIDE:
+            return number
+    return None

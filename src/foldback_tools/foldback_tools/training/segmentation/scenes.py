@@ -1,0 +1,222 @@
+"""What the training frames show. They range more widely than the simulated cell does."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from foldback_core.cell import TABLE_Z
+from foldback_core.errors import FoldBackError
+from foldback_core.robot.kinematics import reaching_orientation
+from foldback_core.robot.transit import lead_in
+from foldback_core.types import GARMENTS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
+from foldback_executor.executor import ArmExecutor
+from foldback_garments.outline import turned
+from foldback_garments.routes.choice import choose_route
+from foldback_sim.cell.clutter import draw_clutter
+from foldback_sim.cell.garment import Garment
+from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.parts import Kind, Part, sheet
+from foldback_sim.cell.patterns import pattern_of
+from foldback_sim.cell.photos import photos_in, print_in, surface_in
+from foldback_sim.cell.room import Room, Snapshot
+from foldback_sim.cell.table import draw_photo
+from foldback_sim.cell.visitor import Arm
+from foldback_sim.cell.world import World
+from foldback_sim.scene import Scene
+from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_tools.training.segmentation.laid_photos import LaidPhoto
+
+_MIDDLE = np.array([0.68, 0.0])
+_REACH = np.array([0.4, 0.6])
+"""From the middle, within which things are put, m."""
+_HOIST_SHARE = 0.17
+_HOIST_STEPS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """The parts to be drawn, and the moment whose arms they show."""
+
+    parts: list[Part]
+    moment: Snapshot
+    glossy: bool
+
+
+def _hoist(hands: Hands, cloth: Array, rng: np.random.Generator) -> Actions:
+    """One hand lifts some point high, so that the cloth hangs like a rope, and lets it down."""
+    pick = np.array([*cloth[rng.integers(len(cloth)), :2], TABLE_Z])
+    arm, top = int(pick[1] < 0), np.array([0.65, pick[1] / 2, rng.uniform(0.1, 0.42)])
+    above, down = pick + np.array([0, 0, 0.1]), np.array([*top[:2], TABLE_Z + 0.1])
+    corners = np.array([hands[arm, POSITION], above, pick, top, down])
+    tips = np.concatenate([np.linspace(a, b, _HOIST_STEPS + 1)[1:] for a, b in pairwise(corners)])
+    actions = np.tile(hands, (len(tips), 1, 1))
+    actions[:, arm, POSITION], actions[:, arm, QUATERNION] = (
+        tips,
+        reaching_orientation(arm, tips).as_quat(),
+    )
+    actions[2 * _HOIST_STEPS - 1 : -1, arm, GRIPPER] = 1
+    return actions
+
+
+def play_episode(seed: int) -> World:
+    """A fold with failed grasps that nobody mends, or the same motions on a heap, or a hoist."""
+    rng = np.random.default_rng(seed)
+    values = {
+        "seed": seed,
+        "garment": GARMENTS[seed % len(GARMENTS)],
+        "start": rng.choice(["flat", "wrinkled", "crumpled"], p=[0.62, 0.1, 0.28]),
+        "camera": rng.choice(["wide", "overhead"], p=[0.8, 0.2]),
+        "robot": rng.choice(["baxter", "ur5e-pair"], p=[0.88, 0.12]),
+    }
+    world = World(Scene.parse(values))
+    executor = ArmExecutor(LocalArms(world), world.cell)
+    with suppress(FoldBackError):
+        state = executor.begin()
+        if rng.random() < _HOIST_SHARE:
+            executor.execute(lead_in(state.hands, _hoist(state.hands, world.cloth.vertices, rng)))
+            executor.home()
+            return world
+        teacher = Demonstrator(world.garment, world.cloth, choose_route(world.garment), rng)
+        for actions in teacher.stages(state.hands):
+            state = executor.execute(lead_in(state.hands, actions))
+        executor.home()
+    return world
+
+
+def _has_faint_rim(garment: Garment, table_color: Array) -> bool:
+    pattern = pattern_of(garment, table_color)
+    return pattern.like_the_table and pattern.kind in ("border", "end bands")
+
+
+class Stager:
+    """Sets an episode's moments, and real photographs, in ever new rooms."""
+
+    def __init__(self, world: World, photos: Path, rng: np.random.Generator) -> None:
+        self._world, self._folder, self._rng = world, photos, rng
+        self._table_photo: Path | None = None
+
+    def _chance(self, share: float) -> bool:
+        return bool(self._rng.random() < share)
+
+    def _photo(self, subfolder: str = "") -> Path:
+        photos = photos_in(self._folder / subfolder)
+        return photos[self._rng.integers(len(photos))]
+
+    def _anywhere(self, share: float = 1.0) -> Array:
+        return _MIDDLE + share * self._rng.uniform(-_REACH, _REACH)
+
+    def room(self) -> Room:
+        """Half have a photographed table, and some a table that is smaller than the crop."""
+        photos = str(self._folder) if self._chance(0.55) else ""
+        scene = Scene(seed=int(self._rng.integers(2**40, 2**62)), photos=photos)
+        room, self._table_photo = Room.drawn(scene, self._world.cell.model), draw_photo(scene)
+        if self._chance(0.15):
+            low, high = _MIDDLE + [[-1], [1]] * _REACH * self._rng.uniform(0.8, 1.2, (2, 2))
+            room = replace(room, table=replace(room.table, low=low, high=high))
+        return room
+
+    def _painted(self, table_color: Array) -> Garment:
+        """Often dark, or near the table's colour."""
+        rng = self._rng
+        colors = rng.random((3, 3)) * np.where(rng.random((3, 1)) < 0.25, 0.2, 1)
+        if self._chance(0.15):
+            colors[0] = table_color * rng.uniform(0.6, 1.4) + rng.normal(0, 0.03, 3)
+        return replace(
+            self._world.garment,
+            colors=colors.clip(0, 1),
+            stripes=np.eye(3)[rng.integers(3), :2] * rng.uniform(4, 25) * rng.integers(2),
+            print_radius=rng.uniform(-0.1, 0.1),
+        )
+
+    def _recolored(self, room: Room) -> Garment:
+        """With a photograph's print, which is mostly the table's, or painted.
+
+        A rim in the table's colour is the hardest to see, so it is drawn far more than its share.
+        """
+        garment = self._painted(room.table_color)
+        if self._table_photo and self._chance(0.85):
+            garment = replace(
+                garment, photo=self._table_photo if self._chance(0.6) else self._photo()
+            )
+        elif self._chance(0.15):
+            garment = replace(garment, photo=self._photo())
+        elif not self._table_photo and self._chance(0.35):
+            while not _has_faint_rim(garment, room.table_color):
+                garment = self._painted(room.table_color)
+        vars(garment)["mesh"] = self._world.garment.mesh  # Or it would be triangulated again.
+        return garment
+
+    def _moved(self, moment: Snapshot, to: Array) -> Snapshot:
+        """With its cloth elsewhere, at any turn, and at times a scrap."""
+        xy = moment.vertices[:, :2] - moment.vertices[:, :2].mean(axis=0)
+        xy *= self._rng.uniform(0.15, 0.7) if self._chance(0.08) else 1
+        xy = turned(xy, self._rng.uniform(0, 2 * np.pi)) + to
+        return replace(moment, vertices=np.column_stack([xy, moment.vertices[:, 2]]))
+
+    def _moment(self) -> Snapshot:
+        frames, luck = self._world.frames, self._rng.random()
+        if luck > 0.55:
+            return frames[self._rng.integers(len(frames))]
+        moment = frames[0] if luck > 0.15 else frames[-1]
+        return self._moved(moment, self._anywhere(0.4)) if self._chance(0.6) else moment
+
+    def _laid(self, size: tuple[float, float], centre: Array, subfolder: str = "") -> LaidPhoto:
+        yaw = self._rng.integers(4) * np.pi / 2 + self._rng.normal(0, 0.4) * self._rng.integers(2)
+        return LaidPhoto.of(self._photo(subfolder), self._rng.uniform(*size), float(yaw), centre)
+
+    def _others(self, cloth: Array) -> Iterator[Part]:
+        """Shoes, a book with a picture on it, and a person's arm."""
+        rng = self._rng
+        if self._chance(0.06):
+            shoes = self._laid((0.12, 0.3), self._anywhere(), "things")
+            yield shoes.subject(Kind.THING, rng.uniform(0.03, 0.1))
+        if self._chance(0.08):
+            centre, half = self._anywhere(), rng.uniform(0.04, 0.14, 2)
+            cover = (print_in if self._chance(0.5) else surface_in)(self._photo())
+            top = TABLE_Z + rng.uniform(0.009, 0.05)
+            yield sheet(Kind.THING, centre - half, centre + half, top, cover)
+        if self._chance(0.22):
+            xy = cloth[rng.integers(len(cloth)), :2] if self._chance(0.6) else self._anywhere()
+            height = 0.018 + rng.exponential(0.1) * rng.integers(2)
+            yield Arm.drawn(rng).part(np.array([*xy, TABLE_Z + height]))
+
+    def _cluttered(self, room: Room, cloth: Array, share: float) -> Room:
+        count = int(self._rng.integers(1, 6)) * self._chance(share)
+        low = cloth[:, 2] < TABLE_Z + 0.05
+        lying = cloth[low] if low.any() else cloth
+        return replace(room, things=tuple(draw_clutter(count, lying, self._anywhere(), self._rng)))
+
+    def simulated(self, room: Room) -> Shot:
+        """A moment of the episode. At times the table has no garment, or a second one."""
+        moment = self._moment()
+        room = self._cluttered(room, moment.vertices, 0.4)
+        garment, things = self._recolored(room), [thing.part for thing in room.things]
+        if self._chance(0.15):
+            things = [thing._replace(colors=garment.colors[0]) for thing in things]
+        parts = [*room.parts(moment, None), *things]
+        if not self._chance(0.12):
+            parts.append(room.cloth(garment, moment.vertices))
+        if self._chance(0.15):
+            second = self._moved(self._world.frames[-self._rng.integers(2)], self._anywhere())
+            parts.append(room.cloth(self._recolored(room), second.vertices))
+        return Shot([*parts, *self._others(moment.vertices)], moment, self._chance(0.4))
+
+    def photographed(self, room: Room) -> Shot:
+        """A real garment on its own surface, or cut out onto the room's table."""
+        moment, rng = self._world.frames[0], self._rng
+        laid = self._laid((0.4, 1.05), self._anywhere(0.25))
+        parts = room.parts(moment, None)
+        if self._chance(0.72):
+            parts = [laid.table(rng) if part.kind == Kind.TABLE else part for part in parts]
+        elif self._chance(0.5):
+            laid = laid.tinted(rng.uniform(0.6, 1.3, 3))
+        cloth = laid.subject(Kind.CLOTH, rng.uniform(0.0002, 0.005))
+        things = self._cluttered(room, cloth.vertices, 0.15).things
+        parts += [cloth, *(thing.part for thing in things if thing.place != "under")]
+        if self._chance(0.4):
+            parts += self._others(cloth.vertices)
+        return Shot(parts, moment, self._chance(0.15))
