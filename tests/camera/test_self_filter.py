@@ -8,7 +8,7 @@ from foldback_core.robot.body import body_of, centres_at, piece_poses
 from foldback_core.robot.kinematics import hands_at, link_frames
 from foldback_core.robot.surface_fit import nearest_surface
 from foldback_core.types import RobotState
-from foldback_sim.cell.arm_shapes import draw_arm_shapes
+from foldback_sim.cell.scenery.arm_shapes import draw_arm_shapes
 from support.vendor import vendor_file
 
 CELL, MARGIN = Cell(), 0.014

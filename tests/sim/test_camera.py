@@ -4,11 +4,11 @@ import pytest
 from foldback_camera.cropping import to_base
 from foldback_core.cell import TABLE_Z
 from foldback_core.robot.camera_frames import camera_in_base
-from foldback_sim.cell.camera import CAMERA_POSES
-from foldback_sim.cell.conditions import Conditions
-from foldback_sim.cell.parts import joined
-from foldback_sim.cell.render import look, pinhole_rays
-from foldback_sim.cell.shadows import Shadows
+from foldback_sim.cell.optics.camera import CAMERA_POSES
+from foldback_sim.cell.optics.conditions import Conditions
+from foldback_sim.cell.optics.render import look, pinhole_rays
+from foldback_sim.cell.optics.shadows import Shadows
+from foldback_sim.cell.scenery.parts import joined
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.masks import mask_figures

@@ -8,7 +8,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import cell_of_robot
 from foldback_core.robot.baxter import BAXTER, URDF
 from foldback_core.robot.kinematics import link_frames
-from foldback_sim.cell.arm_shapes import draw_arm_shapes
+from foldback_sim.cell.scenery.arm_shapes import draw_arm_shapes
 from support.vendor import vendor_file
 
 NO_ERRORS = np.zeros((2, 3))

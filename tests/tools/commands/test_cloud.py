@@ -8,7 +8,7 @@ from foldback_core.formats.cell_file import save_cell
 from foldback_garments.cuts import draw_outline
 from foldback_garments.outline import turned
 from foldback_garments.outline_file import read_outline
-from foldback_sim.cell.camera import CAMERA_POSES
+from foldback_sim.cell.optics.camera import CAMERA_POSES
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.outline_clouds import outline_cloud

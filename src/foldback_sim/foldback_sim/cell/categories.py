@@ -15,7 +15,7 @@ from foldback_garments.cuts.pattern import Cut
 from foldback_garments.outline import Outline, turned
 from foldback_garments.outline_file import read_outline
 from foldback_sim.cell.garment import Garment
-from foldback_sim.cell.table import draw_photo, draw_table_color
+from foldback_sim.cell.scenery.table import draw_photo, draw_table_color
 from foldback_sim.cell.wrinkles import Wrinkle
 from foldback_sim.physics.fabric import Material
 from foldback_sim.scene import Scene

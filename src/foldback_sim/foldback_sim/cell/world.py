@@ -14,13 +14,13 @@ from foldback_core.robot.baxter import HOME_ASIDE
 from foldback_core.robot.settings import DEFAULT_ROBOT
 from foldback_core.types import ARM_NAMES, ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
-from foldback_sim.cell.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
 from foldback_sim.cell.categories import draw_garment
-from foldback_sim.cell.clutter import draw_clutter
 from foldback_sim.cell.grasps import FaultRates, Grasps
-from foldback_sim.cell.render import View
-from foldback_sim.cell.room import Room, Snapshot
-from foldback_sim.cell.visitor import Visitor
+from foldback_sim.cell.optics.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
+from foldback_sim.cell.optics.render import View
+from foldback_sim.cell.scenery.clutter import draw_clutter
+from foldback_sim.cell.scenery.room import Room, Snapshot
+from foldback_sim.cell.scenery.visitor import Visitor
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 

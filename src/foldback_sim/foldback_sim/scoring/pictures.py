@@ -12,8 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 from foldback_core.formats.files import write_atomically
 from foldback_core.types import Array
 from foldback_garments.folds.overlap import mask_iou
-from foldback_sim.cell.render import look, pinhole_rays
-from foldback_sim.cell.room import Snapshot
+from foldback_sim.cell.optics.render import look, pinhole_rays
+from foldback_sim.cell.scenery.room import Snapshot
 from foldback_sim.cell.world import World
 from foldback_sim.scoring.neat import write_cloth
 from foldback_sim.scoring.scorer import reference_of, top_down_mask

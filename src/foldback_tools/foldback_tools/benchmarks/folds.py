@@ -15,8 +15,8 @@ from foldback_monitor.inspection.inspector import FoldInspector
 from foldback_monitor.monitor import GraspMonitor
 from foldback_policy.planner import LearnedPlanner
 from foldback_policy.preparation.preparer import ScriptedPreparer
-from foldback_sim.cell.camera import WIDTH
 from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.optics.camera import WIDTH
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.timing import Figures

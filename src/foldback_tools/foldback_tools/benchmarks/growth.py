@@ -14,7 +14,7 @@ from foldback_learn.model_files import best_device
 from foldback_policy.model_files import load_policy
 from foldback_policy.network.staged.model import StagePolicy
 from foldback_policy.network.staged.template import TOKENS
-from foldback_sim.cell.camera import WIDTH
+from foldback_sim.cell.optics.camera import WIDTH
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.clouds import first_view
 from foldback_tools.benchmarks.folds import TimedFold

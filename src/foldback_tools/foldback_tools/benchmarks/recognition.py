@@ -21,7 +21,7 @@ from foldback_garments.outline import Outline, box_centre, turned
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.model_files import load_net
 from foldback_garments.recognition.training.real_outlines import read_outlines
-from foldback_sim.cell.camera import CAMERA_POSES
+from foldback_sim.cell.optics.camera import CAMERA_POSES
 from foldback_tools.benchmarks.outline_clouds import outline_cloud
 
 _SEED = 700_000

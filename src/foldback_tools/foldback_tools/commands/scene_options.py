@@ -96,7 +96,7 @@ def scene_from(
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_core.formats.cell_file import cell_of_robot
     from foldback_sim.cell.categories import draw_garment
-    from foldback_sim.cell.room import Room
+    from foldback_sim.cell.scenery.room import Room
 
     sides = None if size is None else [side.strip() for side in re.split("[xX\u00d7]", size)]
     if sides is not None and len(sides) != 2:

@@ -25,7 +25,7 @@ from foldback_policy.planner import LearnedPlanner
 from foldback_policy.preparation.preparer import ScriptedPreparer
 from foldback_sim.cell.grasps import FaultRates
 from foldback_sim.cell.local_arms import LocalArms
-from foldback_sim.cell.room import Snapshot
+from foldback_sim.cell.scenery.room import Snapshot
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.trials.workers import run_all

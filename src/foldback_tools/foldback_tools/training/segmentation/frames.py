@@ -18,10 +18,10 @@ from foldback_core.robot.camera_frames import camera_in_base
 from foldback_core.robot.kinematics import hands_in
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Array, Cloud, RobotState
-from foldback_sim.cell.camera import CAMERA_POSES, StereoCamera
 from foldback_sim.cell.noise import blotches, white_noise
-from foldback_sim.cell.parts import Kind, Part
-from foldback_sim.cell.render import View, look
+from foldback_sim.cell.optics.camera import CAMERA_POSES, StereoCamera
+from foldback_sim.cell.optics.render import View, look
+from foldback_sim.cell.scenery.parts import Kind, Part
 from foldback_sim.scene import Scene
 from foldback_tools.training.segmentation.scenes import Shot, Stager, play_episode
 

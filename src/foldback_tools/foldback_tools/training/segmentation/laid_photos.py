@@ -11,8 +11,8 @@ from scipy import ndimage
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array
 from foldback_garments.outline import turned
-from foldback_sim.cell.parts import Kind, Part, Texture, sheet
-from foldback_sim.cell.photos import read_photo, surface_in
+from foldback_sim.cell.scenery.parts import Kind, Part, Texture, sheet
+from foldback_sim.cell.scenery.photos import read_photo, surface_in
 
 _OUTLINE_TOLERANCE = 0.4
 """Pixels."""

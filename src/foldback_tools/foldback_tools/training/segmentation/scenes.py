@@ -16,15 +16,15 @@ from foldback_core.types import GARMENTS, GRIPPER, POSITION, QUATERNION, Actions
 from foldback_executor.executor import ArmExecutor
 from foldback_garments.outline import turned
 from foldback_garments.routes.choice import choose_route
-from foldback_sim.cell.clutter import draw_clutter
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.local_arms import LocalArms
-from foldback_sim.cell.parts import Kind, Part, sheet
-from foldback_sim.cell.patterns import pattern_of
-from foldback_sim.cell.photos import photos_in, print_in, surface_in
-from foldback_sim.cell.room import Room, Snapshot
-from foldback_sim.cell.table import draw_photo
-from foldback_sim.cell.visitor import Arm
+from foldback_sim.cell.scenery.clutter import draw_clutter
+from foldback_sim.cell.scenery.parts import Kind, Part, sheet
+from foldback_sim.cell.scenery.patterns import pattern_of
+from foldback_sim.cell.scenery.photos import photos_in, print_in, surface_in
+from foldback_sim.cell.scenery.room import Room, Snapshot
+from foldback_sim.cell.scenery.table import draw_photo
+from foldback_sim.cell.scenery.visitor import Arm
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.teaching.demonstrator import Demonstrator

@@ -14,7 +14,7 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array, Points
 from foldback_garments.categories import FOLDING_AREA
 from foldback_garments.outline import turned
-from foldback_sim.cell.parts import Part, block, joined, tube
+from foldback_sim.cell.scenery.parts import Part, block, joined, tube
 
 PLACES = ("beside", "on", "under", "aside")
 _PLACE_SHARES = (0.6, 0.15, 0.1, 0.15)

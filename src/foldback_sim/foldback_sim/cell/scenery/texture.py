@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from foldback_sim.cell.garment import Garment
-from foldback_sim.cell.parts import Texture
-from foldback_sim.cell.patterns import patterned_colors
-from foldback_sim.cell.photos import print_in
+from foldback_sim.cell.scenery.parts import Texture
+from foldback_sim.cell.scenery.patterns import patterned_colors
+from foldback_sim.cell.scenery.photos import print_in
 
 _TEXEL = 0.002
 

@@ -12,7 +12,7 @@ from foldback_core.robot.kinematics import link_frames
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.shapes import Part
 from foldback_core.types import Array, Joints
-from foldback_sim.cell.arm_fittings import Cable, draw_fittings
+from foldback_sim.cell.scenery.arm_fittings import Cable, draw_fittings
 
 _appearance = lru_cache(maxsize=4)(read_appearance)
 

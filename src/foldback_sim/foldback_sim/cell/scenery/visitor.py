@@ -9,7 +9,7 @@ import shapely
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array, Points
 from foldback_garments.outline import turned
-from foldback_sim.cell.parts import Part, joined, tube
+from foldback_sim.cell.scenery.parts import Part, joined, tube
 
 HALTS_AT = 0.05
 """How near a person lets their arm come to the robot, m."""

@@ -8,12 +8,12 @@ import numpy as np
 from foldback_core.cell import TABLE_Z
 from foldback_core.robot.model import RobotModel
 from foldback_core.types import Array, Joints, Points
-from foldback_sim.cell.arm_shapes import ArmShapes, draw_arm_shapes
-from foldback_sim.cell.clutter import Thing, draped
 from foldback_sim.cell.garment import Garment
-from foldback_sim.cell.parts import Kind, Part, sheet
-from foldback_sim.cell.table import Table, draw_table, draw_table_color
-from foldback_sim.cell.texture import texture_of
+from foldback_sim.cell.scenery.arm_shapes import ArmShapes, draw_arm_shapes
+from foldback_sim.cell.scenery.clutter import Thing, draped
+from foldback_sim.cell.scenery.parts import Kind, Part, sheet
+from foldback_sim.cell.scenery.table import Table, draw_table, draw_table_color
+from foldback_sim.cell.scenery.texture import texture_of
 from foldback_sim.scene import Scene
 
 _FLOOR_Z = -0.93

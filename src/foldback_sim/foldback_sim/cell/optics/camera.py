@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 from foldback_core.cell import CameraPose
 from foldback_core.robot.camera_frames import camera_in_base
 from foldback_core.types import Cloud
-from foldback_sim.cell.conditions import Conditions
-from foldback_sim.cell.parts import Kind, Part, joined
-from foldback_sim.cell.render import View, look, pinhole_rays
-from foldback_sim.cell.sensor import DepthSensor, measure_colors
-from foldback_sim.cell.shadows import Shadows
+from foldback_sim.cell.optics.conditions import Conditions
+from foldback_sim.cell.optics.render import View, look, pinhole_rays
+from foldback_sim.cell.optics.sensor import DepthSensor, measure_colors
+from foldback_sim.cell.optics.shadows import Shadows
+from foldback_sim.cell.scenery.parts import Kind, Part, joined
 from foldback_sim.scene import DepthKind, Scene
 
 FRAME_SECONDS = 1 / 15

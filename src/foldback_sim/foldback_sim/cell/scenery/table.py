@@ -7,7 +7,7 @@ import numpy as np
 
 from foldback_core.types import Array
 from foldback_sim.cell.noise import blotches
-from foldback_sim.cell.photos import photos_in, surface_in
+from foldback_sim.cell.scenery.photos import photos_in, surface_in
 from foldback_sim.scene import Scene
 
 SURFACES = ("plain", "wood", "carpet", "mat")

@@ -6,8 +6,8 @@ from scipy import ndimage
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array
-from foldback_sim.cell.parts import Part
-from foldback_sim.cell.raster import corner_weights, rasterise
+from foldback_sim.cell.optics.raster import corner_weights, rasterise
+from foldback_sim.cell.scenery.parts import Part
 
 DARKEST = 0.35
 """The greatest share of the light that a shadow takes."""

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from foldback_core.types import Array
-from foldback_sim.cell.parts import Kind, Part, joined
-from foldback_sim.cell.raster import corner_weights, rasterise
+from foldback_sim.cell.optics.raster import corner_weights, rasterise
+from foldback_sim.cell.scenery.parts import Kind, Part, joined
 
 _LIGHT = np.array([0.3, -0.2, 0.93], np.float32)
 _AMBIENT = 0.6

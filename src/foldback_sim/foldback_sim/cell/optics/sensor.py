@@ -5,9 +5,9 @@ from numba import njit
 from scipy import ndimage, special
 
 from foldback_core.types import Array
-from foldback_sim.cell.conditions import Conditions
 from foldback_sim.cell.noise import blotches, white_noise
-from foldback_sim.cell.render import View
+from foldback_sim.cell.optics.conditions import Conditions
+from foldback_sim.cell.optics.render import View
 from foldback_sim.scene import DepthKind
 
 _DEPTH_NOISE = 0.0025

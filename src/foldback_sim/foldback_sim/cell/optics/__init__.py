@@ -1,0 +1,1 @@
+"""The simulated depth camera, and the light in which it sees."""

@@ -1,0 +1,1 @@
+"""What the simulated camera has to look at: tables, hands, things and people."""
