@@ -1,62 +1,16 @@
 """Preparing, inspecting and mending in the loop, with roles that only keep notes."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.loop import fold
 from foldback_core.remedies.mending import relaid
-from foldback_core.settings import Task, method_named
-from foldback_core.types import GRIPPER, Inspection, Preparation
-from support.hand_made_plans import two_stages
-from support.noting_roles import Roles
+from foldback_core.types import GRIPPER
+from support.noting_roles import GOOD, AllRoles, Roles
 
-DRAG = two_stages()[: len(two_stages()) // 2]
-NOWHERE = np.zeros((0, 2))
-GOOD, DOUBTFUL, POOR, SPOILED = 0.9, 0.45, 0.3, 0.005
-
-
-class AllRoles(Roles):
-    """`needs` is what the preparer asks for in turn, and `qualities` what the inspector finds."""
-
-    refusal, restartable = ErrorCode.MOTION_REFUSED, True
-
-    def __init__(self, needs=(), qualities=(), landings=(), refusals=0, **luck):
-        super().__init__(**luck)
-        self.needs, self.qualities, self.landings = list(needs), list(qualities), list(landings)
-        self.refusals, self.asked, self.planned_for = refusals, [], []
-
-    def run(self, method="foldback", overrides=None, **task):
-        task = Task(method=method_named(method, overrides), **task)
-        return fold(task, *[self] * 4, [self.events.append], None, self, self)
-
-    def plan(self, task, observation):
-        self.planned_for.append(task.garment)
-        if len(self.planned_for) <= self.refusals:
-            raise FoldBackError(self.refusal, "out of reach")
-        return super().plan(task, observation)
-
-    def prepare(self, task, observation, aim, done):
-        self.asked.append((aim, tuple(done)))
-        kind = self.needs.pop(0) if self.needs else "ready"
-        if kind == "hopeless":
-            raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, "still a heap")
-        ready = Preparation(
-            "ready", "napkin", "saw it", landmarks=np.zeros((4, 3)), restartable=self.restartable
-        )
-        return ready if kind == "ready" else replace(ready, kind=kind, message=kind, actions=DRAG)
-
-    def inspect(self, before, actions, observation):
-        found = Inspection(True, GOOD, "so", NOWHERE, np.zeros((0, 2, 2)), NOWHERE, 0.002)
-        if before and len(actions) and actions[-1, :, GRIPPER].any():
-            return replace(found, landing=self.landings.pop()) if self.landings else found
-        quality = self.qualities.pop(0) if before and self.qualities else GOOD
-        return replace(found, neat=quality >= 0.5, quality=quality)
-
-    def told(self, *kinds):
-        return [event.kind for event in self.events if event.kind in kinds]
+DOUBTFUL, POOR, SPOILED = 0.45, 0.3, 0.005
+RESTARTING = {"restarts": 2}
 
 
 @pytest.mark.parametrize("method", ["foldback", "mgp-long"])
@@ -118,10 +72,9 @@ def test_only_the_default_method_judges_stages_and_fails_an_untidy_fold():
     assert paper.told("inspected", "mending", "verdict") == ["verdict"]
 
 
-@pytest.mark.parametrize("qualities", [[SPOILED], [GOOD, POOR]])
-def test_a_spoiled_fold_is_flattened_and_begun_again(qualities):
-    roles = AllRoles(needs=["ready", "flatten"], qualities=qualities)
-    outcome = roles.run()
+def test_a_spoiled_fold_is_flattened_and_begun_again():
+    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, POOR, POOR])
+    outcome = roles.run(overrides=RESTARTING)
     assert (outcome.code, outcome.judged_neat, outcome.stages_completed) == (0, True, 2)
     assert roles.told("planned", "mending", "preparing") == [
         *("planned", "mending", "preparing", "planned")
@@ -129,20 +82,22 @@ def test_a_spoiled_fold_is_flattened_and_begun_again(qualities):
 
 
 def test_a_fold_that_is_only_just_untidy_is_reported_and_left():
-    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, DOUBTFUL])
-    assert (roles.run().code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
+    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, DOUBTFUL, DOUBTFUL])
+    assert (roles.run(overrides=RESTARTING).code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
 
 
 def test_what_would_not_be_flattened_again_is_left_folded():
-    roles = AllRoles(qualities=[SPOILED] * 2)
+    roles = AllRoles(qualities=[SPOILED] * 3)
     roles.restartable = False
-    assert (roles.run().code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
+    assert (roles.run(overrides=RESTARTING).code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
 
 
 def test_starting_over_is_bounded_and_ends_untidy():
     roles = AllRoles(qualities=[SPOILED] * 100)
-    assert roles.run().code == ErrorCode.UNTIDY and len(roles.planned_for) == 3
-    outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED]).run()
+    assert roles.run(overrides=RESTARTING).code == ErrorCode.UNTIDY and len(roles.planned_for) == 3
+    outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED] * 3).run(
+        overrides=RESTARTING
+    )
     assert outcome.code == ErrorCode.UNTIDY
     assert "stage 1" in outcome.message and "still a heap" in outcome.message
 
@@ -170,11 +125,19 @@ def test_laying_again_goes_back_no_farther_than_the_top_of_the_carry():
 def test_only_a_neat_fold_is_put_aside():
     roles = AllRoles(needs=["ready", "aside"])
     assert roles.run(put_aside=True).code == ErrorCode.NONE
-    assert roles.told("verdict", "preparing") == ["verdict", "preparing"]
+    assert roles.told("verdict", "preparing") == ["verdict", "preparing", "verdict"]
     untidy = AllRoles(needs=["ready", "aside"], qualities=[POOR] * 2)
     untidy.restartable = False
     assert untidy.run(put_aside=True).code == ErrorCode.UNTIDY and not untidy.told("preparing")
     assert Roles().run(put_aside=True).code == ErrorCode.BAD_INPUT
+
+
+def test_the_verdict_is_of_the_fold_as_it_is_left_aside():
+    roles = AllRoles(needs=["ready", "aside"], qualities=[GOOD, GOOD, POOR])
+    outcome = roles.run(put_aside=True)
+    assert (outcome.code, outcome.judged_neat, outcome.quality) == (ErrorCode.UNTIDY, False, POOR)
+    stuck = AllRoles(needs=["ready", "aside", "hopeless"])
+    assert not stuck.run(put_aside=True).judged_neat
 
 
 class Choosy(AllRoles):

@@ -36,17 +36,18 @@ def occluded(view):
 
 
 @pytest.mark.parametrize(
-    "spoil",
+    ("spoil", "cause"),
     [
-        occluded,
-        lambda view: replace(view, dense=np.zeros((0, 3)), robot=np.zeros((0, 3))),
-        lambda view: replace(view, stamp=view.state.stamp - 0.1),
+        (occluded, "something else is in the way"),
+        (lambda view: replace(view, robot=occluded(view).dense, dense=view.dense[:0]), "an arm"),
+        (lambda view: replace(view, dense=view.dense[:0], robot=view.robot[:0]), "someone leans"),
+        (lambda view: replace(view, stamp=view.state.stamp - 0.1), "older"),
     ],
-    ids=["occluded", "missing", "stale"],
+    ids=["occluded", "behind an arm", "missing", "stale"],
 )
-def test_a_bad_view_gets_no_verdict(lift, spoil):
+def test_a_bad_view_gets_no_verdict(lift, spoil, cause):
     before, after, _ = lift
-    with pytest.raises(FoldBackError) as refusal:
+    with pytest.raises(FoldBackError, match=cause) as refusal:
         GraspMonitor().judge(before, spoil(after), (0,))
     assert refusal.value.code == ErrorCode.VIEW_BLOCKED
 

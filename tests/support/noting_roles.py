@@ -7,11 +7,23 @@ import numpy as np
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.loop import fold
 from foldback_core.settings import IngestSettings, Task, method_named
-from foldback_core.types import GRIPPER, Observation, Plan, Repair, RobotState, Verdict
+from foldback_core.types import (
+    GRIPPER,
+    Inspection,
+    Observation,
+    Plan,
+    Preparation,
+    Repair,
+    RobotState,
+    Verdict,
+)
 from support.hand_made_plans import two_stages
 
 NOTHING, TABLE = np.zeros((0, 3)), np.array([0, 0, -1.0])
 EYE = np.array([1.4, 0.5, 0.8])
+DRAG = two_stages()[: len(two_stages()) // 2]
+NOWHERE = np.zeros((0, 2))
+GOOD = 0.9
 
 
 class Roles:
@@ -82,3 +94,44 @@ class Roles:
         self.hands[:, :GRIPPER] = self.start[:, :GRIPPER]
         self.hands[list(release), GRIPPER] = 0
         return self.state()
+
+
+class AllRoles(Roles):
+    """`needs` is what the preparer asks for in turn, and `qualities` what the inspector finds."""
+
+    refusal, restartable = ErrorCode.MOTION_REFUSED, True
+
+    def __init__(self, needs=(), qualities=(), landings=(), refusals=0, **luck):
+        super().__init__(**luck)
+        self.needs, self.qualities, self.landings = list(needs), list(qualities), list(landings)
+        self.refusals, self.asked, self.planned_for = refusals, [], []
+
+    def run(self, method="foldback", overrides=None, **task):
+        task = Task(method=method_named(method, overrides), **task)
+        return fold(task, *[self] * 4, [self.events.append], None, self, self)
+
+    def plan(self, task, observation):
+        self.planned_for.append(task.garment)
+        if len(self.planned_for) <= self.refusals:
+            raise FoldBackError(self.refusal, "out of reach")
+        return super().plan(task, observation)
+
+    def prepare(self, task, observation, aim, done):
+        self.asked.append((aim, tuple(done)))
+        kind = self.needs.pop(0) if self.needs else "ready"
+        if kind == "hopeless":
+            raise FoldBackError(ErrorCode.UNFAMILIAR_GARMENT, "still a heap")
+        ready = Preparation(
+            "ready", "napkin", "saw it", landmarks=np.zeros((4, 3)), restartable=self.restartable
+        )
+        return ready if kind == "ready" else replace(ready, kind=kind, message=kind, actions=DRAG)
+
+    def inspect(self, before, actions, observation):
+        found = Inspection(True, GOOD, "so", NOWHERE, np.zeros((0, 2, 2)), NOWHERE, 0.002)
+        if before and len(actions) and actions[-1, :, GRIPPER].any():
+            return replace(found, landing=self.landings.pop()) if self.landings else found
+        quality = self.qualities.pop(0) if before and self.qualities else GOOD
+        return replace(found, neat=quality >= 0.5, quality=quality)
+
+    def told(self, *kinds):
+        return [event.kind for event in self.events if event.kind in kinds]

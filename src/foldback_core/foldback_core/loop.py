@@ -9,12 +9,14 @@ from foldback_core.key_actions import window_ends
 from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
 from foldback_core.remedies.handling import Handling
+from foldback_core.remedies.last_look import confirmed, look_before
 from foldback_core.remedies.mending import Mending
+from foldback_core.remedies.sight import require_garment
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Inspector, Monitor, Planner, Preparer
 from foldback_core.run import Run
 from foldback_core.settings import Method, Task
-from foldback_core.types import AUTO, Checkpoint, Preparation
+from foldback_core.types import AUTO, Checkpoint, Observation, Preparation
 
 _OUT_OF_REACH = (ErrorCode.NO_PLAN, ErrorCode.MOTION_REFUSED)
 
@@ -58,7 +60,7 @@ def _fold(
 ) -> str:
     method, progress = run.task.method, run.progress
     resume = _resumable(run, resume)
-    run.observe().require_clear_garment()
+    confirmed(run, Observation.require_clear_garment)
     spoiled = ""
     for restarts_left in range(method.restarts, -1, -1):
         with _still_untidy(spoiled):
@@ -71,19 +73,37 @@ def _fold(
         run.executor.check(lead_in(run.state.hands, plan.actions[plan.cursor :]))
         if run.task.dry_run:
             return "dry run: the plan passed every check, and nothing moved"
-        may_restart = bool(restarts_left) and method.inspect and handling.can_flatten
-        finished = _follow(run, monitor, mending, may_restart)
+        _follow(run, monitor, mending)
         run.arrive(run.executor.home())
-        if finished and not (mending.judge_fold() and may_restart):
+        mending.judge_fold()
+        may_restart = restarts_left and method.inspect and handling.can_flatten
+        if not (may_restart and (verdict := progress.verdict) and mending.is_spoiled()):
             break
-        spoiled = mending.findings
+        spoiled = verdict.message
         progress.emit("mending", "the fold cannot be saved; starting over")
         run.start_over()
-    if (verdict := progress.verdict) and method.inspect and not verdict.neat:
-        raise FoldBackError(ErrorCode.UNTIDY, verdict.message)
+    _require_neat(run)
     if run.task.put_aside:
-        handling.reach("aside")
-    return "the plan completed" + (f", and {verdict.message}" if verdict else "")
+        _put_aside(run, handling, mending)
+    if progress.verdict:
+        return f"the plan completed, and {progress.verdict.message}"
+    unseen = f", but the fold was not judged: {mending.unseen}" if mending.unseen else ""
+    return f"the plan completed{unseen}"
+
+
+def _require_neat(run: Run) -> None:
+    if (verdict := run.progress.verdict) and run.task.method.inspect and not verdict.neat:
+        raise FoldBackError(ErrorCode.UNTIDY, verdict.message)
+
+
+def _put_aside(run: Run, handling: Handling, mending: Mending) -> None:
+    """The verdict is of the fold as it is left."""
+    if unseen := mending.unseen:
+        raise FoldBackError(unseen.code, f"it is folded, but was not put aside: {unseen}")
+    verdict, before = run.progress.verdict, run.observe()
+    if handling.reach("aside") and verdict:
+        mending.judge_moved(verdict, before)
+        _require_neat(run)
 
 
 @contextmanager
@@ -127,7 +147,7 @@ def _plan(run: Run, handling: Handling, resume: Checkpoint | None) -> Preparatio
         except FoldBackError as error:
             if error.code == ErrorCode.UNFAMILIAR_GARMENT and looks < run.task.method.looks:
                 looks += 1
-                run.arrive(run.executor.state())
+                run.look_again()
             elif error.code not in _OUT_OF_REACH or not (moved := handling.reach("reach")):
                 raise
             elif run.task.dry_run:
@@ -136,22 +156,36 @@ def _plan(run: Run, handling: Handling, resume: Checkpoint | None) -> Preparatio
             return None
 
 
-def _follow(run: Run, monitor: Monitor, mending: Mending, may_stop: bool) -> bool:
-    """Returns whether it ran to the end, and did not stop at a spoiled stage."""
+def _follow(run: Run, monitor: Monitor, mending: Mending) -> None:
     progress, method = run.progress, run.task.method
     run.keep_checkpoint()
     if method.schedule == "key-aligned":
-        for _ in _follow_key_actions(run, Recovery(run, monitor), mending):
-            if method.inspect and mending.judge_stage() and may_stop:
-                return False
+        _follow_key_actions(run, Recovery(run, monitor), mending)
     elif method.schedule == "chunks":
         _follow_chunks(run, Recovery(run, monitor))
     else:
         for step in _fixed_schedule(progress, method):
-            run.advance(step)
+            _advance_unjudged(run, step)
             run.refine()
-    run.advance(len(progress.plan.actions))
-    return True
+    _advance_unjudged(run, len(progress.plan.actions))
+
+
+def _picks_before(progress: Progress, stop: int) -> list[int]:
+    """The indices of the Picks still to be made whose windows begin before that step."""
+    return [
+        index
+        for index, key in enumerate(progress.key_actions)
+        if key.kind == "pick" and key.start < stop and min(key.steps) >= progress.plan.cursor
+    ]
+
+
+def _advance_unjudged(run: Run, stop: int) -> None:
+    """Even a Pick that is not judged gets its last look."""
+    progress = run.progress
+    for index in _picks_before(progress, stop):
+        run.advance(progress.key_actions[index].start)
+        look_before(run, progress.plan.actions, progress.key_actions[index])
+    run.advance(stop)
 
 
 def _fixed_schedule(progress: Progress, method: Method) -> Sequence[int]:
@@ -168,13 +202,9 @@ def _follow_chunks(run: Run, recovery: Recovery) -> None:
     progress, method = run.progress, run.task.method
     while (cursor := progress.plan.cursor) < (end := len(progress.plan.actions)):
         stop, keys = min(cursor + method.period, end), progress.key_actions
-        due = [
-            index
-            for index, key in enumerate(keys)
-            if key.kind == "pick" and key.start < stop and min(key.steps) >= cursor
-        ]
+        due = _picks_before(progress, stop)
         if not (method.recovery and due):
-            run.advance(stop)
+            _advance_unjudged(run, stop)
         elif keys[due[0]].stop == end and keys[due[0]].start > cursor:
             run.advance(keys[due[0]].start)
         else:
@@ -182,8 +212,7 @@ def _follow_chunks(run: Run, recovery: Recovery) -> None:
         run.refine()
 
 
-def _follow_key_actions(run: Run, recovery: Recovery, mending: Mending) -> Iterator[None]:
-    """Yields between stages."""
+def _follow_key_actions(run: Run, recovery: Recovery, mending: Mending) -> None:
     progress, method = run.progress, run.task.method
     done = sum(key.stop <= progress.plan.cursor for key in progress.key_actions)
     # Each refinement may shift the windows, so they are looked up afresh every time.
@@ -196,9 +225,11 @@ def _follow_key_actions(run: Run, recovery: Recovery, mending: Mending) -> Itera
         else:
             if progress.key_actions[index].kind == "place":
                 mending.land(index)
-            run.advance(progress.key_actions[index].stop)
+            _advance_unjudged(run, progress.key_actions[index].stop)
         if progress.plan.cursor in progress.stage_ends[:-1]:
-            yield
+            confirmed(run, require_garment)
+            if method.inspect:
+                mending.judge_stage()
         run.refine()
         if judged and method.watch_carry and index + 1 < len(progress.key_actions):
             recovery.carry(index)

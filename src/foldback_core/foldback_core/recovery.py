@@ -7,12 +7,14 @@ from typing import NoReturn
 import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.remedies.last_look import confirmed, look_before
+from foldback_core.remedies.sight import require_garment
 from foldback_core.retry import attempt, back_out, is_raised, let_go, retrace
 from foldback_core.robot.transit import transit
 from foldback_core.roles import Monitor
 from foldback_core.run import Run
 from foldback_core.types import GRIPPER, Actions, Failure, KeyAction, Observation, Verdict
-from foldback_core.verdicts import judge, names_of, report
+from foldback_core.verdicts import judge, names_of, report, require_nobody_in_the_way
 
 _WATCH_STEPS = 4
 """About how many steps of a carry lie between two looks at the hands."""
@@ -47,6 +49,7 @@ class Recovery:
             if failed:
                 run.execute(transit(run.state.hands, actions[max(plan.cursor - 1, 0)]))
             run.advance(key.start, actions)
+            look_before(run, actions, key, pending)
             key = replace(key, start=progress.plan.cursor)
             self._before |= dict.fromkeys(pending, run.observe())
             if pinned:
@@ -118,13 +121,23 @@ class Recovery:
             try:
                 verdicts = judge(run, self._monitor, self._before[arms[0]], arms)
             except FoldBackError as error:
-                if error.code != ErrorCode.VIEW_BLOCKED or last:
+                if error.code != ErrorCode.VIEW_BLOCKED:
                     raise
+                require_nobody_in_the_way(run, arms)
+                if last:
+                    self._put_down(key, actions, error)
             else:
                 least = min((v.probability for v in verdicts if not v.verified), default=0)
                 if last or least < self._method.drop_below:
                     return verdicts
             run.move(step, actions)
+
+    def _put_down(self, key: KeyAction, actions: Actions, unseen: FoldBackError) -> NoReturn:
+        """End the fold with the cloth back where it was picked."""
+        run = self._run
+        run.execute(retrace(actions[max(key.steps) : self._progress.plan.cursor], (), run.state))
+        run.execute(let_go(run.state))
+        self._give_up(unseen.code, f"{unseen}. The cloth was put back down")
 
     def _retrace(self, key: KeyAction, actions: Actions, failed: tuple[int, ...]) -> None:
         """Roll back from beyond the recorded window."""
@@ -155,6 +168,7 @@ class Recovery:
         where, tried = f"the {names_of(failure.arms)} grasp of stage {stage}", self._retries[stage]
         if tried == self._method.retries:
             self._give_up(ErrorCode.RETRIES_EXHAUSTED, f"{where} failed after {tried} retries")
+        confirmed(run, require_garment)
         repair = run.planner.repair(run.task, run.observe(), progress.plan, failure)
         drawn = f"{len(repair.candidates)} candidates"
         if repair.plan is None:

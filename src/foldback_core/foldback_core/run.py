@@ -57,6 +57,10 @@ class Run:
         self.state, self._view, self._steady = state, None, False
         self.progress.stamp = state.stamp
 
+    def look_again(self) -> None:
+        """Let the next view be from a new frame."""
+        self.arrive(self.executor.state())
+
     def execute(self, actions: Actions, record: bool = False) -> None:
         self.arrive(self.executor.execute(actions, record))
 

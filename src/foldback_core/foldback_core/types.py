@@ -117,6 +117,9 @@ class Observation:
                 f"depth is missing over {deep:.2f} by {wide:.2f} m around ({x:.2f}, {y:.2f}); "
                 "if cloth lies there, it is too dark or too shiny for the camera",
             )
+        self.require_nothing_on_garment()
+
+    def require_nothing_on_garment(self) -> None:
         if self.foreign is not None and self.foreign.any():
             x, y = place_among(self.points[self.foreign])
             raise FoldBackError(

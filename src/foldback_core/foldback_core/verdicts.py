@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.remedies.sight import require_unhidden
 from foldback_core.roles import Monitor
 from foldback_core.run import Run
-from foldback_core.types import ARM_NAMES, KeyAction, Observation, Verdict
+from foldback_core.types import ARM_NAMES, POSITION, KeyAction, Observation, Verdict
 
 
 def names_of(arms: Iterable[int]) -> str:
@@ -24,7 +25,14 @@ def judge(
             if error.code != ErrorCode.VIEW_BLOCKED or looks == run.task.method.looks:
                 raise
             looks += 1
-            run.arrive(run.executor.state())
+            run.look_again()
+
+
+def require_nobody_in_the_way(run: Run, arms: tuple[int, ...]) -> None:
+    """After a lift that could not be judged. If it passes, the arms may put the cloth back down."""
+    view = run.observe()
+    for arm in arms:
+        require_unhidden(view, view.state.hands[[arm], POSITION], f"the {ARM_NAMES[arm]} hand")
 
 
 def report(run: Run, verdicts: tuple[Verdict, ...], key: KeyAction, bad: str) -> tuple[int, ...]:

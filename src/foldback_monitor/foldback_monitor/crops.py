@@ -59,19 +59,21 @@ def require_view(observation: Observation, arm: int) -> None:
     beside *= distance / np.linalg.norm(beside) / _VIEW_RADIUS
     # A wedge around the sight line holds the cone, and takes two products to find.
     planes = np.array([sight_line / distance + side * beside for side in (-1, 1)], np.float32)
-    rays = np.concatenate(
-        [
-            _between(each, planes, observation.viewpoint)
-            for each in (observation.dense, observation.robot)
-        ]
+
+    def depths(points: Points) -> Array:
+        rays = _between(points, planes, observation.viewpoint)
+        along = rays @ sight_line / distance
+        across = np.einsum("ij,ij->i", rays, rays) - along**2
+        return along[(along > 0) & (across < (along * _VIEW_RADIUS / distance) ** 2)]
+
+    seen = depths(observation.dense), depths(observation.robot)
+    by_others, by_robot = ((each < distance - _OCCLUDER_DISTANCE).sum() for each in seen)
+    if (count := sum(map(len, seen))) < _LEAST_RAYS:
+        why = "it gets no depth there, as when someone leans into its view"
+    elif by_others + by_robot > _MOST_HIDDEN * count:
+        why = f"{'an arm' if by_robot > by_others else 'cloth or something else'} is in the way"
+    else:
+        return
+    raise FoldBackError(
+        ErrorCode.VIEW_BLOCKED, f"the camera cannot see the {name} fingertips: {why}"
     )
-    along = rays @ sight_line / distance
-    across = np.einsum("ij,ij->i", rays, rays) - along**2
-    depths = along[(along > 0) & (across < (along * _VIEW_RADIUS / distance) ** 2)]
-    hidden = int((depths < distance - _OCCLUDER_DISTANCE).sum())
-    if len(depths) < _LEAST_RAYS or hidden > _MOST_HIDDEN * len(depths):
-        raise FoldBackError(
-            ErrorCode.VIEW_BLOCKED,
-            f"cannot see the {name} fingertips: of {len(depths)} points in their direction, "
-            f"{hidden} are in front of them",
-        )

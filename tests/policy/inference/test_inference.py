@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from foldback_core.cell import Cell, Limits
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.remedies.sight import off_cloth
 from foldback_core.settings import Box, Task, method_named
 from foldback_core.types import ARMS, Failure
 from foldback_policy.inference.remasking import window_tokens
 from foldback_policy.inference.repair import Repairer
 from foldback_policy.inference.sampling import Sampler, TokenBatch
-from foldback_policy.inference.screening import off_cloth
 from foldback_policy.model_files import load_policy
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.planner import LearnedPlanner

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions
+from foldback_core.remedies.last_look import confirmed, look_before
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Monitor, Preparer
 from foldback_core.run import Run
-from foldback_core.types import Aim, Preparation
-from foldback_core.verdicts import judge, report
+from foldback_core.types import Aim, Observation, Preparation
+from foldback_core.verdicts import judge, report, require_nobody_in_the_way
 
 
 class Handling:
@@ -29,7 +30,7 @@ class Handling:
     def ask(self) -> None:
         """Let the preparer refuse the task now, before a fold that does not begin with it."""
         if self._preparer:
-            self._preparer.prepare(self._run.task, self._run.observe(), "reach", [])
+            self._next_step(self._preparer, "reach")
 
     def reach(self, aim: Aim) -> Preparation | None:
         """Returns the last motion that it took, if any. A dry run only checks the first."""
@@ -37,7 +38,7 @@ class Handling:
         if self._preparer is None:
             return None
         while True:
-            step = self._preparer.prepare(run.task, run.observe_steadily(), aim, self._done)
+            step = self._next_step(self._preparer, aim)
             if step.kind == "ready":
                 self._done.append(step)
                 if aim == "fold":
@@ -53,18 +54,30 @@ class Handling:
             self._done.append(last := replace(step, failed=self._attempt(step)))
             run.arrive(run.executor.home())
 
+    def _next_step(self, preparer: Preparer, aim: Aim) -> Preparation:
+        """A move may have brought out a thing that lay under the cloth."""
+        run = self._run
+
+        def prepare(_: Observation) -> Preparation:
+            (view := run.observe_steadily()).require_nothing_on_garment()
+            return preparer.prepare(run.task, view, aim, self._done)
+
+        return confirmed(run, prepare)
+
     def _attempt(self, step: Preparation) -> tuple[int, ...]:
         """Returns the arms that failed. The cloth is then put back down."""
         run, actions = self._run, step.actions
         pick = find_key_actions(actions, run.task.method.windows)[0]
         run.execute(lead_in(run.state.hands, actions[: pick.start]))
-        before = run.observe()
+        look_before(run, actions, pick)
+        before, run.progress.verdict = run.observe(), None
         run.execute(actions[pick.start : pick.stop])
         try:
             failed = report(run, judge(run, self._monitor, before, pick.arms), pick, "failed")
         except FoldBackError as error:
             if error.code != ErrorCode.VIEW_BLOCKED:
                 raise
+            require_nobody_in_the_way(run, pick.arms)
             failed = pick.arms
         run.execute(actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :])
         return failed

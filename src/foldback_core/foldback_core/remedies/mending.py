@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.remedies.last_look import SIGHTINGS, confirmed
+from foldback_core.remedies.sight import require_garment, require_unhidden
 from foldback_core.roles import Inspector
 from foldback_core.run import Run
-from foldback_core.types import Actions, Array, Inspection
+from foldback_core.types import Actions, Array, Inspection, Observation
 
-_SPOILED_FOLD, _SPOILED_STAGE = 0.35, 0.01
+_SPOILED = 0.35
 """The quality below which it starts over. A fold that is only just untidy is more often lost than
-gained by that. Between stages the arms and their shadows blur the view, so it takes more."""
+gained by that."""
 
 
 def relaid(carry: Actions, shifts: Array) -> Actions:
@@ -19,6 +22,16 @@ def relaid(carry: Actions, shifts: Array) -> Actions:
     moved = down.copy()
     moved[..., :2] += np.linspace(0, 1, len(down))[:, None, None] ** 0.5 * shifts
     return np.concatenate([down[::-1], moved])
+
+
+def _shifted(found: Inspection, shift: Array) -> Inspection:
+    creases = found.creases + np.outer((1, 0), shift)
+    return replace(found, flat=found.flat + shift, creases=creases, expected=found.expected + shift)
+
+
+def _require_clear_fold(view: Observation) -> None:
+    require_garment(view)
+    require_unhidden(view, view.garment_points, "the fold")
 
 
 class Mending:
@@ -30,8 +43,8 @@ class Mending:
         self._latest: Inspection | None = None
         self._latest = self._inspect(0)
         self._first_untidy: Inspection | None = None
-        self.findings = ""
-        """The latest inspection's message."""
+        self.unseen: FoldBackError | None = None
+        """Why the finished fold could not be judged."""
 
     def _actions(self, stop: int) -> Actions:
         return self._progress.plan.actions[self._step : stop]
@@ -68,28 +81,58 @@ class Mending:
             run.execute(motion)
             progress.plan = replace(progress.plan, actions=actions)
 
-    def judge_stage(self) -> bool:
-        """Inspect the stage that has just ended. Returns whether it is spoiled."""
+    def judge_stage(self) -> None:
+        """Inspect the stage that has just ended, to say later where a fault began."""
         progress = self._progress
         if found := self._inspect(progress.plan.cursor):
             self._latest, self._step = found, progress.plan.cursor
             found = replace(found, message=f"stage {progress.stages_completed}: {found.message}")
             if not found.neat and self._first_untidy is None:
                 self._first_untidy = found
-            self.findings = found.message
             progress.emit("inspected", found.message, inspection=found)
-        return bool(found and found.quality < _SPOILED_STAGE)
 
-    def judge_fold(self) -> bool:
-        """Give the verdict, with the arms out of the way. Returns whether the fold is spoiled."""
+    def judge_fold(self) -> None:
+        """Give the verdict, with the arms out of the way, unless the fold is hidden or gone."""
         progress = self._progress
-        if self._inspector:
-            self._run.observe_steadily()
-        if (found := self._inspect(progress.plan.cursor)) is None:
-            return False
+        if (found := self._inspect_clearly()) is None:
+            return
         message = "the fold is neat" if found.neat else f"the fold is untidy: {found.message}"
         if self._first_untidy and not found.neat:
             message += f". It went wrong in {self._first_untidy.message}"
-        progress.verdict, self.findings = replace(found, message=message), message
+        progress.verdict = replace(found, message=message)
         progress.emit("verdict", message, inspection=progress.verdict)
-        return found.quality < _SPOILED_FOLD
+
+    def is_spoiled(self) -> bool:
+        """Whether a second clear view agrees with the verdict that the fold is past saving."""
+        if (verdict := self._progress.verdict) is None or verdict.quality >= _SPOILED:
+            return False
+        self._run.look_again()
+        second = self._inspect_clearly()
+        return second is not None and second.quality < _SPOILED
+
+    def judge_moved(self, verdict: Inspection, before: Observation) -> None:
+        """Judge afresh a fold that had this verdict where it lay `before`.
+
+        One that has left the table, as down a chute, keeps its verdict.
+        """
+        now = self._run.observe_steadily().garment_points
+        if len(now) and len(before.garment_points):
+            shift = now.mean(axis=0) - before.garment_points.mean(axis=0)
+            verdict = _shifted(verdict, shift[:2])
+        self._latest, self._step, self._first_untidy = verdict, self._progress.plan.cursor, None
+        self.judge_fold()
+        if self.unseen and self.unseen.code == ErrorCode.NO_GARMENT:
+            self._progress.verdict = verdict
+
+    def _inspect_clearly(self) -> Inspection | None:
+        run, self.unseen = self._run, None
+        if self._inspector is None:
+            return None
+        try:
+            confirmed(run, lambda _: _require_clear_fold(run.observe_steadily()))
+        except FoldBackError as error:
+            if error.code not in SIGHTINGS:
+                raise
+            self.unseen = error
+            return None
+        return self._inspect(self._progress.plan.cursor)

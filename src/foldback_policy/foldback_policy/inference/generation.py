@@ -10,6 +10,7 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
+from foldback_core.remedies.sight import off_cloth
 from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import Method
 from foldback_core.types import (
@@ -126,7 +127,7 @@ class Generator:
         if first is None or order_of(keys) not in self._policy.info.orders:
             return screening.OUT_OF_ORDER
         picks = screening.pick_positions(actions, first, first.arms)
-        if self._method.screen_picks and screening.off_cloth(picks, self._observation):
+        if self._method.screen_picks and off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
         return None
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions, order_of, stages_of
+from foldback_core.remedies.sight import off_cloth
 from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import Method
 from foldback_core.types import (
@@ -210,7 +211,7 @@ class Repairer:
             return screening.TOO_CLOSE
         if self._keeps_near and (screening.too_far(picks, self._failure) or self._overhangs(plan)):
             return screening.TOO_FAR
-        if self._method.screen_picks and screening.off_cloth(picks, self._observation):
+        if self._method.screen_picks and off_cloth(picks, self._observation):
             return screening.OFF_CLOTH
         return None
 

@@ -8,7 +8,7 @@ from foldback_core.retry import attempt
 from foldback_core.robot.motion import check_motion, hand_span
 from foldback_core.robot.transit import lead_in, transit
 from foldback_core.settings import Method
-from foldback_core.types import GRIPPER, Actions, Array, Failure, KeyAction, Observation, RobotState
+from foldback_core.types import GRIPPER, Actions, Array, Failure, KeyAction, RobotState
 from foldback_policy.inference.easing import Check
 
 OUT_OF_ORDER = "with key actions out of order"
@@ -16,9 +16,6 @@ TOO_CLOSE = "too close to a failed pick"
 TOO_FAR = "too far from the failed pick"
 OFF_CLOTH = "picking off the cloth"
 UNSAFE = "failing the motion checks"
-_CLOTH_REACH = 0.02
-_HIDDEN_REACH = 0.06
-_SEEN = 0.012
 _FARTHEST_RETRY = 0.09
 
 
@@ -43,20 +40,6 @@ def too_far(picks: Array, failure: Failure) -> bool:
     """Whether a pick has left the part of the garment that it was to take."""
     gaps = (np.linalg.norm(failure.memory[arm][-1] - picks[arm, :2]) for arm in failure.arms)
     return bool(max(gaps) > _FARTHEST_RETRY)
-
-
-def _distance(pick: Array, points: Array) -> float:
-    x, y = points[:, 0] - float(pick[0]), points[:, 1] - float(pick[1])
-    return float((x * x + y * y).min(initial=1.0)) ** 0.5
-
-
-def off_cloth(picks: Array, observation: Observation) -> bool:
-    """A place that the camera cannot see, such as behind a ridge, may be farther from cloth."""
-    return any(
-        (apart := _distance(pick, observation.garment_points)) > _CLOTH_REACH
-        and (apart > _HIDDEN_REACH or _distance(pick, observation.dense) < _SEEN)
-        for pick in picks[~np.isnan(picks[:, 0])]
-    )
 
 
 def grasp_span(past: Actions) -> float | None:

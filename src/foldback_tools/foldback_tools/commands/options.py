@@ -29,6 +29,10 @@ Overrides = Annotated[
 Model = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A trained model, instead of the shipped one.")
 ]
+PutAside = Annotated[
+    bool,
+    typer.Option("--put-aside", help="Drag the fold to `aside`, and judge it there."),
+]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; one per core.")]
 Ray = Annotated[
     str | None, typer.Option(metavar="HOST:PORT", help="Run on this Ray cluster instead.")

@@ -23,10 +23,11 @@ def trial_result(
     scene: Scene,
     planner: MakePlanner = LearnedPlanner,
     paper_metrics: bool = True,
+    put_aside: bool = False,
 ) -> dict[str, Any]:
     """One fold's score, and its counts for the metrics."""
     # The task keeps its default seed: the scene's would tell the planner all about the garment.
-    task = Task(garment=scene.asked, method=method)
+    task = Task(garment=scene.asked, method=method, put_aside=put_aside)
     trial = run_trial(scene, task, model, planner=planner, paper_metrics=paper_metrics)
     stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
     return {
@@ -46,6 +47,7 @@ def evaluate(
     planner: MakePlanner = LearnedPlanner,
     ray: str | None = None,
     paper_metrics: bool = True,
+    put_aside: bool = False,
 ) -> dict[str, Any]:
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
     scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
@@ -55,6 +57,7 @@ def evaluate(
         model and model.absolute(),
         planner=planner,
         paper_metrics=paper_metrics,
+        put_aside=put_aside,
     )
     results = list(tqdm(run_all(work, scenes, workers, ray), "trials", trials))
     return {"simulated": True, "method": method.name, **summarize(results), "results": results}

@@ -51,7 +51,11 @@ def fold_across_nodes(
             client, scorer = FoldClient(node), RemoteScorer(node, processes)
             await_nodes(node, processes)
             outcome = client.fold(
-                task.garment, seed=task.seed, dry_run=task.dry_run, on_event=on_event
+                task.garment,
+                seed=task.seed,
+                dry_run=task.dry_run,
+                put_aside=task.put_aside,
+                on_event=on_event,
             )
             raise_bad_input(outcome)
             return outcome, scorer.score(events), events

@@ -19,6 +19,7 @@ def eval(
     planner: options.Planner = "",
     overrides: options.Overrides = None,
     model: options.Model = None,
+    put_aside: options.PutAside = False,
     workers: options.Workers = None,
     ray: options.Ray = None,
     neat_only: Annotated[
@@ -34,7 +35,15 @@ def eval(
     from foldback_tools.trials.evaluation import evaluate
 
     result = evaluate(
-        scene, settings, trials, model, workers, planner_named(planner), ray, not neat_only
+        scene,
+        settings,
+        trials,
+        model,
+        workers,
+        planner_named(planner),
+        ray,
+        not neat_only,
+        put_aside,
     )
     if as_json:
         options.emit(result, as_json)

@@ -52,6 +52,7 @@ def fold(
     planner: options.Planner = "",
     overrides: options.Overrides = None,
     model: options.Model = None,
+    put_aside: options.PutAside = False,
     ros: Annotated[bool, typer.Option("--ros", help="Fold across separate ROS 2 nodes.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write an animation, pictures and the log.")
@@ -60,7 +61,7 @@ def fold(
 ) -> None:
     """Fold one simulated garment with the learned policy, and score the result."""
     settings = options.method_from(method, planner, overrides)
-    task = Task(garment=scene.asked, method=settings)
+    task = Task(garment=scene.asked, method=settings, put_aside=put_aside)
     use_one_thread()
     observers: list[Observer] = [] if as_json else [_tell]
     if ros:

@@ -1,5 +1,6 @@
 """`foldback plan`."""
 
+import numpy as np
 import typer
 
 from foldback_core.errors import ErrorCode, FoldBackError
@@ -31,6 +32,7 @@ def plan(
 
     from foldback_core.cell import Cell
     from foldback_core.formats.cell_file import load_cell
+    from foldback_core.remedies.sight import require_room
     from foldback_policy.outside.loading import planner_named
 
     chosen = planner_named(planner)(load_cell(cell) if cell else Cell(), model)
@@ -45,6 +47,8 @@ def plan(
             if chosen.ingest_settings(task) != ingest:
                 _, observation = observe_file(file, frame, cell, chosen.ingest_settings(task))
         actions = chosen.plan(task, observation).actions
+        rows = key_action_rows(actions, find_key_actions(actions, settings.windows))
+        require_room(observation, np.array([r["position"] for r in rows if r["kind"] == "pick"]))
     except FoldBackError as error:
         if error.code in BAD_INPUT_CODES or not as_json:
             raise
@@ -53,6 +57,5 @@ def plan(
             {"key_actions": [], "error_code": error.code.name, "message": str(error)}, True
         )
         raise typer.Exit(1) from None
-    rows = key_action_rows(actions, find_key_actions(actions, settings.windows))
     result = {"key_actions": rows, "error_code": ErrorCode.NONE.name, "message": "planned"}
     options.emit(result | {"garment": task.garment}, as_json)
