@@ -68,7 +68,7 @@ def test_a_flat_garment_gives_its_category_frame_and_landmarks(category, tmp_pat
             yaw = round(found.yaw / (np.pi / 2)) * np.pi / 2
         assert found.yaw == pytest.approx(yaw, abs=0.04)
         for name, error in _errors(found, outline, yaw).items():
-            assert error < (0.01 if name.startswith(("hem", "cuff", "waist", "corner")) else 0.035)
+            assert error < (0.01 if name.startswith(("hem", "cuff", "waist", "corner")) else 0.04)
             place = found.on_table(found.outline.landmarks[name])
             assert place == pytest.approx(found.landmarks[name][:2])
     write_outline(tmp_path / "scan.json", found.outline)

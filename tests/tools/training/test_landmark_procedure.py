@@ -33,9 +33,9 @@ def test_a_finished_fold_is_no_heap_though_it_covers_as_little():
     assert cloth.cover < 0.4
 
 
-def test_both_cameras_give_an_example_whose_corners_lie_on_the_seen_edge():
+def test_both_cameras_give_examples_whose_corners_lie_on_the_seen_edge():
     rows = list(cell_examples(FLAT_NAPKIN, None))
-    assert len(rows) == 2
+    assert len(rows) == 4
     for row in rows:
         corners = shapely.points(row.landmarks[row.channels >= 0])
         assert len(corners) == 4

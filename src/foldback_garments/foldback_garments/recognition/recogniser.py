@@ -19,6 +19,8 @@ from foldback_garments.recognition.tracing import tidied
 from foldback_garments.recognition.votes import predict_votes, voted_landmarks
 
 LEAST_FIT = 0.5
+_LEAST_FLAT_BELIEF = 0.2
+"""To lift a flat garment spoils it, which costs more than to overlook a small flap."""
 _LEAST_POINTS = 50
 _LEAST_AREA = 0.002
 _WIDEST = 5.0
@@ -97,7 +99,7 @@ def recognise_points(
     family = told.family if told else max(beliefs, key=lambda family: beliefs[family])
     category = category or list(CATEGORIES)[np.argmax(result.category * (family == _FAMILIES))]
     places, names = voted_landmarks(result, family, view.edge), LANDMARKS[family]
-    state = STATES[result.state.argmax()]
+    state = _state(result.state)
     if family == "rectangle" and state == "folded":
         places = with_corner_restored(places, view.edge)
     yaw = yaw_of(family, dict(zip(names, places, strict=True)))
@@ -115,6 +117,12 @@ def recognise_points(
         centre=turned(middle, yaw),
         yaw=yaw,
         outline=Outline(category, edge - middle, dict(zip(names, flat - middle, strict=True))),
+    )
+
+
+def _state(beliefs: Array) -> State:
+    return (
+        "flat" if beliefs[STATES.index("flat")] >= _LEAST_FLAT_BELIEF else STATES[beliefs.argmax()]
     )
 
 

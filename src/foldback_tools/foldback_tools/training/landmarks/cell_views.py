@@ -29,6 +29,8 @@ from foldback_tools.training.landmarks.cloth_states import folding, tossing, tru
 
 _HISTORY_SHARES = {"flat": 0.56, "wrinkled": 0.2, "crumpled": 0.07, "folding": 0.07, "tossing": 0.1}
 _CAMERAS = ("wide", "overhead")
+_LOOKS = 2
+"""By each camera. A frame with fresh noise costs far less than a scene."""
 _UNUSUAL_SHARE = 0.2
 _SMALL_SHARE = 0.25
 """Of the flat towels, which are then too small to fold, and must yet be known for flat."""
@@ -75,7 +77,7 @@ def cell_views(seed: int, photos: Path | None = None) -> Iterator[CellView]:
     for vertices in shapes:
         if state := true_state(garment, cloth, in_stages=history == "folding"):
             footprint = largest_part(top_down_mask(vertices, cloth.triangles))
-            for world in worlds:
+            for world in worlds * _LOOKS:
                 seen = _look(world, vertices)
                 yield CellView(seen, world.scene.camera, category, state, footprint, landmarks)
 

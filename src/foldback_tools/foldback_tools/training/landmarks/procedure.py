@@ -25,8 +25,6 @@ from foldback_tools.training.landmarks.cell_views import cell_examples
 _FIRST_SCENE_SEED = 3_000_000
 _CLOUDS_PER_FILE = 1000
 _SCENES_PER_FILE = 50
-_CELL_WEIGHT = 2
-"""How many drawn clouds a view of the cell counts for. Such views cost twenty times as much."""
 
 
 def train_landmarks(
@@ -74,7 +72,7 @@ def _examples(
 
     clouds = list(_saved(drawn, recipe.examples, _CLOUDS_PER_FILE, work / "clouds"))
     views = list(_saved(seen, recipe.scenes, _SCENES_PER_FILE, work / "scenes"))
-    return Examples.joined(clouds + views * _CELL_WEIGHT)
+    return Examples.joined(clouds + views)
 
 
 def _saved(

@@ -53,8 +53,8 @@ class _Sleeves:
     """The share of its width that a hanging sleeve lies on the body. None, if this is negative."""
 
 
-_SHORT = _Sleeves((0.02, 0.20), (0.16, 0.30), (0.75, 1.0), (5, 70), 1.0, (0, 0), (-0.6, 0.4))
-_LONG = _Sleeves((0.36, 0.80), (0.13, 0.24), (0.45, 0.85), (-4, 50), 2.2, (-22, 12), (-0.4, 0.7))
+_SHORT = _Sleeves((0.02, 0.26), (0.16, 0.30), (0.75, 1.0), (5, 70), 1.0, (0, 0), (-0.6, 0.4))
+_LONG = _Sleeves((0.32, 0.80), (0.13, 0.24), (0.45, 0.85), (-4, 50), 2.2, (-22, 12), (-0.4, 0.7))
 
 
 def casual_top(category: str, rng: np.random.Generator) -> Panels:
