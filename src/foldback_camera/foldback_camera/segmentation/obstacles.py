@@ -8,8 +8,8 @@ from foldback_camera.segmentation.labels import UNKNOWN, Labels
 from foldback_camera.segmentation.masks import counts_by, dilated, parts_of
 from foldback_camera.segmentation.network import OTHER
 from foldback_camera.segmentation.table_view import SUNKEN, TableView
-from foldback_camera.self_filter import robot_distances
 from foldback_core.cell import Cell
+from foldback_core.space.self_filter import robot_distances
 from foldback_core.types import GRIPPER, Array, Points, RobotState
 
 _FITTINGS = 0.09

@@ -14,11 +14,11 @@ from foldback_camera.cropping import rows_where, to_base
 from foldback_camera.flying_pixels import without_flying_pixels
 from foldback_camera.segmentation.grid import Grid
 from foldback_camera.segmentation.masks import nearest
-from foldback_camera.self_filter import robot_mask
 from foldback_camera.table import fit_table
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Box, IngestSettings
+from foldback_core.space.self_filter import robot_mask
 from foldback_core.types import Array, Cloud, Points, RobotState
 
 LEAST_POINTS = 200

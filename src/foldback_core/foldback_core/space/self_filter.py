@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from foldback_camera.convex_queries import Solids, least_heights, shadowed
 from foldback_core.cell import Cell
 from foldback_core.robot.body import Body, body_of, centres_at, piece_poses
+from foldback_core.space.convex_queries import Solids, least_heights, shadowed
 from foldback_core.types import GRIPPER, Array, Points, RobotState
 
 _LINK_MARGIN = 0.010

@@ -1,0 +1,1 @@
+"""Where points are, relative to the robot's solids."""
