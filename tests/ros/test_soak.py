@@ -44,7 +44,7 @@ def test_trials_are_seeded_and_cover_the_causes_evenly():
     trials = draw_trials(200, 8.0, 3)
     assert trials == draw_trials(200, 8.0, 3) != draw_trials(200, 8.0, 4)
     counts = Counter(trial.cause for trial in trials)
-    assert (len(counts), set(counts.values())) == (len(CAUSES), {15, 16})
+    assert (len(counts), set(counts.values())) == (len(CAUSES), {13, 14})
 
 
 def test_restarts_are_seeded_and_cover_the_nodes_evenly():

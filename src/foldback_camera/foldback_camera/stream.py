@@ -27,8 +27,10 @@ class CloudStream(Generic[_Message]):
         settings: SourceSettings,
         decode: Callable[[_Message], Cloud],
         clock: Callable[[], float],
+        decode_thinned: Callable[[_Message], Cloud] | None = None,
     ) -> None:
         self._settings, self._decode, self._clock = settings, decode, clock
+        self._decode_thinned = decode_thinned or decode
         self._changed = threading.Condition()
         self._newest: tuple[float, _Message] | None = None
         self._arrivals: deque[float] = deque(maxlen=_RATE_WINDOW)
@@ -50,6 +52,13 @@ class CloudStream(Generic[_Message]):
 
     def grab(self, after: float) -> Cloud:
         """A cloud captured no earlier than `after`, or `NO_CLOUD` after `cloud_timeout`."""
+        return self._grab(after, self._decode)
+
+    def grab_thinned(self, after: float) -> Cloud:
+        """Likewise, but it may have only the pixels that the watch keeps."""
+        return self._grab(after, self._decode_thinned)
+
+    def _grab(self, after: float, decode: Callable[[_Message], Cloud]) -> Cloud:
         patience = self._settings.latency + self._settings.cloud_timeout
         asked_at = self._clock()
         deadline = max(asked_at, after) + patience  # Our simulated clock may lag the asker's.
@@ -61,7 +70,7 @@ class CloudStream(Generic[_Message]):
                     self._changed.wait(_POLL_SECONDS)
                 newest = self._newest
             if newest and newest is not tried and newest[0] - self._settings.latency >= after:
-                cloud = self._dated(*newest)
+                cloud = self._dated(newest[0], decode(newest[1]))
                 if cloud.stamp >= after:
                     return cloud
                 lag = newest[0] - cloud.stamp - self._settings.latency
@@ -70,8 +79,7 @@ class CloudStream(Generic[_Message]):
                 frozen = self._newest is not None and self._clock() == asked_at
                 raise FoldBackError(ErrorCode.NO_CLOUD, _FROZEN if frozen else self._why_none(lag))
 
-    def _dated(self, arrival: float, message: _Message) -> Cloud:
-        cloud = self._decode(message)
+    def _dated(self, arrival: float, cloud: Cloud) -> Cloud:
         # A stamp from a clock that runs ahead must not make an old cloud look new.
         stamp = min(cloud.stamp, arrival) if self._settings.stamps == "header" else arrival
         return replace(cloud, stamp=stamp - self._settings.latency)

@@ -43,6 +43,7 @@ class ErrorCode(IntEnum):
     TERMINATED = 50
     TIMEOUT = 51
     GRIPPER_FAULT = 52
+    WORKSPACE_ENTERED = 53
 
 
 class FoldBackError(Exception):

@@ -5,7 +5,7 @@ Every call returns within a deadline or raises `FoldBackError`.
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from foldback_core.cell import Cell
 from foldback_core.settings import IngestSettings, Task
@@ -87,6 +87,17 @@ class Executor(Protocol):
 
     def home(self) -> RobotState:
         """Move both empty hands to the home pose, by a checked motion."""
+
+
+@runtime_checkable
+class AvoidsObstacles(Protocol):
+    """Optional, of an executor. The loop shows it every view."""
+
+    def see(self, view: Observation) -> bool:
+        """Keep later motions clear of the view's obstacles, and from now on watch the workspace.
+
+        Returns whether it wants another view, since a new obstacle counts once two show it.
+        """
 
 
 class Preparer(Protocol):

@@ -7,7 +7,7 @@ from foldback_core.progress import Progress
 from foldback_core.remedies.tracking import Tracker
 from foldback_core.remedies.views import steadiest
 from foldback_core.robot.transit import lead_in
-from foldback_core.roles import Camera, Executor, Planner
+from foldback_core.roles import AvoidsObstacles, Camera, Executor, Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import AUTO, GARMENTS, Actions, Checkpoint, Observation, RobotState
 
@@ -91,7 +91,11 @@ class Run:
         return self.observe()
 
     def _look(self, state: RobotState) -> Observation:
-        return self._tracker.follow(self._camera.observe(self._ingest, state))
+        view = self._tracker.follow(self._camera.observe(self._ingest, state))
+        if isinstance(self.executor, AvoidsObstacles) and self.executor.see(view):
+            view = self._tracker.follow(self._camera.observe(self._ingest, self.executor.state()))
+            self.executor.see(view)
+        return view
 
     def _shown(self, view: Observation) -> Observation:
         self.progress.emit("observed", f"saw {view.garment.sum()} garment points", observation=view)

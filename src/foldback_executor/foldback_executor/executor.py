@@ -18,19 +18,32 @@ from foldback_core.types import (
     Actions,
     Array,
     Joints,
+    Observation,
     RobotState,
 )
 from foldback_executor.follower import Follower
 from foldback_executor.homing import path_home
 from foldback_executor.settings import MotionSettings
 from foldback_executor.stream import stream_through
+from foldback_executor.workspace.surroundings import Surroundings
+from foldback_executor.workspace.watch import Frames
 
 _HOME_KNOT_SECONDS = 0.06
 _REJOIN_ANGLE = 0.1
+_CHECKED_ANGLE = 0.04
+"""A recorded motion is checked for obstacles each time that a joint has turned this far, rad."""
+
+
+def _knots_of(stream: Array) -> Array:
+    turned = np.cumsum(np.abs(np.diff(stream, axis=0, prepend=stream[:1])).max(axis=(1, 2)))
+    return stream[[*np.unique(turned // _CHECKED_ANGLE, return_index=True)[1], -1]]
 
 
 class ArmExecutor:
-    """The `Executor`, over simulated or real `Arms`. Every motion starts from measured angles."""
+    """The `Executor`, over simulated or real `Arms`. Every motion starts from measured angles.
+
+    With `frames`, the workspace is watched during every motion after the first call to `see`.
+    """
 
     def __init__(
         self,
@@ -38,20 +51,24 @@ class ArmExecutor:
         cell: Cell,
         settings: MotionSettings | None = None,
         follower: Callable[..., Follower] = Follower,
+        frames: Frames | None = None,
     ) -> None:
         settings = settings or MotionSettings()
         self._arms, self._cell, self._speed_scale = arms, cell, settings.speed_scale
         self._acceleration = settings.acceleration_limit
-        self._follower = follower(arms, cell, settings)
+        self._surroundings = Surroundings(arms, cell, settings, frames)
+        self._follower = follower(arms, cell, settings, self._surroundings)
         self._recording: Array | None = None
         self._grasp_span: float | None = None
         self._lead_in = 0.0
 
     def start_afresh(self, lead_in: float) -> None:
-        """Forget the recording, and stream the measured pose that long before the next motion.
+        """Forget the recording and the views, and lead in the next motion for that long.
 
-        A bridge may drop the first commands, and the arms would then lunge to catch up.
+        That streams the measured pose. A bridge may drop the first commands, and the arms would
+        then lunge to catch up.
         """
+        self._surroundings.forget()
         self._recording, self._lead_in = None, lead_in
 
     def set_speed(self, speed_scale: float) -> None:
@@ -60,7 +77,11 @@ class ArmExecutor:
 
     def begin(self) -> RobotState:
         self._recording = None
+        self._surroundings.forget()
         return self._empty_handed_state()
+
+    def see(self, view: Observation) -> bool:
+        return self._surroundings.see(view)
 
     def state(self) -> RobotState:
         """A continuous joint is given within half a turn of home, whatever its driver reports."""
@@ -73,14 +94,14 @@ class ArmExecutor:
         self._solve(actions)
 
     def execute(self, actions: Actions, record: bool = False) -> RobotState:
-        motion = self._solve(actions)
-        closed = np.vstack([self._arms.closed(), actions[..., GRIPPER] > 0.5])
+        motion, grippers = self._solve(actions)
+        closed = grippers[[0, *motion.steps]]
         changed = closed[1:] != closed[:-1]
         counts = np.diff(motion.steps, prepend=0)
         seconds = np.repeat(STEP_SECONDS / counts, counts)
         sent, start = [motion.joints[:1]], 0
         self._recording = None
-        with self._moving():
+        with self._surroundings.watching(motion.joints, grippers), self._moving():
             for step in sorted({*np.flatnonzero(changed.any(axis=1)), len(actions) - 1}):
                 stop = motion.steps[step]
                 sent.append(self._move(motion.joints[start : stop + 1], seconds[start:stop]))
@@ -102,22 +123,28 @@ class ArmExecutor:
         away = np.abs(backwards[0] - measured).max()
         if away > _REJOIN_ANGLE:
             raise refusal(f"the arms have moved {away:.2f} rad since the recorded motion ended")
+        path = _knots_of(backwards)
+        grippers = np.tile(self._arms.closed() & ~np.isin(ARMS, release), (len(path), 1))
+        self._surroundings.require_clear(path, grippers)
         self._recording = None
         rejoin = self._stream(np.stack([measured, backwards[0]]), TICK_SECONDS)
-        with self._moving():
+        with self._surroundings.watching(path, grippers), self._moving():
             self._grip(dict.fromkeys(release, False), measured)
             self._follower.play(np.concatenate([rejoin, backwards]))
         return self.state()
 
     def home(self) -> RobotState:
-        path = path_home(self._empty_handed_state(), self._cell)
+        def require_clear(path: Array) -> None:
+            self._surroundings.require_clear(path, np.zeros((len(path), 2), bool))
+
+        path = path_home(self._empty_handed_state(), self._cell, require_clear)
         self._recording = None
-        with self._moving():
+        with self._surroundings.watching(path, np.zeros((len(path), 2), bool)), self._moving():
             self._move(path, _HOME_KNOT_SECONDS)
         return self.state()
 
     def release(self) -> RobotState:
-        """Open both grippers where they are."""
+        """Open both grippers where they are. It is not watched: someone may take the cloth."""
         measured = self.state().joints
         with self._moving():
             self._grip(dict.fromkeys(ARMS, False), measured)
@@ -134,8 +161,13 @@ class ArmExecutor:
             self._follower.halt()
             raise
 
-    def _solve(self, actions: Actions) -> Motion:
-        return solve_motion(actions, self.state(), self._cell, self._grasp_span)
+    def _solve(self, actions: Actions) -> tuple[Motion, Array]:
+        """With (N, 2) which grippers are closed on leaving each knot."""
+        motion = solve_motion(actions, self.state(), self._cell, self._grasp_span)
+        closed = np.vstack([self._arms.closed(), np.asarray(actions)[..., GRIPPER] > 0.5])
+        grippers = closed[np.searchsorted(motion.steps, range(len(motion.joints)), "right")]
+        self._surroundings.require_clear(motion.joints, grippers)
+        return motion, grippers
 
     def _stream(self, knots: Array, seconds: Array | float) -> Array:
         return stream_through(

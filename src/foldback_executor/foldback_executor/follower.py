@@ -11,6 +11,7 @@ from foldback_core.robot.kinematics import path_frames
 from foldback_core.types import ARM_NAMES, Array, Joints
 from foldback_executor.settings import MotionSettings
 from foldback_executor.stream import rest_of
+from foldback_executor.workspace.surroundings import Surroundings
 
 _REST_TICKS = 8
 _REST_ANGLE = 0.003  # rad
@@ -27,7 +28,8 @@ class Follower:
     """Every wait keeps the stream going and looks for a reason to stop, once a tick.
 
     While `silent_node` names one, the arms stand still. So they stop as soon as a node may have
-    died, and one that was only busy costs a pause and not the fold.
+    died, and one that was only busy costs a pause and not the fold. So it is with a camera whose
+    frames are late.
     """
 
     def __init__(
@@ -35,10 +37,11 @@ class Follower:
         arms: Arms,
         cell: Cell,
         settings: MotionSettings,
+        surroundings: Surroundings,
         silent_node: Callable[[], str] = lambda: "",
     ) -> None:
         self._arms, self._cell, self._settings = arms, cell, settings
-        self._silent_node = silent_node
+        self._surroundings, self._silent_peer = surroundings, silent_node
 
     def prepare(self, lead_in: float) -> None:
         """Before a motion: stream the pose that the arms are in for `lead_in` seconds."""
@@ -58,7 +61,7 @@ class Follower:
     def grip(self, changes: Mapping[int, bool], target: Joints) -> None:
         """Close or open each arm's gripper, holding `target` until the fingers have finished."""
         self._await_nodes(target)
-        self._arms.require_ready()
+        self._require_ready()
         for arm, closed in changes.items():
             self._arms.grip(arm, closed)
         deadline = self._arms.now() + self._settings.grip_timeout
@@ -75,6 +78,13 @@ class Follower:
     def halt(self) -> None:
         """Have the arms hold the pose that they are in."""
         self._arms.command(self._arms.joints())
+
+    def _silent_node(self) -> str:
+        return self._silent_peer() or ("camera" if self._surroundings.awaits_frame() else "")
+
+    def _require_ready(self) -> None:
+        self._arms.require_ready()
+        self._surroundings.require_undisturbed()
 
     def _follow(self, stream: Array) -> slice | None:
         """If a node falls silent before the end, returns the rows among which the arms are.
@@ -107,7 +117,7 @@ class Follower:
         return rest_of(ahead, measured, robot, self._settings.acceleration_limit)
 
     def _send(self, target: Joints) -> None:
-        self._arms.require_ready()
+        self._require_ready()
         self._require_near(self._errors(target))
         self._arms.command(self._cell.model.nearest(target, self._arms.joints()))
         self._arms.tick()

@@ -1,6 +1,6 @@
 """A checked way from any pose to the home pose."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
@@ -26,17 +26,21 @@ _ASTRAY = 0.05
 """A hand that is farther outside the workspace was put there by hand, m."""
 
 
-def path_home(state: RobotState, cell: Cell) -> Array:
+def path_home(
+    state: RobotState, cell: Cell, require_clear: Callable[[Array], None] = lambda path: None
+) -> Array:
     """(N, 2, J) knots: lift low hands off the cloth, then go home together, or else in turn.
 
     Arms that are in each other's way first draw apart, or one of them aside, back or up. Hands
-    that would swing out of the workspace first go straight toward home.
+    that would swing out of the workspace first go straight toward home. `require_clear` refuses
+    a way that meets an obstacle.
     """
     refused, home = [], cell.model.home
     for path, leeway in _ways(state, cell):
         try:
             check_joint_path(path, cell)
             _check_workspace(path, cell, leeway)
+            require_clear(path)
         except FoldBackError as error:
             refused.append(error)
         else:

@@ -30,6 +30,12 @@ class MotionSettings(Settings):
     grip_timeout: float = Field(
         5.0, gt=0, le=30, description="Longest wait for a gripper to finish, s"
     )
+    frame_age: float = Field(
+        0.5, ge=0.2, le=30, description="The arms wait while the watch's newest frame is older, s"
+    )
+    blind_after: float = Field(
+        2.5, ge=0.5, le=60, description="A longer wait for a frame ends the goal, s of wall time"
+    )
 
 
 class DriverSettings(MotionSettings):

@@ -52,7 +52,7 @@ class TrajectoryFollower(Follower):
     def _follow(self, stream: Array) -> slice | None:
         """Both arms must keep to one point of the stream, or their clearance is unchecked."""
         arms = self._arms
-        arms.require_ready()
+        self._require_ready()
         # A driver may take an angle literally, so start in the turn that it reports.
         sent = stream + (self._cell.model.nearest(stream[0], arms.joints()) - stream[0])
         arms.follow(np.concatenate([np.repeat(sent[:1], _HOLD_TICKS, axis=0), sent]))
@@ -62,7 +62,7 @@ class TrajectoryFollower(Follower):
             return int(np.clip(seconds / TICK_SECONDS, 0, len(stream) - 1))
 
         while True:
-            arms.require_ready()
+            self._require_ready()
             try:
                 paused = bool(self._silent_node())
                 if not paused and arms.followed():

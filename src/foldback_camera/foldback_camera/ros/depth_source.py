@@ -23,9 +23,10 @@ _KEPT_IMAGES = 4
 _HEADER_BYTES = 1024
 
 
-def _decode(frame: list[bytes]) -> Cloud:
+def _decode(frame: list[bytes], thinned: bool = False) -> Cloud:
     kinds = Image, CameraInfo, Image, CameraInfo
-    return decode_images(*map(deserialize_message, frame, kinds))
+    depth, depth_info, color, color_info = map(deserialize_message, frame, kinds)
+    return decode_images(depth, depth_info, color, color_info, thinned)
 
 
 class DepthStream(CloudStream[list[bytes]]):
@@ -34,7 +35,7 @@ class DepthStream(CloudStream[list[bytes]]):
     def __init__(
         self, node: Node, settings: SourceSettings, qos: QoSProfile, clock: Callable[[], float]
     ) -> None:
-        super().__init__(settings, _decode, clock)
+        super().__init__(settings, _decode, clock, partial(_decode, thinned=True))
         self._topics = settings.depth_topic, settings.color_topic
         self._images: dict[str, deque[tuple[float, bytes]]] = {}
         self._infos: dict[str, bytes] = {}

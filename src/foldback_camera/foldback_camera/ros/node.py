@@ -1,4 +1,4 @@
-"""The camera node: ingests a fresh cloud whenever it is asked to observe."""
+"""The camera node: ingests a fresh cloud whenever it is asked to observe, and feeds the watch."""
 
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ from pydantic import Field
 from foldback_camera.ingest import IngestCamera
 from foldback_camera.ros.sources import open_source
 from foldback_camera.ros.transform import CameraTransform
+from foldback_camera.ros.watch_publisher import WatchPublisher
 from foldback_camera.settings import SourceSettings
 from foldback_camera.stream import CloudStream
 from foldback_core.errors import FoldBackError
@@ -34,6 +35,9 @@ class CameraNode(FoldBackNode):
         self._config = self.settings(CameraSettings)
         self._source = open_source(self, self._config)
         self.serve(Observe, "camera/observe", self._observe)
+        # A recording moves on a frame with each request, and shows no present workspace.
+        live = not self._config.svo_file
+        self._watch = WatchPublisher(self, self._source.grab_thinned) if live else None
         self._frame = self._config.camera_frame
         if self._config.source == "depth" and self._frame == ZED_FRAME:
             self._frame = OPTICAL_FRAME
@@ -63,6 +67,10 @@ class CameraNode(FoldBackNode):
             self.get_logger().info("tf2_msgs is not installed, so the camera is not placed in TF")
         except FoldBackError as error:
             self.get_logger().error(error.message)
+
+    def wind_down(self, reason: FoldBackError) -> None:
+        if self._watch:
+            self._watch.close()
 
     def problem(self) -> str:
         if isinstance(self._source, CloudStream) and self._source.rate() == 0:

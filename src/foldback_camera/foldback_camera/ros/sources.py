@@ -17,8 +17,8 @@ from foldback_ros.messages.point_cloud import decode_cloud
 from foldback_ros.nodes.sim_time import seconds_on
 
 
-def _decode(serialized: bytes) -> Cloud:
-    return decode_cloud(deserialize_message(serialized, PointCloud2))
+def _decode(serialized: bytes, thinned: bool = False) -> Cloud:
+    return decode_cloud(deserialize_message(serialized, PointCloud2), thinned)
 
 
 def open_source(node: Node, settings: SourceSettings) -> CloudStream[Any] | ZedProcess:
@@ -30,7 +30,7 @@ def open_source(node: Node, settings: SourceSettings) -> CloudStream[Any] | ZedP
     qos = QoSProfile(depth=1, reliability=policy)
     if settings.source == "depth":
         return DepthStream(node, settings, qos, clock)
-    stream = CloudStream(settings, _decode, clock)
-    # Raw, so that the many clouds that nobody asks for are never deserialised.
+    stream = CloudStream(settings, _decode, clock, partial(_decode, thinned=True))
+    # Raw, so that the spinning thread never deserialises one.
     node.create_subscription(PointCloud2, settings.cloud_topic, stream.put, qos, raw=True)
     return stream

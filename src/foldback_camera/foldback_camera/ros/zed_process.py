@@ -7,6 +7,7 @@ a node, that would stop the heartbeat and every subscription for seconds.
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -33,12 +34,19 @@ class ZedProcess:
         """Raises if the SDK or the recording is missing."""
         self._settings, self._clock = settings, clock
         self._opening: bool = True
+        self._turn = threading.Lock()
         # The child ends with the thread that starts it, and a request's thread is short-lived.
         self._starter = ThreadPoolExecutor(1)
         self._start()
 
     def grab(self, after: float) -> Cloud:
         """A cloud captured no earlier than `after`; from a recording, its next frame."""
+        with self._turn:
+            return self._grab(after)
+
+    grab_thinned = grab
+
+    def _grab(self, after: float) -> Cloud:
         settings = self._settings
         if self._child.poll() is not None:
             self._start()

@@ -23,6 +23,7 @@ COLORS = {
     "garment": "#8e7cc3",
     "other": "#b8b8b8",
     "robot": "#c98a8a",
+    "obstacles": "#ff6d00",
     "verified": "#009e73",
     "tentative": "#e69f00",
     "editable": "#3c9ad6",
@@ -65,6 +66,7 @@ class ObservationRecord(_Record):
     garment: list[_Point]
     other: list[_Point]
     robot: list[_Point]
+    obstacles: list[_Point] = []
 
 
 class KeyPoint(_Record):
@@ -163,6 +165,7 @@ def _seen(view: Observation) -> ObservationRecord:
         garment=_listed(view.garment_points, _KEPT_POINTS),
         other=_listed(view.points[~view.garment], _KEPT_POINTS // 2),
         robot=_listed(view.robot, _KEPT_POINTS // 2),
+        obstacles=_listed(view.obstacles, _KEPT_POINTS),
     )
 
 

@@ -14,6 +14,9 @@ DEPTH_TOPIC = "/camera/camera/aligned_depth_to_color/image_raw"
 COLOR_TOPIC = "/camera/camera/color/image_raw"
 """Where a RealSense's driver publishes."""
 
+WATCH_TOPIC = "camera/watch"
+"""Where the camera node sends the executor its thinned frames."""
+
 OPTICAL_FROM_BODY = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
 """Turns a point of the body frame (x forward, z up) into the optical (z forward, y down)."""
 

@@ -15,17 +15,19 @@ from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.robot.motion import check_motion, refusal
 from foldback_core.robot.settings import DEFAULT_ROBOT
-from foldback_core.types import RobotState
+from foldback_core.space.self_filter import robot_mask
+from foldback_core.types import POSITION, RobotState
 from foldback_executor.executor import ArmExecutor
 from foldback_executor.follower import Follower
 from foldback_executor.ros.admission import admit
 from foldback_executor.ros.claims import Claims, ClaimState
 from foldback_executor.ros.driver import BaxterArms
 from foldback_executor.ros.heartbeats import Heartbeats
+from foldback_executor.ros.watch_frames import TopicFrames
 from foldback_executor.settings import DriverSettings
 from foldback_executor.trajectory_follower import TrajectoryFollower
 from foldback_ros.bringup.simulation_guard import GUARD_SECONDS, leave_if_other_robot
-from foldback_ros.messages.conversions import actions_from_msg, state_to_msg
+from foldback_ros.messages.conversions import actions_from_msg, observation_from_msg, state_to_msg
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.parameters import Adjustable
 from foldback_ros.nodes.running import run_node
@@ -58,6 +60,7 @@ class ExecutorNode(FoldBackNode):
         self._serving: ClaimState | None = None
         self._claims = Claims(self, self._options.claim_timeout)
         self._heartbeats = Heartbeats(self, self._options.pause_after)
+        self._frames = TopicFrames(self)
         self._arms = self._driver()
         self.serve(Command, COMMAND_SERVICE, self._answer)
 
@@ -79,7 +82,7 @@ class ExecutorNode(FoldBackNode):
             raise bad_input(f"{self.cell_file} is of another robot than the executor began with")
         kind = TrajectoryFollower if self._robot else Follower
         follower = partial(kind, silent_node=self._silent_node)
-        return ArmExecutor(self._arms, self.cell, self._options, follower)
+        return ArmExecutor(self._arms, self.cell, self._options, follower, self._frames)
 
     def _cell_at_start(self) -> Cell:
         """A simulator may not have written its file yet, and `robot` then says what it will be."""
@@ -129,7 +132,7 @@ class ExecutorNode(FoldBackNode):
     def _answer(self, request: Command.Request, response: Command.Response) -> None:
         self._serving = hold = self._claims.named(request.claim)
         try:
-            run = self._call_for(request)
+            run = self._call_for(request, response)
             self._prepare(hold, request.kind in MOVING_KINDS)
             response.state = state_to_msg(run() or self._mover.state())
         except FoldBackError as error:
@@ -140,8 +143,16 @@ class ExecutorNode(FoldBackNode):
         finally:
             self._serving = None
 
-    def _call_for(self, request: Command.Request) -> Callable[[], RobotState | None]:
+    def _call_for(
+        self, request: Command.Request, response: Command.Response
+    ) -> Callable[[], RobotState | None]:
         mover, actions = self._mover, actions_from_msg(request.actions)
+
+        def see() -> None:
+            if not request.view:
+                raise bad_input("the command SEE needs a view")
+            response.look_again = bool(mover.see(observation_from_msg(request.view[0])))
+
         calls: dict[int, Callable[[], RobotState | None]] = {
             _Request.BEGIN: mover.begin,
             _Request.STATE: mover.state,
@@ -150,6 +161,7 @@ class ExecutorNode(FoldBackNode):
             _Request.ROLL_BACK: lambda: mover.roll_back(tuple(request.release)),
             _Request.HOME: mover.home,
             _Request.RELEASE: mover.release,
+            _Request.SEE: see,
         }
         if request.kind not in calls:
             raise bad_input(f"the executor has no command of kind {request.kind}")
@@ -170,7 +182,9 @@ class ExecutorNode(FoldBackNode):
 def _compile_checks() -> None:
     """Or the first motion would wait for the compiler."""
     hands = hands_at(HOME, np.zeros(2))
-    check_motion(hands[None], RobotState(0.0, HOME, hands), Cell())
+    state, cell = RobotState(0.0, HOME, hands), Cell()
+    check_motion(hands[None], state, cell)
+    robot_mask(hands[:, POSITION], np.array(cell.camera.position), state, cell, 0.0)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from foldback_core.errors import bad_input
+from foldback_core.space.watched import thinning_step
 from foldback_core.types import Array, Cloud
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def _distorted(rays: Array, lens: _Lens) -> Array:
     )
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _rays(lens: _Lens, width: int, height: int, stride: int) -> Array:
     """(H, W, 3) of unit depth, through every `stride`-th pixel."""
     pixels = np.dstack(np.meshgrid(np.arange(0, width, stride), np.arange(0, height, stride)))
@@ -103,16 +104,23 @@ def _rays(lens: _Lens, width: int, height: int, stride: int) -> Array:
     return np.dstack([rays, np.ones(rays.shape[:2])]).astype(np.float32)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _color_pixels(depth: tuple[_Lens, int, int, int], lens: _Lens) -> Array:
     """(H, W, 2) the colour image's column and row along each of the depth image's rays."""
     return np.rint(_distorted(_rays(*depth)[..., :2], lens) * lens[:2] + lens[2:4]).astype(int)
 
 
 def decode_images(
-    depth: Image, depth_info: CameraInfo, color: Image, color_info: CameraInfo
+    depth: Image,
+    depth_info: CameraInfo,
+    color: Image,
+    color_info: CameraInfo,
+    thinned: bool = False,
 ) -> Cloud:
-    """The cloud in the optical frame, as old as the older image. What either misses is NaN."""
+    """The cloud in the optical frame, as old as the older image. What either misses is NaN.
+
+    If `thinned`, it has only the pixels that the watch keeps.
+    """
     if depth.header.frame_id != color.header.frame_id:
         raise bad_input(
             f"the depth image is in {depth.header.frame_id!r} and the colour image in "
@@ -124,7 +132,7 @@ def decode_images(
                 f"the {what} image's encoding is {image.encoding!r}; expected {', '.join(known)}"
             )
     (kind, unit), (size, channels) = _DEPTHS[depth.encoding], _COLORS[color.encoding]
-    stride = math.ceil(depth.width / KEPT_WIDTH)
+    stride = thinning_step(depth.width) if thinned else math.ceil(depth.width / KEPT_WIDTH)
     z = _pixels(depth, "depth", kind, 1)[::stride, ::stride].astype(np.float32) * np.float32(unit)
     rgb = _pixels(color, "colour", "u1", size)
     grid = _lens(depth_info, depth, "depth"), depth.width, depth.height, stride

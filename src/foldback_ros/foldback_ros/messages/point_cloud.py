@@ -9,6 +9,7 @@ import numpy as np
 
 from foldback_core.errors import bad_input
 from foldback_core.robot.camera_frames import OPTICAL_FROM_BODY, ZED_FRAME
+from foldback_core.space.watched import thinning_step
 from foldback_core.types import Array, Cloud, CloudFrame
 
 if TYPE_CHECKING:  # Bags are decoded where there is no ROS.
@@ -57,11 +58,11 @@ def _check_buffer(message: PointCloud2) -> None:
         raise bad_input(f"the cloud is truncated: {len(message.data)} of {needed} bytes")
 
 
-def _points(message: PointCloud2, fields: dict[str, PointField]) -> Array:
+def _points(message: PointCloud2, fields: dict[str, PointField], step: int) -> Array:
     if not all(axis in fields and fields[axis].datatype in _FLOATS for axis in "xyz"):
         raise bad_input(f"the cloud needs x, y and z as floats; its fields are {list(fields)}")
     columns = [_column(message, fields[axis], _FLOATS[fields[axis].datatype]) for axis in "xyz"]
-    points = np.stack(columns, axis=-1, dtype=np.float32)
+    points = np.stack([each[::step, ::step] for each in columns], axis=-1, dtype=np.float32)
     # An ordered RealSense cloud marks a missing reading with zeros, and the ZED with infinities.
     points[~(np.isfinite(points).all(axis=-1) & points.any(axis=-1))] = np.nan
     return points
@@ -74,15 +75,20 @@ def _colors(message: PointCloud2, fields: dict[str, PointField]) -> Array | None
     return (_column(message, field, "u4")[..., None] >> np.array([16, 8, 0])).astype(np.uint8)
 
 
-def decode_cloud(message: PointCloud2) -> Cloud:
-    """The cloud in a message, stamped as its header is. Invalid points become NaN."""
+def decode_cloud(message: PointCloud2, thinned: bool = False) -> Cloud:
+    """The cloud in a message, stamped as its header is. Invalid points become NaN.
+
+    If `thinned`, it has no colour, and of an organised cloud only the pixels that the watch keeps.
+    """
     frame = frame_named(message.header.frame_id)
     stamp = message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
     if message.width * message.height == 0:
         return Cloud(np.zeros((0, 3), np.float32), None, frame, stamp)
     _check_buffer(message)
     fields = {field.name: field for field in message.fields}
-    points, colors = _points(message, fields), _colors(message, fields)
+    step = thinning_step(max(message.width, message.height)) if thinned else 1
+    points = _points(message, fields, step if message.height > 1 else 1)
+    colors = None if thinned else _colors(message, fields)
     if message.height == 1:
         return Cloud(points[0], None if colors is None else colors[0], frame, stamp)
     return Cloud(points, colors, frame, stamp)

@@ -10,7 +10,10 @@ from typing import Any
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.qos import QoSProfile
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+WATCH_QOS = QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Of the watch's frames. One that is lost is not sent again, since the next is of more use."""
 
 
 def publisher(node: Node, kind: Any, topic: str, qos: QoSProfile | int) -> Publisher:

@@ -4,6 +4,7 @@ import threading
 import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from foldback_msgs.msg import Claim
@@ -12,8 +13,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.types import Actions, RobotState
-from foldback_ros.messages.conversions import actions_to_msg, state_from_msg
+from foldback_core.types import Actions, Observation, RobotState
+from foldback_ros.messages.conversions import actions_to_msg, observation_to_msg, state_from_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS
 from foldback_ros.nodes.waiting import holds_within
@@ -121,6 +122,11 @@ class RemoteExecutor:
     def state(self) -> RobotState:
         return self._call(Command.Request.STATE)
 
+    def see(self, view: Observation) -> bool:
+        none = view.points[:0]
+        light = replace(view, dense=none, robot=none, image=None, close_up=None)
+        return bool(self._ask(Command.Request.SEE, view=[observation_to_msg(light)]).look_again)
+
     def check(self, actions: Actions) -> None:
         self._call(Command.Request.CHECK, actions=actions_to_msg(actions))
 
@@ -138,11 +144,14 @@ class RemoteExecutor:
         return self._call(Command.Request.RELEASE)
 
     def _call(self, kind: int, **fields: Any) -> RobotState:
+        return state_from_msg(self._ask(kind, **fields).state)
+
+    def _ask(self, kind: int, **fields: Any) -> Command.Response:
         request = Command.Request(claim=self._id, kind=kind, **fields)
         moving = kind in MOVING_KINDS
         timeout = _MOTION_SECONDS if moving else _ANSWER_SECONDS
         with self._watchdog.motion() if moving else nullcontext():
-            return state_from_msg(self._service.call(request, timeout, self.require_running).state)
+            return self._service.call(request, timeout, self.require_running)
 
     def _repeat(self) -> None:
         with self._lock:

@@ -73,7 +73,7 @@ def cloud(seen: ObservationRecord) -> list[Marker]:
     """The observation, coloured as ingest understood it."""
     return [
         marker
-        for name in ("garment", "other", "robot")
+        for name in ("garment", "other", "robot", "obstacles")
         for marker in _many(f"cloud/{name}", Marker.POINTS, name, _CLOUD_POINT, getattr(seen, name))
     ]
 

@@ -3,10 +3,10 @@
 from collections import deque
 from copy import copy
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.formats.cell_file import cell_of_robot
@@ -16,7 +16,12 @@ from foldback_core.types import ARM_NAMES, ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
-from foldback_sim.cell.optics.camera import CAMERA_POSES, FRAME_SECONDS, StereoCamera
+from foldback_sim.cell.optics.camera import (
+    CAMERA_POSES,
+    FRAME_SECONDS,
+    LONGEST_LATENCY,
+    StereoCamera,
+)
 from foldback_sim.cell.optics.render import View
 from foldback_sim.cell.scenery.clutter import draw_clutter
 from foldback_sim.cell.scenery.room import Room, Snapshot
@@ -57,10 +62,10 @@ class World:
     ) -> None:
         self.scene, self.time = scene, 0.0
         self._rates = rates or FaultRates()
-        self._bare = bare
+        self._bare, self._visits = bare, 0
         self.camera_pose = camera_pose or CAMERA_POSES[scene.camera]
         self._camera = StereoCamera(scene, self.camera_pose, camera_width, calibrating=bare)
-        self.intrinsics = self._camera.intrinsics
+        self.intrinsics, self.image_size = self._camera.intrinsics, self._camera.size
         cell = _uncalibrated(scene)
         self._arms = SimulatedArms(scene.random("arms"), cell.model)
         floor = TABLE_Z - self._arms.error[:, 2] + scene.random("floor").normal(0, _FLOOR_ERROR, 2)
@@ -86,7 +91,7 @@ class World:
         scene, cloth, aside = self.scene, self.cloth.vertices, np.array(self.cell.aside)
         things = draw_clutter(scene.clutter, cloth, aside, scene.random("clutter"))
         self.room = replace(self.room, things=tuple(things))
-        self.visitor = None
+        self.visitor: Visitor | None = None
         if scene.visitor != "none":
             area = shapely.Polygon(self.garment.outline).area
             self.visitor = Visitor(scene.visitor, cloth, area, scene.random("visitor"))
@@ -99,6 +104,13 @@ class World:
         world.frames, world.layouts = deque(maxlen=_KEPT_FRAMES), deque(maxlen=_KEPT_LAYOUTS)
         world._expose()
         return world
+
+    def send_visitor(self) -> float:
+        """Have a new visitor reach in now. Returns when the arm will enter the workspace."""
+        self._visits += 1
+        rng, box = self.scene.random(f"visitor {self._visits}"), self.cell.limits.workspace
+        self.visitor = Visitor("now", self.cloth.vertices, 0.0, rng)
+        return self.time + self.visitor.seconds_until_in(np.array([box.low, box.high]))
 
     @property
     def joints(self) -> Joints:
@@ -153,6 +165,16 @@ class World:
         parts = self.room.parts(frame, None if self._bare else self.garment)
         return self._camera.capture(parts, frame.time, self.room.table.glossy)
 
+    def arrived_since(self, time: float, most: int) -> list[Snapshot]:
+        """The last few frames that were exposed after `time`, and have surely arrived."""
+        arrived = (f for f in reversed(self.frames) if f.time <= self.time - LONGEST_LATENCY)
+        return [frame for frame in islice(arrived, most) if frame.time > time][::-1]
+
+    def photograph_thinned(self, frame: Snapshot) -> Cloud:
+        """Only the pixels that the watch keeps, without their colour."""
+        parts = self.room.parts(frame, None if self._bare else self.garment)
+        return self._camera.capture_thinned(parts, frame.time, self.room.table.glossy)
+
     def _frame_at(self, time: float) -> Snapshot:
         return next((f for f in reversed(self.frames) if f.time <= time), self.frames[0])
 
@@ -166,14 +188,13 @@ class World:
             for arm in ARMS:
                 self._work_fingers(arm, poses[arm])
         if self.visitor:
-            robot = any(self._gripping), len(self.grasps.log), self._distances_to_arms
+            robot = any(self._gripping), len(self.grasps.log), self._arm_mesh
             self.visitor.advance(self.time, seconds, self.cloth.vertices, *robot)
         if self.time >= self.frames[-1].time + FRAME_SECONDS:
             self._expose()
 
-    def _distances_to_arms(self, points: Array) -> Array:
-        vertices, faces, _ = self.room.arms.triangles(self.joints, self.opening, self._arms.error)
-        return KDTree(np.vstack([vertices, vertices[faces].mean(axis=1)])).query(points)[0]
+    def _arm_mesh(self) -> tuple[Array, Array]:
+        return self.room.arms.triangles(self.joints, self.opening, self._arms.error)[:2]
 
     def _work_fingers(self, arm: int, pose: Array) -> None:
         gripping = bool(self._arms.opening[arm] == 0)

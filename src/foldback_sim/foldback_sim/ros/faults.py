@@ -36,6 +36,10 @@ class Fault(StrEnum):
     """The controllers keep their actions' results until this is cleared."""
     THICK_CLOTH = "thick_cloth"
     """A gripper's controller finds its fingers stalled before they have met."""
+    VISITOR = "visitor"
+    """A person reaches for the garment. It takes effect as their arm enters the workspace."""
+    UNPLUGGED_CAMERA = "unplugged_camera"
+    """No frames are sent."""
     NEW_GARMENT = "new_garment"
     """The garment is laid out afresh, once."""
 

@@ -147,9 +147,20 @@ class SimulatorNode(FoldBackNode):
                 f"the faults are {', '.join(sorted(self._port.FAULTS))}, and the arms {ARMS}"
             )
         with self._lock:
-            self._robot.inject(Fault(request.fault), request.active, request.arm)
+            self._robot.inject(fault := Fault(request.fault), request.active, request.arm)
             self._report(everything=True)
-            response.stamp = time_to_msg(self._robot.world.time)
+            response.stamp = time_to_msg(self._disturb_cell(fault, request.active))
+
+    def _disturb_cell(self, fault: Fault, active: bool) -> float:
+        """The faults that are not the robot's. Returns when any fault takes effect."""
+        world = self._robot.world
+        if fault == Fault.UNPLUGGED_CAMERA:
+            self._clouds.unplugged = active
+        elif fault == Fault.VISITOR and active:
+            return world.send_visitor()
+        elif fault == Fault.VISITOR:
+            world.visitor = None
+        return world.time
 
     def _next_garment(self, request: NextGarment.Request, response: NextGarment.Response) -> None:
         with self._lock:

@@ -22,6 +22,7 @@ from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import Score, score
 from foldback_tools.trials.fold_result import raise_bad_input
+from foldback_tools.trials.simulated_frames import SimulatedFrames
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def fold_in(
         IngestCamera(world, world.cell),
         planner(world.cell, model),
         GraspMonitor(model if model and has_monitor(model) else None),
-        ArmExecutor(LocalArms(world), world.cell),
+        ArmExecutor(LocalArms(world), world.cell, frames=SimulatedFrames(world)),
         [note, *observers],
         resume,
         ScriptedPreparer(world.cell),

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from foldback_core.cell import CameraPose
 from foldback_core.robot.camera_frames import camera_in_base
+from foldback_core.space.watched import thinning_step
 from foldback_core.types import Cloud
 from foldback_sim.cell.optics.conditions import Conditions
 from foldback_sim.cell.optics.render import View, look, pinhole_rays
@@ -16,6 +17,7 @@ from foldback_sim.cell.scenery.parts import Kind, Part, joined
 from foldback_sim.scene import DepthKind, Scene
 
 FRAME_SECONDS = 1 / 15
+LONGEST_LATENCY = 3 * FRAME_SECONDS
 WIDTH = 640
 _WRAPPER_SIZE = 448, 256
 """The ZED wrapper's default. It is not quite 16 to 9, so its pixels are not quite square."""
@@ -80,6 +82,22 @@ class StereoCamera:
         rng = scene.random("depth")
         drawn = get_args(DepthKind)[rng.integers(len(get_args(DepthKind)))]
         self.sensor = DepthSensor(scene.depth or drawn, self._directions, rng)
+        step = thinning_step(size[0])
+        few = (slice(step // 2, None, step),) * 2
+        self._few_rays, self._few_conditions = self._rays[few].copy(), self._conditions.thinned(few)
+        self._few_sensor, self._few_rng = self.sensor.thinned(few), scene.random("thinned frames")
+
+    def look_thinned(self, parts: list[Part]) -> View:
+        """The truth behind a thinned frame."""
+        return look(parts, self._few_rays)
+
+    def capture_thinned(self, parts: list[Part], time: float, glossy: bool = False) -> Cloud:
+        """The depth of only those pixels that the watch keeps, in a tenth of the time."""
+        view, conditions = self.look_thinned(parts), self._few_conditions
+        glare = conditions.reflection * (glossy & (view.kinds == Kind.TABLE))
+        errors = conditions.depth_error(time, glare)
+        points = self._few_sensor.points(view, errors, glare, self._few_rng)
+        return Cloud(points, None, "optical", time)
 
     def latency(self) -> float:
         return FRAME_SECONDS * float(self._rng.integers(2, 4))

@@ -1,5 +1,7 @@
 """What changes after a calibration: the light, the exposure, the white balance and the depth."""
 
+from copy import copy
+
 import numpy as np
 
 from foldback_core.types import Array
@@ -65,6 +67,13 @@ class Conditions:
         self.reflection = _reflection(directions[..., :2], rng)
         """(H, W) the light that a glossy table would mirror into each pixel."""
         self._glare_error = np.float32(rng.uniform(-_GLARE_ERROR, _GLARE_ERROR))
+
+    def thinned(self, pixels: tuple[slice, slice]) -> "Conditions":
+        """The same, for only these of the pixels."""
+        few = copy(self)
+        few.light, few.reflection = self.light[pixels].copy(), self.reflection[pixels].copy()
+        few._waves = self._waves[:, *pixels].copy()
+        return few
 
     def gains(self, rng: np.random.Generator) -> Array:
         """(3,) one frame's exposure and white balance."""

@@ -1,5 +1,7 @@
 """What a depth camera makes of a perfect view: noisy depth with its faults, and grainy colour."""
 
+from copy import copy
+
 import numpy as np
 from numba import njit
 from scipy import ndimage, special
@@ -21,7 +23,7 @@ _EDGE_HOLES = special.ndtri(0.7)
 _STRAY_HOLES = special.ndtri(0.005)
 """Unit noise is below these in such shares of the pixels."""
 _BLEND = 1.0
-"""The blur of blended depth, in pixels."""
+"""The blur of blended depth, in pixels. A thinned image keeps enough to have flying pixels."""
 _DARK = 0.1
 _BRIGHT_ENOUGH = 0.25
 """Patchy depth loses the most where no channel is brighter than the first, and none from this."""
@@ -54,6 +56,14 @@ class DepthSensor:
         self._patches = blotches(directions.shape[:2], _PATCH, rng)
         self._lost_on_dark = rng.uniform(*_LOST_ON_DARK)
         self._lost_on_shiny = rng.uniform(*_LOST_ON_SHINY)
+        self._step = 1
+
+    def thinned(self, pixels: tuple[slice, slice]) -> "DepthSensor":
+        """The same sensor, of whose rows and columns only these are computed."""
+        few = copy(self)
+        few._directions, few._patches = self._directions[pixels].copy(), self._patches[pixels]
+        few._step = pixels[0].step
+        return few
 
     def _patchy_holes(self, view: View, rng: np.random.Generator) -> Array:
         red, green, blue = np.moveaxis(view.colors, -1, 0)
@@ -63,7 +73,9 @@ class DepthSensor:
         lost = np.maximum(
             self._lost_on_dark * darkness.clip(0, 1), self._lost_on_shiny * view.shiny
         )
-        luck = (self._patches + blotches(lost.shape, _SPECKLE, rng)) / _PATCHES_DEVIATION
+        luck = (
+            self._patches + blotches(lost.shape, max(_SPECKLE / self._step, 1), rng)
+        ) / _PATCHES_DEVIATION
         holes = lost > 0
         holes[holes] = special.ndtr(luck[holes]) < lost[holes]
         return holes
@@ -73,8 +85,8 @@ class DepthSensor:
         holes = (view.nearness == 0) | (luck < _STRAY_HOLES)
         if self.kind != "blended":
             edges = np.zeros(depth.shape, bool)
-            edges[1:] |= np.abs(np.diff(depth, axis=0)) > _EDGE_STEP
-            edges[:, 1:] |= np.abs(np.diff(depth, axis=1)) > _EDGE_STEP
+            edges[1:] |= np.abs(np.diff(depth, axis=0)) > _EDGE_STEP * self._step
+            edges[:, 1:] |= np.abs(np.diff(depth, axis=1)) > _EDGE_STEP * self._step
             holes |= edges & (luck < _EDGE_HOLES)
         return holes | self._patchy_holes(view, rng) if self.kind == "patchy" else holes
 
@@ -82,13 +94,12 @@ class DepthSensor:
         """(H, W, 3) in the optical frame, with (H, W) `errors` in its depth. Holes are NaN."""
         nearness = view.nearness
         if self.kind == "blended":
-            nearness = ndimage.gaussian_filter(nearness, _BLEND, truncate=3)
+            nearness = ndimage.gaussian_filter(nearness, _BLEND / self._step**0.5, truncate=3)
         with np.errstate(divide="ignore", invalid="ignore"):
             depth = 1 / nearness
             depth[self._holes(depth, view, rng) | (glare > _GLARE_HOLE)] = np.nan
-        noise = blotches(depth.shape, _NOISE_BLOTCH, rng) + _PIXEL_NOISE * white_noise(
-            depth.shape, rng
-        )
+        noise = blotches(depth.shape, _NOISE_BLOTCH / self._step, rng)
+        noise = noise + _PIXEL_NOISE * white_noise(depth.shape, rng)
         depth += _DEPTH_NOISE * depth**2 * noise + errors
         return _points(depth.ravel(), self._directions.ravel()).reshape(self._directions.shape)
 

@@ -7,8 +7,10 @@ import numpy as np
 import shapely
 
 from foldback_core.cell import TABLE_Z
+from foldback_core.space.watched import in_box
 from foldback_core.types import Array, Points
 from foldback_garments.outline import turned
+from foldback_sim.cell.scenery.distances import any_within
 from foldback_sim.cell.scenery.parts import Part, joined, tube
 
 HALTS_AT = 0.05
@@ -32,6 +34,7 @@ _DELAY = (1.0, 20.0)
 _FOLDED_SHARE = 0.42
 """A fold counts as finished once it covers less than this share of the flat garment's area."""
 _AXIS_POINTS = 40
+_WAY_POINTS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,7 @@ class Arm:
 
 
 class Visitor:
-    """It comes `before` the goal, `during` the fold or `after` it, stays a while, and leaves."""
+    """It comes `before` the goal, `during` the fold, `after` it or `now`, stays, and leaves."""
 
     def __init__(
         self, when: str, cloth: Points, flat_area: float, rng: np.random.Generator
@@ -91,6 +94,12 @@ class Visitor:
         """None while it is away."""
         return None if self._distance >= _START else self._goal + self._distance * self._away
 
+    def seconds_until_in(self, box: Array) -> float:
+        """Until its fingertips are between (2, 3) corners, if it comes on now and is not halted."""
+        travelled = np.linspace(0, self._distance, _WAY_POINTS)
+        way = self._goal + np.outer(self._distance - travelled, self._away)
+        return float(travelled[in_box(way, box).argmax()] / self._speed)
+
     def _resting_place(self, cloth: Points) -> Array:
         x, y, _ = cloth[self._vertex]
         top = cloth[np.hypot(cloth[:, 0] - x, cloth[:, 1] - y) < _LENGTHS[2], 2].max()
@@ -98,7 +107,7 @@ class Visitor:
 
     def _has_its_cue(self, cloth: Points, holding: bool, grasps: int) -> bool:
         if self._when != "after":
-            return grasps > 0
+            return grasps > 0 or self._when == "now"
         covered = shapely.multipoints(cloth[:, :2]).convex_hull.area
         return grasps > 1 and not holding and covered < _FOLDED_SHARE * self._flat_area
 
@@ -109,9 +118,9 @@ class Visitor:
         cloth: Points,
         holding: bool,
         grasps: int,
-        to_robot: Callable[[Points], Array],
+        robot: Callable[[], tuple[Points, Array]],
     ) -> None:
-        """`grasps` counts the robot's so far. `to_robot` gives each point's distance from it."""
+        """`grasps` counts the robot's so far. `robot` gives the vertices and faces of its arms."""
         if self._cued_at is None and self._has_its_cue(cloth, holding, grasps):
             self._cued_at = time
         if self._cued_at is None or (since := time - self._cued_at - self._delay) < 0:
@@ -123,5 +132,5 @@ class Visitor:
                 self._goal = self._resting_place(cloth)
             nearer = max(self._distance - self._speed * seconds, 0.0)
             centres, radii = self.arm.spheres(self._goal + nearer * self._away)
-            if (to_robot(centres) - radii).min() > HALTS_AT:
+            if not any_within(centres, radii + HALTS_AT, *robot()):
                 self._distance = nearer

@@ -32,6 +32,8 @@ CAUSES = (
     Cause("tracking", ErrorCode.TRACKING_ERROR, "stuck"),
     Cause("stale-state", ErrorCode.STALE_STATE, "fingers_only"),
     Cause("stalled-bridge", ErrorCode.STALE_STATE, "stalled_bridge"),
+    Cause("visitor", ErrorCode.WORKSPACE_ENTERED, "visitor"),
+    Cause("blind-camera", ErrorCode.WORKSPACE_ENTERED, "unplugged_camera"),
     Cause("dead-node", ErrorCode.NODE_DEAD, "", Signals.SIGKILL, ("camera", "policy", "monitor")),
     Cause("sigint", ErrorCode.INTERRUPTED, "", Signals.SIGINT),
     Cause("sigterm", ErrorCode.TERMINATED, "", Signals.SIGTERM),

@@ -22,11 +22,12 @@ from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.executor import RemoteExecutor, on_claim_ended
 from foldback_ros.remote.simulator_controls import SimulatorControls, Track
 from foldback_tools.cell.soak.causes import StopTrial
-from foldback_tools.cell.soak.stops import DEATH_LIMIT, Stop, measure_stop, overrun_at
+from foldback_tools.cell.soak.stops import STOPPING_LIMIT, Stop, measure_stop, overrun_at
 
 _HANG_SECONDS = 120.0
 _WATCH_SECONDS = 0.7
 _TRIES = 3
+_TIMED = (ErrorCode.NODE_DEAD, ErrorCode.WORKSPACE_ENTERED)
 
 
 class Operator:
@@ -98,8 +99,9 @@ class Operator:
         self._simulator.wait(_WATCH_SECONDS)
         track = self._simulator.track(since=fault_at - _WATCH_SECONDS)
         stop = measure_stop(track, fault_at, self._known_at(trial, fault_at, track), self._cell)
-        if trial.cause.code == ErrorCode.NODE_DEAD and (stop.seconds or 0) > DEATH_LIMIT:
-            late = f"the arms moved for {stop.seconds:.2f} s after the {trial.node} node died"
+        if trial.cause.code in _TIMED and (stop.seconds or 0) > STOPPING_LIMIT:
+            what = trial.cause.fault or f"death of the {trial.node} node"
+            late = f"the arms moved for {stop.seconds:.2f} s after the {what}"
             stop = replace(stop, problems=(*stop.problems, late))
         named = trial.cause.signal is None or trial.node in outcome.message
         if outcome.code == trial.cause.code and named:
@@ -108,9 +110,10 @@ class Operator:
         return replace(stop, problems=(*stop.problems, ended))
 
     def _known_at(self, trial: StopTrial, fault_at: float, track: Track) -> float | None:
-        """The first moment at which the executor could know of the fault."""
+        """The first moment at which the executor could know of the fault, if there is one."""
         code, settings = trial.cause.code, DriverSettings()
-        if trial.cause.signal == Signals.SIGKILL and trial.node == "executor":
+        killed = trial.cause.signal == Signals.SIGKILL and trial.node == "executor"
+        if killed or code == ErrorCode.WORKSPACE_ENTERED:
             return None
         if code in (ErrorCode.CANCELED, ErrorCode.NODE_DEAD):
             return self._told_at

@@ -11,8 +11,8 @@ from foldback_core.types import POSITION, Array
 from foldback_ros.remote.simulator_controls import Track
 
 LATENCY_LIMIT = 0.1
-DEATH_LIMIT = 0.5
-"""The longest that the arms may move after a node has died, s."""
+STOPPING_LIMIT = 0.5
+"""The longest that the arms may move after a node has died, or the watch had cause to stop, s."""
 _STILL_SPEED = 0.02
 _STILL_SECONDS = 0.2
 _HOLD_ANGLE = 0.005

@@ -1,0 +1,1 @@
+"""What shares the workspace with the arms: cloth, things and people."""

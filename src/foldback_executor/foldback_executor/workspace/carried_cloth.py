@@ -1,0 +1,53 @@
+"""Where the garment goes when the hands move it, estimated from where it lay."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foldback_core.types import ARMS, GRIPPER, POSITION, Actions, Array, Points
+
+_MOVED = 0.01
+"""A point of cloth that goes less far stays where it lies, m."""
+
+
+def _trailed(cloth: Points, grasp: Array, hand: Array) -> Points:
+    """The cloth if it stayed flat: what is behind the hand is dragged, and the rest turns over."""
+    way = (hand - grasp) * (1, 1, 0)
+    length = np.linalg.norm(way) + 1e-9
+    ahead = np.maximum((cloth - grasp) @ way / length, 0)
+    return cloth + np.outer(np.maximum(length - 2 * ahead, 0), way / length)
+
+
+def _taut(cloth: Points, grasp: Array, hand: Array) -> Points:
+    """The cloth if each point were on a string from the hand, as when it is lifted."""
+    strings, spans = np.linalg.norm(cloth - grasp, axis=1), np.linalg.norm(cloth - hand, axis=1)
+    return hand + (cloth - hand) * np.minimum(strings / (spans + 1e-9), 1)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class CarriedCloth:
+    lying: Points
+    """The garment, before the hands that now hold it took it."""
+    grasps: tuple[tuple[int, Array], ...] = ()
+    """Each of those arms, and where it closed."""
+
+    def after(self, hands: Actions) -> tuple["CarriedCloth", Points]:
+        """The cloth once the hands have been through these poses, and the places that it swept."""
+        cloth, swept = self, [np.zeros((0, 3))]
+        for pose in hands:
+            for arm, grasp in cloth.grasps:
+                swept.append(pose[None, arm, POSITION])
+                for model in (_trailed, _taut):
+                    moved = model(cloth.lying, grasp, pose[arm, POSITION])
+                    swept.append(moved[np.linalg.norm(moved - cloth.lying, axis=1) > _MOVED])
+            cloth = cloth._gripped(pose)
+        return cloth, np.concatenate(swept)
+
+    def _gripped(self, pose: Array) -> "CarriedCloth":
+        """The cloth is laid down as the last hand lets go."""
+        known = dict(self.grasps)
+        held = [(a, known.get(a, pose[a, POSITION])) for a in ARMS if pose[a, GRIPPER] > 0.5]
+        if held or not known:
+            return replace(self, grasps=tuple(held))
+        laid = [_trailed(self.lying, grasp, pose[arm, POSITION]) for arm, grasp in self.grasps]
+        return CarriedCloth(np.mean(laid, axis=0))
