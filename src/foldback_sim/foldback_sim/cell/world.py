@@ -15,6 +15,7 @@ from foldback_core.robot.settings import DEFAULT_ROBOT
 from foldback_core.types import ARM_NAMES, ARMS, Array, Cloud, Joints
 from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
 from foldback_sim.cell.categories import draw_garment
+from foldback_sim.cell.contacts import Contacts
 from foldback_sim.cell.grasps import FaultRates, Grasps
 from foldback_sim.cell.optics.camera import (
     CAMERA_POSES,
@@ -24,6 +25,7 @@ from foldback_sim.cell.optics.camera import (
 )
 from foldback_sim.cell.optics.render import View
 from foldback_sim.cell.scenery.clutter import draw_clutter
+from foldback_sim.cell.scenery.parts import Kind, Part
 from foldback_sim.cell.scenery.room import Room, Snapshot
 from foldback_sim.cell.scenery.visitor import Visitor
 from foldback_sim.physics.cloth import Cloth
@@ -37,6 +39,14 @@ _ASIDE = (0.68, 0.52)
 _TICK = 0.02
 _KEPT_FRAMES = 4500
 _KEPT_LAYOUTS = 200
+_STILL_ANGLE = 1e-4
+"""An arm that turns less between two frames stands still, rad."""
+_STILL_CLOTH = 0.002
+"""Likewise for a vertex of the cloth, m."""
+_VISIBLE_PIXELS = 4
+"""Of a thinned frame, for a thing to count as seen."""
+_SEARCHED_FRAMES = 30
+"""So many of the past frames, evenly spread, tell whether it was."""
 
 
 def _uncalibrated(scene: Scene) -> Cell:
@@ -91,6 +101,7 @@ class World:
         scene, cloth, aside = self.scene, self.cloth.vertices, np.array(self.cell.aside)
         things = draw_clutter(scene.clutter, cloth, aside, scene.random("clutter"))
         self.room = replace(self.room, things=tuple(things))
+        self.contacts = Contacts()
         self.visitor: Visitor | None = None
         if scene.visitor != "none":
             area = shapely.Polygon(self.garment.outline).area
@@ -192,6 +203,31 @@ class World:
             self.visitor.advance(self.time, seconds, self.cloth.vertices, *robot)
         if self.time >= self.frames[-1].time + FRAME_SECONDS:
             self._expose()
+            self._note_contacts(self.frames[-2], self.frames[-1])
+
+    def _note_contacts(self, before: Snapshot, now: Snapshot) -> None:
+        """Only while the arms move: whoever touches a robot that stands has not been met by it."""
+        fingertips = self.visitor.fingertips if self.visitor else None
+        still = np.abs(now.joints - before.joints).max() < _STILL_ANGLE
+        if still or (fingertips is None and not self.room.things):
+            return
+        movers = [self._arm_mesh()]
+        if any(map(self.cloth.holds, ARMS)):
+            moved = np.linalg.norm(now.vertices - before.vertices, axis=1) > _STILL_CLOTH
+            faces = self.cloth.triangles
+            movers.append((now.vertices, faces[moved[faces].any(axis=1)]))
+        if self.visitor and fingertips is not None:
+            self.contacts.note_visitor(self.time, movers, self.visitor.arm.spheres(fingertips))
+        for thing in self.room.things:
+            self.contacts.note_thing(self.time, movers, thing, self._was_visible)
+
+    def _was_visible(self, thing: Part) -> bool:
+        for index in np.unique(np.linspace(0, len(self.frames) - 1, _SEARCHED_FRAMES, dtype=int)):
+            parts = self.room.parts(self.frames[index], self.garment)
+            marked = [p._replace(kind=Kind.THING if p is thing else Kind.ROOM) for p in parts]
+            if (self._camera.look_thinned(marked).kinds == Kind.THING).sum() >= _VISIBLE_PIXELS:
+                return True
+        return False
 
     def _arm_mesh(self) -> tuple[Array, Array]:
         return self.room.arms.triangles(self.joints, self.opening, self._arms.error)[:2]

@@ -43,6 +43,8 @@ class Score:
     iou: float | None = None
     landmark_errors: tuple[float, ...] = ()
     """For each stage, the largest among the landmarks that it moves."""
+    contacts: int = 0
+    """How often an arm or carried cloth met a visitor, or a thing that the camera could see."""
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -112,13 +114,13 @@ def reference_of(world: World) -> Array | None:
 
 def score(world: World, paper_metrics: bool = True) -> Score:
     """Let the cloth settle, and judge it. The paper's metrics cost another fold, the reference."""
-    seconds = world.time
+    seconds, contacts = world.time, world.contacts.count
     if not world.cloth.at_rest:
         world.advance(_SETTLE_SECONDS)
     garment, vertices = world.garment, world.cloth.vertices
     found = judge_neatness(garment, vertices)
     measures = found.fold_error, found.protrusion, found.height
-    result = Score(found.neat, *measures, seconds, found.strategy.name)
+    result = Score(found.neat, *measures, seconds, found.strategy.name, contacts=contacts)
     if not paper_metrics:
         return result
     garment, layouts = as_prepared(world)
