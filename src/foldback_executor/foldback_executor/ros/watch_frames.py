@@ -21,9 +21,7 @@ class TopicFrames:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._messages: deque[PointCloud2] = deque(maxlen=_KEPT)
-        endpoints.subscribe(
-            node, PointCloud2, WATCH_TOPIC, self._messages.append, endpoints.WATCH_QOS
-        )
+        endpoints.subscribe(node, PointCloud2, WATCH_TOPIC, self._keep, endpoints.WATCH_QOS)
 
     def offered(self) -> bool:
         topic = self._node.resolve_topic_name(WATCH_TOPIC)
@@ -38,3 +36,6 @@ class TopicFrames:
     def waiting_time(self) -> float:
         """Wall time, as for heartbeats: a simulated clock may outrun a busy camera node."""
         return time.monotonic()
+
+    def _keep(self, message: PointCloud2) -> None:
+        self._messages.append(message)
