@@ -37,11 +37,12 @@ class Follower:
         arms: Arms,
         cell: Cell,
         settings: MotionSettings,
-        surroundings: Surroundings,
+        surroundings: Surroundings | None = None,
         silent_node: Callable[[], str] = lambda: "",
     ) -> None:
         self._arms, self._cell, self._settings = arms, cell, settings
-        self._surroundings, self._silent_peer = surroundings, silent_node
+        self._surroundings = surroundings or Surroundings(arms, cell, settings, None)
+        self._silent_peer = silent_node
 
     def prepare(self, lead_in: float) -> None:
         """Before a motion: stream the pose that the arms are in for `lead_in` seconds."""

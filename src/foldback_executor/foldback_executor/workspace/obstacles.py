@@ -53,7 +53,7 @@ class ObstacleMap:
         kept = self._hidden(view) | near(self.points, self._last_shown, _SAME_THING)
         points = thinned(np.vstack([shown[confirmed], self.points[kept]]), _SPACING)
         self.points, self._last_shown = points[neighbour_counts(points) >= _LEAST_POINTS], shown
-        return np.count_nonzero(~confirmed) >= _LEAST_POINTS
+        return int(np.count_nonzero(~confirmed)) >= _LEAST_POINTS
 
     def _hidden(self, view: Observation) -> Array:
         """Which known points the view cannot show. Carried cloth may hide any."""

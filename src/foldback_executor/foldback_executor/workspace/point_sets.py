@@ -52,7 +52,7 @@ class Hull:
 
     def holds(self, points: Points, margin: float) -> Array:
         """(N,) which are in it, or within about `margin`."""
-        return (self._extents[:, None] + margin >= _DIRECTIONS @ points.T).all(axis=0)
+        return (_DIRECTIONS @ points.T - self._extents[:, None]).max(axis=0) <= margin
 
 
 class Occupancy:

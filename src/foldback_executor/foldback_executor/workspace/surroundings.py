@@ -101,7 +101,7 @@ class Surroundings:
 
     def _hands(self, path: Array, closed: Array) -> Actions:
         """Only the knots at which cloth is held or let go need their poses."""
-        holding = closed.any(axis=1)
+        holding = closed.max(axis=1)
         needed = holding | np.append(True, holding[:-1])
         pairs = zip(path[needed], closed[needed], strict=True)
         return np.array([hands_in(self._cell, joints, grippers) for joints, grippers in pairs])

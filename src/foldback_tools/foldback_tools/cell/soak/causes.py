@@ -6,9 +6,12 @@ from signal import Signals
 import numpy as np
 
 from foldback_core.errors import ErrorCode
+from foldback_core.remedies.last_look import SIGHTINGS
 from foldback_core.robot.settings import RobotSettings
 
 _PAUSE_SHARE = 0.15
+_SEEN = (*SIGHTINGS, ErrorCode.MOTION_REFUSED)
+_UNSEEN = (ErrorCode.NO_CLOUD,)
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Cause:
     fault: str = ""
     signal: Signals | None = None
     nodes: tuple[str, ...] = ("executor",)
+    look_codes: tuple[ErrorCode, ...] = ()
+    """What the goal may end with instead, if a look between two motions notices it first."""
 
 
 CAUSES = (
@@ -32,8 +37,8 @@ CAUSES = (
     Cause("tracking", ErrorCode.TRACKING_ERROR, "stuck"),
     Cause("stale-state", ErrorCode.STALE_STATE, "fingers_only"),
     Cause("stalled-bridge", ErrorCode.STALE_STATE, "stalled_bridge"),
-    Cause("visitor", ErrorCode.WORKSPACE_ENTERED, "visitor"),
-    Cause("blind-camera", ErrorCode.WORKSPACE_ENTERED, "unplugged_camera"),
+    Cause("visitor", ErrorCode.WORKSPACE_ENTERED, "visitor", look_codes=_SEEN),
+    Cause("blind-camera", ErrorCode.WORKSPACE_ENTERED, "unplugged_camera", look_codes=_UNSEEN),
     Cause("dead-node", ErrorCode.NODE_DEAD, "", Signals.SIGKILL, ("camera", "policy", "monitor")),
     Cause("sigint", ErrorCode.INTERRUPTED, "", Signals.SIGINT),
     Cause("sigterm", ErrorCode.TERMINATED, "", Signals.SIGTERM),

@@ -104,7 +104,7 @@ class Operator:
             late = f"the arms moved for {stop.seconds:.2f} s after the {what}"
             stop = replace(stop, problems=(*stop.problems, late))
         named = trial.cause.signal is None or trial.node in outcome.message
-        if outcome.code == trial.cause.code and named:
+        if outcome.code in (trial.cause.code, *trial.cause.look_codes) and named:
             return stop
         ended = f"the goal ended with {outcome.code.name}: {outcome.message}"
         return replace(stop, problems=(*stop.problems, ended))
