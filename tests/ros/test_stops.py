@@ -157,7 +157,7 @@ MOVES = {
     "tow": lambda: tows(PANTS, shapely.box(0.48, -0.45, 0.88, 0.3), lambda e, _: -e[:, 1].min()),
     "draw": lambda: drawings(np.array([0.7, 0.1]), 1.0),
     "lay": lambda: toward_the_robot(WIDE_SIDE, 0.75),
-    "drag": lambda: drags(shapely.box(0.8, -0.2, 1.0, 0.2), lambda e, _: e.max(), 0.02, False),
+    "drag": lambda: drags(shapely.box(0.8, -0.2, 1.0, 0.2), lambda e, _: e.max(), False),
     "pull": lambda: outward_pulls(HALVED, np.array([[0.68, 0.18]])),
     "peel": lambda: openings(HALVED, 0),
 }

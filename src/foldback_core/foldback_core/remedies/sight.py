@@ -12,7 +12,7 @@ _SEEN = 0.012  # m; a place this near a point is in view
 _REFUSING_SLACK = 2.0  # times those reaches; a pick that is nearer is worth its try
 _FINGER_ROOM = 0.05  # m around a pick, for the open fingers
 _SIGHT_MARGIN = 0.025  # rad around a line of sight
-_LEAST_POINTS = 10  # of an obstacle
+LEAST_OBSTACLE_POINTS = 10
 
 
 def _distances(pick: Array, points: Points) -> Array:
@@ -47,7 +47,7 @@ def require_room(view: Observation, picks: Points) -> None:
     """Raise `FOREIGN_OBJECT` if the fingers could close on anything but cloth."""
     for pick in picks:
         near = view.obstacles[_distances(pick, view.obstacles) < _FINGER_ROOM]
-        if len(near) >= _LEAST_POINTS:
+        if len(near) >= LEAST_OBSTACLE_POINTS:
             raise FoldBackError(
                 ErrorCode.FOREIGN_OBJECT,
                 f"something that is not cloth is at {place_text(near)}, where a hand is to pick; "
@@ -74,7 +74,7 @@ def obstacles_before(view: Observation, places: Points) -> Points:
     ranges = [np.linalg.norm(each, axis=1) for each in rays]
     angles, nearest = KDTree(rays[0] / ranges[0][:, None]).query(rays[1] / ranges[1][:, None])
     hiding = (angles < _SIGHT_MARGIN) & (ranges[1] < ranges[0][nearest])
-    return view.obstacles[hiding & (hiding.sum() >= _LEAST_POINTS)]
+    return view.obstacles[hiding & (hiding.sum() >= LEAST_OBSTACLE_POINTS)]
 
 
 def require_unhidden(view: Observation, places: Points, what: str) -> None:

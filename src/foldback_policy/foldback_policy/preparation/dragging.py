@@ -8,14 +8,13 @@ import shapely
 
 from foldback_core.types import Array
 from foldback_garments.outline import turned
-from foldback_policy.preparation.grips import Side, inside, sides_of
+from foldback_policy.preparation.grips import Side, sides_of
 from foldback_policy.preparation.motions import HANDS_APART, LIFT, LOW, PRESS, Carry, at_height
 
 Cost = Callable[[Array, float], float]
 """Of a pose: the (K, 2) edge where it would lie, and how far it would have turned."""
 
-FLAT_INSET, STACK_INSET = 0.016, 0.045
-"""A pinch nearer to a crease than the second holds one layer only, and unrolls the fold."""
+FLAT_INSET = 0.016  # m
 _SLIDES = (0.0, 0.045, 0.09, 0.135)
 _LONG_SIDE, _OVERHANG, _TENSION = 0.55, 0.13, 0.01
 """Between hands at its corners, a long side lags and bows. So they leave this share of it outside
@@ -37,7 +36,9 @@ def _moved(points: Array, side: Side, shift: Array, turn: float) -> Array:
     return turned(points - pivot, -turn) + pivot + shift
 
 
-def low_carry(picks: Array, path: Array, message: str, tension: float = 0.0) -> Carry:
+def low_carry(
+    picks: Array, path: Array, message: str, tension: float = 0.0, height: float = LOW
+) -> Carry:
     """Along (W, hands, 2) places, of which the last is where they let go."""
     ahead = path[0] - picks
     lifted = picks + ahead * np.minimum(_RISE / np.linalg.norm(ahead, axis=1, keepdims=True), 1)
@@ -45,16 +46,17 @@ def low_carry(picks: Array, path: Array, message: str, tension: float = 0.0) -> 
     outward = held - held.mean(axis=1, keepdims=True)
     held += tension * outward / (np.linalg.norm(outward, axis=2, keepdims=True) + 1e-9)
     start = [at_height(picks, PRESS), at_height(held[0], LIFT)]
-    return Carry(np.concatenate([start, at_height(held[1:], LOW)]), message)
+    rest = at_height(held[1:-1], height), at_height(held[-1:], LOW)
+    return Carry(np.concatenate([start, *rest]), message)
 
 
-def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> Iterator[Carry]:
+def drags(shape: shapely.Polygon, cost: Cost, turning: bool) -> Iterator[Carry]:
     """Those that lower the cost, the best first."""
     edge = shapely.get_coordinates(shape.convex_hull)
     near_cloth = shape.buffer(_WIDEST_GAP / 2)
     most, options = cost(edge, 0.0) - LEAST_GAIN, []
     for slide in _SLIDES:
-        for side in sides_of(shape, inset, HANDS_APART, slide):
+        for side in sides_of(shape, FLAT_INSET, HANDS_APART, slide):
             # A side that bridges a gap, as between two legs, does not hold its shape.
             gap, whole = (shapely.LineString(side.picks) - near_cloth).length, side.span + 2 * slide
             best = _OVERHANG * whole if whole > _LONG_SIDE and not gap else 0.0
@@ -74,19 +76,3 @@ def drags(shape: shapely.Polygon, cost: Cost, inset: float, turning: bool) -> It
         distance = np.linalg.norm((_moved(edge, side, shift, turn) - edge).mean(axis=0))
         how = f"turning it by {abs(np.degrees(turn)):.0f} degrees and " if turn else ""
         yield low_carry(side.picks, path, f"{how}dragging it {distance:.2f} m", tension)
-
-
-def one_handed_drags(shape: shapely.Polygon, goal: Array) -> Iterator[Carry]:
-    """Of a folded garment, by the point that leads on the way of its middle to `goal`.
-
-    The hand cannot go so far with a long one, and then takes only its leading end there.
-    """
-    middle = shapely.get_coordinates(shape.centroid)[0]
-    shift = goal - middle
-    leading = shape.intersection(shapely.LineString([middle, middle + shift * 100]))
-    front = max(shapely.get_coordinates(leading), key=lambda point: point @ shift)
-    across = turned(shift, np.pi / 2) / np.linalg.norm(shift)
-    for share, slide in product((1.0, 0.85, 0.7), (0.0, 0.045, -0.045)):
-        pick = inside(shape, front[None] + slide * across, STACK_INSET)
-        path = pick + np.linspace(0, 1, _WAYPOINTS + 1)[1:, None, None] * share * shift
-        yield low_carry(pick, path, f"dragging it {share * np.linalg.norm(shift):.2f} m")

@@ -2,30 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
-import shapely
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Task
-from foldback_core.types import AUTO, Aim, Array, Observation, Preparation, PreparationKind
+from foldback_core.types import AUTO, Aim, Observation, Preparation, PreparationKind
 from foldback_garments.categories import CATEGORIES
-from foldback_garments.outline import box_centre
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.visibility import unseen_edges
 from foldback_policy.network.admission import is_flat_enough
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
-from foldback_policy.preparation.aside_check import require_aside
-from foldback_policy.preparation.dragging import (
-    FLAT_INSET,
-    STACK_INSET,
-    Cost,
-    drags,
-    one_handed_drags,
-)
+from foldback_policy.preparation.aside import require_aside, step_aside
+from foldback_policy.preparation.dragging import Cost, drags
 from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.motions import Carry, first_safe
 from foldback_policy.preparation.poses import Pose
@@ -43,7 +34,6 @@ _THICKEST = 0.005
 """Of one layer, in metres."""
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
-_NEAR_ASIDE, _ASIDE_TRIES = 0.08, 4
 
 
 def _since_the_last_fold(done: Sequence[Preparation]) -> list[Preparation]:
@@ -63,41 +53,15 @@ class ScriptedPreparer:
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
     ) -> Preparation:
         if task.put_aside and not done:
-            require_aside(self._cell, observation.state)
+            require_aside(self._cell, observation)
         if aim == "aside":
-            return self._put_aside(task, observation, done)
+            return step_aside(self._cell, task.garment, observation, done)
         if task.garment == AUTO:
             garment_xy(observation)
         elif task.garment not in CATEGORIES or observation.garment.sum() < LEAST_GARMENT_POINTS:
             return Preparation("ready", task.garment, f"taking it for a {task.garment} as it lies")
         found = recognise(observation, None if task.garment == AUTO else task.garment)
         return _Situation(self._cell, task, observation, found, done).next_step(aim)
-
-    def _put_aside(self, task: Task, view: Observation, done: Sequence[Preparation]) -> Preparation:
-        tried, goal = [step for step in done if step.kind == "aside"], np.array(self._cell.aside)
-        if view.garment.sum() < LEAST_GARMENT_POINTS:
-            return Preparation("ready", task.garment, "it is out of view")
-        shape = Silhouette.of(view).shape
-
-        def distance(edge: Array, _turn: float = 0.0) -> float:
-            return float(np.linalg.norm(box_centre(edge) - goal))
-
-        left = distance(shapely.get_coordinates(shape))
-        if left < _NEAR_ASIDE or shapely.contains_xy(shape, *goal):
-            return Preparation("ready", task.garment, "it lies aside")
-
-        def arrives(edge: Array, _turn: float) -> float:
-            return distance(edge) if distance(edge) < _NEAR_ASIDE / 2 else left
-
-        carries = chain(drags(shape, arrives, STACK_INSET, False), one_handed_drags(shape, goal))
-        if len(tried) < _ASIDE_TRIES and (motion := first_safe(carries, view, self._cell, done)):
-            message = f"{motion[1].message}, aside"
-            return Preparation("aside", task.garment, message, shape.area, motion[0])
-        raise FoldBackError(
-            ErrorCode.NO_PLAN,
-            f"it is folded, but after {len(tried)} drags it lies {left:.2f} m from `aside`, "
-            f"({goal[0]:.2f}, {goal[1]:.2f}); check that an arm can reach beyond that place",
-        )
 
 
 class _Situation:
@@ -144,7 +108,7 @@ class _Situation:
 
     def _drags(self, cost: Cost, turning: bool) -> Iterator[Carry]:
         yield from tows(self._found, self._seen.shape, cost)
-        yield from drags(self._seen.shape, cost, FLAT_INSET, turning)
+        yield from drags(self._seen.shape, cost, turning)
 
     def _is_cut_off(self) -> bool:
         """A flat garment that runs out of view seems folded."""
