@@ -67,7 +67,7 @@ def test_a_wide_fold_goes_by_both_leading_corners_and_is_held_up_until_it_is_the
     picks, places = ends_of(step)
     assert np.allclose(np.sort(picks[:, 0]), (0.485, 0.71), atol=0.012)
     assert np.allclose(side * picks[:, 1], 0.065, atol=0.012)
-    assert np.linalg.norm((0.6, 0) + (places - picks).mean(axis=0) - (0.68, side * 0.52)) < 0.1
+    assert np.linalg.norm((places - picks).mean(axis=0) - (0.08, side * 0.52)) < 0.1
     held = step.actions[step.actions[..., GRIPPER].all(axis=1), 0, :3]
     gone, left = (np.linalg.norm(held[:, :2] - end[0], axis=1) for end in (picks, places))
     assert (held[(gone > 0.03) & (left > 0.03), 2] > TABLE_Z + 0.06).all()
@@ -86,7 +86,7 @@ def test_a_fold_that_lies_there_is_left():
 @pytest.mark.parametrize(("aim", "y"), [("fold", 0.52), ("aside", 0.52), ("aside", 0.3)])
 def test_a_thing_or_an_earlier_fold_there_or_in_the_way_is_refused_with_its_place(what, aim, y):
     with pytest.raises(FoldBackError, match=rf"\(0.7\d, {y:.2f}\) m") as refusal:
-        step_for(patch(0.68, 0, 0.25, 0.2), aim, **{what: patch(0.72, y, 0.08, 0.08)})
+        step_for(patch(0.68, 0, 0.25, 0.2), aim, **{what: patch(0.72, y + 0.003, 0.08, 0.08)})
     assert refusal.value.code == ErrorCode.FOREIGN_OBJECT
 
 

@@ -4,16 +4,21 @@ import numpy as np
 import pytest
 import shapely
 
+from foldback_core.robot.motion import hand_span
 from foldback_core.robot.transit import lead_in
+from foldback_core.settings import Task
+from foldback_core.types import GRIPPER
 from foldback_garments.folds.neatness import fold_error
 from foldback_garments.outline import rigid_fit
 from foldback_garments.recognition import recognise
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.top_view import HeightMap
+from foldback_policy.preparation.history import History
 from foldback_policy.preparation.motions import first_safe
 from foldback_policy.preparation.poses import Pose
+from foldback_policy.preparation.preparer import ScriptedPreparer
 from foldback_policy.preparation.ropes import is_a_long_towel
-from foldback_policy.preparation.sides import beside_the_tuck
+from foldback_policy.preparation.sides import beside_the_tuck, by_hem_and_cuff
 from foldback_policy.preparation.spread import tucked_side
 from foldback_policy.preparation.towing import tows
 from support.simulated_views import Bench
@@ -68,3 +73,26 @@ def test_long_pants_are_towed_round_without_splaying():
     bench.executor.execute(lead_in(view.state.hands, actions))
     assert abs(rigid_fit(before, world.cloth.vertices[:, :2])[0]) > np.radians(15)
     assert fold_error(world.cloth.vertices[:, :2], world.cloth.flat) < 0.04
+
+
+def test_a_heap_is_drawn_out_twice_and_then_laid_without_overstretching():
+    bench = Bench(garment="napkin", size=(0.4, 0.4), start="crumpled", faults=False)
+    preparer, done = ScriptedPreparer(bench.world.cell), []
+    for _ in range(3):
+        done.append(preparer.prepare(Task(garment="auto"), bench.look(), "fold", done))
+        bench.executor.execute(done[-1].actions)
+        bench.executor.home()
+    assert [step.move for step in done] == ["draw", "draw", "lay"]
+    spans = hand_span(done[-1].actions[done[-1].actions[..., GRIPPER].all(axis=1)])
+    assert spans.max() < spans[0] + 0.05
+
+
+def test_a_top_is_laid_by_a_corner_of_its_hem_and_a_cuff():
+    bench = Bench(garment="tshirt", seed=2, size=(0.7, 0.5), rotate=0)
+    view, garment = bench.look(), bench.world.garment
+    carry = next(by_hem_and_cuff(Silhouette.of(view), recognise(view, "tshirt"), History([])))
+    names, marks = zip(*garment.shape.landmarks.items(), strict=True)
+    gaps = np.linalg.norm(
+        carry.waypoints[0, :, None, :2] - garment.on_table(np.array(marks)), axis=2
+    )
+    assert {names[index].split("_")[0] for index in gaps.argmin(axis=1)} == {"hem", "cuff"}

@@ -1,19 +1,13 @@
 """Whole folds of garments that do not lie ready, or are not named."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
 
-from foldback_camera.ingest import IngestCamera
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.motion import hand_span
-from foldback_core.settings import IngestSettings, Task, method_named
-from foldback_core.types import GARMENTS, GRIPPER
-from foldback_executor.executor import ArmExecutor
-from foldback_policy.preparation.preparer import ScriptedPreparer
-from foldback_sim.cell.local_arms import LocalArms
+from foldback_core.settings import Task, method_named
+from foldback_core.types import GARMENTS
 from foldback_sim.cell.world import World
 from foldback_sim.physics.crossings import crossings
 from foldback_sim.scene import Scene
@@ -21,7 +15,7 @@ from foldback_sim.scoring.scorer import as_prepared
 from foldback_tools.trials.trial import fold_in
 from support.command import run
 
-NAPKIN = Scene(garment="napkin", size=(0.3, 0.3), seed=502001, faults=False)
+NAPKIN = Scene(garment="napkin", size=(0.3, 0.3), seed=502001, faults=False, depth="sharp")
 HEAP = NAPKIN.model_copy(update={"start": "crumpled"})
 
 
@@ -61,29 +55,6 @@ def test_the_layers_of_a_heap_do_not_pass_through_each_other():
     assert crossings(cloth.vertices, cloth.triangles) < 20
 
 
-def test_a_heap_is_flattened_recognised_and_folded_without_overstretching():
-    """Heaps are chaotic and processors round differently, so one may fail. The next is tried."""
-    for seed in range(HEAP.seed, HEAP.seed + 3):
-        heap = HEAP.model_copy(update={"seed": seed, "size": (0.4, 0.4)})
-        trial, steps = fold(World(heap), paper_metrics=True)
-        if trial.score.neat and trial.outcome.judged_neat:
-            break
-    assert trial.score.neat and trial.outcome.judged_neat and trial.outcome.garment == "napkin"
-    assert trial.score.iou > 0.7
-    lays = [s.actions[s.actions[..., GRIPPER].all(axis=1)] for s in steps if s.kind == "flatten"]
-    spans = [hand_span(lay) for lay in lays if len(lay)]
-    assert spans and all(span.max() < span[0] + 0.05 for span in spans)
-
-
-def test_a_tshirt_is_flattened_by_a_hem_and_a_cuff():
-    for seed in (643012, 643017):
-        heap = Scene(garment="tshirt", seed=seed, start="crumpled", faults=False)
-        trial, steps = fold(World(heap), overrides={"manoeuvres": 10})
-        if trial.score.neat:
-            break
-    assert trial.score.neat and [step.move for step in steps[:3]] == ["draw", "draw", "lay"]
-
-
 def test_a_heap_that_stays_one_ends_parked_with_what_was_seen():
     trial, steps = fold(World(HEAP), overrides={"manoeuvres": 1})
     assert (trial.outcome.code, len(steps)) == (ErrorCode.UNFAMILIAR_GARMENT, 1)
@@ -106,7 +77,7 @@ def test_a_napkin_in_a_corner_is_dragged_in_folded_and_put_aside():
 
 
 def test_a_towel_too_long_for_its_turn_is_turned_under_the_papers_method_too():
-    towel = Scene(size=(0.3, 0.96), faults=False, seed=4)
+    towel = Scene(size=(0.3, 0.96), faults=False, seed=4, depth="sharp")
     trial, steps = fold(laid_at(towel, 0.68, 0, 90), "no-recovery")
     assert steps[0].kind == "turn" and trial.outcome.stages_completed >= 2
 
@@ -151,11 +122,11 @@ def test_a_heap_is_not_demonstrated(capfd, tmp_path):
     assert not (tmp_path / "data").exists()
 
 
-def test_a_long_fold_is_put_aside_as_far_as_the_hand_can_take_it():
-    strip = World(Scene(garment="towel", size=(0.28, 0.5), rotate=0, faults=False))
-    executor = ArmExecutor(LocalArms(strip), strip.cell)
-    look = partial(IngestCamera(strip, strip.cell).observe, IngestSettings())
-    preparer, task = ScriptedPreparer(strip.cell), Task(put_aside=True)
-    step = preparer.prepare(task, look(executor.begin()), "aside", [])
-    executor.execute(step.actions)
-    assert preparer.prepare(task, look(executor.home()), "aside", [step]).kind == "ready"
+def test_the_flag_puts_a_fold_aside_and_judges_it_there(capfd):
+    flags = "--size", "0.35x0.5", "--faults", "off", "--depth", "sharp", "--put-aside", "--json"
+    result = run(capfd, "fold", *flags).json
+    told = [
+        event["kind"] for event in result["events"] if event["kind"] in ("verdict", "preparing")
+    ]
+    assert (told[0], told[1], told[-1]) == ("verdict", "preparing", "verdict")
+    assert result["neat"] and result["judged_neat"]

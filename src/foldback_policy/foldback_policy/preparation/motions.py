@@ -54,11 +54,13 @@ def at_height(places: Array, height: float) -> Array:
 
 
 def _under(ceiling: float, waypoints: Array) -> Array:
-    """With the high part of the path scaled down as far as it must be."""
+    """With the high part of the path scaled down as far as it must be. A hand keeps its lead."""
     heights = waypoints[..., 2]
     if heights.max() <= ceiling:
         return waypoints
-    heights = np.interp(heights, (PRESS, _HOVER, heights.max()), (PRESS, _HOVER, ceiling))
+    tops = heights.max(axis=1, keepdims=True)
+    drops = tops - np.interp(tops, (PRESS, _HOVER, tops.max()), (PRESS, _HOVER, ceiling))
+    heights = np.maximum(heights - drops, np.minimum(heights, LOW))
     return np.concatenate([waypoints[..., :2], heights[..., None]], -1)
 
 
