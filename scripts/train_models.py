@@ -17,11 +17,14 @@ from foldback_core.settings import IngestSettings
 from foldback_garments.categories import CATEGORIES
 from foldback_garments.recognition import model_files as landmark_files
 from foldback_garments.recognition.training.real_outlines import is_held_out
+from foldback_learn.training import Schedule
 from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
+from foldback_monitor.training import train_on_lifts
 from foldback_policy.model_files import SHIPPED as SHIPPED_POLICY
 from foldback_sim.scene import Scene
-from foldback_tools.data.demonstrations import DemonstrationKind, add_demonstrations
+from foldback_tools.data.demonstrations import add_demonstrations
 from foldback_tools.training.landmarks.procedure import train_landmarks
+from foldback_tools.training.lifts import record_lifts
 from foldback_tools.training.procedure import TrainingRun, train_model
 from foldback_tools.training.recipes import PRESETS
 
@@ -31,9 +34,11 @@ CREDIT = (
     "their masks and landmarks are model-labelled"
 )
 SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 5, "shirt": 2, "long-tshirt": 6}
-EPISODES_PER_SHARE: dict[DemonstrationKind, int] = {"sketched": 250, "varied": 4}
-FIRST_SEEDS: dict[DemonstrationKind, int] = {"sketched": 2_000_000, "varied": 1_000_000}
+EPISODES_PER_SHARE = 250
+FIRST_SEED = 2_000_000
 POLICY_STEPS = 12000
+MONITOR_FOLDS = 208
+MONITOR_SCHEDULE = Schedule(steps=4000, batch=64, learning_rate=3e-3)
 REAL_CATEGORIES = ("towel", "pants", "tshirt")
 REAL, ANY_TURN, WRINKLED, LOW_CAMERA = 0.3, 0.25, 0.22, 0.12
 """The shares of the scenes that have a real outline, and so on."""
@@ -59,17 +64,13 @@ def scene_of(garment: str, seed: int, outlines: Path) -> Scene:
     return Scene(**values)
 
 
-def scenes_of(garment: str, manner: DemonstrationKind, work: Path) -> list[Scene]:
-    first = FIRST_SEEDS[manner] + 100_000 * list(SHARES).index(garment)
-    seeds = range(first, first + SHARES[garment] * EPISODES_PER_SHARE[manner])
-    return [scene_of(garment, seed, work / "outlines") for seed in seeds]
-
-
-def demonstrations(manner: DemonstrationKind, work: Path, workers: int | None) -> tuple[Path, ...]:
-    for garment in SHARES:
-        scenes, folder = scenes_of(garment, manner, work), work / manner / garment
-        print(folder, add_demonstrations(scenes, folder, workers, None, IngestSettings(), manner))
-    return tuple(work / manner / garment for garment in SHARES)
+def sketches(garment: str, work: Path, workers: int | None) -> Path:
+    first = FIRST_SEED + 100_000 * list(SHARES).index(garment)
+    seeds = range(first, first + SHARES[garment] * EPISODES_PER_SHARE)
+    scenes = [scene_of(garment, seed, work / "outlines") for seed in seeds]
+    folder = work / "sketched" / garment
+    print(folder, add_demonstrations(scenes, folder, workers, None, IngestSettings(), "sketched"))
+    return folder
 
 
 def ship(model: Path, shipped: Path) -> None:
@@ -96,12 +97,13 @@ def main(
     if not any((work / "landmarks").glob("*.json")):
         train_landmarks(work / "landmarks", outlines, credit=CREDIT, photos=photos)
     ship(work / "landmarks", landmark_files.SHIPPED)  # The policy learns from this net's landmarks.
-    sketched = demonstrations("sketched", work, workers)
+    sketched = tuple(sketches(garment, work, workers) for garment in SHARES)
     recipe = PRESETS["default"].with_policy(POLICY_STEPS, None)
     policy = TrainingRun(sketched, recipe, only="policy", held_out=0.02)
     train(policy, work / "policy", SHIPPED_POLICY)
-    simulated = demonstrations("varied", work, workers)
-    train(TrainingRun(simulated, recipe, only="monitor"), work / "monitor", SHIPPED_MONITOR)
+    record_lifts(photos, work / "lifts", MONITOR_FOLDS, workers)
+    print(train_on_lifts(work / "lifts", MONITOR_SCHEDULE, work / "monitor"))
+    ship(work / "monitor", SHIPPED_MONITOR)
 
 
 if __name__ == "__main__":
