@@ -26,7 +26,7 @@ def main(
     leave_out: LeftOut = None,
     work: Path = Path("out/segmentation"),
     episodes: int = 520,
-    steps: int = 24_000,
+    steps: int = 50_000,
     batch: int = 96,
     workers: int | None = None,
 ) -> None:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldback_camera.segmentation.labels import UNKNOWN, Labels
+from foldback_camera.segmentation.labels import Labels
 from foldback_camera.segmentation.masks import counts_by, dilated, parts_of
 from foldback_camera.segmentation.network import OTHER
 from foldback_camera.segmentation.table_view import SUNKEN, TableView
 from foldback_core.cell import Cell
 from foldback_core.space.self_filter import robot_distances
-from foldback_core.types import GRIPPER, Array, Points, RobotState
+from foldback_core.types import Array, Points, RobotState
 
 _FITTINGS = 0.09
 """What is not cloth, and this near the robot's model, is a pad, a cable or a wrist camera, m."""
@@ -18,8 +18,6 @@ _BESIDE_THE_ROBOT = 0.15
 """Likewise for what gives no depth, on the table's plane, m."""
 _LEAST_AREA = 0.0007
 """m²"""
-_LEAST_POINTS_OFF_THE_GRID = 50
-_RAISED = 0.05
 _BEHIND = 0.015
 """A point that is this much lower than its cell is seen past a thing, and is no part of it, m."""
 _ASSUMED_HEIGHT = 0.02
@@ -41,25 +39,22 @@ class Obstacles(NamedTuple):
 
 def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cell) -> Obstacles:
     other = labels.points == OTHER
-    if not state.hands[:, GRIPPER].any():  # Or it may be carried cloth.
-        other |= (labels.points == UNKNOWN) & (view.point_heights > _RAISED)
     suspects = np.flatnonzero(other & ~view.robot & (view.point_heights > SUNKEN))
     fittings = np.zeros_like(other)
     fittings[suspects] = robot_distances(view.points[suspects], state, cell, _FITTINGS) < _FITTINGS
     suspects = suspects[~fittings[suspects]]
-    on_grid = labels.points[suspects] != UNKNOWN
     below = view.heights.take(labels.sources[suspects]) - view.point_heights[suspects]
-    suspects, on_grid = suspects[below < _BEHIND], on_grid[below < _BEHIND]
+    suspects = suspects[below < _BEHIND]
 
     cells = (labels.cells == OTHER) & ~view.hidden
     if (holes := cells & ~view.has_depth).any():
         holes &= ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
     evidence, parts = holes.copy(), parts_of(cells)
-    evidence.flat[labels.sources[suspects[on_grid]]] = True
+    evidence.flat[labels.sources[suspects]] = True
     parts *= (counts_by(parts, evidence) > view.grid.cells_covering(_LEAST_AREA))[parts]
 
-    measured, many_off_grid = np.zeros_like(other), (~on_grid).sum() > _LEAST_POINTS_OFF_THE_GRID
-    measured[suspects] = np.where(on_grid, parts.take(labels.sources[suspects]), many_off_grid)
+    measured = np.zeros_like(other)
+    measured[suspects] = parts.take(labels.sources[suspects])
     holes = np.flatnonzero(holes & (parts > 0))
     heights = np.maximum(view.heights.take(holes), _ASSUMED_HEIGHT)
     return Obstacles(measured, view.grid.points_in(holes, heights), parts, fittings)

@@ -1,7 +1,7 @@
 """Training frames: scenes as all sorts of cameras give them, each with its true labels."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,9 +29,25 @@ _LABELS = {Kind.ROOM: TABLE, Kind.TABLE: TABLE, Kind.CLOTH: CLOTH}
 _LABEL_OF_KIND = np.array([_LABELS.get(kind, OTHER) for kind in Kind], np.uint8)
 _POSE_SHARES = {"wide": 0.4, "overhead": 0.12, "usual": 0.1, "moved": 0.03, "drawn": 0.35}
 _WIDTH_SHARES = {320: 0.06, 448: 0.42, 640: 0.52}
-_FRAMES_PER_ROOM = 5
 _DEPTH_STEPS = (0.001, 0.016)
 """Of a camera that rounds its depth, m."""
+
+
+@dataclass(frozen=True)
+class _Shares:
+    """Of a kind of frame, those that have each departure from the simulated camera."""
+
+    clean_colors: float = 0.1
+    white_noise: float = 0.14
+    no_depth_on_dark: float = 0.1
+    patch_of_light: float = 0.25
+    as_a_file: float = 0.22
+    unknown_camera: float = 0.2
+
+
+_SIMULATED = _Shares()
+_PHOTOGRAPHED = _Shares(clean_colors=0.5, as_a_file=0.5)
+_PLAIN = _Shares(0.6, 0.6, 0.4, 0.55, 0.6, 0.45)
 
 
 def _draw_pose(rng: np.random.Generator) -> CameraPose:
@@ -59,14 +75,14 @@ def _patch_of_light(shape: tuple[int, ...], rng: np.random.Generator) -> tuple[A
     return np.maximum(down, across) < 1, np.exp(-(down**2) - across**2)
 
 
-def _varied_depth(cloud: Cloud, truth: View, rng: np.random.Generator) -> Array:
+def _varied_depth(cloud: Cloud, truth: View, shares: _Shares, rng: np.random.Generator) -> Array:
     """With more noise or less, wrinkles, coarse steps, or no depth at all on what is dark."""
     depth = measured = cloud.points[..., 2]
-    if rng.random() < 0.45:
+    if (white := rng.random() < shares.white_noise) or rng.random() < 0.35:
         true = 1 / np.maximum(truth.nearness, 0.01)
         errors = measured - true
         noise = rng.uniform(0.1, 1.6) * errors
-        if rng.random() < 0.3:
+        if white:
             noise = rng.uniform(0, 0.004) * white_noise(true.shape, rng)
             noise += rng.uniform(0, 0.008) * rng.integers(2) * _smooth_field(true.shape, rng)
         depth = true + np.where(abs(errors) < 0.02, noise, errors)
@@ -76,20 +92,20 @@ def _varied_depth(cloud: Cloud, truth: View, rng: np.random.Generator) -> Array:
     if rng.random() < 0.06:
         step = rng.uniform(*_DEPTH_STEPS)
         depth = np.round(depth / step) * step
-    if rng.random() < 0.1:
+    if rng.random() < shares.no_depth_on_dark:
         dark = truth.colors.max(axis=2) < rng.uniform(0.1, 0.25)
         depth = np.where(dark & (truth.kinds != Kind.TABLE), np.nan, depth)
     return cloud.points * (depth / measured)[..., None].astype(np.float32)
 
 
 def _varied_colors(
-    cloud: Cloud, truth: View, clean_share: float, rng: np.random.Generator
+    cloud: Cloud, truth: View, shares: _Shares, rng: np.random.Generator
 ) -> Array | None:
     """Without the simulated light and grain, with more shade and glare, blurred, or with none."""
     colors = np.asarray(cloud.colors)
-    if rng.random() < clean_share:
+    if rng.random() < shares.clean_colors:
         colors = (255 * truth.colors.clip(0, 1)).astype(np.uint8)
-    if rng.random() < 0.25:
+    if rng.random() < shares.patch_of_light:
         shadow, spot = (each[..., None] for each in _patch_of_light(truth.kinds.shape, rng))
         shaded, pooled = colors * (1 - rng.uniform(0.1, 0.4) * shadow), colors * (1 + 0.4 * spot)
         glaring = colors + rng.uniform(40, 200) * spot * (truth.kinds == Kind.TABLE)[..., None]
@@ -125,20 +141,18 @@ def _true_labels(parts: list[Part], grid: Grid, camera: StereoCamera, pose: Came
 
 
 def _frame(
-    shot: Shot, camera: StereoCamera, cell: Cell, real: bool, rng: np.random.Generator
+    shot: Shot, camera: StereoCamera, cell: Cell, shares: _Shares, rng: np.random.Generator
 ) -> Array:
     """(H, W, PLANES + 1) the network's input, and the labels."""
     pose, moment = cell.camera, shot.moment
     if rng.random() < 0.15:  # As in a file that was made without a robot.
         shot = replace(shot, parts=[part for part in shot.parts if part.kind != Kind.ROBOT])
     cloud, truth = camera.capture(shot.parts, rng.uniform(0, 300), shot.glossy)
-    colors = _varied_colors(cloud, truth, 0.5 if real else 0.1, rng)
-    cloud = replace(cloud, points=_varied_depth(cloud, truth, rng), colors=colors)
-    if rng.random() < (0.5 if real else 0.22):
+    colors = _varied_colors(cloud, truth, shares, rng)
+    cloud = replace(cloud, points=_varied_depth(cloud, truth, shares, rng), colors=colors)
+    if rng.random() < shares.as_a_file:
         cloud = _as_a_file(cloud, cell, rng)
-        if rng.random() < (
-            0.6 if pose is CAMERA_POSES["overhead"] else 0.2
-        ):  # Its camera is not known.
+        if rng.random() < shares.unknown_camera:
             cell = cell.model_copy(update={"camera": CameraPose()})
     joints = cell.model.home if rng.random() < 0.04 else moment.joints
     state = RobotState(0.0, joints, hands_in(cell, joints, 1.0 * (moment.opening < 0.5)))
@@ -148,17 +162,19 @@ def _frame(
 
 
 def episode_frames(photos: Path, count: int, seed: int) -> Array:
-    """(count, H, W, PLANES + 1) bytes. Three in five are of one episode, and the rest photographs."""
+    """(count, H, W, PLANES + 1) bytes. They show one episode, photographs and plain scenes."""
     rng, world = np.random.default_rng(seed), play_episode(seed)
     stager = Stager(world, photos, rng)
+    kinds = 2 * [(stager.simulated, _SIMULATED), (stager.photographed, _PHOTOGRAPHED)]
+    kinds += 2 * [(stager.plain, _PLAIN)]
     frames: list[Array] = []
     while len(frames) < count:
         room, pose = stager.room(), _draw_pose(rng)
         width = int(rng.choice(list(_WIDTH_SHARES), p=list(_WIDTH_SHARES.values())))
         camera = StereoCamera(Scene(seed=int(rng.integers(2**40, 2**62))), pose, width)
         cell = world.cell.model_copy(update={"camera": pose})
-        for real in np.arange(_FRAMES_PER_ROOM) % 2 == 1:
-            shot = stager.photographed(room) if real else stager.simulated(room)
+        for stage, shares in kinds:
+            shot = stage(room)
             with suppress(FoldBackError):  # The camera sees too little of the table.
-                frames.append(_frame(shot, camera, cell, real, rng))
+                frames.append(_frame(shot, camera, cell, shares, rng))
     return np.stack(frames[:count])

@@ -19,7 +19,7 @@ from foldback_garments.routes.choice import choose_route
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.scenery.clutter import draw_clutter
-from foldback_sim.cell.scenery.parts import Kind, Part, sheet
+from foldback_sim.cell.scenery.parts import Kind, Part, block, sheet
 from foldback_sim.cell.scenery.patterns import pattern_of
 from foldback_sim.cell.scenery.photos import photos_in, print_in, surface_in
 from foldback_sim.cell.scenery.room import Room, Snapshot
@@ -144,7 +144,7 @@ class Stager:
             )
         elif self._chance(0.15):
             garment = replace(garment, photo=self._photo())
-        elif not self._table_photo and self._chance(0.35):
+        elif not self._table_photo and self._chance(0.15):
             while not _has_faint_rim(garment, room.table_color):
                 garment = self._painted(room.table_color)
         vars(garment)["mesh"] = self._world.garment.mesh  # Or it would be triangulated again.
@@ -204,6 +204,51 @@ class Stager:
             second = self._moved(self._world.frames[-self._rng.integers(2)], self._anywhere())
             parts.append(room.cloth(self._recolored(room), second.vertices))
         return Shot([*parts, *self._others(moment.vertices)], moment, self._chance(0.4))
+
+    def _flat_cloth(self, room: Room) -> Part:
+        """Around the origin: the episode's garment or a rectangle, plain or in bold stripes."""
+        rng, flat = self._rng, self._world.garment.mesh[0]
+        top, dyes = TABLE_Z + rng.uniform(0.0012, 0.005), rng.random((2, 3)).astype(np.float32)
+        if self._chance(0.35):
+            vertices = np.column_stack([flat * rng.uniform(0.5, 1), np.full(len(flat), top)])
+            return room.cloth(self._recolored(room), vertices)
+        dyes[1] = (dyes[0], dyes[1], 0.1 * dyes[1], room.table_color)[
+            rng.choice(4, p=[0.4, 0.15, 0.3, 0.15])
+        ]
+        stripes = dyes[np.arange(rng.integers(3, 26)) % 2][None].swapaxes(0, rng.integers(2))
+        half = rng.uniform(0.04, 0.3, 2)
+        return sheet(Kind.CLOTH, -half, half, top, np.ascontiguousarray(stripes))
+
+    def plain(self, room: Room) -> Shot:
+        """An even table with no cloth, one piece, or two that nearly touch, and small things."""
+        rng, moment = self._rng, self._world.frames[0]
+        even = room.table_color[None, None].astype(np.float32)
+        room = replace(room, table=replace(room.table, image=even))
+        parts, yaw = room.parts(moment, None), rng.normal(0, 0.7) * rng.integers(2)
+        pieces = [self._flat_cloth(room) for _ in range(rng.choice(3, p=[0.2, 0.5, 0.3]))]
+        gap, centre = rng.uniform(0.02, 0.09), self._anywhere(0.25)
+        for side, piece in zip((1, -1), pieces, strict=False):
+            xy = piece.vertices[:, :2].copy()
+            xy[:, 1] += side * (gap / 2 - (side * xy[:, 1]).min()) * (len(pieces) - 1)
+            vertices = np.column_stack([turned(xy, yaw) + centre, piece.vertices[:, 2]])
+            parts.append(piece._replace(vertices=vertices))
+        if pieces and self._chance(0.45):
+            shares = rng.dirichlet(np.ones(3), 2)[..., None]
+            spots = (shares * rng.choice(parts[-1].vertices, (2, 3))).sum(axis=1)
+            parts += [self._small_thing(spot, parts[-1]) for spot in spots[: rng.integers(1, 3)]]
+        return Shot(parts, moment, self._chance(0.2))
+
+    def _small_thing(self, spot: Array, cloth: Part) -> Part:
+        """On the cloth, and at times in its colour. Or a print, which is cloth and has no height."""
+        rng, printed = self._rng, self._chance(0.3)
+        color = rng.random(3) * rng.uniform(0.1, 1)
+        if cloth.texture and self._chance(0.25):
+            color = cloth.texture.image[0, 0]
+        size = np.array([*rng.uniform(0.025, (0.08, 0.17)), rng.uniform(0.0045, 0.012)])
+        thing = block(size * (1, 1, 0.1 if printed else 1), 0, color)
+        return thing._replace(
+            kind=Kind.CLOTH if printed else Kind.THING, vertices=thing.vertices + spot
+        )
 
     def photographed(self, room: Room) -> Shot:
         """A real garment on its own surface, or cut out onto the room's table."""
