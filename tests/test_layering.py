@@ -107,7 +107,7 @@ def test_exchange_and_inspection_do_not_import_each_other(one, other):
 
 
 MUST_NOT_IMPORT = {
-    "foldback_core.robot": ("loop", "run", "recovery", "formats"),
+    "foldback_core.robot": ("loop", "run", "recovery", "formats.cell_file", "formats.fold_log"),
     "foldback_policy.network": ("inference", "training", "baselines"),
     "foldback_policy.inference": ("training", "baselines"),
     "foldback_sim.physics": ("cell", "scene", "teaching", "scoring"),

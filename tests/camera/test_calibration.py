@@ -10,7 +10,7 @@ from foldback_camera.calibration.procedure import calibrate_cell, record_table
 from foldback_camera.calibration.registration import register
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.surface_fit import nearest_surface
+from foldback_core.space.surface_fit import nearest_surface
 from foldback_sim.scene import Scene
 from foldback_tools.cell.simulated_operator import SimulatedOperator
 from support.vendor import vendor_file

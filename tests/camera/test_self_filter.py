@@ -5,8 +5,8 @@ from foldback_core.cell import Cell
 from foldback_core.robot.baxter import BAXTER, HOME
 from foldback_core.robot.body import body_of, centres_at, piece_poses
 from foldback_core.robot.kinematics import hands_at, link_frames
-from foldback_core.robot.surface_fit import nearest_surface
 from foldback_core.space.self_filter import robot_distances, robot_mask
+from foldback_core.space.surface_fit import nearest_surface
 from foldback_core.types import RobotState
 from foldback_sim.cell.scenery.arm_shapes import draw_arm_shapes
 from support.vendor import vendor_file

@@ -1,6 +1,5 @@
 """Preparing, inspecting and mending in the loop, with roles that only keep notes."""
 
-
 import numpy as np
 import pytest
 

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field, field_validator, model_serializer, model_validator
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.formats.urdf import read_model
 from foldback_core.robot.baxter import BAXTER, FINGERTIP_OFFSET
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.settings import DEFAULT_ROBOT, RobotSettings
+from foldback_core.robot.urdf.reading import read_model
 from foldback_core.settings import Box, Settings
 from foldback_core.types import ARM_NAMES
 

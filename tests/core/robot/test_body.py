@@ -6,9 +6,9 @@ import trimesh
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.formats.urdf_tree import Tree
 from foldback_core.robot.kinematics import hands_in, link_frames
 from foldback_core.robot.settings import RobotSettings
+from foldback_core.robot.urdf.tree import Tree
 from foldback_core.space.self_filter import robot_distances
 from foldback_core.types import RobotState
 from foldback_ros.rviz.description import describe

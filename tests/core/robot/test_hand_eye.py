@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from foldback_core.robot.hand_eye import hand_offsets
+from foldback_core.space.hand_eye import hand_offsets
 from support.simulated_views import Bench
 
 

@@ -14,8 +14,8 @@ from scipy.spatial.transform import Rotation
 from foldback_camera.calibration.views import View
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.body import Body
-from foldback_core.robot.hand_eye import sight_hand
-from foldback_core.robot.surface_fit import Nearest, closeness, facing, fit_step, nearest_surface
+from foldback_core.space.hand_eye import sight_hand
+from foldback_core.space.surface_fit import Nearest, closeness, facing, fit_step, nearest_surface
 from foldback_core.types import ARMS, Array, Points
 
 LEAST_SIGHTINGS = 8

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldback_core.formats.urdf import read_model
 from foldback_core.robot.settings import DEFAULT_ROBOT, RobotSettings
+from foldback_core.robot.urdf.reading import read_model
 
 _SETTINGS = RobotSettings.model_validate(DEFAULT_ROBOT)
 BAXTER = replace(read_model(_SETTINGS), give=np.inf)

@@ -11,8 +11,8 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.remedies.sight import off_cloth
-from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import Method
+from foldback_core.space.hand_eye import hand_offsets
 from foldback_core.types import (
     GRIPPER,
     POSITION,

@@ -8,8 +8,8 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.robot.hand_eye import hand_offsets
 from foldback_core.settings import IngestSettings, Task
+from foldback_core.space.hand_eye import hand_offsets
 from foldback_core.types import (
     ARMS,
     GRIPPER,

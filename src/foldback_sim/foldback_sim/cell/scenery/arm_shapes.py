@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from foldback_core.formats.urdf import read_appearance
 from foldback_core.robot.body import opened_by, part_frames
 from foldback_core.robot.kinematics import link_frames
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.shapes import Part
+from foldback_core.robot.urdf.reading import read_appearance
 from foldback_core.types import Array, Joints
 from foldback_sim.cell.scenery.arm_fittings import Cable, draw_fittings
 

@@ -239,7 +239,7 @@ class Stager:
         return Shot(parts, moment, self._chance(0.2))
 
     def _small_thing(self, spot: Array, cloth: Part) -> Part:
-        """On the cloth, and at times in its colour. Or a print, which is cloth and has no height."""
+        """On the cloth, and at times in its colour. Or a print, which has no height."""
         rng, printed = self._rng, self._chance(0.3)
         color = rng.random(3) * rng.uniform(0.1, 1)
         if cloth.texture and self._chance(0.25):

@@ -11,9 +11,9 @@ from urdf_parser_py import urdf
 from urdf_parser_py.xml_reflection import ParseError
 
 from foldback_core.errors import bad_input
-from foldback_core.formats.meshes import find_mesh, read_mesh
 from foldback_core.robot import shapes
 from foldback_core.robot.shapes import Shape, transform
+from foldback_core.robot.urdf.meshes import find_mesh, read_mesh
 from foldback_core.types import Array
 
 MAX_URDF_BYTES = 8 * 1024**2

@@ -10,7 +10,7 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.robot.body import Body, body_of, centres_at, piece_poses
-from foldback_core.robot.surface_fit import facing, fit_step, nearest_surface
+from foldback_core.space.surface_fit import facing, fit_step, nearest_surface
 from foldback_core.types import ARMS, Array, Observation, Points
 
 _WRIST_FRAMES = 4

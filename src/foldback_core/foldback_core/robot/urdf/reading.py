@@ -10,11 +10,11 @@ import numpy as np
 
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.formats.files import read_limited
-from foldback_core.formats.urdf_parts import joint_origins, parts_of
-from foldback_core.formats.urdf_tree import MAX_URDF_BYTES, TURNING, Tree
 from foldback_core.robot.model import RobotModel
 from foldback_core.robot.settings import ArmSettings, RobotSettings
 from foldback_core.robot.shapes import Part, transform
+from foldback_core.robot.urdf.parts import joint_origins, parts_of
+from foldback_core.robot.urdf.tree import MAX_URDF_BYTES, TURNING, Tree
 from foldback_core.types import ARM_NAMES, Array
 
 _SAME_ORIGIN = 0.01

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from foldback_core.formats.urdf_tree import Tree
 from foldback_core.robot.settings import ArmSettings, GripperSettings, RobotSettings
 from foldback_core.robot.shapes import BASE, Part, rod, transform, z_along
+from foldback_core.robot.urdf.tree import Tree
 from foldback_core.types import Array
 
 _SHORTEST = 0.005

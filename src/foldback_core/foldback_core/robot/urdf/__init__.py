@@ -1,0 +1,1 @@
+"""Reading a robot's joints and shapes from its URDF."""
