@@ -8,8 +8,7 @@ from foldback_core.remedies.mending import relaid
 from foldback_core.types import GRIPPER
 from support.noting_roles import GOOD, AllRoles, Roles
 
-DOUBTFUL, POOR, SPOILED = 0.45, 0.3, 0.005
-RESTARTING = {"restarts": 2}
+POOR, SPOILED = 0.3, 0.005
 
 
 @pytest.mark.parametrize("method", ["foldback", "mgp-long"])
@@ -72,8 +71,8 @@ def test_only_the_default_method_judges_stages_and_fails_an_untidy_fold():
 
 
 def test_a_spoiled_fold_is_flattened_and_begun_again():
-    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, POOR, POOR])
-    outcome = roles.run(overrides=RESTARTING)
+    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, SPOILED, SPOILED])
+    outcome = roles.run()
     assert (outcome.code, outcome.judged_neat, outcome.stages_completed) == (0, True, 2)
     assert roles.told("planned", "mending", "preparing") == [
         *("planned", "mending", "preparing", "planned")
@@ -81,22 +80,20 @@ def test_a_spoiled_fold_is_flattened_and_begun_again():
 
 
 def test_a_fold_that_is_only_just_untidy_is_reported_and_left():
-    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, DOUBTFUL, DOUBTFUL])
-    assert (roles.run(overrides=RESTARTING).code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
+    roles = AllRoles(needs=["ready", "flatten"], qualities=[GOOD, POOR, POOR])
+    assert (roles.run().code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
 
 
 def test_what_would_not_be_flattened_again_is_left_folded():
     roles = AllRoles(qualities=[SPOILED] * 3)
     roles.restartable = False
-    assert (roles.run(overrides=RESTARTING).code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
+    assert (roles.run().code, len(roles.planned_for)) == (ErrorCode.UNTIDY, 1)
 
 
 def test_starting_over_is_bounded_and_ends_untidy():
     roles = AllRoles(qualities=[SPOILED] * 100)
-    assert roles.run(overrides=RESTARTING).code == ErrorCode.UNTIDY and len(roles.planned_for) == 3
-    outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED] * 3).run(
-        overrides=RESTARTING
-    )
+    assert roles.run().code == ErrorCode.UNTIDY and len(roles.planned_for) == 3
+    outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED] * 3).run()
     assert outcome.code == ErrorCode.UNTIDY
     assert "stage 1" in outcome.message and "still a heap" in outcome.message
 

@@ -123,7 +123,7 @@ def test_one_frame_that_misses_a_thing_does_not_let_it_be_picked():
 @pytest.mark.parametrize("sight", [PHONE_ON_IT, arm_before((0.6, 0, -0.15)), GONE])
 def test_a_fold_that_someone_reaches_for_is_left_and_not_judged(sight):
     roles = Watched(sight, lambda roles: roles.homed, qualities=[0.9, 0.0, 0.0])
-    outcome = roles.run(overrides={"restarts": 2})
+    outcome = roles.run()
     assert (outcome.code, outcome.judged_neat, roles.closings_since) == (ErrorCode.NONE, False, 0)
     assert "not judged" in outcome.message
 
@@ -137,7 +137,7 @@ def test_starting_over_needs_a_second_view_that_is_clear_and_agrees():
     doubted = Watched({}, lambda _: False, qualities=[0.9, 0.0, 0.9])
     hidden = Watched(PHONE_ON_IT, after("verdict"), qualities=[0.9, 0.0, 0.0])
     for roles in (doubted, hidden):
-        roles.run(overrides={"restarts": 2})
+        roles.run()
         assert len(roles.planned_for) == 1
 
 

@@ -1,9 +1,12 @@
 """Choosing moves for cloth that has been laid out in a known way."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import shapely
 
+from foldback_core.cell import Cell
 from foldback_core.robot.motion import hand_span
 from foldback_core.robot.transit import lead_in
 from foldback_core.settings import Task
@@ -13,6 +16,7 @@ from foldback_garments.outline import rigid_fit
 from foldback_garments.recognition import recognise
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.top_view import HeightMap
+from foldback_policy.preparation.flattening import flattens_well
 from foldback_policy.preparation.history import History
 from foldback_policy.preparation.motions import first_safe
 from foldback_policy.preparation.poses import Pose
@@ -96,3 +100,16 @@ def test_a_top_is_laid_by_a_corner_of_its_hem_and_a_cuff():
         carry.waypoints[0, :, None, :2] - garment.on_table(np.array(marks)), axis=2
     )
     assert {names[index].split("_")[0] for index in gaps.argmin(axis=1)} == {"hem", "cuff"}
+
+
+@pytest.mark.parametrize(
+    ("garment", "ceiling", "restarts"),
+    [("towel", 0.45, True), ("tshirt", 0.45, False), ("pants", 0.45, False), ("pants", 0.8, True)],
+)
+def test_a_top_or_pants_start_over_only_if_they_can_hang_clear(garment, ceiling, restarts):
+    cell = Cell.parse(
+        {"limits": {"workspace": {"low": (0.22, -0.7, -0.3), "high": (1.13, 0.7, ceiling)}}}
+    )
+    found = SimpleNamespace(category=garment, family=garment.replace("towel", "rectangle"))
+    found.outline = SimpleNamespace(size=np.array([0.5, 0.75]))
+    assert flattens_well(found, cell) == restarts

@@ -11,9 +11,8 @@ from foldback_core.roles import Inspector
 from foldback_core.run import Run
 from foldback_core.types import Actions, Array, Inspection, Observation
 
-_SPOILED = 0.35
-"""The quality below which it starts over. A fold that is only just untidy is more often lost than
-gained by that."""
+_SPOILED = 0.1
+"""The quality below which it starts over: over twice the limit, where there is no fold to lose."""
 
 
 def relaid(carry: Actions, shifts: Array) -> Actions:

@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from foldback_core.cell import Cell
 from foldback_core.types import Preparation
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_policy.preparation import ropes, sides
 from foldback_policy.preparation.history import History
 from foldback_policy.preparation.lays import DEEPEST, HIGHEST, drawings
-from foldback_policy.preparation.motions import Carry
+from foldback_policy.preparation.motions import Carry, highest_lift
 from foldback_policy.preparation.pulls import openings, outward_pulls, peels, tautenings
 from foldback_policy.preparation.spread import (
     CERTAIN,
@@ -34,9 +35,9 @@ _WITH_LIMBS, _WITH_SLEEVES = 0.62, 0.8
 """The most of its convex hull that such a silhouette fills."""
 
 
-def flattens_well(found: Recognition) -> bool:
-    """Long sleeves land twisted, and legs longer than the hands can lift land tucked under."""
-    short = bool(found.outline.size.max() < HIGHEST)
+def flattens_well(found: Recognition, cell: Cell) -> bool:
+    """Long sleeves land twisted, and a top or pants that cannot hang clear land tucked under."""
+    short = bool(found.outline.size.max() < min(HIGHEST, highest_lift(cell)))
     return found.family == "rectangle" or (short and found.category != "long-tshirt")
 
 

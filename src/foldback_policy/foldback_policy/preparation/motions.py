@@ -53,6 +53,11 @@ def at_height(places: Array, height: float) -> Array:
     return np.concatenate([places, np.full((*places.shape[:-1], 1), height)], -1)
 
 
+def highest_lift(cell: Cell) -> float:
+    """How far over the table the workspace lets the hands go."""
+    return cell.limits.workspace.high[2] - max(cell.floor_z) - _HEADROOM
+
+
 def _under(ceiling: float, waypoints: Array) -> Array:
     """With the high part of the path scaled down as far as it must be. A hand keeps its lead."""
     heights = waypoints[..., 2]
@@ -66,8 +71,7 @@ def _under(ceiling: float, waypoints: Array) -> Array:
 
 def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell) -> Actions:
     floors = np.outer(np.take(cell.floor_z, arms), (0, 0, 1))
-    ceiling = cell.limits.workspace.high[2] - max(cell.floor_z) - _HEADROOM
-    picks, lifted, *rest = _under(ceiling, carry.waypoints) + floors
+    picks, lifted, *rest = _under(highest_lift(cell), carry.waypoints) + floors
     hover, away = (at_height(each[:, :2], _HOVER) + floors for each in (picks, rest[-1]))
     reach = straight_steps([view.state.hands[arms, POSITION], hover], _TRANSIT_STRIDE)
     down = np.linspace(hover, picks, _STEPS_DOWN + 1)[1:]

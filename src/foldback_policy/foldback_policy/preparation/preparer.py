@@ -86,7 +86,7 @@ class _Situation:
             f"saw {what}, {found.state}, at ({x:.2f}, {y:.2f})",
             self._seen.shape.area,
             landmarks=np.array(list(found.landmarks.values())),
-            restartable=flattens_well(found),
+            restartable=flattens_well(found, cell),
         )
 
     def next_step(self, aim: Aim) -> Preparation:
