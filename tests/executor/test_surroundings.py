@@ -33,6 +33,8 @@ FOREARM = block(0.9, 0.6, (0.07, 0.3, 0.02), z=0.0)
 class Camera:
     """Shows the table and whatever `shows` gives for a time, or nothing at all for None."""
 
+    latency = -1e-6
+
     def __init__(self, arms, shows):
         self.arms, self.shows, self.sent_at = arms, shows, -1.0
 
@@ -44,7 +46,7 @@ class Camera:
         if now < self.sent_at + FRAME_SECONDS or (points := self.shows(now)) is None:
             return []
         self.sent_at = now
-        return [Cloud(points, None, "base", now + 1e-6)]
+        return [Cloud(points, None, "base", now - self.latency)]
 
     def waiting_time(self):
         return self.arms.now()
@@ -156,6 +158,15 @@ def test_an_intruder_or_a_covered_lens_stops_the_arms_in_two_frames(points, word
     assert (error.code, words in error.message) == (ErrorCode.WORKSPACE_ENTERED, True)
     assert arms.now() < 0.5 + 2.5 * FRAME_SECONDS
     executor.release()
+
+
+def test_frames_that_all_come_too_late_count_as_none():
+    arms = LaggingArms()
+    camera = Camera(arms, lambda now: TABLE)
+    camera.latency = 0.8
+    executor = ArmExecutor(arms, CELL, frames=camera)
+    look(executor, NOTHING)
+    assert "frame_age" in failure(executor.execute, through(executor, *FOLD)).message
 
 
 def test_one_bad_frame_stops_nothing():

@@ -17,7 +17,8 @@ from foldback_ros.bringup.graph import simulated_nodes
 from foldback_ros.client import FoldClient
 from foldback_ros.nodes.waiting import wait_until
 from foldback_ros.remote.simulation import await_nodes
-from foldback_ros.remote.simulator_controls import next_garment
+from foldback_ros.remote.simulator_controls import SimulatorControls, next_garment
+from support.command import run
 
 
 @pytest.mark.timeout(900)
@@ -38,15 +39,15 @@ def test_a_fold_recovers_from_a_slip_with_nothing_sourced_and_leaves_no_process(
         "--out",
         "a fold",
     ]
-    run = subprocess.run(
+    done = subprocess.run(
         [sys.executable, "-m", "foldback_tools", "fold", *flags],
         cwd=tmp_path,
         env=environment,
         capture_output=True,
         text=True,
     )
-    assert run.returncode == 0, run.stdout + run.stderr
-    result = json.loads(run.stdout)
+    assert done.returncode == 0, done.stdout + done.stderr
+    result = json.loads(done.stdout)
     assert result["neat"] and result["retries"] >= 1
     kinds = [event["kind"] for event in result["events"]]
     assert kinds.index("judged") < kinds.index("rolled_back") < kinds.index("repaired")
@@ -110,3 +111,20 @@ def test_flattening_can_be_canceled_and_the_next_garment_is_put_aside(nodes, pro
     kinds = [event.kind for event in events]
     assert kinds.index("recognised") < kinds.index("verdict") < kinds.index("preparing")
     assert events[kinds.index("verdict")].inspection.quality == outcome.quality > 0.5
+
+
+@pytest.mark.timeout(600)
+def test_a_visitor_stops_the_arms_and_they_go_home_once_it_has_left(nodes, probe, tmp_path, capfd):
+    own = {"fold_server": {"log_dir": str(tmp_path)}, "executor": {"speed_scale": 0.25}}
+    nodes.start(simulated_nodes({"depth": "sharp"}, nodes.folder, own=own))
+    client, simulator = FoldClient(probe), SimulatorControls(probe)
+    await_nodes(probe, nodes)
+    with ThreadPoolExecutor() as pool:
+        fold = pool.submit(client.fold, timeout=300)
+        wait_until(lambda: fold.done() or simulator.streamed > 2, 120, "the arms to move")
+        simulator.inject("visitor")
+        assert fold.result().code == ErrorCode.WORKSPACE_ENTERED, fold.result()
+    simulator.inject("visitor", False)
+    simulator.wait(0.5)
+    homed = run(capfd, "home", "--timeout", 60)
+    assert (homed.status, "not checked" in homed.err) == (0, False), homed.err

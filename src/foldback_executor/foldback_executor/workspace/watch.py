@@ -53,18 +53,19 @@ class Watch:
         for frame in self._frames.take():
             if frame.stamp > self._seen_at:
                 self._read(frame)
-                self._seen_at, self._late_since = frame.stamp, None
+                self._seen_at = frame.stamp
 
     def awaits_frame(self) -> bool:
         """Whether the last frame is old, or gave cause for doubt. Raises after too long a wait."""
         if self._arms.now() - self._seen_at <= self._settings.frame_age:
+            self._late_since = None
             return bool(self._alarms or self._blind_frames)
         now, limit = self._frames.waiting_time(), self._settings.blind_after
         self._late_since = now if self._late_since is None else self._late_since
         if now > self._late_since + limit:
             raise _stop(
-                f"the camera is blind: for {limit:g} s it has sent no frame of the workspace; "
-                "check its driver and its cable, and resume"
+                f"the camera is blind: for {limit:g} s no frame has been newer than frame_age, "
+                f"{self._settings.frame_age:g} s; check its driver and its cable, and resume"
             )
         return True
 
