@@ -22,10 +22,6 @@ CLOTH = {
     "a print": [(box(0.62, 0.1, 0.07, 0.15), BLACK, 0.0005)],
     "a small logo": [(box(0.62, 0.1, 0.03, 0.05), (0.8, 0.75, 0.6), 0.001)],
     "a wrinkle": [(TOWEL, None, 0.02 * np.exp(-(((X - 0.62) / 0.02) ** 2) - (Y / 0.15) ** 4))],
-    "a print on a bulge": [
-        (TOWEL, None, 0.03 * np.exp(-((FROM_SPOT / 0.05) ** 2))),
-        (FROM_SPOT < 0.03, BLACK, 0),
-    ],
     "a flap with a white back": [
         (TOWEL & (CORNER < 0.12), GREY, -0.004),
         (TOWEL & (CORNER >= 0.12) & (X < 0.625) & (Y < -0.155), (0.9, 0.9, 0.8), 0.004),

@@ -133,8 +133,7 @@ def _plan(run: Run, handling: Handling, resume: Checkpoint | None) -> Preparatio
     """Prepare and plan. A dry run that would have to prepare returns that motion instead."""
     progress = run.progress
     if resume:
-        if run.task.put_aside:
-            handling.ask()
+        handling.ask()
         progress.plan = run.planner.resume(run.task, run.observe(), resume.plan, resume.view)
         progress.stages_completed = resume.stages_completed
         return None

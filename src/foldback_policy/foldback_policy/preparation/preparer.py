@@ -8,6 +8,7 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Task
+from foldback_core.space.calibration_check import require_calibrated
 from foldback_core.types import AUTO, Aim, Observation, Preparation, PreparationKind
 from foldback_garments.categories import CATEGORIES
 from foldback_garments.recognition import Recognition, recognise
@@ -52,6 +53,8 @@ class ScriptedPreparer:
     def prepare(
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
     ) -> Preparation:
+        if not done:
+            require_calibrated(observation, self._cell)
         if task.put_aside and not done:
             require_aside(self._cell, observation)
         if aim == "aside":

@@ -12,6 +12,7 @@ from foldback_camera.plausibility import fills_the_view
 from foldback_camera.stream import CloudStream
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import load_cell, load_empty_table
+from foldback_core.space.calibration_check import require_calibrated
 from foldback_core.types import ARM_NAMES, ARMS, Observation
 from foldback_executor.ros.hazards import gripper_problem, hazard
 from foldback_executor.settings import DriverSettings
@@ -187,6 +188,7 @@ def _calibration(live: LiveCell, cell_file: Path) -> str:
     cell = load_cell(cell_file)
     seen = observe(live.cloud(), live.joints(), cell)
     detail = f"the table is within {1000 * table_drift(seen, cell):.1f} mm"
+    require_calibrated(seen, cell)
     if (drift := hand_drift(seen, cell)) is None:
         raise CheckWarning(
             f"{detail}, but no hand shows where the encoders put it",

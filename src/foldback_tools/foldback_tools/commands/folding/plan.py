@@ -33,12 +33,16 @@ def plan(
     from foldback_core.cell import Cell
     from foldback_core.formats.cell_file import load_cell
     from foldback_core.remedies.sight import require_room
+    from foldback_core.space.calibration_check import require_calibrated
     from foldback_policy.outside.loading import planner_named
 
-    chosen = planner_named(planner)(load_cell(cell) if cell else Cell(), model)
+    measured = load_cell(cell) if cell else None
+    chosen = planner_named(planner)(measured or Cell(), model)
     ingest = IngestSettings() if garment == AUTO else chosen.ingest_settings(task)
     _, observation = observe_file(file, frame, cell, ingest)
     try:
+        if measured:
+            require_calibrated(observation, measured)
         observation.require_clear_garment()
         if garment == AUTO:
             from foldback_garments.recognition import recognise

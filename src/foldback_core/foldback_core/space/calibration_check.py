@@ -1,0 +1,71 @@
+"""Whether the camera and the table are still where the calibration found them.
+
+No one measure shows every way in which they can move, and each errs with the waves in depth. So
+the table's height and tilt and the hands' shift are each taken over their usual error, and summed.
+"""
+
+import numpy as np
+
+from foldback_core.cell import Cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.robot.body import body_of, piece_poses
+from foldback_core.space.hand_eye import sight_hand
+from foldback_core.types import ARMS, GRIPPER, POSITION, Array, Observation
+
+_MOST_DEVIATIONS = 5.5
+_USUAL_HEIGHT_ERROR = 0.0014
+_USUAL_TILT_ERRORS = np.array([0.0009, 0.0007])
+"""What the tilt makes of the height, one standard deviation of the table along x and y away, m."""
+_USUAL_AREA = 1.1
+"""Of the table in view, for those errors. On a smaller one the waves cancel less, m²."""
+_USUAL_SHIFT_ERROR = 0.0047
+_USUAL_RANGE_ERROR = 0.008
+"""Of the mean of two hands' shifts, across the line of sight and along it, m."""
+_SEARCH = 0.012
+"""How far from its model a hand is looked for, m."""
+_ON_THE_TABLE = 0.02
+_SAMPLES = 2000
+
+
+def _table_errors(view: Observation, cell: Cell) -> tuple[float, float, Array]:
+    """How far the table's middle has risen, its tilt in degrees, and (3,) deviations."""
+    points = view.points[~view.garment][:_SAMPLES]
+    points = points[
+        abs(points[:, 2] - points[:, :2] @ view.table[:2] - view.table[2]) < _ON_THE_TABLE
+    ]
+    if len(points) < 3:
+        return 0.0, 0.0, np.zeros(3)
+    change, spread = view.table - cell.table, points[:, :2].std(axis=0)
+    rise = float(change @ (*points[:, :2].mean(axis=0), 1))
+    errors = np.append(change[:2] * spread / _USUAL_TILT_ERRORS, rise / _USUAL_HEIGHT_ERROR)
+    tilt = float(np.degrees(np.hypot(*change[:2])))
+    return rise, tilt, errors * min(1, 12 * spread.prod() / _USUAL_AREA) ** 0.5
+
+
+def _hand_errors(view: Observation, cell: Cell) -> tuple[float, Array]:
+    """How far the hands in view have shifted together, and (2,) deviations."""
+    state, body = view.state, body_of(cell.model, cell.fingertip_offset)
+    poses = piece_poses(
+        state.joints, 1 - state.hands[:, GRIPPER], cell.fingertip_offset, cell.model
+    )
+    sightings = (sight_hand(view.robot, view.viewpoint, body, poses, arm, _SEARCH) for arm in ARMS)
+    if not (shifts := [sighting.shift for sighting in sightings if sighting]):
+        return 0.0, np.zeros(2)
+    shift, sight = np.mean(shifts, axis=0), state.hands[:, POSITION].mean(axis=0) - view.viewpoint
+    along = shift @ sight / np.linalg.norm(sight)
+    across = np.sqrt(max(shift @ shift - along**2, 0))
+    errors = np.array([along / _USUAL_RANGE_ERROR, across / _USUAL_SHIFT_ERROR])
+    return float(np.linalg.norm(shift)), errors * (len(shifts) / len(ARMS)) ** 0.5
+
+
+def require_calibrated(view: Observation, cell: Cell) -> None:
+    """Raise `NOT_CALIBRATED`, with what has moved, if the view does not fit the cell file."""
+    (rise, tilt, of_table), (shift, of_hands) = _table_errors(view, cell), _hand_errors(view, cell)
+    if np.linalg.norm(np.append(of_table, of_hands)) > _MOST_DEVIATIONS:
+        hands = f", and the hands {1000 * shift:.0f} mm from theirs" if shift else ""
+        raise FoldBackError(
+            ErrorCode.NOT_CALIBRATED,
+            f"the camera sees the table {1000 * abs(rise):.0f} mm {'above' if rise > 0 else 'below'} "
+            f"its place and tilted by {tilt:.1f} degrees{hands}; the camera or the table has "
+            "moved, so run `foldback calibrate`",
+        )

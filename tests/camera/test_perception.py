@@ -1,0 +1,91 @@
+"""What a real cell shows, and the simulator once did not."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from foldback_camera.flying_pixels import without_flying_pixels
+from foldback_camera.ingest import ingest
+from foldback_core.cell import TABLE_Z, Cell
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.remedies.tracking import Tracker
+from foldback_core.settings import IngestSettings
+from foldback_core.types import Cloud
+from support.lit_tables import BLACK, BLUE, TOWEL, X, Y, box, look, table
+from support.simulated_views import Bench
+
+RED = (0.75, 0.15, 0.1)
+LEFT, RIGHT = box(0.68, 0.19, 0.32, 0.32), box(0.68, -0.18, 0.3, 0.3)
+
+
+def without_depth(cloud, where):
+    return replace(cloud, points=np.where(where[:, None], np.nan, cloud.points))
+
+
+def test_a_pixel_between_two_surfaces_is_dropped_and_a_sharp_edge_is_kept():
+    depths = np.tile([1.0, 1.0, 1.1, 1.2, 1.2, 1.2, 1.0, 1.0], (3, 1))
+    cloud = Cloud(depths[..., None] * np.array([0, 0, 1]), None, "optical")
+    dropped = np.isnan(without_flying_pixels(cloud).points[1, :, 2])
+    assert np.flatnonzero(dropped).tolist() == [2]
+    assert np.isfinite(cloud.points).all()
+
+
+@pytest.mark.parametrize("depth", ["sharp", "blended", "patchy"])
+@pytest.mark.parametrize("seed", range(2))
+def test_hands_with_fittings_are_neither_garment_nor_obstacle(depth, seed):
+    view = Bench(seed=seed, depth=depth, garment="tshirt").look()
+    assert view.garment.sum() > 2000 and view.garment_points[:, 2].max() < TABLE_Z + 0.03
+    assert not len(view.obstacles)
+
+
+def test_two_napkins_are_two_pieces_and_the_larger_is_the_garment():
+    view = look(table((LEFT, BLUE, 0.002), (RIGHT, RED, 0.002)))
+    assert set(view.pieces) == {0, 1, 2}
+    assert view.garment_points[:, 1].min() > 0
+
+
+def test_the_garment_in_hand_is_followed_when_it_has_become_the_smaller():
+    tracker, halved = Tracker(), LEFT & (X < 0.68)
+    tracker.follow(look(table((LEFT, BLUE, 0.002), (RIGHT, RED, 0.002))))
+    later = look(table((halved, BLUE, 0.005), (RIGHT, RED, 0.002)))
+    assert later.garment_points[:, 1].max() < 0 < tracker.follow(later).garment_points[:, 1].min()
+    assert not tracker.follow(look(table((RIGHT, RED, 0.002)))).garment.any()
+
+
+def test_a_fold_that_lies_aside_is_not_the_garment():
+    cloud, state = table((RIGHT, RED, 0.003)), look(table()).state
+    view = ingest(cloud, Cell(aside=(0.68, -0.2)), IngestSettings(), state)
+    assert view.pieces.any() and not view.garment.any()
+
+
+def test_a_book_is_an_obstacle_and_no_garment():
+    view = look(table((box(0.6, 0.1, 0.15, 0.22), RED, 0.03)))
+    assert not view.garment.any()
+    assert np.median(view.obstacles, axis=0) == pytest.approx((0.6, 0.1, TABLE_Z + 0.03), abs=0.015)
+
+
+def test_cloth_with_no_depth_at_all_is_refused_with_its_place():
+    view = look(without_depth(table((TOWEL, BLACK, 0.003)), TOWEL))
+    with pytest.raises(
+        FoldBackError, match=r"depth is missing .* around \(0.6\d, -?0.0\d\)"
+    ) as why:
+        view.require_clear_garment()
+    assert why.value.code == ErrorCode.NO_GARMENT
+
+
+def test_stripes_with_no_depth_are_filled_in():
+    stripes = TOWEL & (Y % 0.09 < 0.04)
+    view = look(without_depth(table((TOWEL, BLUE, 0.003), (stripes, BLACK, 0)), stripes))
+    view.require_clear_garment()
+    x, y, z = view.garment_points.T
+    assert np.histogram2d(x, y, (11, 17), [(0.515, 0.845), (-0.255, 0.255)])[0].min() > 0
+    assert np.abs(z - TABLE_Z).max() < 0.012
+
+
+def test_a_heap_is_found_in_a_cloud_with_no_colour():
+    bench = Bench(garment="napkin", start="crumpled", depth="sharp")
+    cloud = replace(bench.world.capture(), colors=None)
+    view = ingest(cloud, bench.world.cell, IngestSettings(), bench.executor.state())
+    middle = bench.world.cloth.vertices[:, :2].mean(axis=0)
+    assert view.garment_points[:, :2].mean(axis=0) == pytest.approx(middle, abs=0.03)

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from foldback_camera.ingest import ingest
+from foldback_core.cell import CameraPose
+from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.settings import IngestSettings, Task
+from foldback_core.space.calibration_check import require_calibrated
+from foldback_tools.trials.trial import fold_in
+from support.simulated_views import Bench
+
+
+def believing(cell, shift=(0, 0, 0), turn=(0, 0, 0), table=0.0):
+    """The cell file of before the camera was moved, or the table raised."""
+    turned = Rotation.from_rotvec(turn, degrees=True) * Rotation.from_quat(cell.camera.quaternion)
+    position = tuple(np.add(cell.camera.position, shift))
+    camera = CameraPose(position=position, quaternion=tuple(turned.as_quat()))
+    lower = (0, 0, cell.table[2] - table)
+    return cell.model_copy(update={"camera": camera, "table": lower})
+
+
+def check(bench, cell):
+    view = ingest(bench.world.capture(), cell, IngestSettings(), bench.executor.state())
+    require_calibrated(view, cell)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "change",
+    [{"table": 0.012}, {"shift": (0, 0, 0.02)}, {"shift": (0, 0.035, 0)}, {"turn": (1, 0, 0)}],
+)
+def test_a_good_calibration_passes_and_a_moved_camera_or_table_does_not(seed, change):
+    bench = Bench(seed=seed, depth="sharp")
+    check(bench, bench.world.cell)
+    with pytest.raises(FoldBackError, match="foldback calibrate") as refusal:
+        check(bench, believing(bench.world.cell, **change))
+    assert refusal.value.code == ErrorCode.NOT_CALIBRATED
+
+
+def test_a_fold_is_refused_before_any_motion():
+    world = Bench().world
+    world.cell = believing(world.cell, shift=(0, 0, 0.02))
+    trial = fold_in(world, Task(), paper_metrics=False)
+    assert trial.outcome.code == ErrorCode.NOT_CALIBRATED
+    assert world.joints == pytest.approx(world.cell.model.home)
