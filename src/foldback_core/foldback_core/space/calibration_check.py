@@ -62,10 +62,11 @@ def require_calibrated(view: Observation, cell: Cell) -> None:
     """Raise `NOT_CALIBRATED`, with what has moved, if the view does not fit the cell file."""
     (rise, tilt, of_table), (shift, of_hands) = _table_errors(view, cell), _hand_errors(view, cell)
     if np.linalg.norm(np.append(of_table, of_hands)) > _MOST_DEVIATIONS:
+        side = "above" if rise > 0 else "below"
         hands = f", and the hands {1000 * shift:.0f} mm from theirs" if shift else ""
         raise FoldBackError(
             ErrorCode.NOT_CALIBRATED,
-            f"the camera sees the table {1000 * abs(rise):.0f} mm {'above' if rise > 0 else 'below'} "
+            f"the camera sees the table {1000 * abs(rise):.0f} mm {side} "
             f"its place and tilted by {tilt:.1f} degrees{hands}; the camera or the table has "
             "moved, so run `foldback calibrate`",
         )

@@ -64,12 +64,13 @@ def picture_of(seen: Perception, landmarks: Mapping[str, Array]) -> Image.Image:
     picture = Image.new("RGB", (2 * columns, rows + _LEGEND_HEIGHT), "white")
     picture.paste(Image.fromarray(panels).resize((2 * columns, rows), Image.Resampling.BILINEAR))
     draw, font = ImageDraw.Draw(picture), ImageFont.load_default(14)
-    for name, point in landmarks.items():
+    for index, (name, point) in enumerate(landmarks.items()):
         y, x = _ZOOM * seen.view.grid.project(point[None].astype(np.float32))[0][0]
         draw.circle((columns + x, y), 4, "white", "black")
-        draw.text(
-            (columns + x + 6, y - 8), name, "white", font, stroke_width=1, stroke_fill="black"
-        )
+        # Pairs that lie close together come one after the other, so their names take turns.
+        offset, anchor = ((6, "lm"), (-6, "rm"))[(index + index // 2) % 2]
+        place = (columns + x + offset, y)
+        draw.text(place, name, "white", font, anchor, stroke_width=1, stroke_fill="black")
     for index, (name, color) in enumerate(_LEGEND.items()):
         draw.circle((20 + 130 * index, rows + _LEGEND_HEIGHT / 2), 7, color)
         draw.text((32 + 130 * index, rows + 7), name, "black", font)
