@@ -55,9 +55,14 @@ def _creases(carries: list[Carry]) -> list[Crease]:
     return [Crease.bringing(carry.pick, carry.place) for carry in carries]
 
 
+def _joined(layers: list[shapely.Geometry]) -> shapely.Polygon:
+    """With a seam around it. Layers share edges but for rounding, which GEOS survives on a grid."""
+    grown = shapely.buffer(layers, _SEAM, join_style="bevel")
+    return largest_part(shapely.union_all(grown, grid_size=1e-7))
+
+
 def footprint(layers: list[shapely.Geometry]) -> shapely.Polygon:
-    whole = largest_part(shapely.union_all(shapely.buffer(layers, _SEAM)))
-    return largest_part(whole.buffer(-_SEAM))
+    return largest_part(_joined(layers).buffer(-_SEAM, join_style="mitre"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +79,7 @@ class Expectation:
 
     @cached_property
     def shape(self) -> shapely.Polygon:
-        whole = shapely.union_all(shapely.buffer(self.layers, _SEAM, join_style="bevel"))
-        return largest_part(whole)
+        return _joined(self.layers)
 
     def moved(self, turn: float, shift: Array) -> "Expectation":
         """Turned about the origin of `base`, and then shifted."""

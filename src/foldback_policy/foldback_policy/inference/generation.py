@@ -33,6 +33,8 @@ from foldback_policy.inference.truing import Reading, trued
 from foldback_policy.network.frame import GarmentFrame
 
 _BOLDER = 1.5
+_FIRST_SLACK = 0.55
+"""Of a pick's usual reach to the cloth, while the garment lies flat and in full view."""
 
 
 class Generator:
@@ -127,7 +129,8 @@ class Generator:
         if first is None or order_of(keys) not in self._policy.info.orders:
             return screening.OUT_OF_ORDER
         picks = screening.pick_positions(actions, first, first.arms)
-        if self._method.screen_picks and off_cloth(picks, self._observation):
+        slack = 1.0 if cursor else _FIRST_SLACK
+        if self._method.screen_picks and off_cloth(picks, self._observation, slack):
             return screening.OFF_CLOTH
         return None
 
