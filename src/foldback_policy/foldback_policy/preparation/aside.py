@@ -90,7 +90,8 @@ def _grips(shape: shapely.Polygon, way: Array) -> Iterator[Array]:
     widths = np.ptp(sides @ turned(way, np.pi / 2), axis=1)
     leading = sides[np.argmax(widths * ((sides.mean(axis=1) - middle) @ way > 0))]
     ahead = shapely.get_coordinates(shape.convex_hull & shapely.LineString([middle, middle + way]))
-    for places, inset in product((leading, ahead[[(ahead @ way).argmax()]]), _INSETS):
+    front = ahead[[(ahead @ way).argmax()]]
+    for places, inset in product((leading, front, *leading[:, None]), _INSETS):
         picks = inside(shape, places, inset)
         if len(picks) == 1 or np.linalg.norm(picks[1] - picks[0]) > HANDS_APART:
             yield picks
