@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foldback_camera.segmentation.labels import Labels
-from foldback_camera.segmentation.masks import counts_by, dilated, parts_of
+from foldback_camera.segmentation.masks import counts_by, dilated, eroded, parts_of
 from foldback_camera.segmentation.network import OTHER
 from foldback_camera.segmentation.table_view import SUNKEN, TableView
 from foldback_core.cell import Cell
@@ -16,6 +16,8 @@ _FITTINGS = 0.09
 """What is not cloth, and this near the robot's model, is a pad, a cable or a wrist camera, m."""
 _BESIDE_THE_ROBOT = 0.15
 """Likewise for what gives no depth, on the table's plane, m."""
+_THIN = 2
+"""Cells from the middle of a cable to its side, at most."""
 _LEAST_AREA = 0.0007
 """m²"""
 _BEHIND = 0.015
@@ -37,6 +39,13 @@ class Obstacles(NamedTuple):
     """(N,) which points are no obstacle but the robot, where its model lacks them."""
 
 
+def _slack_cables(other: Array, robot: Array) -> Array:
+    """(H, W) what is thin, and joins the robot in the image. A cable may loop far from its arm."""
+    thin = other & ~dilated(eroded(other, _THIN), _THIN + 1)
+    joined = parts_of(dilated(other, _THIN) | robot)
+    return thin & (counts_by(joined, robot) > 0)[joined]
+
+
 def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cell) -> Obstacles:
     other = labels.points == OTHER
     suspects = np.flatnonzero(other & ~view.robot & (view.point_heights > SUNKEN))
@@ -47,6 +56,7 @@ def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cel
     suspects = suspects[below < _BEHIND]
 
     cells = (labels.cells == OTHER) & ~view.hidden
+    cells &= ~_slack_cables(cells, view.hidden)
     if (holes := cells & ~view.has_depth).any():
         holes &= ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
     evidence, parts = holes.copy(), parts_of(cells)
