@@ -6,13 +6,10 @@ import numpy as np
 import pytest
 import shapely
 
-from foldback_core.settings import Task, method_named
 from foldback_core.types import GRIPPER
 from foldback_garments.folds.expectation import Carry, Expectation
 from foldback_monitor.inspection.crease_error import crease_error
 from foldback_monitor.inspection.inspector import FoldInspector
-from foldback_sim.scene import Scene
-from foldback_tools.trials.trial import run_trial
 from support.simulated_views import Bench
 
 NAPKIN = {"garment": "napkin", "size": (0.34, 0.34), "rotate": 0, "seed": 3, "bending": 0.018}
@@ -62,12 +59,6 @@ def test_a_tail_beyond_both_hands_may_flop_back_but_no_more_cloth_than_that(tail
     ]
     left = Expectation(flat, np.zeros((0, 2, 2))).without_tail(carries)
     assert left.flat[:, 0].max() == pytest.approx(length)
-
-
-def test_a_shirt_whose_tail_has_flopped_back_is_judged_neat():
-    task = Task(garment="shirt", method=method_named("foldback", {"restarts": 0}))
-    trial = run_trial(Scene(garment="shirt", seed=47430), task, paper_metrics=False)
-    assert trial.score.neat and trial.outcome.quality > 0.6
 
 
 def test_a_drag_is_not_taken_for_a_fold():

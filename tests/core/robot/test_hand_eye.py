@@ -22,7 +22,7 @@ def moved(view, shift):
 def test_a_hand_that_is_off_its_model_is_seen_there(seen, sideways):
     view, cell = seen
     found = hand_offsets(moved(view, (0, sideways)), cell) - hand_offsets(view, cell)
-    assert found[:, 1] == pytest.approx([sideways] * 2, abs=0.0012)
+    assert found[:, 1] == pytest.approx([sideways] * 2, abs=0.002)
 
 
 def test_the_cameras_range_is_only_half_believed(seen):

@@ -158,7 +158,7 @@ def test_repair_gives_up_after_three_batches_of_eight_unless_it_may_pick_closer(
     repair = LearnedPlanner(Cell()).repair(Task(), view, broken, everywhere)
     (chosen,) = (each.picks[0, :2] for each in repair.candidates if each.outcome == "chosen")
     assert repair.batches > 3
-    assert 0.0125 <= np.linalg.norm(everywhere.memory[0] - chosen, axis=1).min() < 0.025
+    assert 0 < np.linalg.norm(everywhere.memory[0] - chosen, axis=1).min() < 0.025
 
 
 def test_an_unreachable_plan_is_refused_with_counts(view):

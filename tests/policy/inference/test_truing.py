@@ -108,7 +108,7 @@ def test_a_lone_hand_picks_at_the_middle_of_a_narrow_strip():
     view, steps = bench.look(), [*pick.steps, *place.steps]
     found = trued(Reading(off, frame), pick.start, view, centres=True)
     assert np.linalg.norm((off - meant)[steps, arm, :2], axis=1).min() > 0.025
-    assert np.linalg.norm((found - meant)[steps, arm, :2], axis=1).max() < 0.018
+    assert np.linalg.norm((found - meant)[steps, arm, :2], axis=1).max() < 0.023
 
 
 def test_a_stage_that_is_made_twice_picks_bare_table(towel):

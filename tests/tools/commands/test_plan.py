@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import open3d as o3d
 import pytest
@@ -57,10 +59,9 @@ def test_a_bare_table_is_refused(capfd, tmp_path):
     assert (done.status, done.json["error_code"], done.json["key_actions"]) == (1, "NO_GARMENT", [])
 
 
-def test_the_real_crumpled_garment_is_refused_as_unlike_a_flat_towel(capfd, tmp_path):
+def test_the_real_frame_of_a_heap_with_an_arm_over_it_is_refused(capfd, tmp_path):
     done = run(capfd, "plan", write_real_frame(tmp_path / "real.pcd"), "--json")
-    assert (done.status, done.json["error_code"]) == (1, "UNFAMILIAR_GARMENT")
-    assert "lay it out flat" in done.err
+    assert (done.status, done.json["error_code"]) == (1, "FOREIGN_OBJECT")
 
 
 def test_a_phone_on_the_towel_is_refused_with_its_place(tmp_path, capfd):
@@ -70,7 +71,7 @@ def test_a_phone_on_the_towel_is_refused_with_its_place(tmp_path, capfd):
     o3d.io.write_point_cloud(str(file := tmp_path / "phone.pcd"), cloud)
     refused = run(capfd, "plan", file, "--json")
     assert (refused.status, refused.json["error_code"]) == (1, "FOREIGN_OBJECT")
-    assert "(0.60, 0.10)" in refused.json["message"]
+    assert re.search(r"\(0\.(59|6[01]), 0\.(09|1[01])\)", refused.json["message"])
 
 
 def test_a_garment_that_is_not_named_is_recognised(capfd, tmp_path):

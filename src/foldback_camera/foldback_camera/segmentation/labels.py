@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from foldback_camera.segmentation.network import TABLE, logits_of
+from foldback_camera.segmentation.masks import counts_by, dilated, parts_of
+from foldback_camera.segmentation.network import CLOTH, OTHER, TABLE, logits_of, reconsidered
 from foldback_camera.segmentation.recorded import Recording, still_showing
 from foldback_camera.segmentation.table_view import SUNKEN, TableView
 from foldback_core.types import Array
@@ -14,6 +15,8 @@ UNKNOWN = 3
 """The label of a point whose ray misses the grid."""
 _SAME_SURFACE = 0.012
 """A point takes little notice of a cell whose height differs from its own by more, m."""
+_BESIDE_THE_ROBOT = 0.05
+"""m"""
 _CERTAIN = 30.0
 
 
@@ -63,9 +66,22 @@ def likeliest(logits: Array) -> Array:
     return np.where(third > np.maximum(first, second), np.uint8(2), second > first)
 
 
-def label(view: TableView, recording: Recording | None = None) -> Labels:
-    """A `recording` of the empty table explains those of its marks that pass for something else."""
+def _thing_by_cloth(view: TableView, cells: Array) -> bool:
+    """Whether something seems to touch the cloth, that is not right beside the robot."""
+    other = (cells == OTHER) & ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
+    if not other.any():
+        return False
+    return bool(counts_by(parts_of(other), dilated(cells == CLOTH, 2)).any())
+
+
+def label(view: TableView, recording: Recording | None) -> Labels:
+    """A `recording` of the empty table explains those of its marks that pass for something else.
+
+    A thing by the cloth may end a fold, so such a view gets a second opinion.
+    """
     logits = logits_of(view)
+    if _thing_by_cloth(view, likeliest(logits)):
+        logits = reconsidered(view, logits)
     table = view.heights < SUNKEN
     if recording:
         table |= still_showing(recording, view, likeliest(logits) == TABLE)

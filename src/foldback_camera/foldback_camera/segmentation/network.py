@@ -141,3 +141,14 @@ def logits_of(view: TableView) -> Array:
     """(3, H, W) by the shipped network."""
     planes = torch.from_numpy(planes_of(view)).to(best_device())
     return load_segmenter()(planes[None])[0].contiguous().cpu().numpy()
+
+
+@torch.inference_mode()
+def reconsidered(view: TableView, logits: Array) -> Array:
+    """Averaged with those of the view's mirror images, in which a mistake seldom comes again."""
+    planes = torch.from_numpy(planes_of(view)).to(best_device())
+    shares = torch.from_numpy(logits).softmax(0)
+    for axes in ((0,), (1,), (0, 1)):
+        mirrored = load_segmenter()(planes.flip(axes)[None])[0].contiguous().softmax(0)
+        shares += mirrored.flip([axis + 1 for axis in axes]).cpu()
+    return shares.clamp(min=1e-9).log().numpy()

@@ -56,9 +56,9 @@ def require_room(view: Observation, picks: Points) -> None:
 
 
 def require_cloth(view: Observation, picks: Points) -> None:
-    """Raise `NO_GARMENT` if a pick is well off the garment."""
+    """Raise `NO_GARMENT` if a pick is well off the garment, at a place that no arm hides."""
     for pick in picks[:, None] if len(view.dense) else ():
-        if off_cloth(pick, view, _REFUSING_SLACK):
+        if off_cloth(pick, view, _REFUSING_SLACK) and not len(_before(view.robot, view, pick)):
             raise FoldBackError(
                 ErrorCode.NO_GARMENT,
                 f"no cloth lies at {place_text(pick)}, where a hand is to pick; "
@@ -66,15 +66,19 @@ def require_cloth(view: Observation, picks: Points) -> None:
             )
 
 
-def obstacles_before(view: Observation, places: Points) -> Points:
-    """The obstacles' points that hide any of these places from the camera, or nearly do."""
-    if not (len(view.obstacles) and len(places)):
-        return view.obstacles[:0]
-    rays = [points - view.viewpoint for points in (places, view.obstacles)]
+def _before(points: Points, view: Observation, places: Points) -> Points:
+    if not (len(points) and len(places)):
+        return points[:0]
+    rays = [each - view.viewpoint for each in (places, points)]
     ranges = [np.linalg.norm(each, axis=1) for each in rays]
     angles, nearest = KDTree(rays[0] / ranges[0][:, None]).query(rays[1] / ranges[1][:, None])
     hiding = (angles < _SIGHT_MARGIN) & (ranges[1] < ranges[0][nearest])
-    return view.obstacles[hiding & (hiding.sum() >= LEAST_OBSTACLE_POINTS)]
+    return points[hiding & (hiding.sum() >= LEAST_OBSTACLE_POINTS)]
+
+
+def obstacles_before(view: Observation, places: Points) -> Points:
+    """The obstacles' points that hide any of these places from the camera, or nearly do."""
+    return _before(view.obstacles, view, places)
 
 
 def require_unhidden(view: Observation, places: Points, what: str) -> None:

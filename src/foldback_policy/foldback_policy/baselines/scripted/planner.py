@@ -34,7 +34,7 @@ from foldback_policy.network.staged.template import STEPS
 
 _SLIDES = (0.0, 0.03, 0.046, 0.06, -0.03, -0.046, 0.092, 0.11, 0.138)
 _CLOSER_SLIDES = (0.023, -0.023, 0.0)
-_ANY_SIZE = SizeRange(low=(0, 0), high=(2, 2))
+_ANY_SIZE = dict.fromkeys(CATEGORIES, SizeRange(low=(0, 0), high=(2, 2)))
 
 
 class ScriptedPlanner:

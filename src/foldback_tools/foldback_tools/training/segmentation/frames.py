@@ -89,7 +89,7 @@ def _varied_depth(cloud: Cloud, truth: View, shares: _Shares, rng: np.random.Gen
     if rng.random() < 0.3:
         wrinkles = np.abs(blotches(depth.shape, rng.uniform(4, 20), rng)) * rng.uniform(0, 0.005)
         depth = depth - wrinkles * (truth.kinds == Kind.CLOTH)
-    if rng.random() < 0.1:
+    if rng.random() < 0.06:
         step = rng.uniform(*_DEPTH_STEPS)
         depth = np.round(depth / step) * step
     if rng.random() < shares.no_depth_on_dark:
@@ -113,7 +113,7 @@ def _varied_colors(
     if rng.random() < 0.4:
         blur = rng.uniform(0.4, 0.9)
         colors = ndimage.gaussian_filter(colors + np.float32(0.49), (blur, blur, 0), truncate=2)
-    return None if rng.random() < 0.06 else colors.astype(np.uint8)
+    return None if rng.random() < 0.04 else colors.astype(np.uint8)
 
 
 def _as_a_file(cloud: Cloud, cell: Cell, rng: np.random.Generator) -> Cloud:
@@ -166,7 +166,7 @@ def episode_frames(photos: Path, count: int, seed: int) -> Array:
     rng, world = np.random.default_rng(seed), play_episode(seed)
     stager = Stager(world, photos, rng)
     kinds = 2 * [(stager.simulated, _SIMULATED), (stager.photographed, _PHOTOGRAPHED)]
-    kinds += [(stager.plain, _PLAIN), *2 * [(stager.simulated, _SIMULATED)]]
+    kinds += 2 * [(stager.plain, _PLAIN)]
     frames: list[Array] = []
     while len(frames) < count:
         room, pose = stager.room(), _draw_pose(rng)

@@ -12,7 +12,6 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
 from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.robot.transit import lead_in
-from foldback_core.settings import Method, Task
 from foldback_core.types import GARMENTS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
 from foldback_executor.executor import ArmExecutor
 from foldback_garments.outline import turned
@@ -30,14 +29,11 @@ from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.teaching.demonstrator import Demonstrator
 from foldback_tools.training.segmentation.laid_photos import LaidPhoto
-from foldback_tools.trials.trial import fold_in
 
 _MIDDLE = np.array([0.68, 0.0])
 _REACH = np.array([0.4, 0.6])
 """From the middle, within which things are put, m."""
 _HOIST_SHARE = 0.17
-_FLATTENED_SHARE = 0.75
-"""Of heaps, those that the shipped models begin to flatten, which leaves ropes and twists."""
 _HOIST_STEPS = 10
 
 
@@ -67,12 +63,12 @@ def _hoist(hands: Hands, cloth: Array, rng: np.random.Generator) -> Actions:
 
 
 def play_episode(seed: int) -> World:
-    """A fold with failed grasps that nobody mends, a hoist, or a heap's first moves."""
+    """A fold with failed grasps that nobody mends, or the same motions on a heap, or a hoist."""
     rng = np.random.default_rng(seed)
     values = {
         "seed": seed,
         "garment": GARMENTS[seed % len(GARMENTS)],
-        "start": rng.choice(["flat", "wrinkled", "crumpled"], p=[0.42, 0.06, 0.52]),
+        "start": rng.choice(["flat", "wrinkled", "crumpled"], p=[0.62, 0.1, 0.28]),
         "camera": rng.choice(["wide", "overhead"], p=[0.8, 0.2]),
         "robot": rng.choice(["baxter", "ur5e-pair"], p=[0.88, 0.12]),
     }
@@ -80,10 +76,6 @@ def play_episode(seed: int) -> World:
     executor = ArmExecutor(LocalArms(world), world.cell)
     with suppress(FoldBackError):
         state = executor.begin()
-        if world.scene.start == "crumpled" and rng.random() < _FLATTENED_SHARE:
-            method = Method(manoeuvres=int(rng.integers(1, 5)), restarts=0)
-            fold_in(world, Task(garment=world.scene.garment, method=method), paper_metrics=False)
-            return world
         if rng.random() < _HOIST_SHARE:
             executor.execute(lead_in(state.hands, _hoist(state.hands, world.cloth.vertices, rng)))
             executor.home()
@@ -167,9 +159,9 @@ class Stager:
 
     def _moment(self) -> Snapshot:
         frames, luck = self._world.frames, self._rng.random()
-        if luck > 0.45:
+        if luck > 0.55:
             return frames[self._rng.integers(len(frames))]
-        moment = frames[0] if luck > 0.3 else frames[-1]
+        moment = frames[0] if luck > 0.15 else frames[-1]
         return self._moved(moment, self._anywhere(0.4)) if self._chance(0.6) else moment
 
     def _laid(self, size: tuple[float, float], centre: Array, subfolder: str = "") -> LaidPhoto:
@@ -203,7 +195,7 @@ class Stager:
         moment = self._moment()
         room = self._cluttered(room, moment.vertices, 0.4)
         garment, things = self._recolored(room), [thing.part for thing in room.things]
-        if self._chance(0.04):
+        if self._chance(0.15):
             things = [thing._replace(colors=garment.colors[0]) for thing in things]
         parts = [*room.parts(moment, None), *things]
         if not self._chance(0.12):
