@@ -27,7 +27,7 @@ IMAGED, CLOSE_UP = 400, 112
 def demonstrations(garment: str, kind: PolicyKind, work: Path, workers: int | None) -> Path:
     if kind != "skil":
         return work / "sketched" / garment
-    scenes, folder = scenes_of(garment, "sketched", work)[:IMAGED], work / "imaged" / garment
+    scenes, folder = scenes_of(garment, work)[:IMAGED], work / "imaged" / garment
     add_demonstrations(scenes, folder, workers, None, IngestSettings(close_up=CLOSE_UP), "sketched")
     return folder
 

@@ -64,11 +64,14 @@ def scene_of(garment: str, seed: int, outlines: Path) -> Scene:
     return Scene(**values)
 
 
-def sketches(garment: str, work: Path, workers: int | None) -> Path:
+def scenes_of(garment: str, work: Path) -> list[Scene]:
     first = FIRST_SEED + 100_000 * list(SHARES).index(garment)
     seeds = range(first, first + SHARES[garment] * EPISODES_PER_SHARE)
-    scenes = [scene_of(garment, seed, work / "outlines") for seed in seeds]
-    folder = work / "sketched" / garment
+    return [scene_of(garment, seed, work / "outlines") for seed in seeds]
+
+
+def sketches(garment: str, work: Path, workers: int | None) -> Path:
+    scenes, folder = scenes_of(garment, work), work / "sketched" / garment
     print(folder, add_demonstrations(scenes, folder, workers, None, IngestSettings(), "sketched"))
     return folder
 

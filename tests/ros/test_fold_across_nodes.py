@@ -110,7 +110,8 @@ def test_flattening_can_be_canceled_and_the_next_garment_is_put_aside(nodes, pro
     assert (outcome.code, outcome.garment, outcome.judged_neat) == (0, "napkin", True), outcome
     kinds = [event.kind for event in events]
     assert kinds.index("recognised") < kinds.index("verdict") < kinds.index("preparing")
-    assert events[kinds.index("verdict")].inspection.quality == outcome.quality > 0.5
+    *_, as_left = (event for event in events if event.kind == "verdict")
+    assert kinds.count("verdict") == 2 and as_left.inspection.quality == outcome.quality > 0.5
 
 
 @pytest.mark.timeout(600)

@@ -127,23 +127,24 @@ def test_the_operator_hears_of_a_lost_camera_before_finishing(tmp_path):
         Recorder(live, Cell(fingertip_offset=0.12), None, dataset)
 
 
-def test_the_simulator_renders_no_moving_arms_for_the_camera_node_alone(domain):
+def test_the_simulator_thins_frames_of_moving_arms_for_the_camera_node_alone(domain):
     world, clouds = World(Scene()), CloudPublisher()
 
-    def renders():
-        world.time, world.capture = world.time + 1, Mock(return_value=cloud)
-        world.push(0, HOME[0] + 0.01 * (world.time % 2))
+    def rendered():
+        world.photograph = Mock(return_value=(cloud, None))
+        world.photograph_thinned = Mock(return_value=cloud)
+        world.advance(0.4)
         clouds.update(world, commanded_at=world.time)
-        return world.capture.called
+        return world.photograph.called, world.photograph_thinned.called
 
     cloud = Cloud(np.ones((2, 2, 3), np.float32), None, "optical")
     with closing(clouds), background_node("camera") as camera:
         camera.create_subscription(PointCloud2, CLOUD_TOPIC, lambda message: None, 1)
         with background_node("record") as recorder:
             end = recorder.create_subscription(PointCloud2, CLOUD_TOPIC, lambda message: None, 1)
-            wait_until(lambda: camera.count_publishers(CLOUD_TOPIC) and renders(), 60, "a frame")
+            wait_until(lambda: rendered() == (True, False), 60, "a whole frame")
             recorder.destroy_subscription(end)
-            wait_until(lambda: not renders(), 60, "the frames to stop")
+            wait_until(lambda: rendered() == (False, True), 60, "a thinned frame")
 
 
 def test_a_trembling_trigger_is_one_pick_and_thick_cloth_is_held():

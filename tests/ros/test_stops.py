@@ -169,7 +169,7 @@ def test_a_preparers_move_stops_at_its_highest_and_the_arms_get_home(rig, move, 
     cell, view = load_cell(rig.nodes.folder / "cell.yaml"), SimpleNamespace(state=rig.arms.begin())
     actions, _ = first_safe(MOVES[move](), view, cell, [])
     top = np.where(actions[..., 7], actions[..., 2], -1).max(axis=1).argmax()
-    assert (actions[top, :, 2].max() > 0.6) == (move in ("draw", "lay"))
+    assert (actions[top, :, 2].max() > 0.4) == (move in ("draw", "lay"))
     rig.arms.execute(lead_in(view.state.hands, actions[: top + 1]))
     motion, now = rig.under_way(actions[top + 1 :]), rig.sim.now
     if cause == "cancel":

@@ -64,9 +64,9 @@ def solve_motion(
     hands, robot = np.concatenate([state.hands[None], actions]), cell.model
     hands[1:, :, 2] = np.maximum(hands[1:, :, 2], np.subtract(cell.floor_z, robot.give))
     _check_stretch(hands, grasp_span, cell.limits.stretch)
+    if robot.is_rigid:  # The measured pose is level already.
+        hands[1:, :, POSE] = levelled(hands[1:, :, POSE], cell.floor_z)
     poses, steps = _densify(hands[..., POSE])
-    if robot.is_rigid:
-        poses = levelled(poses, cell.floor_z)
     path, reached = _solve(poses, state, cell)
     if robot.is_rigid:
         # The rim of a tilted finger is below the point between the fingertips.

@@ -171,7 +171,8 @@ def _gripper_range(values: Array, request: Request, of_joints: bool) -> tuple[fl
     if request.gripper_range or request.invert_grippers:
         return request.gripper_range or (1, 0)
     gripper = request.cell.model.settings.gripper
-    if of_joints and np.ptp(values) < 0.5 and _within_range(gripper.opening(values)):
+    openings = np.array([gripper.opening(values.min()), gripper.opening(values.max())])
+    if of_joints and np.ptp(values) < 0.5 and _within_range(openings):
         return gripper.open, gripper.closed
     return 0, 1
 
