@@ -17,6 +17,8 @@ _SAME_SURFACE = 0.012
 """A point takes little notice of a cell whose height differs from its own by more, m."""
 _BESIDE_THE_ROBOT = 0.05
 """m"""
+_LYING = 0.04
+"""What is lower than this is seen past the robot, and is not on it, m."""
 _CERTAIN = 30.0
 
 
@@ -67,8 +69,9 @@ def likeliest(logits: Array) -> Array:
 
 
 def _thing_by_cloth(view: TableView, cells: Array) -> bool:
-    """Whether something seems to touch the cloth, that is not right beside the robot."""
-    other = (cells == OTHER) & ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
+    """Whether something seems to touch the cloth, that is not on the robot."""
+    fittings = dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
+    other = (cells == OTHER) & ~(dilated(view.hidden) | fittings & (view.heights > _LYING))
     if not other.any():
         return False
     return bool(counts_by(parts_of(other), dilated(cells == CLOTH, 2)).any())

@@ -147,8 +147,7 @@ def logits_of(view: TableView) -> Array:
 def reconsidered(view: TableView, logits: Array) -> Array:
     """Averaged with those of the view's mirror images, in which a mistake seldom comes again."""
     planes = torch.from_numpy(planes_of(view)).to(best_device())
-    shares = torch.from_numpy(logits).softmax(0)
     for axes in ((0,), (1,), (0, 1)):
-        mirrored = load_segmenter()(planes.flip(axes)[None])[0].contiguous().softmax(0)
-        shares += mirrored.flip([axis + 1 for axis in axes]).cpu()
-    return shares.clamp(min=1e-9).log().numpy()
+        mirrored = load_segmenter()(planes.flip(axes)[None])[0]
+        logits = logits + mirrored.flip([axis + 1 for axis in axes]).contiguous().cpu().numpy()
+    return logits / 4

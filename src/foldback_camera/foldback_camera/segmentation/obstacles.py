@@ -6,11 +6,11 @@ import numpy as np
 
 from foldback_camera.segmentation.labels import Labels
 from foldback_camera.segmentation.masks import counts_by, dilated, eroded, parts_of
-from foldback_camera.segmentation.network import OTHER
+from foldback_camera.segmentation.network import CLOTH, OTHER
 from foldback_camera.segmentation.table_view import SUNKEN, TableView
 from foldback_core.cell import Cell
 from foldback_core.space.self_filter import robot_distances
-from foldback_core.types import Array, Points, RobotState
+from foldback_core.types import GRIPPER, Array, Points, RobotState
 
 _FITTINGS = 0.09
 """What is not cloth, and this near the robot's model, is a pad, a cable or a wrist camera, m."""
@@ -22,6 +22,8 @@ _LEAST_AREA = 0.0007
 """m²"""
 _BEHIND = 0.015
 """A point that is this much lower than its cell is seen past a thing, and is no part of it, m."""
+_LEAST_ON_CARRIED_CLOTH = 0.006
+"""Its rolls may pass for smaller things, which the look before the Pick has ruled out, m²."""
 _ASSUMED_HEIGHT = 0.02
 """The least, of a thing that gives no depth, m."""
 _LEAST_CONTACT = 0.0008
@@ -61,7 +63,10 @@ def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cel
         holes &= ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
     evidence, parts = holes.copy(), parts_of(cells)
     evidence.flat[labels.sources[suspects]] = True
-    parts *= (counts_by(parts, evidence) > view.grid.cells_covering(_LEAST_AREA))[parts]
+    carrying = state.hands[:, GRIPPER].any() and parts.any()
+    on_cloth = carrying and counts_by(parts, dilated(labels.cells == CLOTH)) > 0
+    least = np.where(on_cloth, _LEAST_ON_CARRIED_CLOTH, _LEAST_AREA)
+    parts *= (counts_by(parts, evidence) > least / view.grid.pitch**2)[parts]
 
     measured = np.zeros_like(other)
     measured[suspects] = parts.take(labels.sources[suspects])

@@ -14,7 +14,7 @@ from foldback_core.types import ARMS, GRIPPER, POSITION, Array, Observation
 
 _MOST_DEVIATIONS = 5.5
 _USUAL_HEIGHT_ERROR = 0.0014
-_USUAL_TILT_ERRORS = np.array([0.0009, 0.0007])
+_USUAL_TILT_ERRORS = np.array([0.0011, 0.0007])
 """What the tilt makes of the height, one standard deviation of the table along x and y away, m."""
 _USUAL_AREA = 1.1
 """Of the table in view, for those errors. On a smaller one the waves cancel less, m²."""
