@@ -9,8 +9,8 @@ from foldback_camera.cropping import rows_where
 from foldback_camera.segmentation.holes import blind_spots, cloth_in_holes, table_in_holes
 from foldback_camera.segmentation.labels import Labels, label
 from foldback_camera.segmentation.levelling import level_of, levelled
-from foldback_camera.segmentation.masks import eroded
-from foldback_camera.segmentation.network import CLOTH, TABLE
+from foldback_camera.segmentation.masks import dilated, eroded
+from foldback_camera.segmentation.network import CLOTH, TABLE, logits_of, reconsidered
 from foldback_camera.segmentation.obstacles import find_obstacles, lying_on
 from foldback_camera.segmentation.pieces import find_pieces, garment_among
 from foldback_camera.segmentation.recorded import Recording, recording_of
@@ -69,8 +69,14 @@ def perceive(
             ErrorCode.EMPTY_CLOUD,
             f"the arms hide all but {count} points of the crop; at least {LEAST_POINTS} are needed",
         )
-    labels = label(view, _recording(empty_table, cell, settings) if empty_table else None)
-    pieces, things = find_pieces(view, labels), find_obstacles(view, labels, state, cell)
+    recording = _recording(empty_table, cell, settings) if empty_table else None
+    labels = label(view, logits := logits_of(view), recording)
+    things = find_obstacles(view, labels, state, cell)
+    if things.parts.any() and things.parts[dilated(labels.cells == CLOTH, 2)].any():
+        # A thing by the cloth may end a fold, so it gets a second opinion.
+        labels = label(view, reconsidered(view, logits), recording)
+        things = find_obstacles(view, labels, state, cell)
+    pieces = find_pieces(view, labels)
     robot = view.robot | things.fittings
     scene = view.cropped & ~robot
     garment = garment_among(pieces, view, cell.aside)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from foldback_camera.segmentation.masks import counts_by, dilated, parts_of
-from foldback_camera.segmentation.network import CLOTH, OTHER, TABLE, logits_of, reconsidered
+from foldback_camera.segmentation.network import TABLE
 from foldback_camera.segmentation.recorded import Recording, still_showing
 from foldback_camera.segmentation.table_view import SUNKEN, TableView
 from foldback_core.types import Array
@@ -15,10 +14,6 @@ UNKNOWN = 3
 """The label of a point whose ray misses the grid."""
 _SAME_SURFACE = 0.012
 """A point takes little notice of a cell whose height differs from its own by more, m."""
-_BESIDE_THE_ROBOT = 0.05
-"""m"""
-_LYING = 0.04
-"""What is lower than this is seen past the robot, and is not on it, m."""
 _CERTAIN = 30.0
 
 
@@ -68,23 +63,9 @@ def likeliest(logits: Array) -> Array:
     return np.where(third > np.maximum(first, second), np.uint8(2), second > first)
 
 
-def _thing_by_cloth(view: TableView, cells: Array) -> bool:
-    """Whether something seems to touch the cloth, that is not on the robot."""
-    fittings = dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
-    other = (cells == OTHER) & ~(dilated(view.hidden) | fittings & (view.heights > _LYING))
-    if not other.any():
-        return False
-    return bool(counts_by(parts_of(other), dilated(cells == CLOTH, 2)).any())
-
-
-def label(view: TableView, recording: Recording | None) -> Labels:
-    """A `recording` of the empty table explains those of its marks that pass for something else.
-
-    A thing by the cloth may end a fold, so such a view gets a second opinion.
-    """
-    logits = logits_of(view)
-    if _thing_by_cloth(view, likeliest(logits)):
-        logits = reconsidered(view, logits)
+def label(view: TableView, logits: Array, recording: Recording | None) -> Labels:
+    """A `recording` of the empty table explains those of its marks that pass for something else."""
+    logits = logits.copy()
     table = view.heights < SUNKEN
     if recording:
         table |= still_showing(recording, view, likeliest(logits) == TABLE)

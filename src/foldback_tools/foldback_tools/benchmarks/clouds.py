@@ -17,6 +17,7 @@ from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud, Observation, Points
 from foldback_executor.executor import ArmExecutor
 from foldback_sim.cell.local_arms import LocalArms
+from foldback_sim.cell.optics.camera import WIDTH
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.benchmarks.timing import Figures, Job, Timer
@@ -65,6 +66,7 @@ def ingest_figures(scene: Scene, settings: IngestSettings, timer: Timer) -> Figu
         frame.crop, o3d.geometry.AxisAlignedBoundingBox(settings.crop.low, settings.crop.high)
     )
     jobs: dict[str, Job] = {"ours": ours, "crop": crop}
+    jobs["ours_360p"] = first_view(scene, settings, WIDTH)[2]
     jobs["whole"] = partial(crop().farthest_point_down_sample, settings.points)
     on_garment = perceive(cloud, cell, settings, seen.state).pieces == 1
     for name, side in (("garment", True), ("table", False)):
@@ -80,5 +82,6 @@ def ingest_figures(scene: Scene, settings: IngestSettings, timer: Timer) -> Figu
         / ms["ours"],
         "ingest_vs_open3d_same_count": (ms["crop"] + ms["whole"]) / ms["ours"],
         "ingest_ms": ms["ours"],
+        "ingest_ms_360p": ms["ours_360p"],
         "open3d_ms": theirs,
     }
