@@ -7,16 +7,11 @@ whole numbers. So a triangle that reaches behind the camera needs no clipping.
 import numpy as np
 from numba import njit
 
+from foldback_core.space.vectors import cross
 from foldback_core.types import Array
 
-_Line = tuple[float, float, float]
 _OVERLAP = 1e-6
 """Pixels by which neighbouring triangles overlap, so that rounding leaves no crack."""
-
-
-@njit(cache=True, inline="always")
-def _cross(a: Array, b: Array) -> _Line:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @njit(cache=True, error_model="numpy")
@@ -26,7 +21,7 @@ def corner_weights(vertices: Array, faces: Array) -> Array:
     for f in range(len(faces)):
         for k in range(3):
             own = vertices[faces[f, k]]
-            a, b, c = _cross(vertices[faces[f, (k + 1) % 3]], vertices[faces[f, (k + 2) % 3]])
+            a, b, c = cross(vertices[faces[f, (k + 1) % 3]], vertices[faces[f, (k + 2) % 3]])
             scale = 1 / (a * own[0] + b * own[1] + c * own[2])
             weights[f, k, 0], weights[f, k, 1], weights[f, k, 2] = a * scale, b * scale, c * scale
     return weights

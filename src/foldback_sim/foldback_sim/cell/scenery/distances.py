@@ -3,41 +3,25 @@
 import numpy as np
 from numba import njit
 
+from foldback_core.space.vectors import cross, dot, minus
 from foldback_core.types import Array, Points
-
-_Vector = tuple[float, float, float]
-
-
-@njit(inline="always")
-def _minus(a: Array, b: Array) -> _Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@njit(inline="always")
-def _dot(a: _Vector, b: _Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@njit(inline="always")
-def _cross(a: _Vector, b: _Vector) -> _Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @njit(cache=True)
 def _to_triangle(point: Array, vertices: Points, face: Array) -> float:
     """To its plane if the point is over it, and otherwise to its nearest edge."""
     first = vertices[face[0]]
-    normal = _cross(_minus(vertices[face[1]], first), _minus(vertices[face[2]], first))
-    least, over = np.inf, _dot(normal, normal) > 0
+    normal = cross(minus(vertices[face[1]], first), minus(vertices[face[2]], first))
+    least, over = np.inf, dot(normal, normal) > 0
     for k in range(3):
         start = vertices[face[k]]
-        edge, offset = _minus(vertices[face[(k + 1) % 3]], start), _minus(point, start)
-        over &= _dot(_cross(edge, offset), normal) >= 0
-        along, length = _dot(edge, offset), _dot(edge, edge) + 1e-18
+        edge, offset = minus(vertices[face[(k + 1) % 3]], start), minus(point, start)
+        over &= dot(cross(edge, offset), normal) >= 0
+        along, length = dot(edge, offset), dot(edge, edge) + 1e-18
         share = min(max(along / length, 0.0), 1.0)
-        least = min(least, _dot(offset, offset) - share * (2 * along - share * length))
+        least = min(least, dot(offset, offset) - share * (2 * along - share * length))
     if over:
-        least = _dot(_minus(point, first), normal) ** 2 / _dot(normal, normal)
+        least = dot(minus(point, first), normal) ** 2 / dot(normal, normal)
     return np.sqrt(max(least, 0.0))
 
 
@@ -55,11 +39,11 @@ def _any_within(centres: Points, reaches: Array, vertices: Points, faces: Array)
         if apart:
             continue
         first = vertices[face[0]]
-        one, other = _minus(vertices[face[1]], first), _minus(vertices[face[2]], first)
-        size = np.sqrt(max(_dot(one, one), _dot(other, other)))
+        one, other = minus(vertices[face[1]], first), minus(vertices[face[2]], first)
+        size = np.sqrt(max(dot(one, one), dot(other, other)))
         for i in range(len(centres)):
-            offset = _minus(centres[i], first)
-            may_reach = _dot(offset, offset) <= (size + reaches[i]) ** 2
+            offset = minus(centres[i], first)
+            may_reach = dot(offset, offset) <= (size + reaches[i]) ** 2
             if may_reach and _to_triangle(centres[i], vertices, face) <= reaches[i]:
                 return True
     return False
