@@ -20,13 +20,17 @@ def in_gripper_frame(points: Points, pose: Array) -> Points:
     return (points - pose[POSITION]) @ Rotation.from_quat(pose[QUATERNION]).as_matrix()
 
 
+def within(local: Points, box: Box) -> Array:
+    """(N,) which points, in the gripper's frame, lie in `box`."""
+    return np.all((local >= box.low) & (local <= box.high), axis=1)
+
+
 def crop(points: Points, pose: Array, box: Box) -> Points:
     """Those of the points, still in `base`, that lie in `box` for a gripper at `pose`."""
     reach = np.linalg.norm(np.abs([box.low, box.high]).max(axis=0))
     for axis in (1, 0):
         points = points.take(np.flatnonzero(abs(points[:, axis] - float(pose[axis])) <= reach), 0)
-    local = in_gripper_frame(points, pose)
-    return points[((local >= box.low) & (local <= box.high)).all(axis=1)]
+    return points[within(in_gripper_frame(points, pose), box)]
 
 
 def as_input(local: Points, count: int, rng: np.random.Generator) -> Array:

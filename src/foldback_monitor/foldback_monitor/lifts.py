@@ -13,7 +13,7 @@ from foldback_core.types import Array, Observation, Points
 from foldback_learn.manifest import read_arrays, write_arrays
 from foldback_learn.model_files import best_device
 from foldback_monitor.classifier import MonitorInfo
-from foldback_monitor.crops import as_input, crop, in_gripper_frame
+from foldback_monitor.crops import as_input, crop, in_gripper_frame, within
 
 _KEPT = Box(low=(-0.07, -0.07, -0.04), high=(0.07, 0.07, 0.08))
 """In the gripper's frame. It is wider than a monitor's crop."""
@@ -77,7 +77,6 @@ class Lifts:
             density, pair = rng.uniform(*_DENSITY), []
             for points in (lift.before, lift.after):
                 points = points[: int(density * len(points))] * mirror + shift
-                inside = ((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)
-                pair.append(as_input(points[inside], info.points, rng))
+                pair.append(as_input(points[within(points, info.crop)], info.points, rng))
             pairs.append(pair)
         return torch.tensor(np.array(pairs), device=best_device()), labels

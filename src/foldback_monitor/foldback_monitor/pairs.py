@@ -22,7 +22,7 @@ from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Dataset, Episode
 from foldback_learn.model_files import best_device
 from foldback_monitor.classifier import MonitorInfo
-from foldback_monitor.crops import as_input, in_gripper_frame
+from foldback_monitor.crops import as_input, in_gripper_frame, within
 
 _KEPT_RADIUS, _KEPT_POINTS = 0.13, 1200
 _POSE_NOISE = 0.006
@@ -87,7 +87,7 @@ def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Arr
     """A crop as another camera might give it: offset, sparser, and with a few stray points."""
     kept = int(len(points) * rng.uniform(*_DENSITY))
     points = points[:kept] + rng.normal(0, _POSE_NOISE, 3)
-    inside = points[((points >= info.crop.low) & (points <= info.crop.high)).all(axis=1)]
+    inside = points[within(points, info.crop)]
     strays = rng.uniform(
         info.crop.low, info.crop.high, (max(0, int(rng.integers(-3, _STRAY_POINTS + 1))), 3)
     )
