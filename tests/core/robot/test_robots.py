@@ -14,6 +14,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import cell_of_robot, load_cell, save_cell
 from foldback_core.robot.kinematics import hands_at, hands_in, link_frames, solve_path
 from foldback_core.robot.motion import check_home, check_motion
+from foldback_core.robot.orientation import hand_orientation
 from foldback_core.robot.settings import RobotSettings
 from foldback_core.robot.transit import lead_in
 from foldback_core.types import ARMS, RobotState
@@ -109,17 +110,73 @@ def test_five_joints_reach_each_position_with_the_nearest_orientation(tmp_path):
     assert not solve_path(0, actions[:, 0], strict.home[0], None, strict)[1].all()
 
 
-@pytest.mark.parametrize("roll", [-0.3, 0.0, 0.3])
-def test_a_stiff_arms_fingers_both_reach_the_table_and_neither_goes_into_it(roll):
+@pytest.mark.parametrize(
+    ("orientation", "roll"), [("planned", -0.3), ("planned", 0.0), ("planned", 0.3), ("own", 0.7)]
+)
+def test_a_stiff_arms_fingers_both_reach_the_table_and_neither_goes_into_it(orientation, roll):
+    cell = Cell.parse({"robot": {"name": "ur5e-pair", "orientation": orientation}})
     state, actions = at_home(UR5E), made.hands(pick_z=TABLE_Z - 0.015)
     turn = Rotation.from_euler("yx", [np.pi - 0.5, roll])
     actions[..., 3:7] = turn.as_quat()
-    path = check_motion(lead_in(state.hands, actions), state, UR5E)
+    path = check_motion(lead_in(state.hands, actions), state, cell)
     hands = np.array([link_frames(0, joints[0], None, UR5E.model)[-2] for joints in path])
     for finger in (part for part in UR5E.model.parts[0] if part.is_finger):
         for shape in (finger.shape, finger.shape.placed(finger.opened)):
             lowest = min(shape.placed(hand).vertices[:, 2].min() for hand in hands)
             assert lowest == pytest.approx(TABLE_Z - 0.002, abs=3e-4)
+
+
+def test_hands_pick_close_together_however_the_plan_turns_them():
+    state, actions = at_home(UR5E), made.hands(pick_y=0.03)
+    actions[..., 3:7] = 0, 1, 0, 0
+    planned = Cell.parse({"robot": {"name": "ur5e-pair", "orientation": "planned"}})
+    with pytest.raises(FoldBackError, match="bringing the arms within"):
+        check_motion(lead_in(state.hands, actions), state, planned)
+    path = check_motion(lead_in(state.hands, actions), state, UR5E)[-len(actions) :]
+    tips = np.array([hands_in(UR5E, joints) for joints in path])
+    np.testing.assert_allclose(tips[..., :3], actions[..., :3], atol=0.003)
+
+
+def test_a_motion_in_pieces_turns_the_hands_as_it_does_whole():
+    state = at_home(UR5E)
+    actions = lead_in(state.hands, made.hands())
+    whole = check_motion(actions, state, UR5E)
+    np.testing.assert_allclose(
+        check_motion(state.hands[None], state, UR5E)[0], state.joints, 0, 1e-3
+    )
+    midway = RobotState(0.0, whole[2], hands_in(UR5E, whole[2]))
+    np.testing.assert_allclose(check_motion(actions[3:], midway, UR5E), whole[3:], atol=0.01)
+
+
+def test_a_hand_tilts_farther_to_reach_farther_and_a_wrist_is_never_asked_too_much(tmp_path):
+    cell = cell_of_robot(str(labs_cell(tmp_path, angle_tolerance=0.02)))
+    places = np.array([(x, 0.1, TABLE_Z + 0.01) for x in (0.6, 1.0, 1.17)])
+    turns = hand_orientation(0, places, cell, places - (0, 0.1, 0))
+    tilts = np.degrees(np.arccos(-turns.apply((0, 0, 1))[:, 2]))
+    assert tilts[0] == pytest.approx(25, abs=1) and tilts[2] > 40
+    np.testing.assert_allclose(turns.apply((0, 1, 0))[:, 2], 0, atol=1e-9)
+    poses = np.hstack([places, turns.as_quat()])
+    assert solve_path(0, poses, cell.model.home[0], None, cell.model)[1].all()
+
+
+def test_max_speed_limits_every_joint_and_stands_in_where_the_urdf_has_none(tmp_path):
+    file = labs_cell(tmp_path, **edited('velocity="1"', 'velocity="0"'), max_speed=2.5)
+    assert cell_of_robot(str(file)).model.max_speed[0].tolist() == [2.5, 2, 2.5, 2.5, 2.5]
+
+
+def test_a_urdfs_fingers_say_which_way_the_hand_closes(tmp_path):
+    fingers = "".join(
+        f'<link name="{name}"><collision><geometry><box size="0.01 0.01 0.04"/></geometry>'
+        f'</collision></link><joint name="{name}" type="prismatic"><parent link="l5"/>'
+        f'<child link="{name}"/><origin xyz="0 0 0.1"/><axis xyz="1 0 0"/></joint>'
+        for name in ("jaw", "other_jaw")
+    )
+    gripper = {"open": 0.02, "closed": 0, "mimic": {"other_jaw": -1}}
+    file = labs_cell(tmp_path, **edited("</robot>", f"{fingers}</robot>"), gripper=gripper)
+    travels = [p.opened[:3, 3] for p in cell_of_robot(str(file)).model.parts[0] if p.is_finger]
+    np.testing.assert_allclose(
+        sorted(map(list, travels), key=lambda t: t[1]), [(0, -0.02, 0), (0, 0.02, 0)], atol=1e-9
+    )
 
 
 def test_another_robots_arms_are_kept_apart():
@@ -171,6 +228,7 @@ def edited(old, new):
         ({"gripper": {"open": 0}}, "robot.gripper.closed"),
         (edited('<limit lower="-2.3" upper="2.9" velocity="3"/>', ""), "j3 has no lower or upper"),
         (edited('velocity="2"', 'velocity="0"'), "the joint j2 cannot move"),
+        ({"gripper": {"open": 0, "closed": 1, "mimic": {"thumb": 1}}}, "no joint thumb"),
         (edited('"j4" type="revolute"', '"j4" type="prismatic"'), "j4 is prismatic"),
         (edited('<parent link="l0"/>', '<parent link="l3"/>'), "form a loop"),
         (edited('<parent link="l2"/>', '<parent link="l9"/>'), "the parent of the joint j3"),

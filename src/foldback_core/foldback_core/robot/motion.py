@@ -8,7 +8,7 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.clearance import clearances, finger_heights
 from foldback_core.robot.kinematics import hands_in, solve_path
-from foldback_core.robot.levelling import levelled
+from foldback_core.robot.orientation import oriented
 from foldback_core.types import (
     ARM_NAMES,
     ARMS,
@@ -64,9 +64,7 @@ def solve_motion(
     hands, robot = np.concatenate([state.hands[None], actions]), cell.model
     hands[1:, :, 2] = np.maximum(hands[1:, :, 2], np.subtract(cell.floor_z, robot.give))
     _check_stretch(hands, grasp_span, cell.limits.stretch)
-    if robot.is_rigid:  # The measured pose is level already.
-        hands[1:, :, POSE] = levelled(hands[1:, :, POSE], cell.floor_z)
-    poses, steps = _densify(hands[..., POSE])
+    poses, steps = _densify(oriented(hands[..., POSE], cell))
     path, reached = _solve(poses, state, cell)
     if robot.is_rigid:
         # The rim of a tilted finger is below the point between the fingertips.

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from foldback_core.robot.model import ANGLE_TOLERANCE
 from foldback_core.settings import Settings
@@ -24,6 +24,11 @@ _Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
 Pose = tuple[_Length, _Length, _Length, _Angle, _Angle, _Angle]
 """x, y, z, roll, pitch and yaw, as in a URDF."""
 _NO_POSE = (0.0,) * 6
+
+
+def _pairs(values: Any) -> Any:
+    """A mapping in the file is kept as pairs, since settings are hashed."""
+    return tuple(values.items()) if isinstance(values, dict) else values
 
 
 class ArmSettings(Settings):
@@ -56,11 +61,17 @@ class GripperSettings(Settings):
     action_type: Literal["ParallelGripperCommand", "GripperCommand"] = "ParallelGripperCommand"
     open: float = Field(description="The gripper joint's position when open")
     closed: float = Field(description="And when closed")
+    mimic: tuple[tuple[_Name, float], ...] = Field(
+        (),
+        description="Joints that follow it though the URDF does not say so, each with its factor",
+    )
     effort: float = Field(20.0, gt=0, le=500, description="The most that it may squeeze, N")
     width: float = Field(0.04, gt=0, le=0.2, description="Between the open fingers, m")
     finger_length: float = Field(0.06, ge=0.02, le=0.3, description="m")
     finger_radius: float = Field(0.006, gt=0, le=0.05, description="m")
     palm_radius: float = Field(0.04, gt=0, le=0.2, description="If the URDF gives no shape, m")
+
+    _mimic_by_name = field_validator("mimic", mode="before")(_pairs)
 
     @model_validator(mode="after")
     def _moves(self) -> Self:
@@ -92,9 +103,20 @@ class RobotSettings(Settings):
     give: float = Field(
         0.002, ge=0, le=0.03, description="How far below its floor a fingertip is sent at most, m"
     )
+    max_speed: float | None = Field(
+        None,
+        gt=0,
+        le=20,
+        description="Of any joint, and of those for which the URDF has none, rad/s",
+    )
+    orientation: Literal["own", "planned"] = Field(
+        "own", description="Turn the hands as suits these arms, or as the planner asks"
+    )
     angle_tolerance: float = Field(
         ANGLE_TOLERANCE, ge=ANGLE_TOLERANCE, le=3.2, description="Of a hand's orientation, rad"
     )
+
+    _held_by_name = field_validator("held", mode="before")(_pairs)
 
     @model_validator(mode="before")
     @classmethod
@@ -102,8 +124,6 @@ class RobotSettings(Settings):
         values = {"name": values} if isinstance(values, str) else values
         if not isinstance(values, dict):
             return values
-        if isinstance(held := values.get("held"), dict):
-            values = values | {"held": tuple(held.items())}
         if values.get("name") in SHIPPED_ROBOTS:
             values = _merged(_shipped(values["name"]), values)
         elif "urdf" not in values:

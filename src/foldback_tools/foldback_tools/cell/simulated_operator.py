@@ -7,7 +7,8 @@ from foldback_camera.calibration.procedure import Station
 from foldback_camera.calibration.steps import Step
 from foldback_core.cell import TABLE_Z, CameraPose
 from foldback_core.robot.clearance import finger_heights
-from foldback_core.robot.kinematics import reaching_orientation, solve_path
+from foldback_core.robot.kinematics import solve_path
+from foldback_core.robot.orientation import hand_orientation
 from foldback_core.types import Array
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
@@ -54,7 +55,7 @@ class SimulatedOperator:
 
     def _guide(self, arm: int, aim: Array) -> Array:
         """Lead the hand toward `aim`, turned anyhow if it gets there so. Returns its pose."""
-        upright = reaching_orientation(arm, aim[None])
+        upright = hand_orientation(arm, aim[None], self.world.cell)
         turned = Rotation.from_rotvec(self._rng.normal(0, _TURN_ERROR, 3)) * upright
         robot = self.world.cell.model
         for turn in (turned, upright):

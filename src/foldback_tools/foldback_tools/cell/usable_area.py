@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from foldback_core.cell import Cell
-from foldback_core.robot.kinematics import reaching_orientation, solve_path
+from foldback_core.robot.kinematics import solve_path
+from foldback_core.robot.orientation import hand_orientation
 from foldback_core.types import ARMS, Array, Observation
 
 _PITCH = 0.05
@@ -43,7 +44,7 @@ class UsableArea:
 
 def _in_reach(arm: int, spots: Array, cell: Cell) -> Array:
     positions = np.column_stack([spots, np.full(len(spots), cell.floor_z[arm])])
-    poses = np.hstack([positions, reaching_orientation(arm, positions).as_quat()])
+    poses = np.hstack([positions, hand_orientation(arm, positions, cell).as_quat()])
     offset, robot = cell.fingertip_offset, cell.model
     return np.array(
         [solve_path(arm, pose[None], robot.posture[arm], offset, robot)[1][0] for pose in poses]

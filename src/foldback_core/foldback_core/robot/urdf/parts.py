@@ -57,7 +57,10 @@ def _own_parts(
 ) -> list[Part]:
     """The URDF's own shapes. `hand` is the hand's frame in the last joint's."""
     gripper, count = settings.gripper, len(arm.joints)
-    positions = [dict(settings.held) | {arm.gripper_joint: at} for at in gripper.ends]
+    factors = [(arm.gripper_joint, 1.0), *gripper.mimic]
+    positions = [
+        dict(settings.held) | {name: factor * at for name, factor in factors} for at in gripper.ends
+    ]
     parts = [
         Part(BASE, shape.placed(pose))
         for link, pose in _stand(tree, settings, arm)

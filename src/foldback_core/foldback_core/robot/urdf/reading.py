@@ -36,9 +36,11 @@ def read_model(settings: RobotSettings) -> RobotModel:
     with _reading(settings.urdf) as tree:
         arms = settings.arms
         chains = [_chain(tree, settings, *arm) for arm in zip(ARM_NAMES, arms, strict=True)]
-        limits = np.array([[tree.limits(name) for name in arm.joints] for arm in arms])
+        limits = np.array(
+            [[tree.limits(name, settings.max_speed) for name in arm.joints] for arm in arms]
+        )
         kinds = np.array([[tree.joints[name].type for name in arm.joints] for arm in arms])
-        parts = [parts_of(tree, settings, *arm, False) for arm in zip(arms, chains, strict=True)]
+        parts = [_hand_parts(tree, settings, *arm) for arm in zip(arms, chains, strict=True)]
     if tree.missing:
         logging.getLogger(__name__).warning(
             f"the URDF {settings.urdf}: {_absence(tree)}, so cylinders of link_radius stand in"
@@ -61,6 +63,17 @@ def read_model(settings: RobotSettings) -> RobotModel:
         give=settings.give,
         angle_tolerance=settings.angle_tolerance,
     )
+
+
+def _hand_parts(tree: Tree, settings: RobotSettings, arm: ArmSettings, chain: Array) -> list[Part]:
+    """The arm's parts. If its fingers close along the hand's x, `chain` is turned to make it y."""
+    parts = parts_of(tree, settings, arm, chain, False)
+    travels = [(p.shape.placed(p.opened).vertices - p.shape.vertices).mean(axis=0) for p in parts]
+    along_x, along_y, _ = np.abs(travels).sum(axis=0)
+    if along_x <= along_y + _SAME_ORIGIN:
+        return parts
+    chain[-1] = chain[-1] @ transform((0, 0, 0), (0, 0, np.pi / 2))
+    return parts_of(tree, settings, arm, chain, False)
 
 
 def read_appearance(robot: RobotModel, urdf: Path) -> list[list[Part]]:
@@ -94,6 +107,9 @@ def _chain(tree: Tree, settings: RobotSettings, side: str, arm: ArmSettings) -> 
     held = dict(settings.held)
     if arm.fingertip not in tree.links:
         raise bad_input(f"it has no link {arm.fingertip}, which {side}.fingertip names")
+    for name, _ in settings.gripper.mimic:
+        if name not in tree.joints:
+            raise bad_input(f"it has no joint {name}, which gripper.mimic names")
     for name in (*arm.joints, *held):
         if name not in tree.joints:
             where = "held" if name in held else f"{side}.joints"

@@ -127,19 +127,22 @@ class Tree:
             motion[:3, 3] = position * self.axis(joint)
         return _origin(joint) @ motion
 
-    def limits(self, name: str) -> list[float]:
-        """A joint's lower and upper angle, and its speed."""
+    def limits(self, name: str, max_speed: float | None) -> list[float]:
+        """A joint's lower and upper angle, and its speed, which `max_speed` limits or supplies."""
         joint = self.joints[name]
         given = {key: getattr(joint.limit, key, np.nan) for key in ("lower", "upper", "velocity")}
         if joint.type == "continuous":
             given |= {"lower": -_CONTINUOUS_LIMIT, "upper": _CONTINUOUS_LIMIT}
+        if max_speed and not 0 < given["velocity"] < max_speed:
+            given["velocity"] = max_speed
+        hint = "" if given["velocity"] > 0 else "; robot.max_speed can give it a speed"
         if absent := [key for key, value in given.items() if np.isnan(value)]:
-            raise bad_input(f"the joint {name} has no {' or '.join(absent)} limit")
+            raise bad_input(f"the joint {name} has no {' or '.join(absent)} limit{hint}")
         lower, upper, speed = limits = list(given.values())
         if not (lower < upper and speed > 0 and np.isfinite(limits).all()):
             raise bad_input(
                 f"the joint {name} cannot move: its limits are {lower:g} to {upper:g} rad, "
-                f"and {speed:g} rad/s"
+                f"and {speed:g} rad/s{hint}"
             )
         return limits
 
