@@ -14,6 +14,7 @@ from foldback_core.types import (
     Failure,
     Inspection,
     Observation,
+    Photo,
     Plan,
     Preparation,
     Repair,
@@ -31,6 +32,15 @@ def _plan():
     actions[..., 2] = np.interp(range(24), [0, 6, 9, 18, 23], [0, -0.14, 0, -0.14, 0])[:, None]
     actions[6:18, :, 7] = 1
     return Plan(actions, confidence=np.tile(np.linspace(0, 1, 6), (2, 1)))
+
+
+def _photo():
+    """Seen from straight above, at 2 mm a pixel: the garment is red, and its far left green."""
+    x, y = 0.002 * (np.indices((600, 600)) + 0.5) - np.reshape((0, 0.6), (2, 1, 1))
+    colors = np.full((600, 600, 3), 128, np.uint8)
+    colors[garment := (abs(x - 0.68) < 0.15) & (abs(y) < 0.27)] = (255, 0, 0)
+    colors[garment & (x > 0.68) & (y > 0)] = (0, 255, 0)
+    return Photo(colors, np.array([[0, 500, 0, 300], [500, 0, 0, 0], [0, 0, 0, 1]]))
 
 
 def _observation():
@@ -68,9 +78,10 @@ def tell(observers, ending="the plan completed", code=ErrorCode.NONE):
     progress.finish(code, ending)
 
 
-def tell_inspected(observers, neat):
+def tell_inspected(observers, neat, color=True):
     """A fold of one stage that is dragged into place first, and gets a verdict."""
-    progress, seen = Progress(KeyActionSettings(), observers), _observation()
+    progress = Progress(KeyActionSettings(), observers)
+    seen = replace(_observation(), photo=_photo() if color else None)
     corners = np.array([[0.53, -0.27], [0.83, -0.27], [0.83, 0.27], [0.53, 0.27]])
     marks = np.column_stack([corners, np.full(4, -0.145)])
     ready = Preparation("ready", "towel", "saw a towel", landmarks=marks)
@@ -83,6 +94,7 @@ def tell_inspected(observers, neat):
     progress.plan = _plan()
     progress.emit("planned", "planned 1 stage", inspection=replace(found, neat=True))
     progress.emit("stage_done", "stage 1 done")
+    progress.emit("observed", "saw it again", observation=replace(seen))
     progress.emit("inspected", "stage 1: it sticks out", inspection=found)
     progress.emit("verdict", "the fold is judged", inspection=found)
     progress.finish(ErrorCode.NONE if neat else ErrorCode.UNTIDY, "ended")

@@ -6,6 +6,7 @@ from foldback_camera.close_up import close_up
 from foldback_camera.cropping import to_base
 from foldback_camera.farthest_points import farthest_points
 from foldback_camera.perception import Perception, perceive
+from foldback_camera.photo import photo_of
 from foldback_camera.segmentation.network import load_segmenter
 from foldback_core.cell import Cell
 from foldback_core.roles import CloudSource
@@ -59,6 +60,7 @@ def observation_of(
         pieces=pieces if pieces[~garment].any() else None,
         obstacles=seen.obstacles,
         no_depth=seen.no_depth,
+        photo=photo_of(cloud, seen.view, cell),
     )
 
 

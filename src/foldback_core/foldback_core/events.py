@@ -37,6 +37,8 @@ EventKind: TypeAlias = Literal[
     "mending",
     "verdict",
 ]
+ROUTINE = frozenset({"observed", "refined", "moved", "watched"})
+"""The kinds of event that come many times a stage and say only that all goes on."""
 
 
 @dataclass(frozen=True, eq=False)

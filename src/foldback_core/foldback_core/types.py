@@ -60,6 +60,16 @@ class Cloud:
     stamp: float = 0.0
 
 
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """A frame's colours, for a person to look at."""
+
+    colors: Array
+    """(H, W, 3) RGB bytes."""
+    projection: Array
+    """(3, 4) from (x, y, z, 1) in `base` to a multiple of (column, row, 1), from the corner."""
+
+
 def place_among(points: Points) -> Array:
     """(2,) the x and y of a middling one. Of several things, it is on one and not between them."""
     return points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin(), :2]
@@ -99,6 +109,8 @@ class Observation:
     """Every point on or over the table that is neither cloth nor the robot."""
     no_depth: Points = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     """Places on the table, in a large patch that gives no depth and may hide the garment."""
+    photo: Photo | None = None
+    """For the fold's log. It is None without colour, and is not sent on to other nodes."""
 
     @property
     def garment_points(self) -> Points:

@@ -12,7 +12,7 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.qos import QoSProfile
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.events import Event, Observer, Outcome
+from foldback_core.events import ROUTINE, Event, Observer, Outcome
 from foldback_core.formats.files import user_path
 from foldback_core.formats.fold_log import FoldLog
 from foldback_core.loop import fold
@@ -35,8 +35,6 @@ from foldback_ros.rviz.markers import MarkerObserver
 _WATCH_SECONDS = 0.1
 _WIND_DOWN_SECONDS = 5.0
 _DELIVERY_SECONDS = 0.3
-_ROUTINE = frozenset({"observed", "refined", "moved", "watched"})
-"""The kinds of event that come many times a stage and say only that all goes on."""
 
 
 class ServerSettings(Settings):
@@ -197,7 +195,7 @@ class FoldServer(FoldBackNode):
         def tell(event: Event) -> None:
             message = event_to_msg(event)
             self._events.publish(message)
-            if self._limits.full_feedback or event.kind not in _ROUTINE:
+            if self._limits.full_feedback or event.kind not in ROUTINE:
                 handle.publish_feedback(Fold.Feedback(event=message))
                 self.get_logger().info(f"{event.kind}: {event.message}")
 

@@ -1,6 +1,7 @@
 """Reading and writing a user's files, with failures that name the file."""
 
 import os
+import tempfile
 from pathlib import Path
 
 from foldback_core.errors import bad_input
@@ -45,6 +46,15 @@ def read_limited(path: Path, limit: int, what: str) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise bad_input(f"cannot read the {what} {path}: {error.strerror}") from None
+
+
+def require_writable(folder: Path) -> None:
+    """Make the folder, or refuse it now, before the work that would be written there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise bad_input(f"cannot write in the folder {folder}: {error.strerror}") from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

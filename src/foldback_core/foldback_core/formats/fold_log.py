@@ -1,6 +1,7 @@
 """The log of one fold: a line of JSON for its header, then one for each event as it happens."""
 
 import logging
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,8 +10,9 @@ import numpy as np
 from pydantic import ValidationError
 
 from foldback_core.errors import bad_input
-from foldback_core.events import Event
+from foldback_core.events import ROUTINE, Event
 from foldback_core.formats.files import read_limited
+from foldback_core.formats.fold_log_photos import photo_record
 from foldback_core.formats.fold_log_records import VERSION, Entry, Header, entry_of
 from foldback_core.settings import Task
 from foldback_core.types import Observation
@@ -19,6 +21,8 @@ MAX_BYTES = 64 * 1024**2
 MAX_LINES = 5000
 _FARTHEST = 1000.0
 """No garment that a camera saw is this far from the robot, m."""
+_PHOTOGRAPHED = frozenset({"planned", "inspected", "verdict", "finished"})
+_KIND = re.compile(r'\{"kind":"(\w+)"')
 
 
 class FoldLog:
@@ -29,6 +33,7 @@ class FoldLog:
         self.path = path
         self._failed = False
         self._last_view: Observation | None = None
+        self._photographed: Observation | None = None
         header = Header(
             format="foldback-log",
             version=VERSION,
@@ -44,8 +49,12 @@ class FoldLog:
             raise bad_input(f"cannot write the log {path}: {error.strerror}") from None
 
     def __call__(self, event: Event) -> None:
-        self._last_view = event.observation or self._last_view
-        line = entry_of(event, self._last_view).model_dump_json(exclude_defaults=True) + "\n"
+        view = self._last_view = event.observation or self._last_view
+        entry = entry_of(event, view)
+        due = event.kind in _PHOTOGRAPHED or self._photographed is None
+        if due and view and view is not self._photographed:
+            entry, self._photographed = entry.model_copy(update={"photo": photo_record(view)}), view
+        line = entry.model_dump_json(exclude_defaults=True) + "\n"
         try:
             with self.path.open("a", encoding="utf-8") as file:
                 # A failed write may have left half a line.
@@ -65,6 +74,12 @@ class Log:
     entries: tuple[Entry, ...]
     damaged_lines: tuple[int, ...]
     """The numbers of the lines that were cut short or are unreadable."""
+
+    @property
+    def garment(self) -> str:
+        """The category, as it was recognised or else as it was given."""
+        recognised = (entry.garment for entry in self.entries if entry.garment)
+        return next(recognised, str(self.header.task.get("garment")))
 
     @property
     def last_attempt(self) -> tuple[Entry, ...]:
@@ -93,20 +108,35 @@ def _check_possible(entry: Entry, where: str) -> None:
     for name in ("stage", "retries"):
         if not 0 <= (count := getattr(entry, name)) <= MAX_LINES:
             raise bad_input(f"{where}: {name} is {count}, and must be 0 to {MAX_LINES:,}")
-    for points in (entry.seen.garment if entry.seen else [], entry.last_garment):
+    expected = entry.inspection.expected if entry.inspection else []
+    for points in (entry.seen.garment if entry.seen else [], entry.last_garment, expected):
         if (reach := np.abs(points).max(initial=0)) > _FARTHEST:
             raise bad_input(f"{where}: the garment is {reach:.3g} m from the robot")
 
 
-def read_log(path: Path) -> Log:
-    """Every event that can be read, also from the log of a fold that was killed."""
+def _without_routine(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Of routine events, only the first view, the last, and the one that each verdict is of."""
+    kinds = [found[1] if (found := _KIND.match(line)) else "" for _, line in lines]
+    views = [index for index, kind in enumerate(kinds) if kind == "observed"]
+    kept = {*views[:1], *views[-1:]}
+    for index, kind in enumerate(kinds):
+        if kind == "verdict":
+            kept.update([view for view in views if view < index][-1:])
+    return [line for i, line in enumerate(lines) if kinds[i] not in ROUTINE or i in kept]
+
+
+def read_log(path: Path, brief: bool = False) -> Log:
+    """Every event that can be read, also from the log of a fold that was killed.
+
+    With `brief` most routine events, which are nine tenths of a log, are passed over unread.
+    """
     text = read_limited(path, MAX_BYTES, "log").decode("utf-8-sig", "replace")
     if (count := text.count("\n")) > MAX_LINES:
         raise bad_input(f"the log {path} has {count:,} lines; the limit is {MAX_LINES:,}")
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     header = _header(path, lines[0][1] if lines else "")
     entries, damaged = [], []
-    for number, line in lines[1:]:
+    for number, line in _without_routine(lines[1:]) if brief else lines[1:]:
         try:
             entries.append(Entry.model_validate_json(line))
         except ValidationError:

@@ -3,7 +3,7 @@
 from typing import Any, Final, Literal, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from foldback_core.events import Event
 from foldback_core.types import (
@@ -67,6 +67,16 @@ class ObservationRecord(_Record):
     other: list[_Point]
     robot: list[_Point]
     obstacles: list[_Point] = []
+
+
+class PhotoRecord(_Record):
+    """A square photograph from above, with the robot below it."""
+
+    jpeg: str = Field(pattern=r"^[A-Za-z0-9+/]+=*$")
+    """In base 64."""
+    corner: tuple[float, float]
+    """The x and y of its top left corner, which are its greatest."""
+    side: float = Field(gt=0)
 
 
 class KeyPoint(_Record):
@@ -135,6 +145,8 @@ class Entry(_Record):
     retries: int
     code: str = "NONE"
     seen: ObservationRecord | None = None
+    photo: PhotoRecord | None = None
+    """Of the latest view: the first, and those that were planned on, inspected or last."""
     plan: PlanRecord | None = None
     verdicts: list[VerdictRecord] = []
     failed_picks: list[tuple[float, float]] = []

@@ -12,13 +12,10 @@ from foldback_core.errors import bad_input
 from foldback_core.formats.fold_log import Log
 from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import Array
 from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
 from foldback_learn.dataset import Dataset, Episode
+from foldback_tools.logs.masks import mask_of
 from foldback_tools.trials.metrics import tally
-
-_PERIMETER = 0.2
-"""A triangle between neighbouring points is cloth if its perimeter is below this, m."""
 
 
 @dataclass(frozen=True)
@@ -42,18 +39,10 @@ class LoggedFold(FoldSummary):
     """The inspector's word on each stage that was run, or None if it was not asked."""
 
 
-def _mask(points: Array) -> shapely.Geometry:
-    """Points count to the millimetre, as a log has them."""
-    corners = shapely.multipoints(points.reshape(-1, 3)[:, :2].astype(float).round(3))
-    triangles = shapely.get_parts(shapely.delaunay_triangles(corners))
-    return shapely.coverage_union_all(triangles[shapely.length(triangles) < _PERIMETER])
-
-
 def why_no_trial(log: Log, garment: str) -> str:
     """Why a log has no place among this garment's trials, or nothing."""
-    recognised = (entry.garment for entry in log.entries if entry.garment)
-    if (other := next(recognised, log.header.task.get("garment"))) != garment:
-        return f"it folds a {other!r}, not a {garment!r}"
+    if log.garment != garment:
+        return f"it folds a {log.garment!r}, not a {garment!r}"
     if log.header.task.get("dry_run"):
         return "it is a dry run"
     if any(entry.kind == "planned" and entry.stage > 1 for entry in log.entries):
@@ -83,8 +72,8 @@ def logged_fold(name: str, log: Log) -> LoggedFold:
     keys = next((entry.plan.key_points for entry in entries if entry.plan), [])
     return LoggedFold(
         name,
-        _mask(np.array(views[0])),
-        _mask(np.array(last)),
+        mask_of(np.array(views[0])),
+        mask_of(np.array(last)),
         order=tuple((key.kind, key.arm) for key in keys),
         stages=max((entry.stage for entry in entries), default=0),
         stages_run=sum(entry.kind == "stage_done" for entry in entries),
@@ -106,7 +95,7 @@ def _demonstrated(name: str, episode: Episode) -> FoldSummary | None:
     if not (stages_of(keys) and end > max(keys[-1].steps) and len(last)):
         return None
     order = tuple((key.kind, arm) for key in keys for arm in key.arms)
-    return FoldSummary(name, _mask(first), _mask(last), order, len(stages_of(keys)))
+    return FoldSummary(name, mask_of(first), mask_of(last), order, len(stages_of(keys)))
 
 
 def read_references(path: Path) -> tuple[str, list[FoldSummary]]:

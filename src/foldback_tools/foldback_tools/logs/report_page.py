@@ -1,22 +1,12 @@
-"""A fold's log as one HTML page that needs nothing else: no script, and no other file."""
+"""One fold's log as an HTML page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from foldback_core.formats.fold_log import Log
-from foldback_core.formats.fold_log_records import (
-    COLORS,
-    Entry,
-    ObservationRecord,
-    PlanRecord,
-    VerdictRecord,
-)
-from foldback_core.types import ARM_NAMES
-
-_Position = Sequence[float]
+from foldback_core.formats.fold_log_records import Entry, ObservationRecord, PlanRecord
+from foldback_tools.logs.pages import template
+from foldback_tools.logs.snapshots import before_and_after, snapshot_at
 
 
 @dataclass(frozen=True)
@@ -40,54 +30,20 @@ def _moments(log: Log) -> Iterator[_Moment]:
         yield _Moment(entry, max(entry.time - start, 0.0), seen, plan, failed)
 
 
-def _from_above(point: _Position) -> str:
-    """Millimetres on the page, with the robot at the bottom."""
-    return f"{-1000 * point[1]:.0f} {-1000 * point[0]:.0f}"
-
-
-def _from_behind(point: _Position) -> str:
-    return f"{-1000 * point[1]:.0f} {-1000 * point[2]:.0f}"
-
-
-def _dots(places: Iterator[str]) -> str:
-    return "".join(f"M{place}h0" for place in places)
-
-
-def _crop_box(verdict: VerdictRecord) -> str:
-    """A square view box around both crops."""
-    page = -1000 * np.array(verdict.before + verdict.after or [(0, 0, 0)])[:, 1:]
-    side = max(np.ptp(page, axis=0).max(), 150) + 20
-    left, top = (page.min(axis=0) + page.max(axis=0) - side) / 2
-    return f"{left:.0f} {top:.0f} {side:.0f} {side:.0f}"
-
-
 def render_report(log: Log, title: str) -> str:
     """The page. All text from the log, and `title`, is escaped."""
-    environment = Environment(
-        loader=PackageLoader("foldback_tools"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "from_above": _from_above,
-        "from_behind": _from_behind,
-        "dots": _dots,
-        "crop_box": _crop_box,
-    }
-    environment.globals |= {"colors": COLORS, "arms": ARM_NAMES}
-    moments = list(_moments(log))
-    judged = [m for m in moments if m.entry.kind in ("inspected", "verdict")]
-    verdict = next((m for m in judged if m.entry is log.verdict), None)
-    return environment.get_template("report.html.j2").render(
-        verdict=log.verdict,
-        before=next((moment for moment in moments if moment.seen), None),
-        after=verdict or next(reversed(moments), None),
-        wrong=[m for m in judged if m is not verdict and not m.entry.judged_neat],
+    verdict, (before, after) = log.verdict, before_and_after(log)
+    judged = (entry for entry in log.entries if entry.kind in ("inspected", "verdict"))
+    untidy = [entry for entry in judged if entry is not verdict and not entry.judged_neat]
+    wrong = [] if verdict and verdict.judged_neat else untidy
+    return template("report.html.j2").render(
+        verdict=verdict,
+        before=before,
+        after=after,
+        wrong=[(entry.message, shot) for entry in wrong if (shot := snapshot_at(log, entry))],
         title=title,
         log=log,
-        moments=moments,
+        moments=list(_moments(log)),
         ending=next((entry for entry in log.entries if entry.kind == "finished"), None),
         verdicts=[verdict for entry in log.entries for verdict in entry.verdicts],
     )

@@ -1,11 +1,15 @@
 """Many simulated folds, on every core."""
 
+from datetime import datetime
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tqdm import tqdm
 
+from foldback_core.formats.files import require_writable, write_atomically
+from foldback_core.formats.fold_log import FoldLog
 from foldback_core.roles import MakePlanner
 from foldback_core.settings import Method, Task
 from foldback_policy.planner import LearnedPlanner
@@ -24,17 +28,25 @@ def trial_result(
     planner: MakePlanner = LearnedPlanner,
     paper_metrics: bool = True,
     put_aside: bool = False,
+    logged: bool = False,
 ) -> dict[str, Any]:
-    """One fold's score, and its counts for the metrics."""
+    """One fold's score, and its counts for the metrics.
+
+    If `logged`, the log's bytes are under `log`, since a worker may be on another machine.
+    """
     # The task keeps its default seed: the scene's would tell the planner all about the garment.
     task = Task(garment=scene.asked, method=method, put_aside=put_aside)
-    trial = run_trial(scene, task, model, planner=planner, paper_metrics=paper_metrics)
+    with TemporaryDirectory() as scratch:
+        logs = [FoldLog(Path(scratch, "fold.jsonl"), task, simulated=True)] if logged else []
+        trial = run_trial(scene, task, model, logs, planner, paper_metrics)
+        kept = {"log": logs[0].path.read_bytes()} if logs else {}
     stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
     return {
         "seed": scene.seed,
         **fold_result(trial.outcome, trial.score.as_dict()),
         "failures": [grasp.failure for grasp in trial.world.grasps.log if grasp.failure],
         "counts": tally(trial.world.grasps.log, trial.events, stages_done),
+        **kept,
     }
 
 
@@ -48,8 +60,14 @@ def evaluate(
     ray: str | None = None,
     paper_metrics: bool = True,
     put_aside: bool = False,
+    out: Path | None = None,
 ) -> dict[str, Any]:
-    """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`."""
+    """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`.
+
+    The folder `out` gets each fold's log as it ends, named by the run's start and the seed.
+    """
+    if out:
+        require_writable(out)
     scenes = [scene.model_copy(update={"seed": scene.seed + i}) for i in range(trials)]
     work = partial(
         trial_result,
@@ -58,6 +76,12 @@ def evaluate(
         planner=planner,
         paper_metrics=paper_metrics,
         put_aside=put_aside,
+        logged=out is not None,
     )
-    results = list(tqdm(run_all(work, scenes, workers, ray), "trials", trials))
+    results, stem = [], f"fold-{datetime.now():%Y%m%d-%H%M%S-%f}"
+    for result in tqdm(run_all(work, scenes, workers, ray), "trials", trials):
+        if out:
+            write_atomically(path := out / f"{stem}-seed-{result['seed']}.jsonl", result["log"])
+            result["log"] = str(path)
+        results.append(result)
     return {"simulated": True, "method": method.name, **summarize(results), "results": results}

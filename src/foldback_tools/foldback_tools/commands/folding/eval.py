@@ -1,5 +1,6 @@
 """`foldback eval`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,6 +26,9 @@ def eval(
     neat_only: Annotated[
         bool, typer.Option("--neat-only", help="Skip the paper's metrics, and the fold they cost.")
     ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep each fold's log, for `report DIR`.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
@@ -44,6 +48,7 @@ def eval(
         ray,
         not neat_only,
         put_aside,
+        out=out,
     )
     if as_json:
         options.emit(result, as_json)

@@ -1,7 +1,7 @@
-"""`foldback report`: a fold's log as a page."""
+"""`foldback report`: a fold's log, or a folder of them, as a page."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,15 +9,27 @@ from foldback_core.errors import bad_input
 from foldback_core.formats.files import write_atomically
 from foldback_tools.commands.options import AsJson, emit
 
+_Out = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The page; by default beside the log, or in the folder."),
+]
+
 
 def report(
-    log: Annotated[Path, typer.Argument(help="A fold's log.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The page; by default, beside the log.")
-    ] = None,
+    log: Annotated[Path, typer.Argument(help="A fold's log, or a folder of logs.")],
+    out: _Out = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write one HTML page of what a fold saw, planned, judged and retried."""
+    """Write one HTML page: all that happened in one fold, or how a folder of folds went."""
+    if out and out.is_dir():
+        raise bad_input(f"--out names the page's file, and {out} is a folder")
+    if log.is_dir():
+        _report_folder(log, out or log / "report.html", as_json)
+    else:
+        _report_fold(log, out, as_json)
+
+
+def _report_fold(log: Path, out: Path | None, as_json: bool) -> None:
     from foldback_core.formats.fold_log import read_log
     from foldback_tools.logs.report_page import render_report
 
@@ -28,3 +40,26 @@ def report(
     write_atomically(page, render_report(record, log.name).encode(errors="replace"))
     result = {"events": len(record.entries), "damaged_lines": len(record.damaged_lines)}
     emit({"page": str(page), "simulated": record.header.simulated, **result}, as_json)
+
+
+def _report_folder(folder: Path, page: Path, as_json: bool) -> None:
+    from foldback_tools.logs.folder_page import render_folder
+
+    if page.resolve().suffix == ".jsonl":
+        raise bad_input(f"{page} is a log's name, not a page's; name another with --out")
+    text, figures = render_folder(folder)
+    write_atomically(page, text.encode(errors="replace"))
+    if as_json:
+        emit({"page": str(page), **figures}, as_json)
+    else:
+        _print(figures, page)
+
+
+def _print(figures: dict[str, Any], page: Path) -> None:
+    simulated = f" ({count} simulated)" if (count := figures["simulated_folds"]) else ""
+    typer.echo(f"{figures['neat_folds']} of {figures['folds']} folds{simulated} were judged neat.")
+    for cause in figures["causes"]:
+        typer.echo(f"{cause['folds']:6} {cause['cause']}: {cause['messages'][0]['example']}")
+    if figures["skipped"]:
+        typer.echo(f"Left out: {len(figures['skipped'])}. The page says which, and why.")
+    typer.echo(f"page: {page}")
