@@ -18,6 +18,7 @@ from foldback_core.types import IMAGE_KEY, Failure, Plan
 from foldback_executor.executor import ArmExecutor
 from foldback_policy.outside.checks import CheckedPlanner
 from foldback_policy.outside.chunks import ChunkAdapter
+from foldback_policy.outside.process import LeRobotPlanner, ProcessAdapter
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
@@ -167,6 +168,77 @@ def test_a_policy_gets_the_image_as_lerobot_gives_it(world):
     np.testing.assert_allclose(adapter.batch[IMAGE_KEY][0, 2], seen.image[..., 2] / 255, atol=1e-6)
     with pytest.raises(FoldBackError, match="needs an image"):
         adapter.plan(CHUNKS, replace(seen, image=None))
+
+
+def test_a_history_has_each_frames_pose_and_the_view_nearest_to_it(view):
+    adapter, later = Replay(Cell(), None), replace(view, points=view.points + 1)
+    adapter.HISTORY, adapter.size = 3, 4
+    plan = adapter.plan(CHUNKS, view)
+    np.testing.assert_allclose(
+        adapter.batch["observation.state"][0], [view.state.hands.ravel()] * 3
+    )
+    later = replace(later, state=replace(view.state, hands=ACTIONS[2]))
+    adapter.size = 1
+    adapter.refine(CHUNKS, later, replace(plan, cursor=3))
+    states, clouds = (adapter.batch[f"observation.{key}"] for key in ("state", "point_cloud"))
+    np.testing.assert_allclose(states, ACTIONS[None, :3].reshape(1, 3, 16), atol=1e-6)
+    np.testing.assert_allclose(clouds[0], [view.points, later.points, later.points], atol=1e-6)
+
+
+APART = """
+import os, time
+import numpy as np
+
+class Policy:
+    HISTORY = 2
+    def __init__(self, model):
+        print("loading")
+        self.actions = np.load(model / "actions.npy")
+    def predict_action_chunk(self, batch):
+        assert batch["observation.state"].shape == (1, 2, 16)
+        assert "PYTHONPATH" not in os.environ or "/ours" not in os.environ["PYTHONPATH"]
+        {}
+        return self.actions.reshape(1, -1, 16)
+"""
+
+
+def apart(folder, line="", **settings):
+    np.save(folder / "actions.npy", ACTIONS)
+    (folder / "policy.py").write_text(APART.format(line))
+    settings = {"PYTHON": sys.executable, "POLICY": f"{folder}/policy.py:Policy"} | settings
+    return CheckedPlanner(type("Apart", (ProcessAdapter,), settings)(Cell(), folder), "lab:Apart")
+
+
+def test_a_policy_in_another_process_plans_and_is_loaded_once(view, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("PYTHONPATH", "/ours")
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    for _ in range(2):
+        np.testing.assert_allclose(apart(tmp_path).plan(CHUNKS, view).actions, ACTIONS)
+    assert capfd.readouterr() == ("", "loading\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("1 / 0", r"raised ZeroDivisionError: division by zero \(policy.py:13\)"),
+        ("os._exit(3)", "lost the policy's process"),
+        ("time.sleep(60)", "did not answer within 2 s"),
+    ],
+)
+def test_another_process_that_fails_dies_or_hangs_ends_the_fold(view, tmp_path, line, cause):
+    with pytest.raises(FoldBackError, match=cause) as raised:
+        apart(tmp_path, line, ANSWER_TIMEOUT=2).plan(CHUNKS, view)
+    assert raised.value.code == ErrorCode.BAD_MODEL
+
+
+def test_a_missing_python_or_policy_is_named(tmp_path, monkeypatch):
+    monkeypatch.delenv("LEROBOT_PYTHON", raising=False)
+    with pytest.raises(FoldBackError, match="set LEROBOT_PYTHON"):
+        LeRobotPlanner(Cell(), None)
+    with pytest.raises(FoldBackError, match="no Python at '/no/python'"):
+        apart(tmp_path, PYTHON="/no/python")
+    with pytest.raises(FoldBackError, match=r"is no file\.py:Class"):
+        apart(tmp_path, POLICY="absent.py:Policy")
 
 
 def test_joint_angles_for_a_chunk_and_a_method_without_chunks_are_refused(view):

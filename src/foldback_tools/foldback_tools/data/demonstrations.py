@@ -1,6 +1,7 @@
 """Simulated demonstrations, made through the same executor and ingest that a fold uses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -27,6 +28,7 @@ from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import Score, score
 from foldback_sim.teaching.demonstrator import Demonstrator
 from foldback_sim.teaching.sketch import SketchedCloth
+from foldback_tools.data.filming import filmed
 from foldback_tools.trials.workers import run_all
 
 DemonstrationKind: TypeAlias = Literal["best", "varied", "sketched"]
@@ -93,7 +95,7 @@ def _name(seed: int) -> str:
 
 
 def _succeed(
-    settings: IngestSettings, manner: DemonstrationKind, scene: Scene
+    settings: IngestSettings, manner: DemonstrationKind, video: bool, scene: Scene
 ) -> tuple[Episode, int]:
     """The episode of `scene.seed`, and how many failed demonstrations were dropped before it."""
     redraw, problem = scene.random("redraw"), ""
@@ -108,7 +110,7 @@ def _succeed(
             problem = error.message
             continue
         if result.neat:
-            return episode, attempt
+            return replace(episode, video=filmed(world, episode) if video else None), attempt
         problem = f"an untidy fold, {1000 * result.fold_error:.0f} mm from the ideal on average"
     raise FoldBackError(
         ErrorCode.NO_PLAN, f"the demonstrator failed {_ATTEMPTS} times running; last, {problem}"
@@ -123,10 +125,13 @@ def make_demonstrations(
     ray: str | None = None,
     ingest: IngestSettings | None = None,
     manner: DemonstrationKind = "best",
+    video: bool = False,
 ) -> dict[str, float | None]:
     """Fill a data set with the episodes of `count` seeds from `scene.seed`, keeping any it has."""
     scenes = [scene.model_copy(update={"seed": scene.seed + index}) for index in range(count)]
-    return add_demonstrations(scenes, folder, workers, ray, ingest or IngestSettings(), manner)
+    return add_demonstrations(
+        scenes, folder, workers, ray, ingest or IngestSettings(), manner, video
+    )
 
 
 def add_demonstrations(
@@ -136,6 +141,7 @@ def add_demonstrations(
     ray: str | None,
     ingest: IngestSettings,
     manner: DemonstrationKind,
+    video: bool = False,
 ) -> dict[str, float | None]:
     """Likewise for scenes of one garment, each with a seed of its own."""
     if any(scene.start == "crumpled" for scene in scenes):
@@ -147,7 +153,7 @@ def add_demonstrations(
     have = set(dataset.names())
     count, scenes = len(scenes), [scene for scene in scenes if _name(scene.seed) not in have]
     seeds = [scene.seed for scene in scenes]
-    results = run_all(partial(_succeed, ingest, manner), scenes, workers, ray)
+    results = run_all(partial(_succeed, ingest, manner, video), scenes, workers, ray)
     progress = tqdm(results, "demonstrations", count, initial=count - len(seeds))
     dropped = []
     for seed, (episode, failures) in zip(seeds, progress, strict=True):

@@ -21,6 +21,10 @@ def demos(
     images: Annotated[
         bool, typer.Option("--images", help="Keep a close-up of each view, which SKIL needs.")
     ] = False,
+    video: Annotated[
+        bool,
+        typer.Option(help="Keep an image of each step, for a LeRobot export. Sketches have none."),
+    ] = True,
     varied: Annotated[
         bool, typer.Option("--varied", help="Sometimes pick beside the best place, as retries do.")
     ] = False,
@@ -39,4 +43,6 @@ def demos(
     faultless = scene.model_copy(update={"faults": False, "slip": "none", "drop": "none"})
     ingest = IngestSettings(close_up=_CLOSE_UP if images else 0)
     manner: DemonstrationKind = "sketched" if sketched else "varied" if varied else "best"
-    options.emit(make_demonstrations(faultless, count, out, workers, ray, ingest, manner), as_json)
+    options.emit(
+        make_demonstrations(faultless, count, out, workers, ray, ingest, manner, video), as_json
+    )

@@ -10,8 +10,9 @@ from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.types import Array
 from foldback_learn.dataset import Dataset
 from foldback_learn.video import decode_image
-from foldback_tools.data.exchange import dp3, lerobot_writing
-from foldback_tools.data.exchange.frames import IMAGE, with_images
+from foldback_tools.data.exchange import dp3
+from foldback_tools.data.exchange.frames import IMAGE, lerobot_frames, to_frames
+from foldback_tools.data.exchange.lerobot import writing as lerobot_writing
 from foldback_tools.data.exchange.new_folder import new_folder
 from foldback_tools.data.soundness import read_sound
 
@@ -19,7 +20,12 @@ _FORMATS = ("lerobot", "dp3")
 
 
 def export_dataset(
-    folder: Path, kind: str, out: Path, images: bool = True, fps: int | None = None
+    folder: Path,
+    kind: str,
+    out: Path,
+    images: bool = True,
+    fps: int | None = None,
+    clouds: bool = False,
 ) -> dict[str, Any]:
     """Write every episode that can be read, in the order of their names.
 
@@ -36,9 +42,9 @@ def export_dataset(
     ingest = dataset.info.ingest.model_copy(update={"close_up": 0})
     with new_folder(out) as draft:
         info = dataset.info.model_copy(update={"ingest": ingest})
-        frames = _frames(dataset, result, images, fps)
+        frames = _frames(dataset, result, kind, images, fps)
         if kind == "lerobot":
-            lerobot_writing.write(frames, info, draft, fps)
+            lerobot_writing.write(frames, info, draft, fps, clouds)
         else:
             dp3.write(frames, info, draft)
     return result
@@ -52,7 +58,7 @@ def _one_shape(jpegs: Array, expected: tuple[int, ...] | None) -> tuple[int, ...
 
 
 def _frames(
-    dataset: Dataset, result: dict[str, Any], images: bool, fps: int | None
+    dataset: Dataset, result: dict[str, Any], kind: str, images: bool, fps: int | None
 ) -> Iterator[dict[str, Array]]:
     shape = None
     for name in tqdm(dataset.names(), "exporting", disable=None):
@@ -60,7 +66,8 @@ def _frames(
             if images and not dataset.has_video(name):
                 raise bad_input("it has no images, and others have; --no-images exports them all")
             video = dataset.video(name) if images else None
-            frames = with_images(read_sound(dataset, name), video, fps)
+            episode = read_sound(dataset, name)
+            frames = to_frames(episode) if kind == "dp3" else lerobot_frames(episode, video, fps)
             shape = _one_shape(frames[IMAGE], shape) if images else None
         except FoldBackError as error:
             result["skipped"].append({"episode": name, "cause": error.message})

@@ -10,6 +10,7 @@ from foldback_core.errors import bad_input
 from foldback_core.types import ARM_NAMES, STEP_SECONDS, Array, Observation, RobotState
 from foldback_learn.dataset import Episode
 from foldback_learn.video import Video
+from foldback_policy.outside.garment_state import ENVIRONMENT_STATE_KEY, garment_state
 from foldback_tools.data.recordings import hands_between
 from foldback_tools.data.soundness import check_sound
 
@@ -22,6 +23,8 @@ AGE = "foldback_cloud_age"
 """Steps since the row's cloud was captured; -1 for the final cloud."""
 IMAGE = "image"
 """A column of JPEG files."""
+GARMENT_STATE = ENVIRONMENT_STATE_KEY.removeprefix("observation.")
+"""A column of `garment_state` vectors."""
 OWN_COLUMNS = (
     AGE,
     *(
@@ -70,18 +73,28 @@ def to_frames(episode: Episode) -> dict[str, Array]:
     return {"action": flat[1:], "state": flat[:-1], **frames}
 
 
-def with_images(episode: Episode, video: Video | None, fps: int | None) -> dict[str, Array]:
-    """`to_frames`, or with `fps` the poses and clouds at that rate, and any `image` of each row."""
+def lerobot_frames(episode: Episode, video: Video | None, fps: int | None) -> dict[str, Array]:
+    """`to_frames`, or with `fps` the poses and clouds at that rate, and each row's `image`.
+
+    LeRobot's policies refuse a set with no images, unless it has a `GARMENT_STATE` instead.
+    """
     frames, steps = to_frames(episode), np.arange(len(episode.actions) + 1.0)
+    clouds, garments = frames["point_cloud"], frames["foldback_garment"] > 0
     if fps:
         steps = np.append(np.arange(0, steps[-1] - 1e-6, 1 / (fps * STEP_SECONDS)), steps[-1])
         check_episode_size(len(steps), frames["point_cloud"][0].size)
         hands = np.concatenate([episode.observations[0].state.hands[None], episode.actions])
         flat = hands_between(hands, steps).reshape(len(steps), -1).astype(np.float32)
-        clouds = frames["point_cloud"][steps[:-1].astype(int)]
-        frames = {"action": flat[1:], "state": flat[:-1], "point_cloud": clouds}
+        frames = {
+            "action": flat[1:],
+            "state": flat[:-1],
+            "point_cloud": clouds[steps[:-1].astype(int)],
+        }
     if video:
         frames[IMAGE] = np.array(video.nearest(steps[:-1]), object)
+    else:
+        states = [garment_state(c[garment]) for c, garment in zip(clouds, garments, strict=True)]
+        frames[GARMENT_STATE] = np.array(states)[steps[:-1].astype(int)]
     return frames
 
 

@@ -12,8 +12,9 @@ from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.settings import IngestSettings
 from foldback_core.types import GRIPPER
 from foldback_learn.dataset import Dataset, DatasetInfo
-from foldback_tools.data.exchange import bags, dp3, flatnfold, lerobot_reading
+from foldback_tools.data.exchange import bags, dp3, flatnfold
 from foldback_tools.data.exchange.discovery import discover
+from foldback_tools.data.exchange.lerobot import reading as lerobot_reading
 from foldback_tools.data.exchange.source import Request, Source, reading
 
 _READERS: dict[str, Callable[[list[Path], Request], Source]] = {

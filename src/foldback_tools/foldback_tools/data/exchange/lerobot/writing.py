@@ -8,20 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from foldback_core.extras import require
 from foldback_core.types import IMAGE_KEY, STEP_SECONDS, Array
 from foldback_learn.dataset import DatasetInfo
 from foldback_learn.video import decode_image
-from foldback_tools.data.exchange.frames import IMAGE, POSE_NAMES
+from foldback_tools.data.exchange.frames import GARMENT_STATE, IMAGE, OWN_COLUMNS, POSE_NAMES
+from foldback_tools.data.exchange.lerobot.arrow import require_arrow
 
+CLOUDS_FOLDER = "clouds"
+"""It mirrors `data/`, with the columns that would make LeRobot's loading many times slower."""
+CLOUDS_INFO = "meta/foldback_clouds.json"
+"""Those columns' features."""
 _FPS = round(1 / STEP_SECONDS)
 """LeRobot's rate is a whole number, so there our steps seem 4% longer."""
 _CHUNK_FILES = 1000
 _SAMPLED_IMAGES = 20
 """Of each episode, for the statistics."""
 _DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
-_KEYS = {"state": "observation.state", "point_cloud": "observation.point_cloud"}
+_KEYS = {name: f"observation.{name}" for name in ("state", "point_cloud", GARMENT_STATE)}
 _NORMALISED = ("action", *_KEYS.values())
+_CLOUD_KEYS = (_KEYS["point_cloud"], *OWN_COLUMNS)
+_QUANTILES = (1, 10, 50, 90, 99)
+_SAMPLED_VALUES = 100_000
+"""Quantiles are exact up to so many rows, and beyond that are of a random sample."""
 _TASKS_INDEX = {
     "index_columns": ["task"],
     "column_indexes": [],
@@ -41,6 +49,8 @@ class _Statistics:
         self._sums: Array = np.zeros((2, 1))
         self._low: Array = np.array(np.inf)
         self._high: Array = np.array(-np.inf)
+        self._samples: list[Array] = []
+        self._kept_share, self._rng = 1.0, np.random.default_rng(0)
 
     def add(self, column: Array) -> None:
         values = np.ascontiguousarray(column.reshape(-1, column.shape[-1]).T, float)
@@ -48,19 +58,33 @@ class _Statistics:
         self._sums = self._sums + np.array([values.sum(axis=1), (values**2).sum(axis=1)])
         self._low = np.minimum(self._low, values.min(axis=1))
         self._high = np.maximum(self._high, values.max(axis=1))
+        self._samples.append(self._thinned(values, self._kept_share))
+        while sum(sample.shape[1] for sample in self._samples) > _SAMPLED_VALUES:
+            self._samples = [self._thinned(np.hstack(self._samples), 0.5)]
+            self._kept_share /= 2
+
+    def _thinned(self, values: Array, share: float) -> Array:
+        return values[:, self._rng.random(values.shape[1]) < share]
 
     def summary(self, shape: tuple[int, ...]) -> dict[str, Any]:
         mean, square = self._sums / self._count
         std = np.sqrt(np.maximum(square - mean**2, 0))
         values = {"min": self._low, "max": self._high, "mean": mean, "std": std}
+        quantiles = np.percentile(np.hstack(self._samples), _QUANTILES, axis=1)
+        values |= {f"q{each:02d}": row for each, row in zip(_QUANTILES, quantiles, strict=True)}
         shaped = {name: value.reshape(shape).tolist() for name, value in values.items()}
         return shaped | {"count": [self._frames]}
 
 
 def write(
-    episodes: Iterable[dict[str, Array]], info: DatasetInfo, folder: Path, fps: int | None = None
+    episodes: Iterable[dict[str, Array]],
+    info: DatasetInfo,
+    folder: Path,
+    fps: int | None = None,
+    clouds: bool = False,
 ) -> None:
-    require("pyarrow", "lerobot")
+    """With `clouds` they are features of the set. Otherwise they lie beside it, for `import`."""
+    require_arrow()
     task, rows, total = f"Fold the {info.garment}.", [], 0
     statistics: dict[str, _Statistics] = defaultdict(_Statistics)
     fps = fps or _FPS
@@ -75,10 +99,16 @@ def write(
             columns[IMAGE_KEY] = np.array([decode_image(jpeg) for jpeg in some])
             statistics[IMAGE_KEY].add(columns[IMAGE_KEY][:, ::4, ::4] / 255)
         chunk, file = divmod(index, _CHUNK_FILES)
-        path = folder / _DATA_PATH.format(chunk_index=chunk, file_index=file)
-        _write_table(path, table)
+        path = Path(_DATA_PATH.format(chunk_index=chunk, file_index=file))
+        apart = {key: columns.pop(key) for key in _CLOUD_KEYS if key in columns and not clouds}
+        if apart:
+            beside = {key: table.pop(key) for key in apart}
+            beside["episode_index"] = table["episode_index"]
+            _write_table(folder.joinpath(CLOUDS_FOLDER, *path.parts[1:]), beside)
+        _write_table(folder / path, table)
         for key in _NORMALISED:
-            statistics[key].add(columns[key])
+            if key in columns:
+                statistics[key].add(columns[key])
         rows.append(_episode_row(index, task, total, length))
         total += length
     meta = folder / "meta"
@@ -93,6 +123,8 @@ def write(
     (meta / "info.json").write_text(
         json.dumps(_info(columns, len(rows), total, fps, info.robot), indent=2)
     )
+    if apart:
+        (folder / CLOUDS_INFO).write_text(json.dumps(_features(apart), indent=2))
     info.write(meta)
 
 
@@ -121,9 +153,7 @@ def _episode_row(index: int, task: str, first: int, length: int) -> dict[str, An
     }
 
 
-def _info(
-    columns: dict[str, Array], episodes: int, frames: int, fps: int, robot: str
-) -> dict[str, Any]:
+def _features(columns: dict[str, Array]) -> dict[str, Any]:
     features = {
         key: {
             "dtype": values.dtype.name,
@@ -134,6 +164,12 @@ def _info(
     }
     if IMAGE_KEY in features:
         features[IMAGE_KEY] |= {"dtype": "image", "names": ("height", "width", "channels")}
+    return features
+
+
+def _info(
+    columns: dict[str, Array], episodes: int, frames: int, fps: int, robot: str
+) -> dict[str, Any]:
     return {
         "codebase_version": "v3.0",
         "robot_type": robot,
@@ -147,7 +183,7 @@ def _info(
         "splits": {"train": f"0:{episodes}"},
         "data_path": _DATA_PATH,
         "video_path": None,
-        "features": features,
+        "features": _features(columns),
     }
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,13 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.extras import require
 from foldback_core.formats.files import read_limited
 from foldback_core.settings import Settings
 from foldback_core.types import ARM_NAMES, STEP_SECONDS, Array
 from foldback_learn.dataset import DatasetInfo, Episode
 from foldback_tools.data.exchange.columns import Column, ColumnLayout, find_layout
+from foldback_tools.data.exchange.lerobot.arrow import require_arrow
+from foldback_tools.data.exchange.lerobot.writing import CLOUDS_FOLDER, CLOUDS_INFO
 from foldback_tools.data.exchange.source import MAX_EPISODES, Request, Source, check_count, reading
 
 MAX_FILE_FRAMES = 10_000_000
@@ -62,13 +64,15 @@ class _Info(Settings):
 
 
 def open_source(paths: list[Path], request: Request) -> Source:
-    require("pyarrow", "lerobot")
+    require_arrow()
     root, file = paths[0], paths[0] / "meta/info.json"
     with reading(file):
         info = _Info.parse(json.loads(read_limited(file, _MAX_INFO_BYTES, "file")), str(file))
-    keys = {key.removeprefix("observation."): key for key in info.features}
+    apart = _features_apart(root / CLOUDS_INFO)
+    features = info.features | apart
+    keys = {key.removeprefix("observation."): key for key in features}
     layout = find_layout(
-        {name: info.features[key].column() for name, key in keys.items()}, root, request.cell
+        {name: features[key].column() for name, key in keys.items()}, root, request.cell
     )
     places, unreadable = _find_episodes(root)
     notes = [*layout.notes, *unreadable]
@@ -76,10 +80,19 @@ def open_source(paths: list[Path], request: Request) -> Source:
         notes.append(f"meta/info.json counts {info.total_frames} frames, and data/ has {found}")
     indices = sorted(places.keys() | range(info.total_episodes))
     check_count(len(indices), root)
-    read = partial(_episode, keys, layout, info.fps, request, unreadable)
+    read = partial(_episode, keys, frozenset(apart), layout, info.fps, request, unreadable)
     stored = DatasetInfo.read(file.parent) if (file.parent / DatasetInfo.FILE).exists() else None
     episodes = [(f"{index:06d}", partial(read, index, places.get(index, {}))) for index in indices]
     return Source(episodes, notes, layout.exported(stored))
+
+
+def _features_apart(file: Path) -> dict[str, _Feature]:
+    """Those of the columns that our export keeps beside the set."""
+    if not file.exists():
+        return {}
+    with reading(file):
+        features = json.loads(read_limited(file, _MAX_INFO_BYTES, "file"))
+        return {key: _Feature.parse(feature, str(file)) for key, feature in features.items()}
 
 
 def _find_episodes(root: Path) -> tuple[dict[int, dict[Path, int]], list[str]]:
@@ -101,7 +114,7 @@ def _find_episodes(root: Path) -> tuple[dict[int, dict[Path, int]], list[str]]:
     return places, unreadable
 
 
-def _column(files: dict[Path, int], episode: int, key: str) -> Array:
+def _column(files: Iterable[Path], episode: int, key: str) -> Array:
     """An episode's values in one column, flat, in the order in which they are stored."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -151,6 +164,7 @@ def _seconds(numbers: Array, stamps: Array | None, fps: float, request: Request)
 
 def _episode(
     keys: dict[str, str],
+    apart: frozenset[str],
     layout: ColumnLayout,
     fps: float,
     request: Request,
@@ -159,7 +173,10 @@ def _episode(
     files: dict[Path, int],
 ) -> Episode:
     def read(name: str) -> Array:
-        values, shape = _column(files, index, keys[name]), layout.columns[name].shape
+        paths = list(files)
+        if keys[name] in apart:
+            paths = [path.parents[2].joinpath(CLOUDS_FOLDER, *path.parts[-2:]) for path in paths]
+        values, shape = _column(paths, index, keys[name]), layout.columns[name].shape
         if values.size != frames * math.prod(shape):
             raise bad_input(
                 f"its {keys[name]} has {values.size / frames:g} values a frame, "

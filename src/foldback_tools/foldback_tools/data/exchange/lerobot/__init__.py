@@ -1,0 +1,1 @@
+"""LeRobot's data sets, read and written without LeRobot."""
