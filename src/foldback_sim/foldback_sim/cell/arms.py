@@ -40,6 +40,17 @@ class SimulatedArms:
         travel = (1 - 2 * self.closing) * seconds / GRIP_SECONDS
         self.opening = np.minimum(np.maximum(self.opening + travel, 0.0), 1.0)
 
+    def rim(self, arm: int, tip: Array) -> float:
+        """How far below the (4, 4) pose `tip` both closed fingers of a rigid hand reach, m."""
+        if not self.robot.is_rigid:
+            return 0.0
+        lowest = {False: 0.0, True: 0.0}
+        for part in (part for part in self.robot.parts[arm] if part.is_finger):
+            heights = (part.shape.vertices - (0, 0, self.robot.fingertip_offset)) @ tip[2, :3]
+            side = bool(part.shape.placed(part.opened).vertices[:, 1].mean() > 0)
+            lowest[side] = min(lowest[side], heights.min())
+        return -max(lowest.values())
+
     def fingertips(self) -> Array:
         """(2, 4, 4) true poses. The arm's springs give way where a fingertip meets the table."""
         tips = np.array([link_frames(arm, self.joints[arm], None, self.robot)[-1] for arm in ARMS])

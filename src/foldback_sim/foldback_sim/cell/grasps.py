@@ -63,11 +63,11 @@ class Grasps:
         victims = rng.permutation(2)[: ("none", "one", "two").index(scene.drop)]
         self._drops = dict.fromkeys(map(int, victims), rng.uniform(*_DROP_TRAVEL))
 
-    def close(self, arm: int, tip: Array, time: float) -> None:
-        """The fingers have just met, at the (4, 4) pose `tip`."""
+    def close(self, arm: int, tip: Array, time: float, rim: float = 0.0) -> None:
+        """The fingers have just met, at the (4, 4) pose `tip`. Both reach `rim` below it."""
         grasp = self._current[arm] = Grasp(arm, time, tip[:3, 3].copy())
         self.log.append(grasp)
-        held = self._cloth.pinch(arm, tip[:3, 3], tip[:3, 1])
+        held = self._cloth.pinch(arm, tip[:3, 3], tip[:3, 1], rim)
         luck, slip_height = (
             self._luck[arm].random(),
             self._luck[arm].uniform(*self._rates.slip_height),

@@ -237,7 +237,7 @@ class World:
         if gripping and not any(self._gripping):
             self.layouts.append(self.cloth.vertices.copy())
         if gripping and not self._gripping[arm]:
-            self.grasps.close(arm, pose, self.time)
+            self.grasps.close(arm, pose, self.time, self._arms.rim(arm, pose))
         elif self._gripping[arm] and not gripping:
             self.grasps.open(arm, self.time)
         self._gripping[arm] = gripping

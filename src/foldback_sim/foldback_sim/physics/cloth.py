@@ -97,13 +97,16 @@ class Cloth:
     def holds(self, hand: int) -> bool:
         return bool(self._pinches.layers[hand])
 
-    def pinch(self, hand: int, tip: Array, closing_axis: Array) -> Array:
-        """Hold whatever lies between the fingers. Returns (L, 2) where, on the flat garment."""
+    def pinch(self, hand: int, tip: Array, closing_axis: Array, rim: float = 0.0) -> Array:
+        """Hold whatever lies between the fingers, which reach `rim` below `tip`.
+
+        Returns (L, 2) where, on the flat garment.
+        """
         heights = self.vertices[self._wrinkled, 2]
         if len(heights) and (heights < TABLE_Z + _FLAT_HEIGHT).all():
             self._engine.reset_creases()
             self._wrinkled = self._wrinkled[:0]
-        triangles, weights = self._between_fingers(tip, closing_axis)
+        triangles, weights = self._between_fingers(tip - (0, 0, rim), closing_axis)
         count = len(triangles)
         if count:
             held = np.einsum("li,lij->lj", weights, self.vertices[triangles])
