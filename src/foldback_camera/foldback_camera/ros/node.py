@@ -16,7 +16,7 @@ from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import load_empty_table
 from foldback_core.robot.camera_frames import ZED_FRAME, camera_in_base
 from foldback_core.settings import IngestSettings
-from foldback_ros.messages.conversions import observation_to_msg, settings_from_json, state_from_msg
+from foldback_ros.messages.conversions import observation_to_msg, photo_to_msg, settings_from_json, state_from_msg
 from foldback_ros.messages.depth_images import OPTICAL_FRAME
 from foldback_ros.messages.point_cloud import frame_named
 from foldback_ros.nodes.node import FoldBackNode
@@ -54,6 +54,7 @@ class CameraNode(FoldBackNode):
         settings = settings_from_json(IngestSettings, request.settings)
         observation = self._camera.observe(settings, state_from_msg(request.state), request.image)
         response.observation = observation_to_msg(observation)
+        response.photo = photo_to_msg(observation.photo)
 
     def _place_in_tf(self) -> None:
         """Runs until there is a cell file, which a simulator writes some time after we start."""

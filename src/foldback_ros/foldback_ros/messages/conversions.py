@@ -21,6 +21,7 @@ from foldback_core.types import (
     Inspection,
     KeyAction,
     Observation,
+    Photo,
     Plan,
     Preparation,
     RobotState,
@@ -144,6 +145,21 @@ def observation_from_msg(message: msg.Observation) -> Observation:
         obstacles=_shaped(message.obstacles, "obstacles", 3),
         no_depth=_shaped(message.no_depth, "no_depth", 3),
     )
+
+
+def photo_to_msg(photo: Photo | None) -> msg.Photo:
+    if photo is None:
+        return msg.Photo()
+    message = msg.Photo(width=photo.colors.shape[1], projection=photo.projection.ravel())
+    message.colors = _flat(photo.colors, "B")
+    return message
+
+
+def photo_from_msg(message: msg.Photo) -> Photo | None:
+    if not (message.width and message.colors):
+        return None
+    colors = _shaped(message.colors, "colors", message.width, 3)
+    return Photo(colors, message.projection.reshape(3, 4))
 
 
 def plan_to_msg(plan: Plan) -> msg.Plan:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from foldback_msgs import srv
@@ -53,7 +54,8 @@ class RemoteCamera:
         response = self._observe(
             settings=settings.model_dump_json(), state=convert.state_to_msg(state), image=image
         )
-        return convert.observation_from_msg(response.observation)
+        view = convert.observation_from_msg(response.observation)
+        return replace(view, photo=convert.photo_from_msg(response.photo))
 
 
 class RemotePlanner:
