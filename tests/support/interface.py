@@ -8,11 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from typer.main import get_command
-
 import foldback_core
 from foldback_core.settings import METHODS, Settings
-from foldback_tools.cli import app
+from foldback_tools.cli import all_commands
 
 ROOT = Path(foldback_core.__file__).parents[3]
 NODE_SETTINGS = {
@@ -37,7 +35,7 @@ def api_rows() -> list[tuple[str, list[str]]]:
 
 def flags() -> Iterator[str]:
     yield from (f"method {name}" for name in METHODS)
-    for name, command in get_command(app).commands.items():
+    for name, command in all_commands().items():
         for parameter in command.params:
             yield from (f"flag {name} {x}" for x in (*parameter.opts, *parameter.secondary_opts))
 

@@ -16,6 +16,7 @@ from foldback_core.types import (
     Failure,
     KeyAction,
     Observation,
+    Photo,
     Plan,
     RobotState,
     Verdict,
@@ -108,3 +109,13 @@ def test_the_action_names_exactly_the_error_codes_of_core():
     constants.pop("SLOT_TYPES")
     named = {name: value for name, value in constants.items() if not name.startswith("_")}
     assert named == {code.name: code.value for code in ErrorCode}
+
+
+def test_a_photo_crosses_and_so_does_the_lack_of_one():
+    def crossed(photo):
+        wire = serialize_message(conversions.photo_to_msg(photo))
+        return conversions.photo_from_msg(deserialize_message(wire, msg.Photo))
+
+    photo = Photo(rng.integers(256, size=(8, 10, 3), dtype=np.uint8)[::2, ::2], rng.random((3, 4)))
+    assert_same(crossed(photo), photo)
+    assert crossed(None) is None

@@ -9,7 +9,7 @@ from foldback_core.errors import FoldBackError
 from foldback_policy.baselines.diffusion import DiffusionShape
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
-from foldback_tools.benchmarks import clouds, growth, planning
+from foldback_tools.benchmarks import clouds, cold_starts, growth, planning
 from foldback_tools.benchmarks.folds import fold_figures, timed_fold
 from foldback_tools.benchmarks.timing import Timer
 from foldback_tools.cli import app
@@ -98,3 +98,10 @@ def test_cpu_time_on_several_threads_is_refused():
     result = CliRunner().invoke(app, ["bench", "--cpu-time", "--threads", "2"])
     assert isinstance(result.exception, FoldBackError)
     assert "--threads 1" in result.exception.message
+
+
+def test_a_cold_start_counts_the_new_process_and_a_command_that_fails_is_not_timed(tmp_path):
+    timer = Timer(1, cold_starts.children_cpu_time)
+    assert cold_starts.timed_commands({"help": ["--help"]}, tmp_path, timer)["cold_help_s"] > 0.05
+    with pytest.raises(FoldBackError, match=r"cannot time `report absent`: .*cannot read the log"):
+        cold_starts.timed_commands({"report": ["report", "absent"]}, tmp_path, timer)

@@ -45,3 +45,11 @@ def test_what_cannot_be_loaded_gets_one_line_with_a_remedy(capfd, monkeypatch, e
 def test_set_up_installs_every_package_that_is_advised():
     script = (Path(__file__).parents[3] / "scripts/install").read_text()
     assert " ".join(SYSTEM_PACKAGES.values()) in script
+
+
+def test_a_command_loads_no_other_commands_module():
+    code = "import sys; from foldback_tools.cli import app; "
+    code += "app(['plan', '--help'], standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=60).split()
+    assert "foldback_tools.commands.folding.plan" in loaded
+    assert not {"foldback_tools.commands.folding.fold", "foldback_sim"} & set(loaded)

@@ -16,7 +16,12 @@ from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import load_empty_table
 from foldback_core.robot.camera_frames import ZED_FRAME, camera_in_base
 from foldback_core.settings import IngestSettings
-from foldback_ros.messages.conversions import observation_to_msg, photo_to_msg, settings_from_json, state_from_msg
+from foldback_ros.messages.conversions import (
+    observation_to_msg,
+    photo_to_msg,
+    settings_from_json,
+    state_from_msg,
+)
 from foldback_ros.messages.depth_images import OPTICAL_FRAME
 from foldback_ros.messages.point_cloud import frame_named
 from foldback_ros.nodes.node import FoldBackNode
