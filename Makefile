@@ -8,7 +8,7 @@ MANIFESTS := colcon.meta $(wildcard src/*/package.xml src/*/setup.cfg src/*/CMak
 # Without cached bytecode each node takes a second longer to start, and the tests start many.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo quick test kernels lint
+.PHONY: setup demo quick test kernels lint reference
 
 setup: $(BUILT)
 
@@ -31,7 +31,10 @@ kernels: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples launch/*.py scripts/*.py
+	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples launch/*.py scripts/*.py scripts/reference
+
+reference: setup
+	scripts/with-ros $(BIN)/python -m scripts.reference
 
 $(INSTALLED): pyproject.toml requirements.lock scripts/install
 	scripts/install

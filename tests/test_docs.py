@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -12,8 +14,11 @@ from support.interface import api_rows, flags, interface
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+REFERENCE = sorted(ROOT.glob("docs/reference/*.md"))
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize(
+    "page", PAGES + REFERENCE, ids=lambda page: str(page.relative_to(ROOT))
+)
 
 
 def anchors(page):
@@ -31,6 +36,32 @@ def test_every_link_leads_somewhere(page):
     links = re.findall(r"\]\((?!https?:)(.*?)\)", page.read_text())
     assert links
     assert [link for link in links if not leads_somewhere(link)] == []
+
+
+def test_the_reference_is_what_the_code_generates(tmp_path):
+    command = [sys.executable, "-m", "scripts.reference", tmp_path]
+    subprocess.run(command, cwd=ROOT, check=True, timeout=120)
+    stored, fresh = ({p.name: p.read_text() for p in ps} for ps in (REFERENCE, tmp_path.iterdir()))
+    stale = sorted(name for name in stored | fresh if stored.get(name) != fresh.get(name))
+    assert not stale, f"run `make reference`, since these pages are out of date: {stale}"
+
+
+def test_the_reference_has_the_parameters_of_every_node():
+    """Each class of settings that a node declares has all its names in the reference."""
+    activate()
+    page = "".join(
+        (ROOT / "docs/reference" / name).read_text() for name in ("ros.md", "settings.md")
+    )
+    declared = {
+        getattr(import_module(".".join(path.with_suffix("").parts[len(ROOT.parts) + 2 :])), name)
+        for path in ROOT.glob("src/*/foldback_*/**/*.py")
+        for name in re.findall(
+            r"(?:self\.settings\(|Adjustable\(self, )([A-Z]\w+)", path.read_text()
+        )
+    }
+    names = {name for settings in declared for name in settings.model_fields}
+    assert len(declared) > 6
+    assert {name for name in names if not re.search(rf"\| `{name}[`.]", page)} == set()
 
 
 def test_the_readme_lists_every_page():

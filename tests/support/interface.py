@@ -24,8 +24,8 @@ NODE_SETTINGS = {
 
 
 def api_rows() -> list[tuple[str, list[str]]]:
-    """Each module in the first table of `docs/python.md`, with the names in its row."""
-    page = (ROOT / "docs/python.md").read_text()
+    """Each module in the first table of the API's reference, with the names in its row."""
+    page = (ROOT / "docs/reference/python.md").read_text()
     return [
         (module, re.findall(r"`(\w+)`", names))
         for modules, names in re.findall(r"^\| (`foldback_.*?) \| (.*?) \|", page, re.M)

@@ -42,19 +42,29 @@ class Planner(Protocol):
     """Keeps nothing between calls: plans and failures travel as values."""
 
     def ingest_settings(self, task: Task) -> IngestSettings:
-        """How this garment's model wants its clouds."""
+        """How this garment's model wants its clouds. It is asked before the first view.
+
+        For `auto` it is asked about each category until it accepts one, and again once the garment
+        is recognised.
+        """
 
     def plan(self, task: Task, observation: Observation) -> Plan:
-        """Plan the whole fold."""
+        """Plan the whole fold. The executor checks all of it before anything moves."""
 
     def resume(self, task: Task, observation: Observation, plan: Plan, before: Observation) -> Plan:
         """Plan on from the cursor, for a garment that lay as in `before` and has been moved."""
 
     def refine(self, task: Task, observation: Observation, plan: Plan) -> Plan:
-        """Improve the steps from the cursor on, keeping the order of the key actions."""
+        """Improve the steps from the cursor on, keeping the order of the key actions.
+
+        It is called before and after each Pick and Place, and may return the plan unchanged.
+        """
 
     def repair(self, task: Task, observation: Observation, plan: Plan, failure: Failure) -> Repair:
-        """Find another way to make a failed Pick. The cursor is at the start of its window."""
+        """Find another way to make a failed Pick. The cursor is at the start of its window.
+
+        The new plan must keep the steps before `plan.verified`, and the order of the key actions.
+        """
 
 
 MakePlanner = Callable[[Cell, Path | None], Planner]
@@ -74,13 +84,17 @@ class Executor(Protocol):
     def begin(self) -> RobotState:
         """Refuse unless a fold may start: robot ready, and no cloth held. Does not move."""
 
-    def state(self) -> RobotState: ...
+    def state(self) -> RobotState:
+        """Measure the arms."""
 
     def check(self, actions: Actions) -> None:
         """Raise `MOTION_REFUSED` if `execute` would, without moving."""
 
     def execute(self, actions: Actions, record: bool = False) -> RobotState:
-        """Check a whole motion, then run it. A gripper changes on arriving at its step's pose."""
+        """Check a whole motion, then run it. A gripper changes on arriving at its step's pose.
+
+        With `record`, the motion is kept for a rollback.
+        """
 
     def roll_back(self, release: tuple[int, ...]) -> RobotState:
         """Open the grippers of `release`, then play the last recorded motion backwards."""

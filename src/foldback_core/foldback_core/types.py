@@ -23,6 +23,7 @@ Actions: TypeAlias = Array
 """(T, 2, 8): one `Hands` per step, `STEP_SECONDS` apart."""
 
 POSITION, QUATERNION, POSE, GRIPPER = slice(0, 3), slice(3, 7), slice(0, 7), 7
+"""Indexes the last axis of an action."""
 LEFT, RIGHT = 0, 1
 ARMS = (LEFT, RIGHT)
 ARM_NAMES = ("left", "right")
@@ -45,7 +46,9 @@ class RobotState:
 
     stamp: float
     joints: Joints
+    """(2, J) angles, where J is 7 for Baxter."""
     hands: Hands
+    """(2, 8) in the layout of one action."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,7 @@ class Observation:
     """What ingest makes of one cloud, with the state of the robot that it shows."""
 
     stamp: float
+    """When the cloud was captured."""
     state: RobotState
     points: Points
     """The sampled cloud, without the robot."""
@@ -191,6 +195,7 @@ class Failure:
 
     pick: KeyAction
     arms: tuple[int, ...]
+    """Those that hold nothing. Any other arm of the Pick still holds its cloth."""
     memory: tuple[Array, Array]
     """Per arm, (K, 2) table-plane positions of all its failed picks so far, this one included."""
 
@@ -212,6 +217,7 @@ class Repair:
 
     plan: Plan | None
     candidates: tuple[Candidate, ...]
+    """What was considered, for the log and rviz. It may be empty, with 0 `batches`."""
     batches: int
 
 

@@ -1,4 +1,4 @@
-"""What `ros2 launch` and the manual rely on."""
+"""What `ros2 launch` relies on."""
 
 import configparser
 import subprocess
@@ -7,11 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from foldback_core.errors import ErrorCode
 from foldback_ros.bringup.graph import simulated_nodes
-from foldback_ros.fold_server import ServerSettings
-from foldback_ros.nodes.model_settings import ModelSettings
-from foldback_ros.nodes.node import NodeSettings
 
 ROOT = Path(__file__).parents[3]
 
@@ -27,14 +23,6 @@ def test_the_graph_loads_on_a_python_without_foldbacks_dependencies():
     absent = "import sys; sys.modules.update(numpy=None, pydantic=None, rclpy=None)"
     code = f"{absent}; import foldback_ros.bringup.graph, foldback_ros.nodes.params_file"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
-
-
-def test_the_manual_has_every_error_code_and_parameter():
-    manual = (ROOT / "docs" / "ros.md").read_text()
-    rows = [f"| {code.value} | `{code.name}` |" for code in ErrorCode]
-    for settings in (NodeSettings, ModelSettings, ServerSettings):
-        rows += [f"| `{name}` |" for name in settings.model_fields]
-    assert not [row for row in rows if row not in manual]
 
 
 def test_a_build_without_symlinks_installs_the_launch_files(tmp_path):

@@ -203,14 +203,3 @@ def test_a_folder_is_refused_if_it_has_no_log_or_too_many(day, capfd, monkeypatc
     assert "a log's name" in run(capfd, "report", day, "--out", day / "a.jsonl").err
     monkeypatch.setattr(folder_summary, "MAX_LOGS", 4)
     assert "over 4 logs" in run(capfd, "report", day).err
-
-
-def test_eval_keeps_logs_that_the_report_reads(tmp_path, capfd):
-    words = "eval", "--trials=1", "--neat-only", "--method=scripted", "--garment=napkin", "--json"
-    (tmp_path / "file").touch()
-    assert "cannot write in the folder" in run(capfd, *words, "--out", tmp_path / "file").err
-    (trial,) = run(capfd, *words, "--out", tmp_path).json["results"]
-    (row,) = run(capfd, "report", tmp_path, "--json").json["results"]
-    assert (row["log"], row["retries"]) == (Path(trial["log"]).name, trial["retries"])
-    assert (row["outcome"] == "NEAT", row["simulated"]) == (trial["judged_neat"], True)
-    assert len(Page(tmp_path / "report.html").drawn("image", None)) == 2

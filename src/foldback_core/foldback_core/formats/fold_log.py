@@ -1,4 +1,13 @@
-"""The log of one fold: a line of JSON for its header, then one for each event as it happens."""
+"""The log of one fold: a line of JSON for its header, then one for each event as it happens.
+
+Version 1 is JSON Lines in UTF-8: a `Header`, and then an `Entry` a line. A key at its default is
+left out. Readers ignore keys that they do not know, and take up to 64 MiB and 5,000 lines.
+
+A fold that is killed loses at most part of its last line, and a report names any line that it
+could not read. A whole line with an impossible value, such as a negative stage, shows that the log
+was edited: such a log is refused. If a log cannot be created, the fold is refused before any
+motion. If the disk fills later, there is a warning and the fold goes on.
+"""
 
 import logging
 import re

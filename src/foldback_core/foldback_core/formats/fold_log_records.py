@@ -55,7 +55,9 @@ class Header(_Record):
     format: Literal["foldback-log"]
     version: Literal[1]
     started: str
+    """In UTC."""
     task: dict[str, Any]
+    """Every setting of the fold."""
     exclusion_radius: float
     simulated: bool = False
 
@@ -64,7 +66,9 @@ class ObservationRecord(_Record):
     """A thinned observation."""
 
     garment: list[_Point]
+    """Up to 700 points."""
     other: list[_Point]
+    """Up to 350 points of the rest of the sampled cloud, and as many of the `robot`."""
     robot: list[_Point]
     obstacles: list[_Point] = []
 
@@ -136,23 +140,32 @@ class InspectionRecord(_Record):
 
 
 class Entry(_Record):
-    """One event."""
+    """One event. Arm 0 is the left."""
 
     kind: str
     time: float
+    """Seconds, on the node's clock."""
     message: str
     stage: int
     retries: int
     code: str = "NONE"
+    """The error code's name, on `finished`."""
     seen: ObservationRecord | None = None
+    """On `observed`."""
     photo: PhotoRecord | None = None
     """Of the latest view: the first, and those that were planned on, inspected or last."""
     plan: PlanRecord | None = None
+    """On all but `observed`, once there is a plan."""
     verdicts: list[VerdictRecord] = []
+    """On `judged` and `watched`."""
     failed_picks: list[tuple[float, float]] = []
+    """The x and y of each pick that has failed so far, on `rolled_back` and `repaired`."""
     candidates: list[CandidateRecord] = []
+    """On `repaired`."""
     last_garment: list[_Point] = []
+    """Up to 4,096 points of the last view, on `finished`. Without it, `score` uses `seen`."""
     inspection: InspectionRecord | None = None
+    """On `inspected` and `verdict`; on `planned`, what is to come."""
     garment: str = ""
     """The category, on `recognised`."""
     landmarks: list[_Point] = []

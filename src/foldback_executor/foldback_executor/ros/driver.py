@@ -1,4 +1,20 @@
-"""`Arms` over the topics that baxter_interface uses."""
+"""`Arms` over the topics that baxter_interface uses.
+
+The driver allows for these quirks:
+
+- Joint states come in alphabetical order, and each finger in a message of its own. They are merged
+  by name, and each joint's age is kept.
+- The robot's clock drifts, and `baxter_bridge` replaces stamps. So age counts from arrival.
+- A bridge loses the first messages of a topic. So gripper, reset and enable commands are sent until
+  the state follows, and the measured pose is streamed for `lead_in` seconds before a first motion.
+- The speed ratio and the timeout are never acknowledged, so they are repeated.
+- A gripper may echo sequence number 0, so each command has its own sender name.
+- `baxter_bridge` reports a gripper's position and force as 0, and thin cloth reads as `missed`.
+  None of the three is read: only the monitor judges a grasp.
+- `baxter_bridge` turns modes 3 and 4 into velocity commands. So mode 1 is used, which also keeps
+  the robot's collision avoidance on.
+- An encoder may read just outside its joint's limits, so it is clipped.
+"""
 
 import math
 from collections.abc import Callable

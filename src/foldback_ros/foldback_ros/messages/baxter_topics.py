@@ -1,4 +1,23 @@
-"""The Baxter topics that FoldBack uses: each one's name and type, once."""
+"""The Baxter topics that FoldBack uses: each one's name and type, once.
+
+Below, `L` is `/robot/limb/{left,right}`, and `G` is `/robot/end_effector/{left,right}_gripper`.
+Subscriptions are best effort and publishers reliable, which suits any bridge. FoldBack reads:
+
+- `/robot/state`, to stop on an e-stop, a disable or an error.
+- `/robot/joint_states`, for the angles, and whether the fingers are closed.
+- `L/endpoint_state`, for the force limit, and to check the fingertip offset.
+- `L/collision_detection_state`, to stop on a collision.
+- `/robot/digital_io/{left,right}_lower_cuff/state`, to stop on a squeezed cuff.
+- `G/state`, for a gripper's acknowledgements, calibration and errors.
+
+It sends:
+
+- `L/joint_command` at 100 Hz during a motion, in position mode (1), with a queue of 1.
+- `L/joint_command_timeout`, of 0.2 s, five times a second during a motion.
+- `L/set_speed_ratio` as often: `speed_scale` + 0.2, and at most 1. The robot keeps it afterward.
+- `G/command`: `go` from the executor, and `configure` and the calibration from `foldback enable`.
+- `/robot/set_super_enable` and `/robot/set_super_reset`, only from `foldback enable`.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,4 +1,12 @@
-"""Has Fast DDS deliver by UDP, which keeps no state that a killed process could leave broken."""
+"""Has Fast DDS deliver by UDP, which keeps no state that a killed process could leave broken.
+
+Shared memory does not survive SIGKILL. If a process is killed just as its reader is between two
+messages, Fast DDS 2.14 goes on judging its port healthy. The senders keep writing to that port, and
+the process that replaces the dead one sends heartbeats but never hears them.
+
+So FoldBack's processes load `foldback_ros/bringup/fastdds.xml`. It names no peer and no transport,
+and `ROS_AUTOMATIC_DISCOVERY_RANGE` limits traffic whether or not the file is found.
+"""
 
 import os
 import socket

@@ -64,7 +64,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """The metrics of `trials` seeds from `scene.seed`, with each trial's own under `results`.
 
-    The folder `out` gets each fold's log as it ends, named by the run's start and the seed.
+    The keys are those of `foldback eval --json`. The folder `out` gets each fold's log as it ends,
+    named by the run's start and the seed.
     """
     if out:
         require_writable(out)

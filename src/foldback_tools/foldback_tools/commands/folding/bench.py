@@ -27,6 +27,10 @@ def bench(
     """Time the shipped models, ingest and the cloth, beside DP3, Open3D and MuJoCo.
 
     It ends with the seconds that common commands take from a cold start, as `cold_NAME_s`.
+
+
+    Keys: `repair_ms`, `refine_ms`, `simple_dp3_ms`, `repair_8_vs_1`, `repair_vs_dp3`,
+    `refine_vs_dp3`, `ingest_vs_open3d`, `cloth_vs_mujoco` and `thinking_share`, among others.
     """
     if cpu_time and threads > 1:
         raise bad_input("--cpu-time adds up the threads' times, so it needs --threads 1")

@@ -17,7 +17,10 @@ def bench_masks(
     depth: Depth = None,
     photos: Photos = "",
 ) -> None:
-    """Measure how well the garment is found, on simulated tables and in simulated light."""
+    """Measure how well the garment is found, on simulated tables and in simulated light.
+
+    Keys: `good_masks`, `good_masks_with_table` and `false_refusals`, among others.
+    """
     from foldback_tools.benchmarks.masks import mask_figures
 
     first = scene_from(seed=seed, camera=camera, arm_meshes=arm_meshes, depth=depth, photos=photos)

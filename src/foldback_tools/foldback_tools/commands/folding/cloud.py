@@ -32,7 +32,11 @@ def cloud(
         typer.Option(metavar="PICTURE", help="Draw the frame, and what each part was taken for."),
     ] = None,
 ) -> None:
-    """Find the table and the garment in a PCD or PLY file, and recognise the garment."""
+    """Find the table and the garment in a PCD or PLY file, and recognise the garment.
+
+    Keys: `points`, `table_z`, `garment_centroid`, `category`, `state` and `landmarks`, among
+    others.
+    """
     from foldback_camera.table import tilt_degrees
     from foldback_core.settings import IngestSettings
 

@@ -31,7 +31,10 @@ def eval(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure a method over many simulated folds, from seed, seed + 1, and so on."""
+    """Measure a method over many simulated folds, from seed, seed + 1, and so on.
+
+    Keys: `trials`, `neat`, the paper's metrics, and each trial under `results`.
+    """
     settings = options.method_from(method, planner, overrides)
     use_one_thread()
 

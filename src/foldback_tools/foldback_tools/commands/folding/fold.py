@@ -59,7 +59,12 @@ def fold(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Fold one simulated garment with the learned policy, and score the result."""
+    """Fold one simulated garment with the learned policy, and score the result.
+
+    Keys: `neat`, `judged_neat`, `quality`, `garment`, `fold_error`, `protrusion`, `height`,
+    `contacts`, `seconds` (simulated), `retries`, `events`, `error_code` and `message`; and the
+    paper's `success`, `stages_completed`, `stages_required` and `iou`.
+    """
     settings = options.method_from(method, planner, overrides)
     task = Task(garment=scene.asked, method=settings, put_aside=put_aside)
     use_one_thread()

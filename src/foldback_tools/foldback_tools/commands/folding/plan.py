@@ -25,7 +25,11 @@ def plan(
     model: options.Model = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make the first plan for a PCD or PLY file, with the arms at home, or say why not."""
+    """Make the first plan for a PCD or PLY file, with the arms at home, or say why not.
+
+    Keys: `garment`, and `key_actions` in time order, each with its `kind`, `step`, `arm` and
+    `position`. The garment may be `auto`.
+    """
     settings = options.method_from(method, planner, overrides)
     task = Task.parse({"garment": garment, "method": settings, "seed": seed}, "bad flag")
     use_one_thread()

@@ -20,7 +20,13 @@ def report(
     out: _Out = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write one HTML page: all that happened in one fold, or how a folder of folds went."""
+    """Write one HTML page: all that happened in one fold, or how a folder of folds went.
+
+    A folder's keys: `folds`, `neat_folds`, `judged_neat` (their share), `retried_folds`,
+    `neat_after_retry`, `grasps`, `grasp_failure` and `median_seconds` (of a neat fold); the same
+    for each garment and method under `groups`; and `causes`, `skipped` and each fold under
+    `results`.
+    """
     if out and out.is_dir():
         raise bad_input(f"--out names the page's file, and {out} is a folder")
     if log.is_dir():

@@ -28,7 +28,10 @@ def reproduce(
     ray: options.Ray = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Compare the methods as the paper does, in simulation, on paired seeds."""
+    """Compare the methods as the paper does, in simulation, on paired seeds.
+
+    Keys: `tables` and `monitor`.
+    """
     use_one_thread()
     from foldback_tools.trials.comparisons import run
 

@@ -36,7 +36,23 @@ def score(
     as_json: AsJson = False,
     ask: _Ask = False,
 ) -> None:
-    """Score real folds against a demonstration. The inspector says which stages went well."""
+    """Score real folds against a demonstration. The inspector says which stages went well.
+
+    Keys: `sc` is the share of the required stages that are confirmed. A fold requires as many as
+    the reference has, or as its own plan if that has more. `iou` is the mean overlap of the last
+    view from above with the reference's. `fs` is the share of folds that ran to their end with
+    every stage confirmed and an IoU of 0.80 or more. `recoveries` counts the stages with a
+    rollback. `rs` is the share of those that are confirmed, and `frs` the share that also needed
+    only one retry.
+
+    `results` has each log's own figures, its `reference` episode, and the `start_iou` of the two
+    first views. `skipped` lists dry runs, other garments, and folds that were resumed after a
+    completed stage. The paper's Det and Pres need the truth about each grasp, so they are not
+    given.
+
+    From a data set, the reference is the episode whose start was most like the fold's, if possible
+    among those with the same order of picks. The fold's result plays no part in that choice.
+    """
     from foldback_tools.commands.confirmations import Confirmations, ask_operator
 
     if bool(stages) + yes + ask > 1:

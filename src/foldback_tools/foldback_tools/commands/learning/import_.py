@@ -41,7 +41,10 @@ def import_(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a data set of demonstrations in another format. A broken one is named and skipped."""
+    """Make a data set of demonstrations in another format. A broken one is named and skipped.
+
+    Keys: `episodes`, `steps`, `picks`, `skipped` and `notes`.
+    """
     if not garment.strip():
         raise bad_input("--garment is empty")
     if fps is not None and not 1 <= fps <= 1000:

@@ -20,7 +20,10 @@ def inspect(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Count a data set's episodes, steps and picks, and warn of what would spoil training."""
+    """Count a data set's episodes, steps and picks, and warn of what would spoil training.
+
+    Keys: `episodes`, `steps`, `picks` (one for each hand that closes) and `clouds`, among others.
+    """
     from foldback_learn.dataset import Dataset
     from foldback_tools.data.exchange.new_folder import new_folder
     from foldback_tools.data.inspection.survey import survey

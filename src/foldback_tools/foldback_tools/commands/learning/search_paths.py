@@ -28,7 +28,10 @@ def search_paths(
     workers: options.Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Search the demonstrator's paths in simulation, for the neatest folds."""
+    """Search the demonstrator's paths in simulation, for the neatest folds.
+
+    Keys: `shapes`.
+    """
     use_one_thread()
     from foldback_garments.routes.paths import SHAPES_FORMAT, searched_shapes
     from foldback_sim.teaching.search import search_shape

@@ -1,4 +1,28 @@
-"""Finding a demonstration in the columns of a DP3 or LeRobot set, ours or another's."""
+"""Finding a demonstration in the columns of a DP3 or LeRobot set, ours or another's.
+
+A set needs clouds and arms, and the error lists whichever it lacks. Images and videos are not read.
+
+The clouds are a column of shape (N, 3), or (N, 6) with colours that run to 1 or to 255. They must
+be in metres and show the table. They are in `base`, unless `--frame` says otherwise.
+
+The arms come from `state`, or else from `action`. Unnamed values must be x, y, z, qx, qy, qz, qw
+and the gripper of the left hand, and then of the right. If a LeRobot set names its values, the
+names decide and the order is free. They may be poses, with names such as `left_x`, `right_quat_w`
+or `left.ee.orientation.x`; poses with `roll`, `pitch` and `yaw` about fixed axes, in radians or
+degrees; or the joints of the cell's robot in radians, such as `left_s0` to `right_gripper`. Names
+that are only numbered, such as `motor_3`, count as no names. A column whose names are not
+understood is never read by position.
+
+A gripper runs from 0, open, to 1, closed. `--invert-grippers` reads the opposite, and
+`--gripper-range 0.04 0` reads a width in metres. Beside joint angles, it may also be in the units
+of the robot's own gripper. Here and in bags, a gripper between 0.45 and 0.55 of its travel stays as
+it was.
+
+DP3 stores no time, so give `--fps`, or each frame is taken for one step. LeRobot's frames are put
+in the order of `frame_index`, and timed by `--fps`, or else by `timestamp`, or else by the set's
+`fps`. Missing frames get a note, and so do timestamps that contradict `fps`. An episode is skipped
+if a frame is there twice, or if its timestamps do not rise.
+"""
 
 import math
 from collections.abc import Callable, Sequence

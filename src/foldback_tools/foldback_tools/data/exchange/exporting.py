@@ -1,4 +1,28 @@
-"""Writing a data set in another format, an episode at a time."""
+"""Writing a data set in another format, an episode at a time.
+
+There is a frame for each step, and the episodes are numbered in the order of their names. DP3's
+arrays are under `data/`, and LeRobot's names follow in brackets:
+
+- `action` has 16 values: x, y, z, qx, qy, qz, qw and the gripper of the left hand, then the right.
+- `state` (`observation.state`) has the same values, from before that action.
+- `point_cloud` (`observation.point_cloud`) is the latest cloud, of shape (N, 3). The last frame has
+  the final cloud.
+- `foldback_cloud_age` is the steps since that cloud was captured, or -1 for the final cloud.
+- The other `foldback_` columns are the rest of that cloud's observation, which `import` reads back.
+- `img`, for DP3 only, is one black pixel. Its `RealDexDataset` opens the array, but never uses it.
+- `observation.images.camera`, for LeRobot only, is the colour image nearest in time, as a JPEG.
+- `observation.environment_state`, for a LeRobot set with no images, has 48 values: the x, y and z
+  of the cloth that lies farthest in each of 16 directions, anticlockwise from +x.
+
+Without `--clouds`, a LeRobot set keeps its clouds and `foldback_` columns in `clouds/`, where
+LeRobot does not load them. Its statistics include the quantiles. Its rate is a whole number, 4, so
+the steps seem 4% longer there. With `--fps` the poses are interpolated between the steps, and there
+are no `foldback_` columns. It has images in all of its episodes or in none, so episodes without
+them are skipped and listed, unless `--no-images` is given.
+
+Exporting and then importing keeps every episode, step and pick, as 32-bit floats. It loses images,
+close-ups, dense points beyond 4,096 a cloud, and a cloud from just before the last step.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,33 @@
-"""Flat'n'Fold's robot demonstrations: a folder each, with a table of poses and PNG images."""
+"""Flat'n'Fold's robot demonstrations: a folder each, with a table of poses and PNG images.
+
+A folder has `processed_output_zed.csv`, and `bag_images/{depth,rgb}/TIME.png`. The columns are:
+
+- `time`, in whole nanoseconds on the clock of the images' names. A spreadsheet that rounds it to
+  `1.72227E+18` ruins the table, and the message says so.
+- `left_pos` and `right_pos`, as `{'x': .., 'y': .., 'z': ..}` in metres in `base`.
+- `left_ori` and `right_ori`, the same with `'w'`, as a quaternion.
+- `left_gripper` and `right_gripper`, where 1 is closed.
+
+Cells are parsed as literals, and never evaluated. A pose that is `nan` or empty is interpolated,
+and a gripper with no value stays as it was. The file must be UTF-8. It may be separated by commas,
+semicolons or tabs, and may have decimal commas, a byte-order mark, any line ending or letter case,
+blank rows, title rows and other columns.
+
+Depth images are 16-bit PNG or TIFF files in millimetres from the front camera, at 1920x1080 or
+resized from that. Colour images may also be JPEG, BMP or WebP files, in a folder that may also be
+named `color` or `colour`. Letter case does not matter. An episode with no colour imports, but flat
+cloth is then hard to find. The table has no joint angles, so the arms are removed from a cloud
+where inverse kinematics puts them: a real elbow that was elsewhere stays in the cloud.
+
+The demonstrations begin by unfolding the garment in the air. So an episode starts when both hands
+are first empty after the last pick that is 15 cm or more above the table. Any later smoothing on
+the table stays in it. `--keep-unfolding` keeps everything.
+
+A folder whose name mentions another garment than `--garment` is left out, with a note. The name may
+use our categories, a usual word such as `trousers`, or Flat'n'Fold's: `pant` for `pants`,
+`sstshirt` for `tshirt`, `ssshirt` for `shirt`, `lstshirt` for `long-tshirt`, and `lsshirt` for
+`long-shirt`. `napkin`, `towel` and `sweater` are the same in both.
+"""
 
 import re
 from functools import partial

@@ -1,4 +1,19 @@
-"""Filling a data set from a source, an episode at a time."""
+"""Filling a data set from a source, an episode at a time.
+
+The format is recognised from the files, up to three folders down: Flat'n'Fold by a folder with
+`processed_output_zed.csv` or `bag_images/`; a bag by a `.bag`, `.db3` or `.mcap` file, which may
+also end in `.zstd`, or by a rosbag2 folder; DP3 by a zarr group of version 2 or 3; and LeRobot v2.1
+or v3.0 by `meta/info.json`.
+
+Poses are resampled to steps of 0.24 s. Each change of a gripper replaces the nearest step and keeps
+its pose, so no pick is lost or moved. Clouds are ingested as in a fold: at the start, at both ends
+of each key action's window, between windows, and at the end. A step that has no cloud within 0.5 s
+gets none.
+
+An episode is skipped if a file is damaged, if it has no pick, if it has no pose for over 3 s, or if
+its left hand stays to the right of its right hand. It gets a note if its clouds have no colour, or
+if it begins or ends with a closed gripper, and so may be only part of a demonstration.
+"""
 
 import zlib
 from collections import Counter

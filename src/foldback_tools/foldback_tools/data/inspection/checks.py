@@ -1,4 +1,21 @@
-"""Warnings about one episode. Each check yields the kind and the text of those that it finds."""
+"""Warnings about one episode. Each check yields the kind and the text of those that it finds.
+
+- `chatter`: a gripper changes twice within 2 steps.
+- `gripper`: a gripper is closed at the start or the end, or neither gripper ever closes.
+- `pick`: a pick is over 6 cm from the cloth that the camera saw, is 15 cm above or 6 cm below the
+  table, or points upward.
+- `table`: the first cloud's table tilts by over 3 degrees.
+- `garment`: the first cloud shows no garment.
+- `units`: the hands or the cloud are not 0.1 to 2 m from the robot's base.
+- `clouds`: a pick lacks a cloud at an end of its window, so the monitor cannot learn from it.
+
+`inspect` gives two more kinds, of the whole data set:
+
+- `spread`: over the episodes, a pick's positions on the garment span less than 4 cm, so the policy
+  sees nowhere else to retry. It is judged for each strategy that has a tenth of the episodes or
+  more, and names the first of them.
+- `unreadable`: an episode fails the checks on reading. It is not counted, and `export` skips it.
+"""
 
 from collections.abc import Iterator
 from typing import TypeAlias

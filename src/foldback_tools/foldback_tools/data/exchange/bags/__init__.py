@@ -1,4 +1,27 @@
-"""ROS 1 and ROS 2 bags of a cell's robot and camera. A bag is one demonstration."""
+"""ROS 1 and ROS 2 bags of a cell's robot and camera. A bag is one demonstration.
+
+The arms' angles come from the `joint_states_topic` of the cell's robot, merged by name, and the
+hands follow by forward kinematics. The grippers are the finger joints on that topic, or else, for
+Baxter, `position` on `/robot/end_effector/{left,right}_gripper/state`.
+
+The clouds come from the ZED wrapper's topic, or else from the only `PointCloud2` topic, in a known
+frame. Without one, they come from a topic with `depth` in its name, a colour topic in the same
+frame, and their `camera_info`. Images may be raw or compressed, but not as RVL.
+
+Messages are spaced by their stamps, so a stall in recording does not bend the motion. The quickest
+arrival sets each sender's clock against the recorder's, and a camera whose stamps are up to 1 s
+before that keeps them. Messages with no stamps go by their arrival. Over 0.5 s without an angle
+gets a note. A bag need not be tidy:
+
+- Split files, such as `fold_0.mcap` and `fold_1.mcap`, are joined if their numbers are consecutive
+  and their times meet within 1 s. Other numbered files are separate demonstrations.
+- `metadata.yaml` may be missing or stale, unless the messages are compressed one by one.
+- A topic whose definition is `unknown` is skipped.
+- An MCAP file whose recorder was killed is read to its last whole chunk, from a temporary copy.
+- Messages at time 0, from before the recorder heard `/clock`, are left out.
+- A `.bag.active` file, or a bag with no index, a leftover `-wal` file or other damage, is skipped.
+  The message names the command that mends it, such as `rosbag reindex`.
+"""
 
 from functools import partial
 from pathlib import Path
