@@ -42,7 +42,8 @@ def _of_image(cloud: Cloud, colors: Array, cell: Cell) -> Photo | None:
     sampled[np.isclose(sampled, camera[:3, 3], atol=1e-4).all(axis=1)] = np.nan
     pixels = np.column_stack([columns, rows]) + 0.5
     projection = _projection(sampled, pixels, camera[:3, 3], camera[:3, 2])
-    return None if projection is None else Photo(colors, projection)
+    # A thinned view would keep the whole frame in memory.
+    return None if projection is None else Photo(np.ascontiguousarray(colors), projection)
 
 
 def _of_table_view(view: TableView) -> Photo | None:
