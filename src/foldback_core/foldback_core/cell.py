@@ -14,12 +14,15 @@ from foldback_core.robot.model import RobotModel
 from foldback_core.robot.settings import DEFAULT_ROBOT, RobotSettings
 from foldback_core.robot.urdf.reading import read_model
 from foldback_core.settings import Box, Settings
-from foldback_core.types import ARM_NAMES
+from foldback_core.types import ARM_NAMES, Array
 
 TABLE_Z = -0.145
+_LEAST_TABLE = 0.01
+"""No table is narrower, m."""
 
 _Coordinate = Annotated[float, Field(ge=-5, le=5)]
 _Height = Annotated[float, Field(ge=-1, le=0.5)]
+_Corners = tuple[tuple[float, float], ...]
 _Slope = Annotated[float, Field(ge=-0.2, le=0.2)]
 
 
@@ -37,6 +40,14 @@ def model_of(settings: RobotSettings | None) -> RobotModel:
             f"outside its limits of {robot.lower[at]:g} to {robot.upper[at]:g}"
         )
     return robot
+
+
+@lru_cache(maxsize=8)
+def _sides_of(corners: _Corners) -> Array:
+    """(S, 3) the outward normal and the offset of each side of the corners' convex hull."""
+    from scipy.spatial import ConvexHull  # It is slow to import.
+
+    return ConvexHull(corners).equations
 
 
 class CameraPose(Settings):
@@ -86,6 +97,9 @@ class Cell(Settings):
     table: tuple[_Slope, _Slope, _Height] = Field(
         (0.0, 0.0, TABLE_Z), description="The table as the camera sees it: z = table @ (x, y, 1)"
     )
+    edges: tuple[tuple[_Coordinate, _Coordinate], ...] | None = Field(
+        None, min_length=3, max_length=64, description="The x and y of the table's corners, m"
+    )
     floor_z: tuple[_Height, _Height] = Field(
         (TABLE_Z, TABLE_Z), description="Height at which each fingertip touches the table, m"
     )
@@ -106,6 +120,20 @@ class Cell(Settings):
     def controlled(self) -> RobotSettings | None:
         """The robot's settings if ros2_control drives it, as it does all but Baxter."""
         return self.robot if self.model.name != DEFAULT_ROBOT else None
+
+    def beyond_edges(self, places: Array) -> Array:
+        """(...,) how far (..., 2) places are past the table's edges, m. Negative on the table."""
+        if self.edges is None:
+            return np.full(places.shape[:-1], -np.inf)
+        sides = _sides_of(self.edges)
+        return (places @ sides[:, :2].T + sides[:, 2]).max(axis=-1)
+
+    @field_validator("edges")
+    @classmethod
+    def _enclose_a_table(cls, edges: _Corners | None) -> _Corners | None:
+        if edges and np.linalg.matrix_rank(np.subtract(edges, edges[0]), _LEAST_TABLE) < 2:
+            raise ValueError("the corners lie along one line")
+        return edges
 
     @field_validator("robot", mode="before")
     @classmethod
@@ -136,8 +164,9 @@ class Cell(Settings):
         values = dump(self)
         if values.pop("robot", None) and self.robot:
             values["robot"] = self.robot.as_written()
-        if self.aside is None:
-            values.pop("aside", None)
+        for name in ("edges", "aside"):
+            if getattr(self, name) is None:
+                values.pop(name, None)
         if self.controlled:
             values.pop("fingertip_offset", None)
         return values

@@ -193,3 +193,18 @@ def test_the_place_aside_is_written_only_if_it_is_set(tmp_path):
     for aside in (None, (0.7, -0.5)):
         save_cell(Cell(aside=aside), path := tmp_path / "cell.yaml")
         assert load_cell(path).aside == aside and ("aside" in path.read_text()) == bool(aside)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("edges: [[0, 0], [1, 0], [2, 0]]", "along one line"),
+        ("edges: [[0, 0], [1, 0]]", "edges"),
+        ("edges: [[0, -1], [1, -1], [1, 0.5], [0, 0.5]]\naside: [0.6, 0.45]", "inside the table's"),
+    ],
+)
+def test_edges_that_hold_no_table_or_no_aside_are_refused(tmp_path, line, cause):
+    save_cell(Cell(), file := tmp_path / "cell.yaml")
+    file.write_text(f"{file.read_text()}{line}\n")
+    with pytest.raises(FoldBackError, match=cause):
+        load_cell(file)

@@ -104,6 +104,18 @@ def test_stretch_is_measured_from_a_grasp_made_before_the_motion():
     assert "pulling" in refused(holding.hands[None], holding, grasp_span=0.2)
 
 
+def test_only_an_empty_hand_may_pass_the_tables_edge_and_cloth_may_come_back():
+    cell = Cell(edges=((0.2, -0.6), (0.7, -0.6), (0.7, 0.6), (0.2, 0.6)))
+    grasp = apart(0.3, (1, 0))
+    check_motion(path(grasp, apart(0.3), apart(0.3, x=0.8)), AT_HOME, cell)
+    assert "table's edge" in refused(path(grasp, apart(0.3, (1, 0), x=0.72)), cell=cell)
+    holding = RobotState(0.0, HOME, hands_at(HOME, np.ones(2)))
+    short = Cell(edges=((0.2, -0.6), (0.5, -0.6), (0.5, 0.6), (0.2, 0.6)))
+    back = holding.hands[None].copy()
+    back[..., 0] -= 0.03
+    check_motion(back, holding, short)
+
+
 def test_a_long_step_is_solved_along_its_straight_line():
     actions = np.concatenate([path(apart(0.4, x=0.45)), [apart(0.4, x=0.9)]])
     motion = solve_motion(actions, AT_HOME, CELL)

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from foldback_camera.calibration import steps
+from foldback_camera.calibration.bounds import table_edges, workspace_under
 from foldback_camera.calibration.drift import observe, table_drift
-from foldback_camera.calibration.registration import register
+from foldback_camera.calibration.registration import Registration, register
 from foldback_camera.calibration.steps import Step
 from foldback_camera.calibration.views import View, averaged, valid_points, view_of
 from foldback_camera.flying_pixels import without_flying_pixels
@@ -17,7 +19,7 @@ from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.camera_frames import OPTICAL_FROM_BODY
 from foldback_core.robot.clearance import finger_heights
-from foldback_core.robot.kinematics import hands_in
+from foldback_core.robot.kinematics import hands_in, link_frames
 from foldback_core.types import ARM_NAMES, ARMS, Cloud, Joints, Points
 
 MAX_TOUCH_GAP = 0.03
@@ -27,6 +29,8 @@ _Result = TypeVar("_Result")
 _STILL = 0.005
 _FRAMES = 4
 _TRIES = 3
+_SPARE_BOARD_POSES = 2
+"""Of each hand's, so many may be left out because the board was not seen."""
 _AGAIN = (ErrorCode.NOT_CALIBRATED, ErrorCode.NO_CLOUD, ErrorCode.STALE_STATE)
 
 
@@ -111,10 +115,45 @@ def _views(station: Station, empty: Cloud, cell: Cell) -> list[View]:
     return [view_of(_optical(cloud), joints, cell, background) for cloud, joints in looks]
 
 
-def calibrate_cell(station: Station, cell: Cell) -> Calibration:
-    """Measure the camera, table and floors. Of `cell`, only its robot and limits are used."""
+def _register_by_board(station: Station, empty: Cloud, cell: Cell) -> Registration:
+    from foldback_camera.calibration.board import Lens, find_corners  # OpenCV is slow to import.
+    from foldback_camera.calibration.board_fit import BoardView, register_board
+
+    lens = Lens(empty)
+
+    def view(arm: int) -> BoardView:
+        cloud, joints = _look(station)
+        if cloud.colors is None:
+            raise FoldBackError(ErrorCode.NO_CLOUD, "the cloud has no colour")
+        hand = link_frames(arm, joints[arm], cell.fingertip_offset, cell.model)[-1]
+        return BoardView(arm, hand, lens.rays(find_corners(cloud.colors)))
+
+    views, missed = [], [0, 0]
+    for step in steps.BOARD:
+        (arm,) = step.places
+        try:
+            views.append(_attempt(station, step, partial(view, arm)))
+        except FoldBackError as error:
+            missed[arm] += 1
+            if error.code != ErrorCode.NOT_CALIBRATED or missed[arm] > _SPARE_BOARD_POSES:
+                raise
+    return register_board(views)
+
+
+def calibrate_cell(
+    station: Station, cell: Cell, board: bool = False, ceiling: float | None = None
+) -> Calibration:
+    """Measure the camera, the table and the floors. `cell` gives the robot, limits and `aside`.
+
+    The camera is placed by the arms' own shape, or by a printed `board`. `ceiling` is how far over
+    the table the fingertips may go, m.
+    """
     empty, parked = _attempt(station, steps.CLEAR, lambda: _look(station))
-    found = register(_views(station, empty, cell))
+    found = (
+        _register_by_board(station, empty, cell)
+        if board
+        else register(_views(station, empty, cell))
+    )
     camera = {
         "position": found.position.round(5).tolist(),
         "quaternion": found.rotation.as_quat().round(6).tolist(),
@@ -122,8 +161,10 @@ def calibrate_cell(station: Station, cell: Cell) -> Calibration:
     }
     cell = _with(cell, camera=camera)
     cell = _with(cell, table=observe(empty, parked, cell).table.round(5).tolist())
-    floors = [_floor(station, cell, arm) for arm in ARMS]
-    return Calibration(_with(cell, floor_z=floors), empty, len(found.errors))
+    cell = _with(cell, edges=table_edges(empty, cell))
+    cell = _with(cell, floor_z=[_floor(station, cell, arm) for arm in ARMS])
+    limits = cell.limits.model_copy(update={"workspace": workspace_under(cell, ceiling)})
+    return Calibration(_with(cell, limits=limits), empty, len(found.errors))
 
 
 def record_table(station: Station, cell: Cell) -> Calibration:

@@ -43,10 +43,10 @@ _TURN_SPREAD = 1.0
 """Of one step, rad."""
 _SHIFT_SPREAD = 0.4
 """Of one step, m."""
-_APART_SPREAD = 0.005
+APART_SPREAD = 0.005
 """Of an arm's offset from its model, m."""
-_SPREADS = np.repeat([_TURN_SPREAD, _SHIFT_SPREAD, _APART_SPREAD], 3)
-_SIDES = np.array([1.0, -1.0])
+_SPREADS = np.repeat([_TURN_SPREAD, _SHIFT_SPREAD, APART_SPREAD], 3)
+SIDES = np.array([1.0, -1.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ class _Seen(NamedTuple):
 
     def nearest(self, fit: _Fit) -> tuple[Points, Nearest]:
         placed, poses = fit.apply(self.points), self.poses.copy()
-        poses[..., :3, 3] += _SIDES[self.body.arm, None] * fit.apart
+        poses[..., :3, 3] += SIDES[self.body.arm, None] * fit.apart
         return placed, nearest_surface(placed, self.body, poses, self.views)
 
     def where(self, mask: Array) -> "_Seen":
@@ -113,7 +113,7 @@ def _step(fit: _Fit, seen: _Seen, scale: float) -> _Fit:
     """Until the fit is near, no side of the arms is known to face the camera."""
     placed, near = seen.nearest(fit)
     centre = placed.mean(axis=0)
-    parting = _SIDES[seen.body.arm[near.piece], None] * near.normal
+    parting = SIDES[seen.body.arm[near.piece], None] * near.normal
     jacobian = np.hstack([np.cross(placed - centre, near.normal), near.normal, -parting])
     trust = facing(near, placed, fit.position) if scale <= _NEAR else np.ones(len(placed))
     so_far = np.append(np.zeros(6), fit.apart)
@@ -170,38 +170,44 @@ def _refine(fit: _Fit, views: Sequence[View], left_out: Sequence[_Hand] = ()) ->
     return fit
 
 
-def _refusal(cause: str) -> FoldBackError:
+def refusal(cause: str) -> FoldBackError:
+    """The error for a camera that cannot be placed."""
     return FoldBackError(ErrorCode.NOT_CALIBRATED, f"cannot place the camera: {cause}")
 
 
 def _check_coverage(hands: Sequence[_Hand], views: Sequence[View]) -> None:
     if len(hands) < LEAST_SIGHTINGS:
-        raise _refusal(
+        raise refusal(
             f"it saw a hand clearly {len(hands)} times, and {LEAST_SIGHTINGS} are needed. "
-            "Keep the hands in its view, and yourself out of it, and put matt tape on any that "
-            "give no depth"
+            "Keep the hands in its view, and yourself out of it, and if they give no depth, "
+            "calibrate with --board"
         )
     tips = np.array([views[hand.view].fingertips[hand.arm] for hand in hands])
     spread = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(tips.T))))[1]
     if spread < LEAST_SPREAD:
-        raise _refusal(
+        raise refusal(
             f"the {len(tips)} fingertip positions lie within {spread:.3f} m of a line, and "
             f"{LEAST_SPREAD} m is needed. Spread them over the table"
         )
 
 
-def _check_fit(found: Registration) -> None:
+def check_residual(found: Registration) -> None:
+    """Raise `NOT_CALIBRATED` if camera and encoders disagree."""
     if found.residual > MAX_RESIDUAL:
-        raise _refusal(
+        raise refusal(
             f"camera and encoders disagree by {1000 * found.residual:.1f} mm RMS over "
             f"{len(found.errors)} fingertips, and the limit is {1000 * MAX_RESIDUAL:.0f} mm. Check "
             "that the camera has not moved, and that the arms' joints are calibrated"
         )
+
+
+def _check_fit(found: Registration) -> None:
+    check_residual(found)
     if found.uncertainty > MAX_UNCERTAINTY:
-        raise _refusal(
+        raise refusal(
             f"what it saw of the arms leaves its position uncertain by "
             f"{1000 * found.uncertainty:.1f} mm, and the limit is {1000 * MAX_UNCERTAINTY:.1f} mm. "
-            "Put matt, light tape on links that give no depth, and check the URDF's shapes"
+            "If they give no depth, calibrate with --board; else check the URDF's shapes"
         )
 
 
@@ -209,7 +215,10 @@ def register(views: Sequence[View]) -> Registration:
     """Find the camera, or raise `NOT_CALIBRATED` if the views do not pin it down."""
     views = [view for view in views if len(view.points) >= _LEAST_POINTS]
     if len(views) < 3:
-        raise _refusal(f"only {len(views)} views differ from the empty cell. Does it see the arms?")
+        raise refusal(
+            f"only {len(views)} views differ from the empty cell. Does it see the arms? "
+            "If they give no depth, calibrate with --board"
+        )
     fit = _refine(_search(views), views)
     hands = _hands(fit, views)
     # A few bad views, with a sleeve in front of the hand say, are left out. Many are a bad fit.

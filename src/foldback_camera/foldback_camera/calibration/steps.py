@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from foldback_core.types import ARM_NAMES, LEFT
+from foldback_core.types import ARM_NAMES, ARMS, LEFT
 
 _AHEAD = {"near": 0.5, "middle": 0.68, "far": 0.86}
 _ASIDE = {"inner": 0.12, "outer": 0.34}
@@ -20,6 +20,16 @@ _SHOWN = (
     (("middle", "inner", 0.20), ("middle", "inner", 0.20)),
 )
 
+_BOARD_POSES = (
+    (("middle", "inner", 0.25), "facing the camera"),
+    (("far", "inner", 0.25), "turned 25 degrees to the left"),
+    (("far", "outer", 0.20), "turned 25 degrees to the right"),
+    (("middle", "outer", 0.30), "tipped 25 degrees up"),
+    (("far", "inner", 0.35), "tipped 25 degrees down"),
+    (("middle", "inner", 0.35), "rolled 30 degrees one way"),
+    (("far", "outer", 0.30), "rolled 30 degrees the other way"),
+)
+
 _Place = tuple[float, float, float]
 
 
@@ -27,7 +37,7 @@ _Place = tuple[float, float, float]
 class Step:
     """One request. The places are rough: only the encoders' readings enter the calibration."""
 
-    kind: Literal["clear", "show", "touch"]
+    kind: Literal["clear", "show", "board", "touch"]
     text: str
     places: dict[int, _Place]
     """By arm, the fingertips' x and y in `base` and their height above the table."""
@@ -52,9 +62,24 @@ def _show(number: int) -> Step:
     return Step("show", "\n".join([first, *lines, "Let go, and step out of view."]), places)
 
 
+def _board(arm: int, number: int) -> Step:
+    side, (spot, turn) = ARM_NAMES[arm], _BOARD_POSES[number]
+    place = _place(arm, *spot)
+    fix = (
+        f"Fix the board to the {side} hand, by its fingers or by tape, so that it cannot shift. "
+        "Guide the other arm aside.\n"
+    )
+    text = (
+        f"Pose {number + 1} of {len(_BOARD_POSES)}. Guide the {side} hand to roughly "
+        f"{_words(arm, place)}, {100 * place[2]:.0f} cm above the table, with the board {turn}. "
+        "Let go."
+    )
+    return Step("board", text if number else fix + text, {arm: place})
+
+
 def _touch(arm: int) -> Step:
     place = _place(arm, "middle", "inner", 0.0)
-    text = f"Rest both {ARM_NAMES[arm]} fingertips lightly on the table, {_words(arm, place)}."
+    text = f"Rest both bare {ARM_NAMES[arm]} fingertips lightly on the table, {_words(arm, place)}."
     return Step("touch", text, {arm: place})
 
 
@@ -65,7 +90,8 @@ CLEAR = Step(
     {},
 )
 SHOW = tuple(_show(number) for number in range(len(_SHOWN)))
-TOUCH = tuple(_touch(arm) for arm in range(len(ARM_NAMES)))
+BOARD = tuple(_board(arm, number) for arm in ARMS for number in range(len(_BOARD_POSES)))
+TOUCH = tuple(_touch(arm) for arm in ARMS)
 
 
 def without_baxter(text: str) -> str:

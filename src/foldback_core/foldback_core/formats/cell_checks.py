@@ -10,6 +10,7 @@ from foldback_core.types import ARM_NAMES
 
 _FARTHEST_BOUND = 3.0  # m from `base`, which is beyond any arm's reach
 _MOST_FLOOR_GAP = 0.04  # m from the table; a calibration accepts touches within 0.03
+_ASIDE_ROOM = 0.10  # m, which is half of a small fold
 _LEAST_HEADROOM = 0.10  # m over the floors, to lift a grasp and judge it
 
 
@@ -23,6 +24,15 @@ def check_workspace(cell: Cell) -> None:
                     f"limits.workspace.{name} has {axis} = {bound:g} m, and no bound may be over "
                     f"{_FARTHEST_BOUND:g} m from the base; give it in metres"
                 )
+
+
+def check_aside(cell: Cell) -> None:
+    """Raise `BAD_INPUT` if a fold that is put aside would hang over the table's edge."""
+    if cell.aside and cell.beyond_edges(np.array(cell.aside)) > -_ASIDE_ROOM:
+        raise bad_input(
+            f"aside is {list(cell.aside)}, and must be at least {_ASIDE_ROOM:g} m inside the "
+            "table's edges; move it, or correct edges"
+        )
 
 
 def check_heights(cell: Cell) -> None:

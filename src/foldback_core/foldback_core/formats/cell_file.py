@@ -11,7 +11,7 @@ import yaml
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError, bad_input
-from foldback_core.formats.cell_checks import check_heights, check_workspace
+from foldback_core.formats.cell_checks import check_aside, check_heights, check_workspace
 from foldback_core.formats.files import read_limited, user_path, write_atomically
 from foldback_core.formats.yaml_files import read_yaml
 from foldback_core.robot.settings import SHIPPED_ROBOTS
@@ -89,6 +89,7 @@ def load_cell(path: Path, measured: bool = True) -> Cell:
         check_workspace(cell)
         if measured:
             check_heights(cell)
+            check_aside(cell)
         if cell.robot:
             from foldback_core.robot.motion import check_home  # Its compiler is slow to import.
 

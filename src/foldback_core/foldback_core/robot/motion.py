@@ -64,6 +64,7 @@ def solve_motion(
     hands, robot = np.concatenate([state.hands[None], actions]), cell.model
     hands[1:, :, 2] = np.maximum(hands[1:, :, 2], np.subtract(cell.floor_z, robot.give))
     _check_stretch(hands, grasp_span, cell.limits.stretch)
+    _check_edges(hands, cell)
     poses, steps = _densify(oriented(hands[..., POSE], cell))
     path, reached = _solve(poses, state, cell)
     if robot.is_rigid:
@@ -164,6 +165,14 @@ def _check_positions(positions: Array, state: RobotState, cell: Cell) -> None:
             f"the first step is {away.max():.3f} m from the {ARM_NAMES[away.argmax()]} hand's "
             f"measured pose (the most is {limits.start_distance})"
         )
+
+
+def _check_edges(hands: Array, cell: Cell) -> None:
+    """A hand that starts past an edge with cloth may come back, or let go where it is."""
+    holding, beyond = hands[..., GRIPPER] > 0.5, cell.beyond_edges(hands[..., :2])
+    allowed = np.maximum(beyond[0], 0) * holding[0] + _START_SLACK
+    past = (holding[1:] | holding[:-1]) & (beyond[1:] > allowed)
+    _refuse_any(past, "taking cloth past the table's edge")
 
 
 def _check_stretch(hands: Array, grasp_span: float | None, stretch: float) -> None:

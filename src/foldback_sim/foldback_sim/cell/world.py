@@ -171,9 +171,9 @@ class World:
             self.advance(_TICK)
         return self.photograph(frame)[0]
 
-    def photograph(self, frame: Snapshot) -> tuple[Cloud, View]:
+    def photograph(self, frame: Snapshot, *others: Part) -> tuple[Cloud, View]:
         """The camera's cloud, and the truth behind it, which is never for a fold."""
-        parts = self.room.parts(frame, None if self._bare else self.garment)
+        parts = [*self.room.parts(frame, None if self._bare else self.garment), *others]
         return self._camera.capture(parts, frame.time, self.room.table.glossy)
 
     def arrived_since(self, time: float, most: int) -> list[Snapshot]:
