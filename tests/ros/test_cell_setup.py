@@ -3,6 +3,7 @@
 import io
 
 import pytest
+from PIL import Image
 
 from foldback_camera.calibration import steps
 from foldback_core.cell import CameraPose, Cell, Limits
@@ -10,6 +11,7 @@ from foldback_core.formats.cell_file import load_cell, save_cell
 from foldback_executor.settings import DriverSettings
 from foldback_ros.messages import baxter_topics as topics
 from foldback_ros.nodes.running import background_node
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_tools.cell.simulated_operator import SimulatedOperator
 from support.command import run
@@ -62,7 +64,8 @@ def test_an_operator_calibrates_a_cell_that_the_doctor_then_passes(probe, file, 
     cell.look()
     checks = examine(capfd, file, *PATIENT)
     # A loaded machine may bring the clouds' rate down to a warning.
-    assert set(checks) - having(checks, "ok") <= {"clouds"}, checks
+    assert set(checks) - having(checks, "ok") <= {"clouds", "commissioned"}, checks
+    assert checks["commissioned"]["detail"] == "not done: stop, hover, pinch, lifts, fold"
     assert not having(checks, "failed")
 
 
@@ -116,3 +119,21 @@ def test_with_nothing_connected_the_doctor_still_answers(domain, file, capfd):
     checks = examine(capfd, file, "--timeout=1", "--set", "cloud_timeout=0.1")
     assert having(checks, "failed") == {"cell file", "bridge", "clouds"}
     assert having(checks, "skipped") >= {"robot", "grippers", "calibration"}
+
+
+def test_a_captured_frame_is_a_scan_and_is_never_overwritten(probe, file, capfd):
+    world, scan = World(Scene(seed=0, garment="pants")), file.with_name("scan.pcd")
+    GuidedCell(probe, world)
+    save_cell(world.cell, file)
+    done = run(capfd, "capture", scan, "--cell", file, *PATIENT, "--json")
+    assert (done.json["frame"], done.json["pieces"], done.err) == ("base", 1, "")
+    assert (40, 190, 90) in {
+        color for _, color in Image.open(done.json["picture"]).getcolors(10**6)
+    }
+    assert run(capfd, "cloud", scan, "--cell", file, "--json").json["category"] == "pants"
+    again = run(capfd, "capture", scan, *PATIENT)
+    assert (again.status, "scan.pcd exists" in again.err) == (2, True)
+
+    raw = run(capfd, "capture", file.with_name("raw.pcd"), *PATIENT, "--json").json
+    seen = run(capfd, "cloud", raw["file"], "--frame", raw["frame"], "--cell", file, "--json")
+    assert seen.json["category"] == "pants" and Image.open(raw["picture"]).size == (960, 540)

@@ -38,7 +38,7 @@ COMMANDS = {
         "train_landmarks",
         "search_paths",
     ),
-    "cell": ("calibrate", "doctor", "enable", "home", "release", "soak"),
+    "cell": ("calibrate", "commission", "capture", "doctor", "enable", "home", "release", "soak"),
 }
 _MODULES = {
     name.rstrip("_").replace("_", "-"): (group, name)

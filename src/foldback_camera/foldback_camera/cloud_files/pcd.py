@@ -17,6 +17,7 @@ from foldback_camera.cloud_files.records import (
     whole_number,
 )
 from foldback_core.errors import bad_input
+from foldback_core.types import Cloud
 
 MAX_UNPACKED_BYTES = 1024**3
 _TYPES = ("f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
@@ -95,3 +96,19 @@ def read(file: io.BytesIO) -> tuple[Columns, int]:
     count, rows = _count(header), whole_number(" ".join(header.get("height", ["1"])))
     organised = 1 < rows < count and count % rows == 0
     return read_body(file, _fields(header), count), rows if organised else 1
+
+
+def encode(cloud: Cloud) -> bytes:
+    """A binary PCD file, with the cloud's rows and its colours packed as PCL packs them."""
+    columns, names = [cloud.points.reshape(-1, 3).astype("<f4").view("<u4")], ["x", "y", "z"]
+    if cloud.colors is not None:
+        packed = cloud.colors.reshape(-1, 3).astype("<u4") << np.array([16, 8, 0], "<u4")
+        columns, names = [*columns, packed.sum(axis=1, dtype="<u4")], [*names, "rgb"]
+    count, rows = len(columns[0]), len(cloud.points) if cloud.points.ndim == 3 else 1
+    header = (
+        f"# Metres, in the frame {cloud.frame}\nVERSION 0.7\nFIELDS {' '.join(names)}\n"
+        f"SIZE{' 4' * len(names)}\nTYPE{' F' * len(names)}\nCOUNT{' 1' * len(names)}\n"
+        f"WIDTH {count // rows}\nHEIGHT {rows}\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {count}\n"
+        "DATA binary\n"
+    )
+    return header.encode() + np.column_stack(columns).tobytes()

@@ -9,7 +9,7 @@ Each node is a process of its own. Names without a leading `/` are in FoldBack's
 - `monitor` judges grasps and folds, by `monitor/judge` and `monitor/inspect`.
 - `executor` checks motions and commands the arms, by `executor/command`.
 - `simulator` publishes the robot's and the camera's topics, and `/clock`. It offers
-  `simulator/score`, `simulator/inject` and `simulator/next_garment`.
+  `simulator/score`, `simulator/inject`, `simulator/next_garment` and `simulator/witness`.
 
 Every service answers with an `error_code` and an `error_msg`. Settings cross as JSON, and points as
 float32. If a node of your own offers no `policy/prepare` or `monitor/inspect`, folds go without.

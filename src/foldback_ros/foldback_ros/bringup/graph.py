@@ -3,6 +3,7 @@
 `ros2 launch` runs on the system's Python, so all that this imports needs only the standard library.
 """
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -40,6 +41,8 @@ DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "TERM")
 """Before a command: it gets SIGTERM when the thread that started it ends, however that ends."""
 REFUSED_TO_START = 2
 """A node's exit status for a bad parameter, cell file or model."""
+REPLACES = "replaces.txt"
+"""In a fitted monitor's folder, the `monitor_digest` of the one that it stands in for."""
 START_SECONDS = 300.0
 """How long a simulation may take to come up: it compiles its cloth kernel on first use."""
 
@@ -95,6 +98,29 @@ def has_monitor(model: Path) -> bool:
     return any(user_path(model).glob("monitor.*"))
 
 
+def fitted_monitor(cell_file: Path) -> Path:
+    """The folder of a monitor that commissioning has fitted: `cell.yaml` has `cell.monitor`."""
+    return user_path(cell_file).with_suffix(".monitor")
+
+
+def monitor_digest(model: Path | None) -> str:
+    """Tells the monitor in a model's folder from any other. It is `shipped` if there is none."""
+    files = sorted(filter(Path.is_file, user_path(model).glob("monitor.*"))) if model else []
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest() if files else "shipped"
+
+
+def monitor_for(cell_file: Path | None, model: Path | None) -> Path | None:
+    """The folder of the monitor that judges in a cell, or None for the shipped one.
+
+    That is the model's, unless commissioning found that one wanting and fitted another.
+    """
+    if cell_file and cell_file.name:
+        replaces = fitted_monitor(cell_file) / REPLACES
+        if replaces.is_file() and replaces.read_bytes() == monitor_digest(model).encode():
+            return replaces.parent
+    return model if model and has_monitor(model) else None
+
+
 def cell_nodes(
     cell_file: str,
     use_sim_time: bool | None = None,
@@ -104,7 +130,7 @@ def cell_nodes(
     """The five nodes that fold. `own` has further parameters, by node name."""
     # The policy and the monitor time nothing, and reading /clock would be most of their work.
     clock = {"use_sim_time": use_sim_time}
-    monitors = model if has_monitor(Path(model)) else ""
+    monitors = str(monitor_for(Path(cell_file), Path(model) if model else None) or "")
     nodes = [
         NodeSpec("camera", "foldback_camera.ros.node").given(clock),
         NodeSpec("policy", "foldback_policy.ros.node").given({"model": model}),

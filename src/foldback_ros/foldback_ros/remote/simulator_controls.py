@@ -1,21 +1,25 @@
 """Injecting faults into the simulator node, and recording what its arms really do."""
 
+import json
 from collections import deque
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from foldback_msgs.msg import Trace
 from foldback_msgs.srv import Inject, NextGarment
 from rclpy.node import Node
+from std_srvs.srv import Trigger
 
 from foldback_core.robot.arms import TICK_SECONDS
 from foldback_core.types import Array
 from foldback_ros.messages.conversions import joints_from_msg, time_from_msg
 from foldback_ros.nodes import endpoints
-from foldback_ros.nodes.waiting import call, wait_until
+from foldback_ros.nodes.waiting import ask, call, wait_until
 
 INJECT_SERVICE = "simulator/inject"
 NEXT_GARMENT_SERVICE = "simulator/next_garment"
+WITNESS_SERVICE = "simulator/witness"
 TRACE_TOPIC = "simulator/trace"
 TRACE_DEPTH = 1000
 _KEPT_STEPS = 30_000
@@ -45,6 +49,18 @@ def next_garment(node: Node, garment: str = "", start: str = "") -> str:
         ).garment
     finally:
         node.destroy_client(client)
+
+
+class Witness:
+    """Asks what a person at the simulated table would see. Make it well before its use."""
+
+    def __init__(self, node: Node) -> None:
+        self._client = node.create_client(Trigger, WITNESS_SERVICE)
+
+    def look(self) -> dict[str, Any]:
+        return json.loads(
+            ask(self._client, Trigger.Request(), _WAIT_SECONDS, WITNESS_SERVICE).message
+        )
 
 
 def _angles(steps: list[Trace], field: str) -> Array:

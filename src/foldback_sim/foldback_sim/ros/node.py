@@ -10,6 +10,7 @@ from foldback_msgs.msg import Trace
 from foldback_msgs.srv import Inject, NextGarment, Score
 from pydantic import Field
 from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.formats.cell_file import save_cell
@@ -31,7 +32,9 @@ from foldback_ros.remote.simulator_controls import (
     NEXT_GARMENT_SERVICE,
     TRACE_DEPTH,
     TRACE_TOPIC,
+    WITNESS_SERVICE,
 )
+from foldback_sim.cell.witness import sight_of
 from foldback_sim.cell.world import World
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.ros.clouds import CloudPublisher
@@ -77,6 +80,7 @@ class SimulatorNode(FoldBackNode):
         self.serve(Inject, INJECT_SERVICE, self._inject)
         self.serve(Score, "simulator/score", self._score)
         self.serve(NextGarment, NEXT_GARMENT_SERVICE, self._next_garment)
+        self.create_service(Trigger, WITNESS_SERVICE, self._witness)
         self.create_wall_timer(GUARD_SECONDS, self._supervise)
         if self.cell_file:
             save_cell(world.cell, self.cell_file)
@@ -170,6 +174,12 @@ class SimulatorNode(FoldBackNode):
             scene = world.scene.followed_by(request.garment, request.start)
             self._robot.world = world.with_garment(scene)
         response.garment, response.seed = scene.garment, scene.seed
+
+    def _witness(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        with self._lock:
+            response.message = json.dumps(sight_of(self._robot.world)._asdict())
+        response.success = True
+        return response
 
     def _score(self, request: Score.Request, response: Score.Response) -> None:
         try:

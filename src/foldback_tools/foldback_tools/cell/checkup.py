@@ -8,9 +8,11 @@ from typing import Any, Literal
 from foldback_core.errors import FoldBackError
 from foldback_core.formats.cell_file import empty_table_path, load_cell, load_empty_table
 from foldback_core.settings import IngestSettings, PolicyKind
-from foldback_ros.bringup.graph import has_monitor
+from foldback_ros.bringup.graph import monitor_for
+from foldback_tools.cell.commissioning.record import Record
 
 RECALIBRATE = "run `foldback calibrate` with this cell file"
+_COMMISSION = "run `foldback commission` with this cell file"
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Checkup:
 
 
 def check_files(checkup: Checkup, cell_file: Path, model: Path | None) -> None:
-    """The cell file, its empty table and the models."""
+    """The cell file, its empty table, the models and the record of its commissioning."""
     checkup.run(
         "cell file",
         lambda: f"{cell_file}, residual {1000 * load_cell(cell_file).camera.residual:.1f} mm",
@@ -68,7 +70,23 @@ def check_files(checkup: Checkup, cell_file: Path, model: Path | None) -> None:
     )
     remedy = f"{RECALIBRATE} and --table-only"
     checkup.run("empty table", lambda: _empty_table(cell_file, remedy), remedy, ("cell file",))
-    checkup.run("models", lambda: _models(model), "restore the files, or run `foldback train`")
+    restore = "restore the files, or run `foldback train`"
+    checkup.run("models", lambda: check_models(cell_file, model), restore)
+    checkup.run(
+        "commissioned", lambda: _commissioned(cell_file, model), _COMMISSION, ("cell file",)
+    )
+
+
+def _commissioned(cell_file: Path, model: Path | None) -> str:
+    record = Record.read(cell_file)
+    results = record.results(load_cell(cell_file), monitor_for(cell_file, model))
+    if left := [name for name, result in results.items() if not result.done]:
+        first = results[left[0]]
+        why = f" ({left[0]} {first.status}: {first.detail})" if first.detail else ""
+        raise CheckWarning(f"not done: {', '.join(left)}{why}", _COMMISSION)
+    if record.simulated is not None:
+        raise CheckWarning("every step is done, but only in simulation", _COMMISSION)
+    return f"every step is done: {', '.join(results)}"
 
 
 def _empty_table(cell_file: Path, remedy: str) -> str:
@@ -94,13 +112,14 @@ def ingest_settings(model: Path | None) -> IngestSettings:
     return next(iter(_policies(model).values())).info.ingest
 
 
-def _models(model: Path | None) -> str:
+def check_models(cell_file: Path, model: Path | None) -> str:
+    """Load those that a fold in this cell would use, and say what they are."""
     from foldback_monitor.monitor import GraspMonitor
 
     policies = [
         f"the {kind} policy for: {', '.join(sorted(policy.info.garments))}"
         for kind, policy in _policies(model).items()
     ]
-    own = model if model and has_monitor(model) else None
-    GraspMonitor(own)
-    return f"the {'' if own else 'shipped '}monitor loads, and {'; '.join(policies)}"
+    GraspMonitor(own := monitor_for(cell_file, model))
+    monitor = f"the monitor in {own}" if own else "the shipped monitor"
+    return f"{monitor} loads, and {'; '.join(policies)}"

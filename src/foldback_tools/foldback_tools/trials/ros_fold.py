@@ -66,12 +66,25 @@ def _graph(
 ) -> list[NodeSpec]:
     method = _dotted({"method": task.method.model_dump(mode="json")})
     own: dict[str, Mapping[str, Any]] = {
-        "simulator": {"out": str(out or ""), "real_time_factor": _REAL_TIME_FACTOR},
-        SERVER: {"log_dir": str(out or scratch), **method, **_NO_CLOCK},
-        "policy": {"planner": planner, **_NO_CLOCK},
+        "simulator": {"out": str(out or "")},
+        SERVER: {"log_dir": str(out or scratch), **method},
+        "policy": {"planner": planner},
+    }
+    return fast_graph(scene, model, scratch, own)
+
+
+def fast_graph(
+    scene: Scene, model: Path | None, scratch: Path, own: Mapping[str, Mapping[str, Any]]
+) -> list[NodeSpec]:
+    """The simulator and the five nodes, for a run that nobody watches. `own` is by node name."""
+    fast: dict[str, Mapping[str, Any]] = {
+        "simulator": {"real_time_factor": _REAL_TIME_FACTOR},
+        SERVER: {"log_dir": str(scratch), **_NO_CLOCK},
+        "policy": _NO_CLOCK,
         "monitor": _NO_CLOCK,
     }
-    return simulated_nodes(scene.model_dump(mode="json"), scratch, str(model or ""), own)
+    both = {name: {**fast.get(name, {}), **own.get(name, {})} for name in {*fast, *own}}
+    return simulated_nodes(scene.model_dump(mode="json"), scratch, str(model or ""), both)
 
 
 def _dotted(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
