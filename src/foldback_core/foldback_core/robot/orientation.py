@@ -9,7 +9,7 @@ arm reaches with room to spare.
 from functools import lru_cache
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, map_coordinates
+from scipy.ndimage import distance_transform_edt, label, map_coordinates
 from scipy.spatial.transform import Rotation
 
 from foldback_core.cell import TABLE_Z, Cell
@@ -165,23 +165,19 @@ def _tilt_table(arm: int, robot: RobotModel) -> Array:
 
 
 def _best_tilt(arm: int, place: Array, turns: Array, robot: RobotModel) -> float:
-    """NaN if the arm reaches the place in none of `turns`, the quaternions of `_TILTS`."""
+    """Within the widest range of `_TILTS`, whose quaternions are `turns`, that the arm reaches.
+
+    NaN if it reaches the place in none.
+    """
     poses = np.hstack([np.tile(place, (len(turns), 1)), turns])
 
-    def reaches(index: int) -> bool:
-        return solve_path(arm, poses[index : index + 1], robot.home[arm], None, robot)[1][0]
-
-    start = next(filter(reaches, np.argsort(np.abs(_TILTS - _PREFERRED_TILT))), None)
-    if start is None:
+    reached = [solve_path(arm, pose[None], robot.home[arm], None, robot)[1][0] for pose in poses]
+    runs, count = label(reached)
+    if not count:
         return np.nan
-    spare = round(_SPARE_TILT / (_TILTS[1] - _TILTS[0]))
-    low = high = start
-    while low > max(start - 2 * spare, 0) and reaches(low - 1):
-        low -= 1
-    while high < min(start + 2 * spare, len(_TILTS) - 1) and reaches(high + 1):
-        high += 1
-    room = min(_SPARE_TILT, (_TILTS[high] - _TILTS[low]) / 2)
-    return float(np.clip(_PREFERRED_TILT, _TILTS[low] + room, _TILTS[high] - room))
+    low, high = _TILTS[runs == 1 + np.bincount(runs)[1:].argmax()][[0, -1]]
+    room = min(_SPARE_TILT, (high - low) / 2)
+    return float(np.clip(_PREFERRED_TILT, low + room, high - room))
 
 
 def _levelled(poses: Array, floor_z: tuple[float, float]) -> Array:
