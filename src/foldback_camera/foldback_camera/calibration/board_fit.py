@@ -28,6 +28,7 @@ _LEAST_TURN = 0.08
 _CORNER_ERROR = 0.001
 """m"""
 _SCALE_SPREAD = 0.05
+_HOLD_STILL = "Keep the board flat, and fixed to the hand"
 _TURN_MORE = "Tilt and turn the hand by 20 degrees or more between poses, each time another way"
 
 
@@ -114,10 +115,10 @@ def register_board(views: Sequence[BoardView]) -> Registration:
     fitted = seen - _corners_in_base(values, views).mean(axis=1)
     errors = fitted + np.outer(SIDES[[view.arm for view in views]], values[18:21])
     uncertainty = float(fitted.std() / (spread * len(views) ** 0.5))
-    check_residual(found := Registration(rotation, position, errors, uncertainty))
+    check_residual(found := Registration(rotation, position, errors, uncertainty), _HOLD_STILL)
     if uncertainty > MAX_UNCERTAINTY:
         raise refusal(
             f"the board leaves its position uncertain by {1000 * uncertainty:.1f} mm, and the "
-            f"limit is {1000 * MAX_UNCERTAINTY:.1f} mm. Keep the board flat and fixed. {_TURN_MORE}"
+            f"limit is {1000 * MAX_UNCERTAINTY:.1f} mm. {_HOLD_STILL}. {_TURN_MORE}"
         )
     return found

@@ -191,18 +191,19 @@ def _check_coverage(hands: Sequence[_Hand], views: Sequence[View]) -> None:
         )
 
 
-def check_residual(found: Registration) -> None:
+def check_residual(found: Registration, advice: str) -> None:
     """Raise `NOT_CALIBRATED` if camera and encoders disagree."""
     if found.residual > MAX_RESIDUAL:
         raise refusal(
             f"camera and encoders disagree by {1000 * found.residual:.1f} mm RMS over "
             f"{len(found.errors)} fingertips, and the limit is {1000 * MAX_RESIDUAL:.0f} mm. Check "
-            "that the camera has not moved, and that the arms' joints are calibrated"
+            "that the camera has not moved, and that the arms' joints are calibrated. "
+            f"{advice}"
         )
 
 
 def _check_fit(found: Registration) -> None:
-    check_residual(found)
+    check_residual(found, "If the hands are slim or give little depth, calibrate with --board")
     if found.uncertainty > MAX_UNCERTAINTY:
         raise refusal(
             f"what it saw of the arms leaves its position uncertain by "
