@@ -7,6 +7,7 @@ import pytest
 
 from foldback_camera.flying_pixels import without_flying_pixels
 from foldback_camera.ingest import ingest
+from foldback_camera.segmentation.pieces import hangs_by_a_thread
 from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.remedies.tracking import Tracker
@@ -43,6 +44,13 @@ def test_two_napkins_are_two_pieces_and_the_larger_is_the_garment():
     view = look(table((LEFT, BLUE, 0.002), (RIGHT, RED, 0.002)))
     assert set(view.pieces) == {0, 1, 2}
     assert view.garment_points[:, 1].min() > 0
+
+
+@pytest.mark.parametrize(("join", "doubted"), [(0, False), (3, True), (20, False)])
+def test_two_pieces_that_only_a_few_cells_join_get_a_second_opinion(join, doubted):
+    cloth = np.zeros((100, 130), bool)
+    cloth[20:70, 10:60] = cloth[20:70, 67:117] = cloth[20 : 20 + join, 60:67] = True
+    assert hangs_by_a_thread(cloth, 0.006) == doubted
 
 
 def test_the_garment_in_hand_is_followed_when_it_has_become_the_smaller():

@@ -12,7 +12,7 @@ from foldback_camera.segmentation.levelling import level_of, levelled
 from foldback_camera.segmentation.masks import dilated, eroded
 from foldback_camera.segmentation.network import CLOTH, TABLE, logits_of, reconsidered
 from foldback_camera.segmentation.obstacles import find_obstacles, lying_on
-from foldback_camera.segmentation.pieces import find_pieces, garment_among
+from foldback_camera.segmentation.pieces import find_pieces, garment_among, hangs_by_a_thread
 from foldback_camera.segmentation.recorded import Recording, recording_of
 from foldback_camera.segmentation.table_view import LEAST_POINTS, TableView, table_view
 from foldback_core.cell import Cell
@@ -72,8 +72,9 @@ def perceive(
     recording = _recording(empty_table, cell, settings) if empty_table else None
     labels = label(view, logits := logits_of(view), recording)
     things = find_obstacles(view, labels, state, cell)
-    if things.parts.any() and things.parts[dilated(labels.cells == CLOTH, 2)].any():
-        # A thing by the cloth may end a fold, so it gets a second opinion.
+    cloth = labels.cells == CLOTH
+    if things.parts[dilated(cloth, 2)].any() or hangs_by_a_thread(cloth, view.grid.pitch):
+        # A thing by the cloth may end a fold, and a few cells may make one garment of two.
         labels = label(view, reconsidered(view, logits), recording)
         things = find_obstacles(view, labels, state, cell)
     pieces = find_pieces(view, labels)

@@ -15,6 +15,10 @@ _LEAST_MEASURED = 0.02
 _BEHIND = 0.07
 """How far cloth is taken to go on behind an arm or a thing, m."""
 _MOST_PIECES = 255
+_LARGE_AREA = 0.02
+"""m²"""
+_THREAD = 3
+"""Cells from the middle of a narrow join to its side, at most."""
 _AT_ASIDE = 0.12
 """A piece whose middle is this near to `aside` is a finished fold, m."""
 
@@ -33,6 +37,17 @@ def find_pieces(view: TableView, labels: Labels) -> Array:
     pieces = parts_of(dilated(cloth | screened & dilated(cloth, view.grid.cells_across(_BEHIND))))
     ranks = np.argsort(np.argsort(-counts_by(pieces, cloth), kind="stable"))
     return (np.minimum(1 + ranks[pieces], _MOST_PIECES) * cloth).astype(np.uint8)
+
+
+def hangs_by_a_thread(cloth: Array, pitch: float) -> bool:
+    """Whether (H, W) `cloth` has two large parts that only a few cells join."""
+
+    def large_parts(mask: Array) -> int:
+        areas = counts_by(parts_of(mask), mask)
+        return int(np.count_nonzero(areas > _LARGE_AREA / pitch**2))
+
+    cores = large_parts(eroded(cloth, _THREAD))
+    return cores > 1 and cores > large_parts(dilated(cloth))
 
 
 def garment_among(pieces: Array, view: TableView, aside: tuple[float, float] | None) -> int | None:

@@ -31,6 +31,12 @@ _POSE_SHARES = {"wide": 0.4, "overhead": 0.12, "usual": 0.1, "moved": 0.03, "dra
 _WIDTH_SHARES = {320: 0.06, 448: 0.42, 640: 0.52}
 _DEPTH_STEPS = (0.001, 0.016)
 """Of a camera that rounds its depth, m."""
+_COVER_WINDOW = 11
+"""Cells across, in which cloth that covers a thing counts as that thing if some of it shows."""
+_LEAST_SHOWING = 4
+"""Cells."""
+_COVER_THICKNESS = 0.015
+"""Along the line of sight, m."""
 
 
 @dataclass(frozen=True)
@@ -128,12 +134,27 @@ def _as_a_file(cloud: Cloud, cell: Cell, rng: np.random.Generator) -> Cloud:
     return Cloud(points[kept], colors, "base")
 
 
+def _covers_a_thing(parts: list[Part], rays: Array, seen: View) -> Array:
+    """(H, W) the cloth that lies on a thing, near a part of it that shows.
+
+    That part may be too small to count as an obstacle. A bulge alone stays cloth, as real cloth has
+    many.
+    """
+    showing = ndimage.uniform_filter(1.0 * (seen.kinds == Kind.THING), _COVER_WINDOW)
+    covers = (seen.kinds == Kind.CLOTH) & (showing * _COVER_WINDOW**2 > _LEAST_SHOWING - 0.5)
+    if covers.any():
+        beneath = look([part for part in parts if part.kind == Kind.THING], rays).nearness
+        covers &= seen.nearness - beneath < _COVER_THICKNESS * seen.nearness * beneath
+    return covers
+
+
 def _true_labels(parts: list[Part], grid: Grid, camera: StereoCamera, pose: CameraPose) -> Array:
     """(H, W) what the ray through each cell's middle meets. What is out of view is table."""
     hits = grid.points_in(np.arange(np.prod(grid.shape)))
     rays = np.hstack([np.broadcast_to(grid.eye, hits.shape), hits - grid.eye])
     plain = [part._replace(texture=None) for part in parts]
-    labels = _LABEL_OF_KIND[look(plain, rays.reshape(*grid.shape, 6)).kinds]
+    seen = look(plain, rays := rays.reshape(*grid.shape, 6))
+    labels = np.where(_covers_a_thing(plain, rays, seen), OTHER, _LABEL_OF_KIND[seen.kinds])
     optical = (hits - pose.position) @ camera_in_base(pose, "optical")[:3, :3]
     pixels = optical[:, :2] / optical[:, 2:] * camera.intrinsics[:2] + camera.intrinsics[2:]
     in_view = ((pixels > 0) & (pixels < camera.size)).all(axis=1)
@@ -162,11 +183,11 @@ def _frame(
 
 
 def episode_frames(photos: Path, count: int, seed: int) -> Array:
-    """(count, H, W, PLANES + 1) bytes. They show one episode, photographs and plain scenes."""
+    """(count, H, W, PLANES + 1) bytes. They show one episode, photographs and staged scenes."""
     rng, world = np.random.default_rng(seed), play_episode(seed)
     stager = Stager(world, photos, rng)
     kinds = 2 * [(stager.simulated, _SIMULATED), (stager.photographed, _PHOTOGRAPHED)]
-    kinds += 2 * [(stager.plain, _PLAIN)]
+    kinds += 2 * [(stager.plain, _PLAIN), (stager.littered, _SIMULATED)]
     frames: list[Array] = []
     while len(frames) < count:
         room, pose = stager.room(), _draw_pose(rng)

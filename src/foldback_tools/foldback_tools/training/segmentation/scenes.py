@@ -18,7 +18,7 @@ from foldback_garments.outline import turned
 from foldback_garments.routes.choice import choose_route
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.local_arms import LocalArms
-from foldback_sim.cell.scenery.clutter import draw_clutter
+from foldback_sim.cell.scenery.clutter import Thing, draw_clutter
 from foldback_sim.cell.scenery.parts import Kind, Part, block, sheet
 from foldback_sim.cell.scenery.patterns import pattern_of
 from foldback_sim.cell.scenery.photos import photos_in, print_in, surface_in
@@ -35,6 +35,9 @@ _REACH = np.array([0.4, 0.6])
 """From the middle, within which things are put, m."""
 _HOIST_SHARE = 0.17
 _HOIST_STEPS = 10
+_SLIGHT_THINGS = ("phone", "keys", "cable", "tool")
+_MOST_DRAWS = 90
+"""Of things for a littered scene. About one in ten is kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +207,22 @@ class Stager:
             second = self._moved(self._world.frames[-self._rng.integers(2)], self._anywhere())
             parts.append(room.cloth(self._recolored(room), second.vertices))
         return Shot([*parts, *self._others(moment.vertices)], moment, self._chance(0.4))
+
+    def littered(self, room: Room) -> Shot:
+        """A moment of the episode, with slight things on the garment or half under it."""
+        rng, moment = self._rng, self._moment()
+        lying = moment.vertices[moment.vertices[:, 2] < moment.vertices[:, 2].min() + 0.05]
+        things: list[Thing] = []
+        for _ in range(rng.integers(_MOST_DRAWS)):
+            (thing,) = draw_clutter(1, lying, self._anywhere(), rng)
+            share = 0.4 if thing.place == "on" else 0.05
+            slight = thing.name in _SLIGHT_THINGS and self._chance(share)
+            if (slight or thing.place == "under") and all(
+                thing.footprint.distance(other.footprint) > 0.03 for other in things
+            ):
+                things.append(thing)
+        room = replace(room, things=tuple(things))
+        return Shot(room.parts(moment, self._recolored(room)), moment, self._chance(0.4))
 
     def _flat_cloth(self, room: Room) -> Part:
         """Around the origin: the episode's garment or a rectangle, plain or in bold stripes."""
