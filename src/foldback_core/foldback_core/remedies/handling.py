@@ -2,14 +2,28 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions
 from foldback_core.remedies.last_look import confirmed, look_before
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Monitor, Preparer
 from foldback_core.run import Run
-from foldback_core.types import Aim, Observation, Preparation
+from foldback_core.types import Actions, Aim, KeyAction, Observation, Preparation
 from foldback_core.verdicts import judge, report, require_nobody_in_the_way
+
+_ONWARD = 0.6
+"""A fold is set down this share of its lift's advance farther on, so that it stays taut."""
+
+
+def set_down(actions: Actions, pick: KeyAction) -> Actions:
+    """The Pick's window backwards, but landing ahead: a stack that is pushed back buckles."""
+    down = actions[pick.start - 1 : pick.stop][::-1].copy()
+    lifted, steps = down[0, :, :2], pick.stop - 1 - max(pick.steps)
+    advance = _ONWARD * (lifted - down[steps, :, :2])
+    down[..., :2] = lifted + np.minimum(np.arange(len(down)) / steps, 1)[:, None, None] * advance
+    return down
 
 
 class Handling:
@@ -79,5 +93,10 @@ class Handling:
                 raise
             require_nobody_in_the_way(run, pick.arms)
             failed = pick.arms
-        run.execute(actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :])
+        if not failed:
+            run.execute(actions[pick.stop :])
+        elif step.kind == "aside" and run.can_execute(down := set_down(actions, pick)):
+            run.execute(down)
+        else:
+            run.execute(actions[pick.start - 1 : pick.stop][::-1])
         return failed

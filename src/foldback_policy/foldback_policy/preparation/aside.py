@@ -35,8 +35,9 @@ _NEAR = 0.08  # m from the fold's middle to `aside`, for it to lie there
 _SHORTFALLS = (0.06, 0.09)  # m; it stops so far short, where the far arm still reaches
 _VEERS = np.radians([0, -60, 60])  # of the shortfall from straight back along the way
 _TURNS = np.radians([0, -15, 15, -30, 30])  # of the fold, to keep both hands within reach
-_INSETS = (0.035, 0.06)  # m; a pinch nearer to a crease holds one layer, and unrolls the fold
-_HEIGHT = 0.065  # m; with the edge held low, friction draws the bottom layer out of the stack
+_INSETS = (0.05, 0.035)  # m; a pinch nearer to a crease holds one layer, and unrolls the fold
+_HEIGHT = 0.045  # m; with the edge held low, friction draws the bottom layer out of the stack
+_RISE = 0.06  # m forward during the lift; a steeper one lets the inner layers slide out
 _SHARES = (0.3, 0.65, 0.97, 1.0)  # of the way, at each waypoint; it is set down last
 _TRIES = 4
 
@@ -112,7 +113,7 @@ def _drags(shape: shapely.Polygon, shift: Array) -> Iterator[Carry]:
                 turned(picks - middle, share * turn) + middle + share * move for share in _SHARES
             ]
             message = f"dragging it {np.linalg.norm(move):.2f} m, aside"
-            yield low_carry(picks, np.array(path), message, height=_HEIGHT)
+            yield low_carry(picks, np.array(path), message, height=_HEIGHT, rise=_RISE)
 
 
 def step_aside(
