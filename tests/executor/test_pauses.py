@@ -13,18 +13,21 @@ from foldback_executor.follower import Follower
 from foldback_executor.settings import MotionSettings
 from foldback_executor.trajectory_follower import TrajectoryFollower
 from support.lagging_arms import ControlledArms, LaggingArms, pick
+from support.watched_table import FOREARM, NOTHING, TABLE, Camera, look
 
 DRIVERS = pytest.mark.parametrize(
     ("kind", "follower"), [(LaggingArms, Follower), (ControlledArms, TrajectoryFollower)]
 )
 
 
-def rig(kind, follower, silent):
+def rig(kind, follower, silent, shows=lambda time: TABLE):
     """`silent(time)` says whether the camera is. The track has the joints at each tick."""
     arms, track = kind(), []
     arms.on_tick = lambda: track.append(arms.joints())
     follower = partial(follower, silent_node=lambda: "camera" if silent(arms.time) else "")
-    return arms, ArmExecutor(arms, Cell(), MotionSettings(), follower), track
+    executor = ArmExecutor(arms, Cell(), MotionSettings(), follower, shows and Camera(arms, shows))
+    look(executor, NOTHING)
+    return arms, executor, track
 
 
 def between(track, start, end):
@@ -51,6 +54,27 @@ def test_a_node_that_stays_silent_ends_the_motion(kind, follower):
         executor.execute(pick())
     assert caught.value.code == ErrorCode.NODE_DEAD
     assert np.ptp(track[125:], axis=0).max() < 0.002
+
+
+@DRIVERS
+def test_the_arms_do_not_go_on_if_someone_has_come_during_the_pause(kind, follower):
+    def shows(time):
+        return np.vstack([TABLE, FOREARM]) if time > 2.9 else TABLE if time < 1 else None
+
+    _, executor, track = rig(kind, follower, lambda time: 1 < time < 2.5, shows)
+    with pytest.raises(FoldBackError) as caught:
+        executor.execute(pick())
+    assert caught.value.code == ErrorCode.WORKSPACE_ENTERED
+    assert np.ptp(track[125:], axis=0).max() < 0.002
+
+
+@DRIVERS
+def test_unwatched_arms_go_on_only_after_a_pause_too_short_to_pass_for_a_stop(kind, follower):
+    rig(kind, follower, lambda time: 1 < time < 1.8, None)[1].execute(pick())
+    _, executor, _ = rig(kind, follower, lambda time: 1 < time < 2.3, None)
+    with pytest.raises(FoldBackError) as caught:
+        executor.execute(pick())
+    assert caught.value.code == ErrorCode.NODE_DEAD
 
 
 @DRIVERS

@@ -1,55 +1,29 @@
 """Obstacles and intruders, as points at fixed places around arms that only lag."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from foldback_core.cell import TABLE_Z, Cell
+from foldback_core.cell import TABLE_Z
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.baxter import HOME
-from foldback_core.robot.kinematics import reaching_orientation
+from foldback_core.robot.kinematics import hands_in, reaching_orientation
 from foldback_core.robot.transit import lead_in
-from foldback_core.types import Cloud, Observation
+from foldback_core.space.self_filter import robot_mask
+from foldback_core.types import Cloud, RobotState
 from foldback_executor.executor import ArmExecutor
+from foldback_executor.workspace.intrusion import IntrusionDetector
 from support.lagging_arms import LaggingArms
-
-CELL = Cell()
-NOTHING = np.zeros((0, 3))
-FRAME_SECONDS = 1 / 15
-
-
-def block(x, y, size=(0.06, 0.06, 0.1), z=TABLE_Z, spacing=0.01):
-    axes = [np.arange(0, each + 1e-6, spacing) for each in size]
-    corner = np.array([x - size[0] / 2, y - size[1] / 2, z])
-    return np.stack(np.meshgrid(*axes), -1).reshape(-1, 3) + corner
-
-
-TOWEL = block(0.68, 0, (0.3, 0.5, 0))
-TABLE = block(0.68, 0, (0.9, 1.3, 0), spacing=0.03)
-FOREARM = block(0.9, 0.6, (0.07, 0.3, 0.02), z=0.0)
-
-
-class Camera:
-    """Shows the table and whatever `shows` gives for a time, or nothing at all for None."""
-
-    latency = -1e-6
-
-    def __init__(self, arms, shows):
-        self.arms, self.shows, self.sent_at = arms, shows, -1.0
-
-    def offered(self):
-        return True
-
-    def take(self):
-        now = self.arms.now()
-        if now < self.sent_at + FRAME_SECONDS or (points := self.shows(now)) is None:
-            return []
-        self.sent_at = now
-        return [Cloud(points, None, "base", now - self.latency)]
-
-    def waiting_time(self):
-        return self.arms.now()
+from support.watched_table import (
+    CELL,
+    FOREARM,
+    FRAME_SECONDS,
+    NOTHING,
+    TABLE,
+    Camera,
+    block,
+    look,
+    view_of,
+)
 
 
 def cell_with(things=NOTHING, shows=None):
@@ -58,18 +32,6 @@ def cell_with(things=NOTHING, shows=None):
     executor.begin()
     look(executor, things)
     return arms, executor
-
-
-def view_of(executor, things):
-    state, eye = executor.state(), np.array(CELL.camera.position)
-    garment, table = np.ones(len(TOWEL), bool), np.array(CELL.table)
-    view = Observation(state.stamp, state, TOWEL, garment, table, NOTHING, NOTHING, eye)
-    return replace(view, obstacles=things)
-
-
-def look(executor, things):
-    if executor.see(view_of(executor, things)):
-        executor.see(view_of(executor, things))
 
 
 def through(executor, *stops):
@@ -169,9 +131,44 @@ def test_frames_that_all_come_too_late_count_as_none():
     assert "frame_age" in failure(executor.execute, through(executor, *FOLD)).message
 
 
-def test_one_bad_frame_stops_nothing():
-    _, executor = cell_with(shows=from_time(0.5, 0.5 + FRAME_SECONDS, np.vstack([TABLE, FOREARM])))
+def glimpses(points, *times):
+    """In one frame from each of those times."""
+    shown = np.vstack([TABLE, points])
+    return lambda now: shown if any(0 <= now - each < 0.07 for each in times) else TABLE
+
+
+def test_one_bad_frame_far_from_the_arms_only_halts_them_for_a_second():
+    arms, executor = cell_with(shows=glimpses(FOREARM, 0.5))
+    track = []
+    arms.on_tick = lambda: track.append(arms.joints())
     executor.execute(through(executor, *REACH))
+    assert np.ptp(track[80:150], axis=0).max() < 0.002 < np.ptp(track[150:], axis=0).max()
+
+
+def test_a_hand_that_shows_only_now_and_then_stops_the_arms():
+    _, executor = cell_with(shows=glimpses(FOREARM, 0.5, 1.2))
+    assert failure(executor.execute, through(executor, *FOLD)).code == ErrorCode.WORKSPACE_ENTERED
+
+
+def test_one_glimpse_of_a_hand_beside_an_arm_stops_it():
+    x, y, z = hands_in(CELL, HOME)[0, :3]
+    _, executor = cell_with(shows=glimpses(block(x + 0.05, y + 0.19, (0.08, 0.08, 0), z), 0.3))
+    assert failure(executor.execute, through(executor, *FOLD)).code == ErrorCode.WORKSPACE_ENTERED
+
+
+@pytest.mark.parametrize(("height", "is_person"), [(0.22, False), (0.4, True)])
+def test_what_an_arm_uncovers_is_a_person_if_it_is_too_high_to_stand_there(height, is_person):
+    state, eye = LaggingArms().joints(), np.array(CELL.camera.position)
+    at_home = RobotState(0.0, state, hands_in(CELL, state))
+    places = block(0.6, 0, (0.7, 1.2, 0), TABLE_Z + height)
+    behind = places[robot_mask(places, eye, at_home, CELL, 0.09)]
+    detector = IntrusionDetector(CELL, at_home.hands, NOTHING)
+    detector.note_pose(0.0, state)
+    detector.intruding(Cloud(TABLE, None, "base", 0.0))
+    detector.note_pose(0.9, state)
+    detector.note_pose(1.0, state + np.outer((1.2, 0), np.eye(7)[0]))
+    intruding = detector.intruding(Cloud(np.vstack([TABLE, behind]), None, "base", 1.0))
+    assert (len(intruding) > 0, len(detector.uncovered) > 0) == (is_person, not is_person)
 
 
 def test_carried_cloth_and_what_was_there_before_stop_nothing():

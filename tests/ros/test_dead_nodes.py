@@ -5,11 +5,16 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Empty
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.formats.cell_file import load_cell
+from foldback_core.robot.camera_frames import WATCH_TOPIC
+from foldback_core.types import Cloud
 from foldback_ros.bringup.graph import SERVER
+from foldback_ros.messages.point_cloud import encode_cloud
+from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import HEARTBEAT_SECONDS, Heartbeat
 from foldback_ros.nodes.running import background_node
 from foldback_ros.nodes.waiting import wait_until
@@ -17,6 +22,7 @@ from foldback_ros.remote.controllers import Brake
 from foldback_ros.remote.executor import RemoteExecutor
 from foldback_ros.remote.watchdog import BRAKED_TOPIC
 from support.robot_rig import failure, shared_rig
+from support.watched_table import FRAME_SECONDS, NOTHING, TABLE, look
 
 PATIENT = {"pause_after": 0.25, "claim_timeout": 30.0, "stale_after": 1.0}
 
@@ -50,15 +56,31 @@ def beating(name):
         yield node.create_timer(HEARTBEAT_SECONDS, Heartbeat(node).beat)
 
 
+@contextmanager
+def watching(rig):
+    """Sends the watch frames of a bare table."""
+    with background_node("frames") as node:
+        frames = endpoints.publisher(node, PointCloud2, WATCH_TOPIC, endpoints.WATCH_QOS)
+
+        def send():
+            frames.publish(encode_cloud(Cloud(TABLE, None, "base", rig.sim.now)))
+
+        node.create_timer(FRAME_SECONDS, send)
+        wait_until(frames.get_subscription_count, 60, "the executor to listen")
+        yield
+
+
 def test_a_fold_waits_for_a_silent_camera_and_goes_on_when_it_is_heard(rig, monkeypatch):
     with (
         beating("camera") as camera,
         beating("policy"),
         beating("monitor"),
+        watching(rig),
         background_node(SERVER) as server,
     ):
         monkeypatch.setattr(rig, "arms", RemoteExecutor(server))
         state = rig.recover()
+        look(rig.arms, NOTHING)
         motion = rig.under_way(long_rise(state), 0.02)
         camera.cancel()
         require_a_halt_short_of(rig, motion, state)

@@ -21,6 +21,8 @@ _PAUSE_SECONDS = 0.3
 """The shortest pause, in which the arms come to rest."""
 _LONGEST_PAUSE_SECONDS = 90.0
 """A client gives a silent node up sooner."""
+_LONGEST_UNWATCHED_SECONDS = 1.0
+"""Someone may take a longer pause for a stop, and only the watch could tell that nobody has."""
 _SAME_ANGLE = 0.002  # rad
 
 
@@ -29,7 +31,7 @@ class Follower:
 
     While `silent_node` names one, the arms stand still. So they stop as soon as a node may have
     died, and one that was only busy costs a pause and not the fold. So it is with a camera whose
-    frames are late.
+    frames are late. They go on only while the watch's newest frame shows nobody.
     """
 
     def __init__(
@@ -101,8 +103,9 @@ class Follower:
     def _await_nodes(self, target: Joints, least_seconds: float = 0.0) -> None:
         """Hold `target` until every node is heard."""
         began = self._arms.now()
+        most = _LONGEST_PAUSE_SECONDS if self._surroundings.watched else _LONGEST_UNWATCHED_SECONDS
         while (name := self._silent_node()) or self._arms.now() < began + least_seconds:
-            if name and self._arms.now() > began + _LONGEST_PAUSE_SECONDS:
+            if name and self._arms.now() > began + most:
                 raise FoldBackError(ErrorCode.NODE_DEAD, f"the {name} node has no heartbeat")
             self._send(target)
 

@@ -21,12 +21,16 @@ CLOTH_MARGIN = 0.10
 """How far cloth may swing or spread beyond its estimated places, m."""
 _LEAST_HEIGHT = 0.04
 """Over the table. What is lower is left to the looks between motions, m."""
+_TALLEST_THING = 0.25
+"""What an arm uncovers in the workspace is taken for a person if it is higher than this, m."""
 _TIME_OFFSETS = (0.0, 0.1, -0.1, 0.2)
 """A frame's stamp is a guess, so it may show the arms as they were this much later, s."""
 _PIXEL_ANGLE = 1.5 / WATCH_WIDTH
 """Of a camera that sees about 85 degrees across, rad."""
 _LEAST_AREA = 0.0008
 """Around a point, of anything but stray pixels. A hand shows five times as much, m²."""
+_HAND_TRAVEL = 0.13
+"""Of a hand at 2 m/s, between two frames, m."""
 _POSE_SECONDS = 0.02
 """Between two poses that are remembered."""
 _SHADOW_POSES = 30
@@ -72,12 +76,19 @@ class IntrusionDetector:
         if not len(points := self._clustered(points)):
             return points
         old = np.full(len(points), True) if first else self._always_hidden(points, frame.stamp)
-        self._known.add(points[old])
         box = self._cell.limits.workspace
         inside = in_box(points, np.array([box.low, box.high]))
+        if not first:
+            old &= ~inside | (heights_over(np.array(self._cell.table), points) < _TALLEST_THING)
+        self._known.add(points[old])
         if (old & inside).any():
             self.uncovered = np.vstack([self.uncovered, points[old & inside]])
         return self._clustered(points[~old])
+
+    def could_hide(self, points: Points, stamp: float) -> bool:
+        """Whether a hand at these points could be too near an arm for the next frame to show."""
+        reach, state = FITTINGS + _HAND_TRAVEL, self._state(self._index_at(stamp))
+        return bool(robot_distances(points, state, self._cell, 2 * reach).min() < reach)
 
     def _state(self, index: int) -> RobotState:
         return RobotState(self._times[index], self._poses[index], self._hands)

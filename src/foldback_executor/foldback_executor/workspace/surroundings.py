@@ -41,6 +41,10 @@ class Surroundings:
         self._path: Array | None = None
         """Of the motion under way."""
 
+    @property
+    def watched(self) -> bool:
+        return self._watch is not None
+
     def see(self, view: Observation) -> bool:
         """Returns whether the view shows an obstacle that a second view should confirm."""
         shown, first = view.obstacles, self._watch is None

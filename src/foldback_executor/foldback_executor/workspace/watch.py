@@ -1,5 +1,6 @@
 """Stops the arms when something comes into the workspace, or the camera cannot tell."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -9,8 +10,10 @@ from foldback_core.types import Cloud, place_among
 from foldback_executor.settings import MotionSettings
 from foldback_executor.workspace.intrusion import IntrusionDetector
 
-_FRAMES_RUNNING = 2
-"""One frame alone halts the arms, and they go on unless the next one agrees."""
+_BLIND_FRAMES = 2
+"""One blind frame halts the arms, and so many in a row stop them."""
+_DOUBT_SECONDS = 1.0
+"""After one suspect frame the arms stand for this long, and a second in that time stops them."""
 _LEAST_SIGHT = 0.2
 """A frame with less than this share of the first one's points is blind."""
 
@@ -45,7 +48,8 @@ class Watch:
         self._frames, self.detector, self._arms, self._settings = frames, detector, arms, settings
         self._seen_at = since
         self._late_since: float | None = None
-        self._first_count = self._alarms = self._blind_frames = 0
+        self._doubted_until = -math.inf
+        self._first_count = self._blind_frames = 0
 
     def require_clear(self) -> None:
         """Read the frames that have come. Call it once a tick."""
@@ -59,7 +63,7 @@ class Watch:
         """Whether the last frame is old, or gave cause for doubt. Raises after too long a wait."""
         if self._arms.now() - self._seen_at <= self._settings.frame_age:
             self._late_since = None
-            return bool(self._alarms or self._blind_frames)
+            return self._seen_at < self._doubted_until or bool(self._blind_frames)
         now, limit = self._frames.waiting_time(), self._settings.blind_after
         self._late_since = now if self._late_since is None else self._late_since
         if now > self._late_since + limit:
@@ -73,17 +77,19 @@ class Watch:
         self._first_count = self._first_count or len(frame.points)
         if len(frame.points) <= _LEAST_SIGHT * self._first_count:
             self._blind_frames += 1
-            if self._blind_frames >= _FRAMES_RUNNING:
+            if self._blind_frames >= _BLIND_FRAMES:
                 raise _stop(
                     f"the camera is blind: it sees {len(frame.points)} points of the workspace, "
                     f"and at first saw {self._first_count}; clear its view, and resume"
                 )
             return
         points, self._blind_frames = self.detector.intruding(frame), 0
-        self._alarms = self._alarms + 1 if len(points) else 0
-        if self._alarms >= _FRAMES_RUNNING:
+        if not len(points):
+            return
+        if frame.stamp < self._doubted_until or self.detector.could_hide(points, frame.stamp):
             x, y = place_among(points)
             raise _stop(
                 f"something has come into the workspace at ({x:.2f}, {y:.2f}) m; "
                 "resume once it is clear"
             )
+        self._doubted_until = frame.stamp + _DOUBT_SECONDS
