@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,11 +6,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from foldback_camera.calibration import procedure, steps
-from foldback_camera.calibration.drift import hand_drift, observe, table_drift
-from foldback_camera.calibration.procedure import calibrate_cell, record_table
+from foldback_camera.calibration.procedure import calibrate_cell, observe, record_table
 from foldback_camera.calibration.registration import register
 from foldback_core.cell import TABLE_Z, CameraPose, Cell
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.space.calibration_check import require_calibrated
 from foldback_core.space.surface_fit import nearest_surface
 from foldback_sim.scene import Scene
 from foldback_tools.cell.simulated_operator import SimulatedOperator
@@ -142,16 +143,16 @@ def test_a_camera_that_was_bumped_is_noticed():
     operator.ask(steps.SHOW[9])
     station, cell = operator.station(), operator.world.cell
 
-    def drift(measure, shift):
+    def drift(shift):
         position = tuple(np.add(cell.camera.position, shift))
         stale = Cell(camera=CameraPose(position=position, quaternion=cell.camera.quaternion))
-        return measure(observe(station.cloud(), station.joints(), stale), stale)
+        return require_calibrated(observe(station.cloud(), station.joints(), stale), stale)
 
-    assert drift(table_drift, (0, 0, 0)) < 0.004
-    assert drift(hand_drift, (0, 0, 0)) < 0.008
-    assert "sees the table" in refusal(lambda: drift(table_drift, (0, 0, 0.02)))
-    assert "sees a hand" in refusal(lambda: drift(hand_drift, (0, 0.025, 0)))
-    assert drift(hand_drift, (0.25, 0, 0)) is None
+    rise, _, shift = drift((0, 0, 0))
+    assert abs(rise) < 0.004 and shift < 0.008
+    assert re.search(r"the table (1[89]|2[012]) mm above", refusal(lambda: drift((0, 0, 0.02))))
+    assert re.search(r"the hands 2\d mm", refusal(lambda: drift((0, 0.025, 0))))
+    assert drift((0.25, 0, 0)).shift is None
     assert record_table(station, cell).cell == cell
     assert "has moved" in refusal(
         lambda: record_table(station, Cell(camera=cell.camera, table=(0, 0, -0.17)))

@@ -10,17 +10,19 @@ from scipy.spatial import KDTree
 
 from foldback_camera.calibration import steps
 from foldback_camera.calibration.bounds import table_edges, workspace_under
-from foldback_camera.calibration.drift import observe, table_drift
 from foldback_camera.calibration.registration import Registration, register
 from foldback_camera.calibration.steps import Step
 from foldback_camera.calibration.views import View, averaged, valid_points, view_of
 from foldback_camera.flying_pixels import without_flying_pixels
+from foldback_camera.ingest import ingest
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.robot.camera_frames import OPTICAL_FROM_BODY
 from foldback_core.robot.clearance import finger_heights
 from foldback_core.robot.kinematics import hands_in, link_frames
-from foldback_core.types import ARM_NAMES, ARMS, Cloud, Joints, Points
+from foldback_core.settings import IngestSettings
+from foldback_core.space.calibration_check import require_calibrated
+from foldback_core.types import ARM_NAMES, ARMS, Cloud, Joints, Observation, Points, RobotState
 
 MAX_TOUCH_GAP = 0.03
 """A touch may differ this much from the table as the camera sees it, m."""
@@ -51,6 +53,18 @@ class Calibration:
     empty_table: Cloud
     fingertips: int
     """How many sightings of a hand placed the camera."""
+
+
+def observe(
+    cloud: Cloud,
+    joints: Joints,
+    cell: Cell,
+    settings: IngestSettings | None = None,
+    empty_table: Cloud | None = None,
+) -> Observation:
+    """Ingest with both grippers open, and the default settings unless others are given."""
+    state = RobotState(cloud.stamp, joints, hands_in(cell, joints))
+    return ingest(cloud, cell, settings or IngestSettings(), state, empty_table=empty_table)
 
 
 def _attempt(station: Station, step: Step, measure: Callable[[], _Result]) -> _Result:
@@ -170,5 +184,5 @@ def calibrate_cell(
 def record_table(station: Station, cell: Cell) -> Calibration:
     """Record the empty table again, after a change of light or cover. The camera has not moved."""
     empty, parked = _attempt(station, steps.CLEAR, lambda: _look(station))
-    table_drift(observe(empty, parked, cell), cell)
+    require_calibrated(observe(empty, parked, cell), cell)
     return Calibration(cell, empty, 0)

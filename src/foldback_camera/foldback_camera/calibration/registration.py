@@ -154,11 +154,6 @@ def _hands(fit: _Fit, views: Sequence[View]) -> list[_Hand]:
     ]
 
 
-def fingertip_errors(view: View, rotation: Rotation, position: Array) -> list[Array]:
-    """For each hand that a camera at this pose sees, its (3,) offset from the encoders' place."""
-    return [hand.error for hand in _hands(_Fit(rotation, position), [view])]
-
-
 def _refine(fit: _Fit, views: Sequence[View], left_out: Sequence[_Hand] = ()) -> _Fit:
     seen = _Seen.of(views, _REFINING_POINTS)
     near, used = seen.nearest(fit)[1], np.ones((len(views), 2), bool)

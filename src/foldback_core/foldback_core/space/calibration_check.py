@@ -4,6 +4,8 @@ No one measure shows every way in which they can move, and each errs with the wa
 the table's height and tilt and the hands' shift are each taken over their usual error, and summed.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from foldback_core.cell import Cell
@@ -12,19 +14,40 @@ from foldback_core.robot.body import body_of, piece_poses
 from foldback_core.space.hand_eye import sight_hand
 from foldback_core.types import ARMS, GRIPPER, POSITION, Array, Observation
 
-_MOST_DEVIATIONS = 5.5
+_MOST_DEVIATIONS = 5.2
 _USUAL_HEIGHT_ERROR = 0.0014
 _USUAL_TILT_ERRORS = np.array([0.0011, 0.0007])
 """What the tilt makes of the height, one standard deviation of the table along x and y away, m."""
 _USUAL_AREA = 1.1
 """Of the table in view, for those errors. On a smaller one the waves cancel less, m²."""
-_USUAL_SHIFT_ERROR = 0.0047
-_USUAL_RANGE_ERROR = 0.008
+_USUAL_SHIFT_ERROR = 0.0027
+_USUAL_RANGE_ERROR = 0.0045
 """Of the mean of two hands' shifts, across the line of sight and along it, m."""
 _SEARCH = 0.012
 """How far from its model a hand is looked for, m."""
+_PROUD_TRUST = 0.1
+"""Fittings only add to a hand, so a point outside its model counts this much of one inside."""
 _ON_THE_TABLE = 0.02
 _SAMPLES = 2000
+
+
+class Drift(NamedTuple):
+    """How far what the camera sees is from where the cell file has it."""
+
+    rise: float
+    """Of the table's middle, m."""
+    tilt: float
+    """Of the table, degrees."""
+    shift: float | None
+    """Of the hands together, m. None if neither is in view."""
+
+    def __str__(self) -> str:
+        side = "above" if self.rise > 0 else "below"
+        hands = f", and the hands {1000 * self.shift:.0f} mm from theirs" if self.shift else ""
+        return (
+            f"the camera sees the table {1000 * abs(self.rise):.0f} mm {side} its place "
+            f"and tilted by {self.tilt:.1f} degrees{hands}"
+        )
 
 
 def _table_errors(view: Observation, cell: Cell) -> tuple[float, float, Array]:
@@ -42,15 +65,18 @@ def _table_errors(view: Observation, cell: Cell) -> tuple[float, float, Array]:
     return rise, tilt, errors * min(1, 12 * spread.prod() / _USUAL_AREA) ** 0.5
 
 
-def _hand_errors(view: Observation, cell: Cell) -> tuple[float, Array]:
+def _hand_errors(view: Observation, cell: Cell) -> tuple[float | None, Array]:
     """How far the hands in view have shifted together, and (2,) deviations."""
     state, body = view.state, body_of(cell.model, cell.fingertip_offset)
     poses = piece_poses(
         state.joints, 1 - state.hands[:, GRIPPER], cell.fingertip_offset, cell.model
     )
-    sightings = (sight_hand(view.robot, view.viewpoint, body, poses, arm, _SEARCH) for arm in ARMS)
+    sightings = (
+        sight_hand(view.robot, view.viewpoint, body, poses, arm, _SEARCH, _PROUD_TRUST)
+        for arm in ARMS
+    )
     if not (shifts := [sighting.shift for sighting in sightings if sighting]):
-        return 0.0, np.zeros(2)
+        return None, np.zeros(2)
     shift, sight = np.mean(shifts, axis=0), state.hands[:, POSITION].mean(axis=0) - view.viewpoint
     along = shift @ sight / np.linalg.norm(sight)
     across = np.sqrt(max(shift @ shift - along**2, 0))
@@ -58,15 +84,13 @@ def _hand_errors(view: Observation, cell: Cell) -> tuple[float, Array]:
     return float(np.linalg.norm(shift)), errors * (len(shifts) / len(ARMS)) ** 0.5
 
 
-def require_calibrated(view: Observation, cell: Cell) -> None:
+def require_calibrated(view: Observation, cell: Cell) -> Drift:
     """Raise `NOT_CALIBRATED`, with what has moved, if the view does not fit the cell file."""
     (rise, tilt, of_table), (shift, of_hands) = _table_errors(view, cell), _hand_errors(view, cell)
+    drift = Drift(rise, tilt, shift)
     if np.linalg.norm(np.append(of_table, of_hands)) > _MOST_DEVIATIONS:
-        side = "above" if rise > 0 else "below"
-        hands = f", and the hands {1000 * shift:.0f} mm from theirs" if shift else ""
         raise FoldBackError(
             ErrorCode.NOT_CALIBRATED,
-            f"the camera sees the table {1000 * abs(rise):.0f} mm {side} "
-            f"its place and tilted by {tilt:.1f} degrees{hands}; the camera or the table has "
-            "moved, so run `foldback calibrate`",
+            f"{drift}; the camera or the table has moved, so run `foldback calibrate`",
         )
+    return drift

@@ -20,6 +20,8 @@ _MOST_POINTS = 800
 _FINEST_SCALE = 0.006
 """Of the robust weights, m."""
 _ROUNDS = 4
+_PROUD = 0.003
+"""A point that stands farther out of the model may be on a cover or a wrist camera, m."""
 _USUAL_OFFSET = 0.003
 """Along each axis, of an arm and the camera together, m."""
 _MOST_OFFSET = 0.015
@@ -38,11 +40,18 @@ class Sighting(NamedTuple):
 
 
 def sight_hand(
-    points: Points, eye: Array, body: Body, poses: Array, arm: int, spread: float
+    points: Points,
+    eye: Array,
+    body: Body,
+    poses: Array,
+    arm: int,
+    spread: float,
+    proud_trust: float = 1.0,
 ) -> Sighting | None:
     """From points in `base`, for a hand expected within about `spread`. None if it is not seen.
 
-    The fingers are left out, since they have pads and hold cloth.
+    The fingers are left out, since they have pads and hold cloth. `proud_trust` weighs the points
+    that stand out of the model. Less of it ignores fittings, but makes a small shift seem smaller.
     """
     hand = (body.arm == arm) & ~body.is_finger
     hand &= body.frame > max(body.frame.max() - _WRIST_FRAMES, 0)
@@ -60,7 +69,7 @@ def sight_hand(
     points, shift = points[:: len(points) // _MOST_POINTS + 1], np.zeros(3)
     for scale in np.geomspace(shell / 2, _FINEST_SCALE, _ROUNDS):
         near = nearest_surface(points - shift, body, poses, among=hand)
-        trust = facing(near, points, eye)
+        trust = facing(near, points, eye) * np.where(near.distance > _PROUD, proud_trust, 1)
         step = fit_step(body, near, -near.normal, trust, scale, np.full(3, spread), shift)
         shift = shift + step.change
     if np.count_nonzero(trust) < _LEAST_POINTS:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from foldback_camera.calibration.drift import hand_drift, observe, table_drift
+from foldback_camera.calibration.procedure import observe
 from foldback_camera.calibration.views import valid_points
 from foldback_camera.plausibility import fills_the_view
 from foldback_camera.stream import CloudStream
@@ -186,15 +186,13 @@ def _clouds(live: LiveCell) -> str:
 
 def _calibration(live: LiveCell, cell_file: Path) -> str:
     cell = load_cell(cell_file)
-    seen = observe(live.cloud(), live.joints(), cell)
-    detail = f"the table is within {1000 * table_drift(seen, cell):.1f} mm"
-    require_calibrated(seen, cell)
-    if (drift := hand_drift(seen, cell)) is None:
+    drift = require_calibrated(observe(live.cloud(), live.joints(), cell), cell)
+    if drift.shift is None:
         raise CheckWarning(
-            f"{detail}, but no hand shows where the encoders put it",
+            f"{drift}, but no hand shows where the encoders put it",
             f"hold an open hand over the table and ask again; if it is there now, {RECALIBRATE}",
         )
-    return f"{detail}, and the hands within {1000 * drift:.1f} mm"
+    return str(drift)
 
 
 def _look(live: LiveCell, cell_file: Path, model: Path | None) -> Observation:
