@@ -28,7 +28,14 @@ def check(bench, cell):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     "change",
-    [{"table": 0.012}, {"shift": (0, 0, 0.02)}, {"shift": (0, 0.02, 0)}, {"turn": (1, 0, 0)}],
+    [
+        {"table": 0.012},
+        {"shift": (0, 0, 0.02)},
+        {"shift": (0, 0.02, 0)},
+        {"shift": (0, 0.12, 0)},
+        {"shift": (0, -0.08, 0)},
+        {"turn": (1, 0, 0)},
+    ],
 )
 def test_a_good_calibration_passes_and_a_moved_camera_or_table_does_not(seed, change):
     bench = Bench(seed=seed, depth="sharp")

@@ -10,8 +10,9 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.robot.body import body_of, piece_poses
+from foldback_core.robot.body import Body, body_of, piece_poses
 from foldback_core.space.hand_eye import sight_hand
+from foldback_core.space.surface_fit import facing, nearest_surface
 from foldback_core.types import ARMS, GRIPPER, POSITION, Array, Observation
 
 _MOST_DEVIATIONS = 5.2
@@ -25,6 +26,20 @@ _USUAL_RANGE_ERROR = 0.0045
 """Of the mean of two hands' shifts, across the line of sight and along it, m."""
 _SEARCH = 0.012
 """How far from its model a hand is looked for, m."""
+_SLIDES = 0.03 * np.mgrid[-5:6, -5:6, :1].reshape(3, -1).T
+"""Level shifts of the camera that are beyond that search, and one of zero, m."""
+_ON_THE_ARMS = 0.012
+"""m"""
+_ALOFT = 0.15
+"""A lower point may be of a thing on the table, m."""
+_BETTER_SLIDE = 1.5
+"""A slide must put so many times as many points on the arms as no slide does."""
+_BETTER_SLIDE_TOWARD_CAMERA = 4.0
+"""A wrist camera in front of a hand that gives no depth can pass for such a slide."""
+_SIDEWAYS = 0.02
+"""A slide that goes less far across the line of sight is along it, m."""
+_LEAST_ARM_POINTS = 30
+_MOST_ARM_POINTS = 200
 _PROUD_TRUST = 0.1
 """Fittings only add to a hand, so a point outside its model counts this much of one inside."""
 _ON_THE_TABLE = 0.02
@@ -65,6 +80,22 @@ def _table_errors(view: Observation, cell: Cell) -> tuple[float, float, Array]:
     return rise, tilt, errors * min(1, 12 * spread.prod() / _USUAL_AREA) ** 0.5
 
 
+def _far_slide(view: Observation, cell: Cell, body: Body, poses: Array) -> Array | None:
+    """(3,) a shift of the arms in the view that is too large for sighting them, if there is one."""
+    points = np.vstack([view.robot, view.obstacles])
+    points = points[points[:, 2] > max(view.state.hands[:, 2].min(), max(cell.floor_z) + _ALOFT)]
+    points = points[:: 1 + len(points) // _MOST_ARM_POINTS]
+    slid = (points - _SLIDES[:, None]).reshape(-1, 3)
+    near = nearest_surface(slid, body, poses)
+    on_arms = (abs(near.distance) < _ON_THE_ARMS) & (facing(near, slid, view.viewpoint) > 0)
+    counts = on_arms.reshape(len(_SLIDES), len(points)).sum(axis=1)
+    slide = _SLIDES[counts.argmax()]
+    back = view.viewpoint - view.state.hands[:, POSITION].mean(axis=0)
+    sideways = abs(np.cross(slide, back)[2]) > _SIDEWAYS * np.hypot(*back[:2])
+    gain = _BETTER_SLIDE if sideways or slide @ back < 0 else _BETTER_SLIDE_TOWARD_CAMERA
+    return slide if counts.max() > max(gain * counts[len(counts) // 2], _LEAST_ARM_POINTS) else None
+
+
 def _hand_errors(view: Observation, cell: Cell) -> tuple[float | None, Array]:
     """How far the hands in view have shifted together, and (2,) deviations."""
     state, body = view.state, body_of(cell.model, cell.fingertip_offset)
@@ -75,7 +106,10 @@ def _hand_errors(view: Observation, cell: Cell) -> tuple[float | None, Array]:
         sight_hand(view.robot, view.viewpoint, body, poses, arm, _SEARCH, _PROUD_TRUST)
         for arm in ARMS
     )
-    if not (shifts := [sighting.shift for sighting in sightings if sighting]):
+    shifts = [sighting.shift for sighting in sightings if sighting]
+    if (slide := _far_slide(view, cell, body, poses)) is not None:
+        shifts = [slide] * len(ARMS)
+    if not shifts:
         return None, np.zeros(2)
     shift, sight = np.mean(shifts, axis=0), state.hands[:, POSITION].mean(axis=0) - view.viewpoint
     along = shift @ sight / np.linalg.norm(sight)
