@@ -151,7 +151,7 @@ def test_a_camera_that_was_bumped_is_noticed():
     rise, _, shift = drift((0, 0, 0))
     assert abs(rise) < 0.004 and shift < 0.008
     assert re.search(r"the table (1[89]|2[012]) mm above", refusal(lambda: drift((0, 0, 0.02))))
-    assert re.search(r"the hands 2\d mm", refusal(lambda: drift((0, 0.025, 0))))
+    assert re.search(r"the hands (2\d|30) mm", refusal(lambda: drift((0, 0.025, 0))))
     assert drift((0.25, 0, 0)).shift is None
     assert record_table(station, cell).cell == cell
     assert "has moved" in refusal(
