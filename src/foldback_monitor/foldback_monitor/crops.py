@@ -13,7 +13,6 @@ _VIEW_RADIUS = 0.04
 _LEAST_RAYS = 8
 _MOST_HIDDEN = 0.7
 _OCCLUDER_DISTANCE = 0.07
-_POINT_UNIT = 0.03
 
 
 def in_gripper_frame(points: Points, pose: Array) -> Points:
@@ -31,14 +30,6 @@ def crop(points: Points, pose: Array, box: Box) -> Points:
     for axis in (1, 0):
         points = points.take(np.flatnonzero(abs(points[:, axis] - float(pose[axis])) <= reach), 0)
     return points[within(in_gripper_frame(points, pose), box)]
-
-
-def as_input(local: Points, count: int, rng: np.random.Generator) -> Array:
-    """(count, 4): scaled points and a 1, or all zeros for an empty crop."""
-    if not len(local):
-        return np.zeros((count, 4), np.float32)
-    chosen = np.resize(rng.permutation(local), (count, 3))
-    return np.column_stack([chosen / _POINT_UNIT, np.ones(count)]).astype(np.float32)
 
 
 def _between(points: Points, normals: Array, origin: Array) -> Points:

@@ -1,6 +1,7 @@
 """The monitor's examples from grasps whose outcomes are known, failures among them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,52 +9,49 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from foldback_core.settings import Box
-from foldback_core.types import Array, Observation, Points
+from foldback_core.types import Array, Observation
 from foldback_learn.manifest import read_arrays, write_arrays
 from foldback_learn.model_files import best_device
 from foldback_monitor.classifier import MonitorInfo
-from foldback_monitor.crops import as_input, crop, in_gripper_frame, within
+from foldback_monitor.surroundings import Surroundings
 
-_KEPT = Box(low=(-0.07, -0.07, -0.04), high=(0.07, 0.07, 0.08))
-"""In the gripper's frame. It is wider than a monitor's crop."""
-_POSE_NOISE = 0.003
-_DENSITY = (0.5, 1.5)
+_POSE_NOISE = 0.003  # m
+_DENSITY = (0.3, 1.5)
 _MIRRORS = np.array([[1, 1, 1], [1, -1, 1], [-1, 1, 1], [-1, -1, 1]], np.float32)
 """The fingers are alike, and so are their two faces."""
+_VIEWS = ("before", "after")
 
 
 class Lift(NamedTuple):
-    """The surroundings of a hand, in its own frame, before it closed and after it lifted."""
+    """The surroundings of a hand before it closed and after it lifted."""
 
-    before: Points
-    after: Points
+    before: Surroundings
+    after: Surroundings
     held: bool
 
 
-def _surroundings(view: Observation, arm: int) -> Points:
-    pose = view.state.hands[arm]
-    return np.random.default_rng(0).permutation(
-        in_gripper_frame(crop(view.dense, pose, _KEPT), pose)
-    )
-
-
 def lift_of(before: Observation, after: Observation, arm: int, held: bool) -> Lift:
-    return Lift(_surroundings(before, arm), _surroundings(after, arm), held)
+    first, second = (Surroundings.of(view, view.state.hands[arm]) for view in (before, after))
+    return Lift(first, second, held)
 
 
 def write_lifts(path: Path, lifts: Sequence[Lift]) -> None:
     arrays = {"held": np.array([lift.held for lift in lifts], bool)}
-    for index, lift in enumerate(lifts):
-        arrays[f"{index}.before"] = lift.before.astype(np.float16)
-        arrays[f"{index}.after"] = lift.after.astype(np.float16)
+    for (index, lift), view in product(enumerate(lifts), _VIEWS):
+        parts = getattr(lift, view)._asdict().items()
+        arrays |= {f"{index}.{view}.{name}": part.astype(np.float16) for name, part in parts}
     write_arrays(path, arrays)
 
 
 def read_lifts(path: Path) -> list[Lift]:
     arrays = read_arrays(path, "file of lifts")
+
+    def surroundings(index: int, view: str) -> Surroundings:
+        parts = (arrays[f"{index}.{view}.{name}"] for name in Surroundings._fields)
+        return Surroundings._make(part.astype(np.float32) for part in parts)
+
     return [
-        Lift(arrays[f"{index}.before"], arrays[f"{index}.after"], held)
+        Lift(surroundings(index, "before"), surroundings(index, "after"), held)
         for index, held in enumerate(arrays["held"].tolist())
     ]
 
@@ -74,9 +72,7 @@ class Lifts:
         for label in labels.tolist():
             lift = self._by_outcome[label][rng.integers(len(self._by_outcome[label]))]
             shift, mirror = rng.normal(0, _POSE_NOISE, 3), _MIRRORS[rng.integers(len(_MIRRORS))]
-            density, pair = rng.uniform(*_DENSITY), []
-            for points in (lift.before, lift.after):
-                points = points[: int(density * len(points))] * mirror + shift
-                pair.append(as_input(points[within(points, info.crop)], info.points, rng))
-            pairs.append(pair)
+            density = rng.uniform(*_DENSITY)
+            varied = (each.thinned(density).mirrored(mirror).moved(shift) for each in lift[:2])
+            pairs.append([each.as_input(info, rng) for each in varied])
         return torch.tensor(np.array(pairs), device=best_device()), labels

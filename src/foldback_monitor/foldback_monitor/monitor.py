@@ -8,7 +8,8 @@ import torch
 from foldback_core.types import Observation, Verdict
 from foldback_learn.model_files import best_device, load_weights, reading_model
 from foldback_monitor.classifier import GraspClassifier, MonitorInfo
-from foldback_monitor.crops import as_input, crop, in_gripper_frame, require_view
+from foldback_monitor.crops import crop, require_view
+from foldback_monitor.surroundings import Surroundings
 
 SHIPPED = Path(__file__).with_name("model")
 
@@ -38,7 +39,7 @@ class GraspMonitor:
         for view in (before, after):
             pose = view.state.hands[arm]
             crops.append(crop(view.dense, pose, self._info.crop))
-            pair.append(as_input(in_gripper_frame(crops[-1], pose), self._info.points, rng))
+            pair.append(Surroundings.of(view, pose, self._info.crop).as_input(self._info, rng))
         logit = self._classifier(torch.tensor(np.array([pair]), device=best_device()))
         probability = float(logit.sigmoid())
         return Verdict(arm, probability, probability >= self._info.threshold, crops[0], crops[1])

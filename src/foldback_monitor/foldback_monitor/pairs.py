@@ -11,20 +11,18 @@ from itertools import pairwise, product
 
 import numpy as np
 import torch
-from scipy.spatial.transform import Rotation
 from torch import Tensor
 
 from foldback_core.key_actions import find_key_actions
 from foldback_core.retry import is_raised
 from foldback_core.settings import KeyActionSettings
-from foldback_core.types import QUATERNION, Array, Points
+from foldback_core.types import Array, Observation
 from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Dataset, Episode
 from foldback_learn.model_files import best_device
 from foldback_monitor.classifier import MonitorInfo
-from foldback_monitor.crops import as_input, in_gripper_frame, within
+from foldback_monitor.surroundings import Surroundings
 
-_KEPT_RADIUS, _KEPT_POINTS = 0.13, 1200
 _POSE_NOISE = 0.006
 _CLEAR = 0.035
 """No cloth comes this near the fingertips in a negative."""
@@ -35,20 +33,27 @@ _DENSITY = (0.3, 1.5)
 
 
 @dataclass(frozen=True, eq=False)
+class _Stored:
+    """`Surroundings`, whose points wait on disk."""
+
+    points: StoredArray
+    rest: Surroundings
+
+    @classmethod
+    def of(cls, view: Observation, pose: Array, store: ArrayStore) -> "_Stored":
+        found = Surroundings.of(view, pose)
+        return cls(store.put(found.points), found._replace(points=np.zeros((0, 3))))
+
+    def __call__(self) -> Surroundings:
+        return self.rest._replace(points=self.points())
+
+
+@dataclass(frozen=True, eq=False)
 class _Grasp:
-    """The surroundings of one real grasp, in the gripper's frame."""
-
-    before: StoredArray
-    after: StoredArray
-    unlifted: StoredArray
+    before: _Stored
+    after: _Stored
+    unlifted: _Stored
     """The frame before the pick, seen from the lifted gripper."""
-    up: Array
-
-
-def _nearby(points: Points, pose: Array) -> Points:
-    local = in_gripper_frame(points, pose)
-    near = local[np.linalg.norm(local, axis=1) < _KEPT_RADIUS]
-    return np.random.default_rng(0).permutation(near)[:_KEPT_POINTS].astype(np.float32)
 
 
 def _grasps(episode: Episode, store: ArrayStore) -> Iterator[_Grasp]:
@@ -64,34 +69,32 @@ def _grasps(episode: Episode, store: ArrayStore) -> Iterator[_Grasp]:
             if step == key.stop or carried:
                 lifted = after.state.hands[arm]
                 yield _Grasp(
-                    store.put(_nearby(before.dense, before.state.hands[arm])),
-                    store.put(_nearby(after.dense, lifted)),
-                    store.put(_nearby(before.dense, lifted)),
-                    Rotation.from_quat(lifted[QUATERNION]).as_matrix()[2],
+                    _Stored.of(before, before.state.hands[arm], store),
+                    _Stored.of(after, lifted, store),
+                    _Stored.of(before, lifted, store),
                 )
 
 
-def _negative(grasp: _Grasp, rng: np.random.Generator) -> Points:
+def _negative(grasp: _Grasp, rng: np.random.Generator) -> Surroundings:
     """The swap of the module's docstring, at any height of lift or any distance beside."""
+    up = grasp.after.rest.up
     if rng.random() < 0.5:
-        points = grasp.unlifted() + rng.uniform(*_UNLIFTED_RISE) * grasp.up
+        made = grasp.unlifted().moved(rng.uniform(*_UNLIFTED_RISE) * up)
     else:
-        away = grasp.up + rng.normal(0, _BESIDE_SPREAD, 3)
-        points = grasp.after() - rng.uniform(*_BESIDE) * away / np.linalg.norm(away)
-    if (np.linalg.norm(points, axis=1) < _CLEAR).sum() > _STRAY_POINTS:
+        away = up + rng.normal(0, _BESIDE_SPREAD, 3)
+        made = grasp.after().moved(-rng.uniform(*_BESIDE) * away / np.linalg.norm(away))
+    if (np.linalg.norm(made.points, axis=1) < _CLEAR).sum() > _STRAY_POINTS:
         return grasp.unlifted()
-    return points
+    return made
 
 
-def _sampled(points: Points, info: MonitorInfo, rng: np.random.Generator) -> Array:
+def _sampled(seen: Surroundings, info: MonitorInfo, rng: np.random.Generator) -> Array:
     """A crop as another camera might give it: offset, sparser, and with a few stray points."""
-    kept = int(len(points) * rng.uniform(*_DENSITY))
-    points = points[:kept] + rng.normal(0, _POSE_NOISE, 3)
-    inside = points[within(points, info.crop)]
+    seen = seen.thinned(rng.uniform(*_DENSITY)).moved(rng.normal(0, _POSE_NOISE, 3))
     strays = rng.uniform(
         info.crop.low, info.crop.high, (max(0, int(rng.integers(-3, _STRAY_POINTS + 1))), 3)
     )
-    return as_input(np.concatenate([inside, strays]), info.points, rng)
+    return seen._replace(points=np.concatenate([seen.points, strays])).as_input(info, rng)
 
 
 class Pairs:

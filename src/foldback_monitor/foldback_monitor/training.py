@@ -20,7 +20,7 @@ from foldback_monitor.monitor import read_monitor
 from foldback_monitor.pairs import Pairs
 
 SCHEDULE = Schedule(steps=3000, batch=64)
-_WIDE_CROP = Box(low=(-0.055, -0.055, -0.025), high=(0.055, 0.055, 0.06))
+_WIDE_CROP = Box(low=(-0.11, -0.11, -0.03), high=(0.11, 0.11, 0.12))
 """Real paddles hide the cloth that is nearest, as the hand does from overhead."""
 _VALIDATION_PAIRS = 2000
 _THRESHOLDS = np.array(sorted(np.arange(3, 18) / 20, key=lambda threshold: abs(threshold - 0.5)))
@@ -63,7 +63,7 @@ def train_on_lifts(folder: Path, schedule: Schedule, out: Path) -> dict[str, flo
     held_out = files[::10]
     lifts = Lifts(file for file in files if file not in held_out)
     provenance: dict[str, str | int | float] = {"source": "simulated lifts", "grasps": len(lifts)}
-    info = MonitorInfo(crop=_WIDE_CROP, points=128, width=128, provenance=provenance)
+    info = MonitorInfo(crop=_WIDE_CROP, sighted=True, points=128, width=128, provenance=provenance)
     torch.manual_seed(0)
     classifier = GraspClassifier(info)
     losses = partial(_losses, classifier, info, schedule.batch, lifts)
