@@ -18,8 +18,8 @@ def _corner_sizes(category):
     return [(width, length) for width in kind.width for length in kind.length or [width]]
 
 
-def test_the_categories_are_those_that_a_fold_accepts():
-    assert tuple(CATEGORIES) == GARMENTS
+def test_those_that_are_recognised_are_the_first_categories():
+    assert tuple(CATEGORIES)[: len(GARMENTS)] == GARMENTS
 
 
 @pytest.mark.parametrize("unusual", [False, True])

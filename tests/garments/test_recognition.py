@@ -5,8 +5,7 @@ import pytest
 import shapely
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.types import Observation
-from foldback_garments.categories import CATEGORIES
+from foldback_core.types import GARMENTS, Observation
 from foldback_garments.cuts import draw_outline
 from foldback_garments.outline import turned
 from foldback_garments.outline_file import read_outline, write_outline
@@ -57,7 +56,7 @@ def _errors(found, outline, yaw):
     }
 
 
-@pytest.mark.parametrize("category", CATEGORIES)
+@pytest.mark.parametrize("category", GARMENTS)
 def test_a_flat_garment_gives_its_category_frame_and_landmarks(category, tmp_path):
     outline = _drawn(category)
     for yaw in {"napkin": [0.0], "towel": [-1.2, 0.7]}.get(category, [-2.6, 1.0]):

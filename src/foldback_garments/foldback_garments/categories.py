@@ -7,8 +7,8 @@ import shapely
 
 from foldback_core.errors import ErrorCode, FoldBackError
 
-Family: TypeAlias = Literal["top", "pants", "rectangle"]
-"""The categories of one family have the same landmarks."""
+Family: TypeAlias = Literal["top", "pants", "rectangle", "other"]
+"""A family's categories have the same landmarks. Those of `other` follow from its outline."""
 
 
 def _paired(*names: str) -> tuple[str, ...]:
@@ -19,6 +19,7 @@ LANDMARKS: dict[Family, tuple[str, ...]] = {
     "top": _paired("hem", "armpit", "cuff_low", "cuff_high", "shoulder", "neck"),
     "pants": (*_paired("waist", "cuff_outer", "cuff_inner"), "crotch"),
     "rectangle": tuple(f"corner_{index}" for index in range(4)),
+    "other": tuple(f"corner_{index}" for index in range(4)),
 }
 FOLDING_AREA = shapely.box(0.25, -0.65, 1.10, 0.65)
 """The part of the table on which a garment may lie, in `base`."""
@@ -41,6 +42,10 @@ CATEGORIES = {
     "tshirt": Category("top", (0.48, 0.90), (0.38, 0.78)),
     "shirt": Category("top", (0.48, 0.90), (0.38, 0.78)),
     "long-tshirt": Category("top", (0.70, 1.05), (0.38, 0.78)),
+    "hoodie": Category("top", (0.70, 1.05), (0.55, 0.82)),
+    "sleeveless": Category("other", (0.30, 0.56), (0.42, 0.76)),
+    "skirt": Category("other", (0.36, 0.80), (0.32, 0.85)),
+    "other": Category("other", (0.28, 0.80), (0.32, 1.10)),
 }
 
 

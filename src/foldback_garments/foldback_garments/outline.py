@@ -17,7 +17,8 @@ class Outline:
     """A garment in flat coordinates: metres from the centre of its bounding box.
 
     A top's neck and the pants' legs point along +y, and `_right` landmarks lie toward +x. A
-    rectangle's long side runs along y, and its corners go anticlockwise from (-x, -y).
+    rectangle's long side runs along y, and its corners go anticlockwise from (-x, -y). Any
+    other shape's axis of symmetry runs along y, with its narrower end toward +y.
     """
 
     category: str
@@ -100,9 +101,14 @@ def largest_part(shape: shapely.Geometry) -> shapely.Polygon:
     return shapely.Polygon(max(shapely.get_parts(shape), key=shapely.area).exterior)
 
 
+def least_box(points: Array) -> Array:
+    """(2,) the sides of the least rectangle that holds (K, 2) points, the shorter first."""
+    box = shapely.get_coordinates(shapely.oriented_envelope(shapely.linestrings(points)))
+    sides = np.linalg.norm(np.diff(box[:3], axis=0), axis=1)
+    return np.sort(np.pad(sides, (0, 2 - len(sides))))  # Points in a line have only one.
+
+
 def box_sides(shape: shapely.Polygon, least_share: float) -> Array | None:
     """(2,) of its least box, the shorter first, if it fills that share of it."""
-    box = shapely.oriented_envelope(shape)
-    if shape.area < least_share * box.area:
-        return None
-    return np.sort(np.linalg.norm(np.diff(shapely.get_coordinates(box)[:3], axis=0), axis=1))
+    sides = least_box(shapely.get_coordinates(shape))
+    return sides if shape.area >= least_share * sides.prod() else None

@@ -8,7 +8,7 @@ import shapely
 from foldback_core.errors import bad_input
 from foldback_core.types import Array
 from foldback_garments.categories import FOLDING_AREA
-from foldback_garments.outline import Outline
+from foldback_garments.outline import Outline, least_box
 
 _LIKELY_UNITS = {"millimetres or pixels": (150, 5000), "centimetres or inches": (10, 150)}
 """What an outline is probably measured in, by the longer side of its bounding box."""
@@ -31,7 +31,7 @@ _APART = {"top": ("hem", "armpit", "shoulder", "cuff_high"), "pants": ("waist", 
 
 def check_shape(points: Array, landmarks: dict[str, Array]) -> None:
     """Refuse unless (K, 2) points, in any frame, bound a garment that has these landmarks on it."""
-    if max(np.abs(points).max(), np.abs(list(landmarks.values())).max()) > _FARTHEST:
+    if np.abs([*points, *landmarks.values()]).max() > _FARTHEST:
         raise bad_input(f"it has a coordinate beyond {_FARTHEST:,.0f}; give x, y in metres")
     _check_units(np.ptp(points, axis=0))
     polygon = shapely.Polygon(points)
@@ -50,6 +50,8 @@ def check_shape(points: Array, landmarks: dict[str, Array]) -> None:
 def check_arrangement(outline: Outline) -> None:
     """Refuse unless the landmarks lie as a garment's do, so that creases can follow from them."""
     marks = outline.landmarks
+    if outline.family == "other":
+        return
     if outline.family == "rectangle":
         spanned = shapely.MultiPoint(list(marks.values())).convex_hull.area
         if spanned < _LEAST_CORNER_SHARE * shapely.Polygon(outline.points).area:
@@ -75,18 +77,29 @@ def _check_units(size: Array) -> None:
 
 
 def _check_size(hull: shapely.Geometry) -> None:
-    corners = shapely.get_coordinates(hull.simplify(1e-4))
-    # Each direction's extent; that at right angles to it is half the list away.
-    spans = np.ptp(corners @ [np.cos(_TURNS), np.sin(_TURNS)], axis=0)
-    across = np.roll(spans, len(spans) // 2)
-    size = f"{spans.min():.3g} by {across[spans.argmin()]:.3g} m"
-    if spans.min() < _LEAST_SIDE:
+    short, long = least_box(corners := shapely.get_coordinates(hull))
+    size = f"{short:.3g} by {long:.3g} m"
+    if short < _LEAST_SIDE:
         raise bad_input(
             f"the outline is too small: {size}, and the least is {_LEAST_SIDE} m a side"
         )
+    if advice := too_large(corners):
+        raise bad_input(f"the outline is too large: at {size}, {advice}")
+
+
+def too_large(points: Array, slack: float = 0.0) -> str | None:
+    """If (K, 2) points fit the folding area at no turn, that and what would make them fit."""
+    corners = shapely.get_coordinates(shapely.multipoints(points).convex_hull.simplify(1e-4))
+    # Each direction's extent; that at right angles to it is half the list away.
+    spans = np.ptp(corners @ [np.cos(_TURNS), np.sin(_TURNS)], axis=0)
     depth, breadth = np.ptp(shapely.get_coordinates(FOLDING_AREA), axis=0)
-    if not ((spans <= depth + 1e-9) & (across <= breadth + 1e-9)).any():
-        raise bad_input(
-            f"the outline is too large: at {size}, it fits the folding area of {depth:.2f} by "
-            f"{breadth:.2f} m at no turn"
-        )
+    excess = np.array([spans - depth, np.roll(spans, len(spans) // 2) - breadth])
+    too_wide, too_long = excess[:, excess.max(axis=0).argmin()]
+    if max(too_wide, too_long) <= slack + 1e-9:
+        return None
+    least = {"narrower": too_wide, "shorter": too_long}
+    needs = " and ".join(f"{100 * by + 0.5:.0f} cm {how}" for how, by in least.items() if by > 0)
+    return (
+        f"it fits the folding area of {depth:.2f} by {breadth:.2f} m at no turn. It must be "
+        f"{needs}: lay its sleeves in, or fold it in half by hand, and ask for the category other"
+    )

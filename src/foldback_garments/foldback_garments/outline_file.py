@@ -16,6 +16,7 @@ from foldback_core.types import Array
 from foldback_garments.categories import LANDMARKS, Family, category_named
 from foldback_garments.outline import Outline, anticlockwise, box_centre, turned, yaw_of
 from foldback_garments.outline_checks import check_arrangement, check_shape
+from foldback_garments.plain_outline import plain_outline
 
 _MOST_BYTES = 8_000_000
 _MOST_POINTS = 50_000
@@ -34,7 +35,7 @@ _Point = tuple[FiniteFloat, FiniteFloat]
 class _Contents(BaseModel):
     category: str
     outline: list[_Point] = Field(min_length=3, max_length=_MOST_POINTS, fail_fast=True)
-    landmarks: dict[str, _Point]
+    landmarks: dict[str, _Point] = {}
 
 
 def read_outline(path: Path) -> Outline:
@@ -92,11 +93,16 @@ def _parsed(data: bytes) -> _Contents:
 
 def _outline(contents: _Contents) -> Outline:
     family = category_named(contents.category).family
+    points = np.array(contents.outline)
+    if family == "other":
+        check_shape(points, {})
+        return plain_outline(contents.category, _ring(points))[0]
+    if "landmarks" not in contents.model_fields_set:
+        raise bad_input("it lacks the key landmarks; the category other needs none")
     if missing := [name for name in LANDMARKS[family] if name not in contents.landmarks]:
         plural = "s" * (len(missing) > 1)
         raise bad_input(f"it lacks the landmark{plural} {', '.join(missing)}")
     landmarks = {name: np.array(contents.landmarks[name]) for name in LANDMARKS[family]}
-    points = np.array(contents.outline)
     check_shape(points, landmarks)
     turn = -_snapped(yaw_of(family, landmarks))
     points = turned(_ring(points), turn)

@@ -8,8 +8,10 @@ from foldback_core.types import Array
 from foldback_garments.categories import LANDMARKS, Category, category_named
 from foldback_garments.cuts.pants import pants
 from foldback_garments.cuts.pattern import Cut, Pattern
-from foldback_garments.cuts.tops import LONG_TSHIRT, SHIRT, TSHIRT
+from foldback_garments.cuts.plain import dress, skirt, sleeveless
+from foldback_garments.cuts.tops import HOODIE, LONG_TSHIRT, SHIRT, TSHIRT
 from foldback_garments.outline import Outline, box_centre
+from foldback_garments.plain_outline import plain_outline
 
 _SPACING = 0.017
 """About how far apart an outline's points are."""
@@ -36,6 +38,10 @@ _PATTERNS: dict[str, Callable[[float, float, Cut], Pattern]] = {
     "tshirt": TSHIRT,
     "shirt": SHIRT,
     "long-tshirt": LONG_TSHIRT,
+    "hoodie": HOODIE,
+    "sleeveless": sleeveless,
+    "skirt": skirt,
+    "other": dress,
 }
 
 
@@ -56,12 +62,23 @@ def draw_outline(
     # A pattern holds for the category's sizes. Any other garment is one of those, stretched.
     width, length = np.clip(box, *np.transpose([kind.width, kind.length or kind.width]))
     pattern = _PATTERNS[category](width, length, Cut(rng, unusual))
-    names = LANDMARKS[kind.family]
-    marks = [pattern.landmarks[name] for name in names]
+    names = () if kind.family == "other" else LANDMARKS[kind.family]
+    marks = np.reshape([pattern.landmarks[name] for name in names], (-1, 2))
     bent = _uneven(np.concatenate([marks, _subdivided(pattern.corners)]), rng)
     edge = bent[len(names) :]
     fitted = (bent - box_centre(edge)) * box / np.ptp(edge, axis=0)
+    if kind.family == "other":
+        return _in_its_own_frame(category, fitted)
     return Outline(category, fitted[len(names) :], dict(zip(names, fitted, strict=False)))
+
+
+def _in_its_own_frame(category: str, points: Array) -> Outline:
+    """The frame follows the uneven edge, so the outline is fitted to its box again."""
+    own, _, yaw = plain_outline(category, points)
+    box = np.ptp(points, axis=0)
+    scale = (box if abs(np.cos(yaw)) > abs(np.sin(yaw)) else box[::-1]) / own.size
+    landmarks = {name: point * scale for name, point in own.landmarks.items()}
+    return Outline(category, own.points * scale, landmarks)
 
 
 def _draw_size(kind: Category, rng: np.random.Generator) -> tuple[float, float]:

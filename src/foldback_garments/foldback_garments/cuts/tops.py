@@ -30,6 +30,8 @@ _NARROWING, _MOST_FLARE_UNDER_SLEEVES = 0.4, 1.04
 """The power of a box's aspect by which the body's share of its width grows; a hem's flare."""
 _HEM_CURVE = np.array([[0.35, 0], [0.7, 0.3], [1, 1]])
 """From the middle of the hem to its corner, as shares of that corner's x and y."""
+_HOOD = np.array([[1.2, 0.35], [1.1, 0.7], [0.6, 0.93], [0, 1]])
+"""From the neck to a hood's tip, as shares of the neck's half width and of the hood's rise."""
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,12 @@ class Top:
     """How far a collar stands out, or if negative a round neck is cut in."""
     tail: Range = (-0.008, 0.014)
     """How far the hem curves up at the sides."""
+    hood: Range | None = None
+    """A hood's share of the length."""
 
     def __call__(self, width: float, length: float, cut: Cut) -> Pattern:
+        hood = length * cut.between(*self.hood) if self.hood else 0.0
+        length -= hood
         share = cut.between(*self.body) * (length / width / self.usual_aspect) ** _NARROWING
         half = min(width / 2 * min(share, _WIDEST_BODY), width / 2 - self.sleeves.least_reach)
         neckline = self._neckline(half, length, cut)
@@ -130,6 +136,9 @@ class Top:
         armpit = np.array([half, shoulder[1] - length * cut.between(*_ARMHOLE)])
         side = self._side(armpit, cut)
         body = {"hem": side[2], "armpit": armpit, "shoulder": shoulder, "neck": neckline[0]}
+        if hood:
+            neckline = np.vstack([neckline[0], neckline[0, 0] * _HOOD * (1, 0)])
+            neckline[1:, 1] = neckline[0, 1] + hood * _HOOD[:, 1]
         drawn, halves = self.sleeves.draw(length, cut), []
         for _ in range(2):
             # No two sleeves are laid alike.
@@ -165,3 +174,4 @@ SHIRT = replace(
     tail=(0.025, 0.055),
 )
 LONG_TSHIRT = Top((0.39, 0.50), 0.58, LongSleeves())
+HOODIE = replace(LONG_TSHIRT, hood=(0.22, 0.30))

@@ -54,7 +54,7 @@ def alignment(ring: Array, edge: Array) -> tuple[float, Array]:
 
 
 def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], Array]:
-    """Where the cloth is that was expected at a point: by the outline, then the edge there."""
+    """Where the cloth is that was expected at (..., 2) points: by the outline, then the edge."""
     edge, ring = seen_edge(Silhouette.of(view), view), ring_of(expected)
     turn, shift = alignment(ring, edge)
     ring = turned(ring, turn) + shift
@@ -63,12 +63,11 @@ def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], A
     gaps, nearest = KDTree(ring).query(edge)
     normals, misses = normals[nearest], ((edge - ring[nearest]) * normals[nearest]).sum(axis=1)
 
-    def locate(point: Array) -> Array:
-        point = turned(point, turn) + shift
-        weights = np.exp(-((edge - point) ** 2).sum(axis=1) / _EDGE_RADIUS**2) * (gaps < _STRAY)
-        weighted = normals.T * weights
-        return point + np.linalg.solve(
-            weighted @ normals + _STIFFNESS * np.eye(2), weighted @ misses
-        )
+    def locate(points: Array) -> Array:
+        points = turned(points, turn) + shift
+        squared = ((edge - points[..., None, :]) ** 2).sum(axis=-1)
+        weighted = normals.T * (np.exp(-squared / _EDGE_RADIUS**2) * (gaps < _STRAY))[..., None, :]
+        stiffness = weighted @ normals + _STIFFNESS * np.eye(2)
+        return points + np.linalg.solve(stiffness, (weighted @ misses)[..., None])[..., 0]
 
     return locate

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 import torch
 from torch import Tensor, nn
 
-from foldback_garments.categories import CATEGORIES, LANDMARKS, Family
+from foldback_core.types import GARMENTS
+from foldback_garments.categories import LANDMARKS, Family
 from foldback_garments.recognition.top_view import INSETS, SUMMARY_SIZE
 
 State: TypeAlias = Literal["flat", "folded", "crumpled"]
@@ -101,7 +102,7 @@ class LandmarkNet(nn.Module):
         self.judging = nn.Sequential(
             nn.Linear(2 * width + SUMMARY_SIZE, 2 * width),
             nn.ReLU(),
-            nn.Linear(2 * width, len(CATEGORIES) + len(STATES) + 1),
+            nn.Linear(2 * width, len(GARMENTS) + len(STATES) + 1),
         )
 
     def forward(self, edge: Tensor, heights: Tensor, summary: Tensor) -> Prediction:
@@ -114,5 +115,5 @@ class LandmarkNet(nn.Module):
         ahead, inward, weights = self.voting(x).float().chunk(3, -1)
         votes = nodes[..., None] + torch.complex(ahead, inward) * (_VOTE_UNIT * tangent[..., None])
         judged = self.judging(torch.cat([x.mean(1), x.amax(1), summary], -1)).float()
-        category, state, garment = judged.split([len(CATEGORIES), len(STATES), 1], -1)
+        category, state, garment = judged.split([len(GARMENTS), len(STATES), 1], -1)
         return Prediction(nodes, votes, weights, category, state, garment[:, 0])

@@ -7,12 +7,13 @@ import numpy as np
 import shapely
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
-from foldback_core.types import Array, Observation, Points
+from foldback_core.types import GARMENTS, Array, Observation, Points
 from foldback_garments.categories import CATEGORIES, LANDMARKS, Family, category_named
 from foldback_garments.outline import Outline, anticlockwise, box_centre, turned, yaw_of
+from foldback_garments.plain_outline import plain_outline
 from foldback_garments.recognition.corners import with_corner_restored
 from foldback_garments.recognition.model_files import SHIPPED, load_net
-from foldback_garments.recognition.network import STATES, State
+from foldback_garments.recognition.network import CHANNELS, STATES, State
 from foldback_garments.recognition.sampling import evenly_sampled
 from foldback_garments.recognition.top_view import HeightMap, top_view
 from foldback_garments.recognition.tracing import tidied
@@ -27,8 +28,9 @@ _WIDEST = 5.0
 _DEPTH_ERROR = 0.02
 """A point no farther than this from the height of one layer may be that layer, badly measured."""
 _LAYER_HEIGHT = 0.003
+_FLAT_RELIEF = 0.013  # m by which a flat garment's peak may stand over most of it
 _BODY_QUANTILE, _STRAY_HEIGHT = 0.97, 0.04
-_FAMILIES = np.array([category.family for category in CATEGORIES.values()])
+_FAMILIES = np.array([CATEGORIES[name].family for name in GARMENTS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +97,11 @@ def recognise_points(
     if shapely.Polygon(view.edge).area < _LEAST_AREA:
         raise FoldBackError(ErrorCode.NO_GARMENT, "the garment's points cover almost no area")
     result = predict_votes(load_net(model), view)
-    beliefs = {family: result.category[family == _FAMILIES].sum() for family in LANDMARKS}
+    if category and told and told.family == "other":
+        return _by_its_outline(category, points, view.edge, _state(result.state))
+    beliefs = {family: result.category[family == _FAMILIES].sum() for family in CHANNELS}
     family = told.family if told else max(beliefs, key=lambda family: beliefs[family])
-    category = category or list(CATEGORIES)[np.argmax(result.category * (family == _FAMILIES))]
+    category = category or GARMENTS[np.argmax(result.category * (family == _FAMILIES))]
     places, names = voted_landmarks(result, family, view.edge), LANDMARKS[family]
     state = _state(result.state)
     if family == "rectangle" and state == "folded":
@@ -118,6 +122,18 @@ def recognise_points(
         yaw=yaw,
         outline=Outline(category, edge - middle, dict(zip(names, flat - middle, strict=True))),
     )
+
+
+def _by_its_outline(category: str, points: Points, edge: Array, seeming: State) -> Recognition:
+    """Any shape may be such a garment's, so only its height tells that it is not flat."""
+    outline, centre, yaw = plain_outline(category, tidied(edge, np.zeros((0, 2))))
+    heights = HeightMap(points)
+    relief = heights.peak(points) - np.median(points[:, 2])
+    state: State = seeming if relief > _FLAT_RELIEF else "flat"
+    places = turned(np.array([*outline.landmarks.values()]), yaw) + centre
+    places = np.column_stack([places, np.maximum(heights.at(places), 0)])
+    landmarks = dict(zip(outline.landmarks, places, strict=True))
+    return Recognition(category, "other", state, 1.0, landmarks, centre, yaw, outline)
 
 
 def _state(beliefs: Array) -> State:

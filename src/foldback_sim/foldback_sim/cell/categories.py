@@ -49,6 +49,10 @@ CATEGORIES = {
     "tshirt": CategoryRanges((0.012, 0.022), (0.0015, 0.0025), usual_yaw=90),
     "shirt": CategoryRanges((0.016, 0.028), (0.0015, 0.0025), usual_yaw=90),
     "long-tshirt": CategoryRanges((0.012, 0.024), (0.0015, 0.003), usual_yaw=90),
+    "hoodie": CategoryRanges((0.016, 0.028), (0.0025, 0.0045), usual_yaw=90),
+    "sleeveless": CategoryRanges((0.012, 0.022), (0.0015, 0.0025), turn=180),
+    "skirt": CategoryRanges((0.014, 0.030), (0.0015, 0.0035), turn=180),
+    "other": CategoryRanges((0.012, 0.028), (0.0015, 0.003), turn=180),
 }
 
 

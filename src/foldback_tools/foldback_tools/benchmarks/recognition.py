@@ -14,8 +14,7 @@ from foldback_core.errors import FoldBackError
 from foldback_core.robot.baxter import HOME
 from foldback_core.robot.kinematics import hands_at
 from foldback_core.settings import Box, IngestSettings
-from foldback_core.types import Array, Observation, RobotState
-from foldback_garments.categories import CATEGORIES
+from foldback_core.types import GARMENTS, Array, Observation, RobotState
 from foldback_garments.cuts import draw_outline
 from foldback_garments.outline import Outline, box_centre, turned
 from foldback_garments.recognition import Recognition, recognise
@@ -107,6 +106,6 @@ def measure(model: Path, real: Path | None, turns: int, drawn: int) -> Iterator[
     if everything:
         yield figures("all real", everything)
     rng = np.random.default_rng([_SEED, 1])
-    for category in CATEGORIES if drawn else ():
+    for category in GARMENTS if drawn else ():
         scores = [score(draw_outline(category, rng), model, rng) for _ in range(drawn)]
         yield figures(f"drawn {category}", scores)

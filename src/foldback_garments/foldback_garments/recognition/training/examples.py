@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldback_core.types import Array, Points
+from foldback_core.types import GARMENTS, Array, Points
 from foldback_garments.categories import CATEGORIES, LANDMARKS
 from foldback_garments.recognition.network import CHANNELS, STATES, State
 from foldback_garments.recognition.top_view import top_view
@@ -61,7 +61,7 @@ def example(
         places[:count] = list(landmarks)
         channels[:count] = CHANNELS[CATEGORIES[next(iter(categories))].family]
     view = (field.astype(np.float32) for field in top_view(points))
-    right = [name in categories or not categories for name in CATEGORIES]
+    right = [name in categories or not categories for name in GARMENTS]
     garment = np.float32(bool(categories) and state != "crumpled")
     row = *view, places, channels, exact, right, STATES.index(state), garment
     return Examples(*(np.asarray(field)[None] for field in row))

@@ -11,9 +11,8 @@ import shapely
 from foldback_camera.ingest import IngestCamera
 from foldback_core.errors import FoldBackError
 from foldback_core.settings import IngestSettings
-from foldback_core.types import Array, Observation
+from foldback_core.types import GARMENTS, Array, Observation
 from foldback_executor.executor import ArmExecutor
-from foldback_garments.categories import CATEGORIES
 from foldback_garments.outline import largest_part, turned
 from foldback_garments.recognition.alignment import alignment, ring_of
 from foldback_garments.recognition.network import State
@@ -58,7 +57,7 @@ def cell_views(seed: int, photos: Path | None = None) -> Iterator[CellView]:
     """One garment from the front and from overhead, in each state that the seed puts it in."""
     rng = np.random.default_rng(seed)
     history = str(rng.choice(list(_HISTORY_SHARES), p=list(_HISTORY_SHARES.values())))
-    category = str(rng.choice(list(CATEGORIES)))
+    category = str(rng.choice(GARMENTS))
     values: dict[str, Any] = {"garment": category, "seed": seed, "faults": False}
     values["cut"] = "unusual" if rng.random() < _UNUSUAL_SHARE else "usual"
     if rng.random() < _PHOTO_SHARE and photos:

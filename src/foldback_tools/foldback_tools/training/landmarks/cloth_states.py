@@ -7,7 +7,7 @@ import numpy as np
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array
 from foldback_garments.recognition.network import State
-from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.physics.crumpling import MOST_COVER, move_fingertip
