@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from foldback_core.settings import Settings
+from foldback_core.settings import FoldChoice, Method, Task
 from foldback_core.types import AUTO
 from foldback_garments.outline_file import read_outline
 
@@ -15,8 +15,8 @@ Physics = Literal["xpbd", "mujoco"]
 DepthKind = Literal["sharp", "blended", "patchy"]
 
 
-class Scene(Settings):
-    """One simulated trial. The seed draws whatever is not given."""
+class Scene(FoldChoice):
+    """One simulated trial, and the fold that is asked for. The seed draws whatever is not given."""
 
     garment: str = Field("towel", max_length=100, description="The garment's category")
     seed: int = Field(0, ge=0, lt=2**63, description="Draws the garment, colours, noise and faults")
@@ -75,6 +75,10 @@ class Scene(Settings):
     def asked(self) -> str:
         """The garment as the fold is told it."""
         return AUTO if self.recognise else self.garment
+
+    def task(self, method: Method, put_aside: bool = False) -> Task:
+        asked = {"garment": self.asked, "fold": self.fold, "fit": self.fit}
+        return Task.parse(asked | {"method": method, "put_aside": put_aside})
 
     @field_validator("arm_meshes", "photos")
     @classmethod

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from foldback_core.settings import FoldChoice
 from foldback_core.types import GARMENTS
 from foldback_garments.cuts import draw_outline
+from foldback_garments.folds.asking import MOST_FOOTPRINT, strategies_for
 from foldback_garments.folds.neatness import neatness, thickest_stack
-from foldback_garments.folds.strategies import is_compact, strategies_of
 from foldback_garments.outline import turned
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.mesh import triangulate
@@ -12,7 +13,7 @@ from foldback_sim.scene import Scene
 
 TOWEL = draw_outline("towel", np.random.default_rng(0), (0.4, 0.58))
 MESH = triangulate(TOWEL.points)
-STRATEGY = strategies_of(TOWEL)[0]
+STRATEGY = strategies_for(TOWEL, FoldChoice())[0]
 IDEAL = STRATEGY.fold(MESH[0])
 
 
@@ -51,15 +52,19 @@ def test_a_tent_is_not_neat(bending_length, limit):
 def test_strategies_keep_the_cloth_whole_and_fold_it_small(name):
     for seed in range(3):
         outline = draw_outline(name, np.random.default_rng(seed))
-        strategies = strategies_of(outline)
+        strategies = strategies_for(outline, FoldChoice())
         assert len({strategy.name for strategy in strategies}) == len(strategies)
         for strategy in strategies[::3]:
             flat, folded = strategy.layers[0][0], strategy.layers[-1]
             assert sum(layer.area for layer in folded) == pytest.approx(flat.area, rel=1e-3)
             assert thickest_stack(folded) >= 4
-        assert any(is_compact(strategy, outline.family) for strategy in strategies)
+        assert any(
+            strategy.footprint_share <= MOST_FOOTPRINT[outline.family] for strategy in strategies
+        )
 
 
 def test_layers_whose_edges_all_but_coincide_have_a_footprint():
     pants = draw_garment(Scene(garment="pants", seed=30204)).shape
-    assert all(0.2 < strategy.footprint_share < 0.5 for strategy in strategies_of(pants))
+    assert all(
+        0.2 < strategy.footprint_share < 0.5 for strategy in strategies_for(pants, FoldChoice())
+    )

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from foldback_garments.folds.strategies import strategies_of
+from foldback_garments.folds.asking import strategies_for
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
@@ -54,7 +54,7 @@ def garment_of(contents, folder):
 def test_an_odd_shape_is_judged_and_any_reference_for_it_is_finite(tmp_path, contents):
     cloth = Cloth(garment := garment_of(contents, tmp_path))
     assert not judge_neatness(garment, cloth.vertices).neat
-    if route := followed_route(garment, [cloth.vertices]):
+    if route := followed_route(garment, [cloth.vertices], Scene()):
         stages = Demonstrator(garment, cloth, route, None).stages(AT_HOME)
         assert np.isfinite(np.concatenate(list(stages))).all()
 
@@ -62,5 +62,5 @@ def test_an_odd_shape_is_judged_and_any_reference_for_it_is_finite(tmp_path, con
 @pytest.mark.parametrize(("contents", "most_stages"), [(vest(), 2), (ONE_SLEEVE, 3)])
 def test_a_top_has_stages_only_for_the_sleeves_that_it_has(tmp_path, contents, most_stages):
     garment = garment_of(contents, tmp_path)
-    assert max(len(each.stages) for each in strategies_of(garment.shape)) == most_stages
-    assert followed_route(garment, [Cloth(garment).vertices])
+    assert max(len(each.stages) for each in strategies_for(garment.shape, Scene())) == most_stages
+    assert followed_route(garment, [Cloth(garment).vertices], Scene())

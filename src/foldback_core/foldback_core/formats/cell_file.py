@@ -2,7 +2,6 @@
 
 import io
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,7 +12,7 @@ from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError, bad_input
 from foldback_core.formats.cell_checks import check_aside, check_heights, check_workspace
 from foldback_core.formats.files import read_limited, user_path, write_atomically
-from foldback_core.formats.yaml_files import read_yaml
+from foldback_core.formats.yaml_files import as_text, read_yaml
 from foldback_core.robot.settings import SHIPPED_ROBOTS
 from foldback_core.settings import Settings
 from foldback_core.types import Cloud, CloudFrame
@@ -26,21 +25,6 @@ MAX_EMPTY_TABLE_BYTES = 256 * 1024**2
 _MEASURED = ("camera.position", "camera.quaternion", "table", "floor_z", "fingertip_offset")
 _NOTHING = ("", "~", "null")
 _HEADING = "# A FoldBack cell. Metres in Baxter's base frame; quaternions are xyzw.\n"
-
-
-class _Loader(yaml.BaseLoader):
-    """Leaves scalars as text for `Cell` to parse, since YAML would read `yes` as the number 1."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.constructor.ConstructorError(
-                    problem=f"{key.value} is set twice", problem_mark=key.start_mark
-                )
-            seen.add(key.value)
-        return mapping
 
 
 def _without_empty_groups(values: dict[str, Any], settings: type[Settings]) -> dict[str, Any]:
@@ -57,7 +41,7 @@ def _without_empty_groups(values: dict[str, Any], settings: type[Settings]) -> d
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:
-    values = read_yaml(path, MAX_CELL_BYTES, "cell file", partial(yaml.load, Loader=_Loader))
+    values = read_yaml(path, MAX_CELL_BYTES, "cell file", as_text)
     if not isinstance(values, dict):
         raise bad_input(f"{path} holds no settings; `foldback calibrate` writes a cell file")
     return _without_empty_groups(values, Cell)

@@ -15,6 +15,26 @@ _ADVICE = (
 )
 
 
+class _Loader(yaml.BaseLoader):
+    """Leaves scalars as text for `Settings` to parse, since YAML reads `yes` as the number 1."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.constructor.ConstructorError(
+                    problem=f"{key.value} is set twice", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
+        return mapping
+
+
+def as_text(data: bytes) -> Any:
+    """The document, with every scalar as text. A key that is given twice is an error."""
+    return yaml.load(data, _Loader)
+
+
 def read_yaml(path: Path, limit: int, what: str, parse: Callable[[bytes], Any]) -> Any:
     """What `parse` makes of the file. Tabs and no-break spaces, which look like spaces, are."""
     data = read_limited(path, limit, what)

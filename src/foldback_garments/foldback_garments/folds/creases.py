@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
 import shapely
 
 from foldback_core.types import Array
+from foldback_garments.outline import least_box
 
-StageKind: TypeAlias = Literal["sleeves", "long-sleeve", "first-half", "second-half", "ends"]
-_FAR = 3.0
+_FAR = 3.0  # m, beyond any garment
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +50,8 @@ class Crease:
 class Stage:
     """One flap, or two that are apart and turn over together."""
 
-    kind: StageKind
     creases: tuple[Crease, ...]
+    sleeves: bool = False
 
     def fold(self, points: Array) -> Array:
         for crease in self.creases:
@@ -70,6 +69,8 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
+    """A recipe's way of folding, laid on one outline."""
+
     name: str
     outline: Array
     stages: tuple[Stage, ...]
@@ -87,6 +88,14 @@ class Strategy:
         for stage in self.stages:
             layers.append(stage.fold_layers(layers[-1]))
         return layers
+
+    @cached_property
+    def size(self) -> Array:
+        """(2,) the sides of the ideal fold's box, the shorter first."""
+        shape = shapely.Polygon(self.outline).buffer(0)
+        for stage in self.stages:
+            shape = shapely.union_all(stage.fold_layers([shape]), grid_size=1e-7)
+        return least_box(shapely.get_coordinates(shape))
 
     @property
     def footprint_share(self) -> float:

@@ -1,7 +1,10 @@
-"""What a plan's stages should make of a flat outline, read from its picks and places alone."""
+"""What a plan's stages should make of a flat outline.
+
+Its creases are those that were `meant`, or else they are read from its picks and places.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -46,7 +49,7 @@ def carries_of(actions: Actions) -> Iterator[list[Carry]]:
             yield carries
 
 
-def _creases(carries: list[Carry]) -> list[Crease]:
+def creases_of(carries: list[Carry]) -> list[Crease]:
     if len(carries) == 2 and carries[0].forward @ carries[1].forward > _ONE_FLAP:
         picks, places = (
             np.mean([getattr(c, end) for c in carries], 0) for end in ("pick", "place")
@@ -71,10 +74,11 @@ class Expectation:
 
     flat: Array
     creases: Array
+    meant: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))
 
     @cached_property
     def layers(self) -> list[shapely.Geometry]:
-        stage = Stage("first-half", tuple(Crease(*crease) for crease in self.creases))
+        stage = Stage(tuple(Crease(*crease) for crease in self.creases))
         return stage.fold_layers([shapely.Polygon(self.flat).buffer(0)])
 
     @cached_property
@@ -83,8 +87,10 @@ class Expectation:
 
     def moved(self, turn: float, shift: Array) -> "Expectation":
         """Turned about the origin of `base`, and then shifted."""
-        creases = turned(self.creases, turn) + np.outer((1, 0), shift)
-        return Expectation(turned(self.flat, turn) + shift, creases)
+        lines = (
+            turned(each, turn) + np.outer((1, 0), shift) for each in (self.creases, self.meant)
+        )
+        return Expectation(turned(self.flat, turn) + shift, *lines)
 
     def folds(self, carries: list[Carry]) -> bool:
         """Whether they turn cloth over. If not, they drag it, or pull a corner flat."""
@@ -93,7 +99,7 @@ class Expectation:
 
     def without_tail(self, carries: list[Carry]) -> "Expectation":
         """Less a shirt's tail or collar that lies beyond both hands, and so may flop back."""
-        if len(carries) != 2 or len(_creases(carries)) != 1:
+        if len(carries) != 2 or len(creases_of(carries)) != 1:
             return self
         across = turned(carries[1].pick - carries[0].pick, np.pi / 2)
         outward = -np.sign(across @ carries[0].forward) * across / np.linalg.norm(across)
@@ -102,16 +108,18 @@ class Expectation:
         if not all(_TAILS[0] < line.beyond(edge).max() < _TAILS[1] for edge in edges):
             return self
         kept = largest_part(line.split(shapely.Polygon(self.flat).buffer(0))[0])
-        return Expectation(shapely.get_coordinates(kept)[:-1], self.creases)
+        return replace(self, flat=shapely.get_coordinates(kept)[:-1])
 
     def after(self, carries: list[Carry]) -> "Expectation":
         if self.folds(carries):
-            creases = [(crease.point, crease.outward) for crease in _creases(carries)]
-            return Expectation(self.flat, np.concatenate([self.creases, creases]))
+            creases = [(crease.point, crease.outward) for crease in creases_of(carries)]
+            meant = self.meant[len(self.creases) :][: len(creases)]
+            made = meant if len(meant) == len(creases) else creases
+            return replace(self, creases=np.concatenate([self.creases, made]))
         if len(carries) == 2 or len(self.creases):
             return self.moved(0.0, np.mean([c.place - c.pick for c in carries], axis=0))
         # The corner comes to lie where the hand lets go.
         shape, corner = shapely.Polygon(self.flat).buffer(0), shapely.Point(carries[0].place)
         near = shape & corner.buffer(2 * np.linalg.norm(carries[0].place - carries[0].pick))
         mended = largest_part(shape | (near | corner.buffer(_LEAST_CARRY / 2)).convex_hull)
-        return Expectation(shapely.get_coordinates(mended)[:-1], self.creases)
+        return replace(self, flat=shapely.get_coordinates(mended)[:-1])

@@ -127,6 +127,6 @@ def _mask_picture(world: World) -> bytes:
 def write_pictures(world: World, events: Sequence[Mapping[str, Any]], folder: Path) -> None:
     """Write the three pictures and the cloth. `events` are summaries, on the world's clock."""
     write_atomically(folder / MASK, _mask_picture(world))
-    write_cloth(world.garment, world.cloth.vertices, folder)
+    write_cloth(world.garment, world.cloth.vertices, world.scene, folder)
     write_atomically(folder / STILLS, _stills(world))
     write_atomically(folder / ANIMATION, _animation(world, events))

@@ -7,18 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from foldback_core.settings import FoldChoice
 from foldback_core.types import Array
+from foldback_garments.folds.asking import counting, strategies_for
 from foldback_garments.folds.creases import Strategy
 from foldback_garments.folds.neatness import fold_error
 from foldback_garments.folds.overlap import LEAST_IOU, mask_iou
-from foldback_garments.folds.strategies import compact_ones, strategies_of
-from foldback_garments.routes.choice import route_of
+from foldback_garments.outline import least_box
 from foldback_garments.routes.moves import Route
+from foldback_garments.routes.router import route_of
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.world import World
 from foldback_sim.physics.cloth import top_down_mask
 from foldback_sim.scoring.neat import judge_neatness
 from foldback_sim.scoring.reference import reference
+from foldback_sim.teaching.demonstrator import with_corner_mended
 
 LANDMARK_TOLERANCE = 0.04
 _SETTLE_SECONDS = 3.0
@@ -45,6 +48,8 @@ class Score:
     """For each stage, the largest among the landmarks that it moves."""
     contacts: int = 0
     """How often an arm or carried cloth met a visitor, or a thing that the camera could see."""
+    folded_size: tuple[float, float] = (0.0, 0.0)
+    """The sides of the least rectangle that the cloth lies within, the shorter first."""
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -98,17 +103,18 @@ def _unlikeness(garment: Garment, layouts: Sequence[Array], strategy: Strategy) 
     return float(misses.min(axis=0).sum() + misses[-1, -1])
 
 
-def followed_route(garment: Garment, layouts: Sequence[Array]) -> Route | None:
+def followed_route(garment: Garment, layouts: Sequence[Array], asked: FoldChoice) -> Route | None:
     """The demonstrator's, for the strategy that the fold was most like, of those it can fold."""
-    ranked = sorted(strategies_of(garment.shape), key=partial(_unlikeness, garment, layouts))
-    routes = (route_of(garment, each) for each in compact_ones(ranked, garment.shape.family))
-    return next(filter(None, routes), None)
+    strategies = strategies_for(garment.shape, asked)
+    ranked = sorted(strategies, key=partial(_unlikeness, garment, layouts))
+    routes = (route_of(garment, each) for each in counting(ranked, garment.shape.family, asked))
+    return next((with_corner_mended(garment, route) for route in routes if route), None)
 
 
 def reference_of(world: World) -> Array | None:
     """The (stages, V, 3) cloth after each stage of that route, if there is one."""
     garment, layouts = as_prepared(world)
-    route = followed_route(garment, layouts)
+    route = followed_route(garment, layouts, world.scene)
     return reference(garment, route) if route else None
 
 
@@ -118,13 +124,21 @@ def score(world: World, paper_metrics: bool = True) -> Score:
     if not world.cloth.at_rest:
         world.advance(_SETTLE_SECONDS)
     garment, vertices = world.garment, world.cloth.vertices
-    found = judge_neatness(garment, vertices)
+    found = judge_neatness(garment, vertices, world.scene)
     measures = found.fold_error, found.protrusion, found.height
-    result = Score(found.neat, *measures, seconds, found.strategy.name, contacts=contacts)
+    short, long = least_box(vertices[:, :2]).tolist()
+    result = Score(
+        found.neat,
+        *measures,
+        seconds,
+        found.strategy.name,
+        contacts=contacts,
+        folded_size=(short, long),
+    )
     if not paper_metrics:
         return result
     garment, layouts = as_prepared(world)
-    if (route := followed_route(garment, layouts)) is None:
+    if (route := followed_route(garment, layouts, world.scene)) is None:
         return result
     goals = reference(garment, route)
     errors = _stage_errors(layouts, goals, moved_landmarks(garment, route))
