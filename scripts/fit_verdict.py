@@ -47,7 +47,8 @@ def sample(seed: int) -> dict[str, Any]:
         if event.observation:
             views[:] = [event.observation]
         if event.kind == "verdict" and (found := event.inspection) and len(found.flat):
-            expected, seen = Expectation(found.flat, found.creases), Silhouette.of(views[0])
+            expected = Expectation(found.flat, found.creases, found.meant)
+            seen = Silhouette.of(views[0])
             measures = misfit(expected, found.thickness, seen, seen_edge(seen, views[0]), views[0])
             truth = judge_neatness(world.garment, world.cloth.vertices).worst_share
             verdicts.append([*np.maximum(measures, 0), truth])

@@ -25,7 +25,7 @@ def truncate(folder):
 
 def poison(folder):
     weights = safetensors.numpy.load_file(folder / "policy.safetensors")
-    weights["transformer.norm.bias"][0] = np.nan
+    weights["net.own.bias"][0] = np.nan
     safetensors.numpy.save_file(weights, folder / "policy.safetensors")
 
 
@@ -42,9 +42,9 @@ def to_bfloat16(folder):
         (poison, "not finite"),
         (to_bfloat16, "of the type BF16; save them as float32"),
         (replace_text("{", "["), "not valid JSON"),
-        (replace_text('"version": 3', '"version": 99'), "version 99"),
-        (replace_text('"layers": 3', '"layers": 2'), "do not match"),
-        (replace_text('"layers": 3', '"layers": 4000000'), "architecture.layers"),
+        (replace_text('"version": 4', '"version": 99'), "version 99"),
+        (replace_text('"rim_width": 64', '"rim_width": 32'), "do not match"),
+        (replace_text('"rim_width": 64', '"rim_width": 4000000'), "architecture.rim_width"),
     ],
 )
 def test_a_damaged_model_is_refused_by_cause(tmp_path, damage, cause):

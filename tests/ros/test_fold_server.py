@@ -255,7 +255,7 @@ def test_the_goals_method_and_seed_and_the_servers_overrides_reach_the_fold(star
     assert "dry run" in graph.client.fold(method="foldback-paper", seed=5).message
     (log,) = (tmp_path / "logs").iterdir()
     task = read_log(log).header.task
-    assert (task["seed"], task["method"]["pick_first"], task["method"]["retries"]) == (5, False, 0)
+    assert (task["seed"], task["method"]["ranked"], task["method"]["retries"]) == (5, False, 0)
 
 
 def test_without_a_cell_file_a_goal_is_refused_and_diagnostics_say_why(start, probe):

@@ -115,6 +115,8 @@ class Outcome:
     """From 0 to 1, and at least 0.5 if it is judged neat."""
     garment: str = ""
     """The category that was folded, as it was given or recognised."""
+    folded_size: tuple[float, float] = (0.0, 0.0)
+    """The sides of the fold as the camera saw it, the shorter first; zeros with no verdict."""
 
     @property
     def ran_to_its_end(self) -> bool:

@@ -70,4 +70,5 @@ class Progress:
         self.emit("finished", message, code=code)
         counts = self.stages_completed, len(self.stage_ends), self.retries
         judged = (self.verdict.neat, self.verdict.quality) if self.verdict else (False, 0.0)
-        return Outcome(code, message, *counts, self.checkpoint, *judged, self.garment)
+        size = self.verdict.size if self.verdict else (0.0, 0.0)
+        return Outcome(code, message, *counts, self.checkpoint, *judged, self.garment, size)

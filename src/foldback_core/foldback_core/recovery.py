@@ -174,7 +174,7 @@ class Recovery:
         if repair.plan is None:
             progress.emit("repaired", f"rejected all {drawn}", failure=failure, repair=repair)
             method, key = self._method, failure.pick
-            if method.closer_retries and method.pin_cloth and failure.arms != key.arms:
+            if method.ranked and method.pin_cloth and failure.arms != key.arms:
                 # The hand that waits on the table may be in the way, so it too picks elsewhere.
                 run.execute(let_go(run.state))
                 return self._repair(self._back_out(key, key.arms))

@@ -127,7 +127,7 @@ class Run:
         """Let what has been executed join the verified history, as far as the method allows."""
         progress, plan = self.progress, self.progress.plan
         ends = [end for end in progress.stage_ends if end <= plan.cursor]
-        verified = max([plan.verified, *ends]) if self.task.method.wider_repair else plan.cursor
+        verified = max([plan.verified, *ends]) if self.task.method.ranked else plan.cursor
         progress.plan = replace(plan, verified=verified)
         progress.emit("moved", f"reached step {plan.cursor} of {len(plan.actions)}")
         while progress.stages_completed < len(ends):

@@ -1,9 +1,10 @@
 """The base of every group of settings, and the groups that cross between nodes."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from foldback_core.errors import bad_input
 from foldback_core.setting_errors import explain
@@ -92,9 +93,6 @@ class Method(Settings):
     iterations: int = Field(2, ge=1, le=16, description="Sampling iterations")
     temperature: float = Field(1.0, gt=0, le=10, description="Sampling temperature")
     rho_base: float = Field(0.30, ge=0, le=1, description="Share of tokens a refinement remasks")
-    refine_reach: float = Field(
-        0.02, gt=0, le=2, description="Farthest that resampling in a refinement may move a grasp, m"
-    )
     recovery: bool = Field(True, description="Judge grasps, roll back and repair")
     rollback: bool = Field(True, description="Reverse a failed grasp's motion before repairing")
     remasking: Literal["distance-guided", "future", "window", "confidence", "after-window"] = Field(
@@ -115,18 +113,10 @@ class Method(Settings):
         le=20,
         description="Views tried before a grasp is unjudgeable, or a garment refused",
     )
-    pick_first: bool = Field(
-        True, description="Sample the picks' tokens one by one, then fill the rest greedily"
-    )
-    steer_picks: bool = Field(
-        True, description="Draw picks near the likeliest place, and retries just clear of failures"
-    )
-    best_plan: bool = Field(
-        True, description="Start with the likeliest of a batch of plans, not the first that is safe"
-    )
-    screen_picks: bool = Field(True, description="Reject a candidate that picks off the cloth")
-    true_places: bool = Field(
-        True, description="Move each flap's places to suit the landmarks' crease"
+    ranked: bool = Field(
+        True,
+        description="Draw the picks first, rank plans and retries by named costs, and repair a "
+        "whole stage. Otherwise sample, refine and repair as the paper does",
     )
     sight_hands: bool = Field(
         True,
@@ -135,20 +125,11 @@ class Method(Settings):
     pin_cloth: bool = Field(
         True, description="A hand that keeps its grip rolls back only as far as the table"
     )
-    wider_repair: bool = Field(
-        True, description="Keep a stage tentative until its Place, and reopen all of it to repair"
-    )
-    slide_retries: bool = Field(
-        True, description="Slide a retry that is too close to a failed pick along the cloth's edge"
-    )
     watch_carry: bool = Field(
         True, description="Judge the grasp during the carry too, and try again after a drop"
     )
     drop_below: float = Field(
         0.04, gt=0, le=1, description="In a carry, only a lower probability of holding is a drop"
-    )
-    closer_retries: bool = Field(
-        True, description="Narrow the exclusion radius rather than pick far off, or give up"
     )
     resumable: bool = Field(
         True, description="Release and park when retries run out, and let a later goal resume"
@@ -176,36 +157,28 @@ class Method(Settings):
     def _suits_the_policy(self) -> Self:
         if self.chunked and self.schedule != "chunks":
             raise ValueError(f"the policy {self.policy} needs the schedule chunks")
-        if self.policy == "joint" and (self.pick_first or self.wider_repair):
-            raise ValueError("pick_first and wider_repair need a stream of tokens for each arm")
+        if self.policy == "joint" and self.ranked:
+            raise ValueError("ranked needs a stream of tokens for each arm")
         return self
 
     @model_validator(mode="after")
     def _recovery_needs_windows(self) -> Self:
         if self.recovery and self.schedule not in ("key-aligned", "chunks"):
             raise ValueError("recovery needs the key-aligned schedule, or chunks")
-        if self.recovery and (self.watch_carry or self.slide_retries) and not self.wider_repair:
-            raise ValueError("watch_carry and slide_retries need wider_repair: turn them off too")
+        if self.recovery and self.watch_carry and not self.ranked:
+            raise ValueError("watch_carry needs ranked: turn it off too")
         if self.recovery and (self.watch_carry or self.pin_cloth) and not self.rollback:
             raise ValueError("watch_carry and pin_cloth need rollback: turn them off too")
         return self
 
 
 ADDITIONS = (
-    "pick_first",
-    "steer_picks",
-    "best_plan",
-    "screen_picks",
-    "true_places",
+    "ranked",
     "sight_hands",
     "pin_cloth",
-    "wider_repair",
-    "slide_retries",
     "watch_carry",
     "resumable",
-    "refine_reach",
     "exclusion_radius",
-    "closer_retries",
     "flatten",
     "inspect",
     "relays",
@@ -213,7 +186,7 @@ ADDITIONS = (
 )
 """The settings in which `foldback` differs from the paper."""
 _PAPER: dict[str, Any] = dict.fromkeys(ADDITIONS, False)
-_PAPER |= {"exclusion_radius": 0.04, "refine_reach": 2.0, "relays": 0, "restarts": 0}
+_PAPER |= {"exclusion_radius": 0.04, "relays": 0, "restarts": 0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
 _SCRIPTED = {
     name: _PAPER[name] for name in ("resumable", "flatten", "inspect", "relays", "restarts")
@@ -245,7 +218,30 @@ def method_named(name: str, overrides: Mapping[str, Any] | None = None) -> Metho
     return Method.parse({**METHODS[name], "name": name, **(overrides or {})}, "method")
 
 
-class Task(Settings):
+def _sides(value: Any) -> Any:
+    if isinstance(value, str) and len(value := re.split("[xX\u00d7]", value)) != 2:
+        raise ValueError("it must be WxL in metres, such as 0.35x0.55")
+    return value
+
+
+_Side = Annotated[float, Field(ge=0.05, le=2)]
+
+
+class FoldChoice(Settings):
+    """How a garment is to be folded."""
+
+    fold: str = Field(
+        "",
+        max_length=4096,
+        description="A recipe's name or file. Without one, the fold that the model was taught, "
+        "or else quarters",
+    )
+    fit: Annotated[tuple[_Side, _Side] | None, BeforeValidator(_sides)] = Field(
+        None, description="The sides of a rectangle that the finished fold must fit, m"
+    )
+
+
+class Task(FoldChoice):
     """One fold. The same task and observations give the same plans."""
 
     garment: str = Field("towel", max_length=100, description="Its category, or auto")

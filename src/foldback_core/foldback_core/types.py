@@ -33,6 +33,7 @@ STEP_SECONDS = 0.24
 IMAGE_KEY = "observation.images.camera"
 """The colour image's name in a LeRobot set, and in the batch that a chunk policy is given."""
 GARMENTS = ("napkin", "towel", "pants", "tshirt", "shirt", "long-tshirt")
+"""The categories that are recognised. `foldback_garments.categories` has others, which are told."""
 AUTO = "auto"
 """In place of a garment's category: recognise it."""
 
@@ -160,7 +161,7 @@ class KeyAction:
 class Plan:
     """A whole fold. Steps before `verified` are history, and those up to `cursor` tentative.
 
-    The last three fields belong to the planner that made the plan, and may stay empty.
+    The fields after those belong to the planner that made the plan, and may stay empty.
     """
 
     actions: Actions
@@ -174,8 +175,13 @@ class Plan:
     """(K,) floats that only the planner that wrote them reads. Nothing else interprets them.
 
     A planner keeps nothing between calls, so this is its memory of one fold. Ours keep the
-    garment's frame here: the `pack()` of a `LandmarkFrame` or of a `GarmentFrame`.
+    garment's frame here: the `pack()` of a `GarmentFrame`.
     """
+    creases: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))
+    """(C, 2, 2) those that it is to make, in order, on the garment as that lay when it was planned:
+    a point on each, and the direction of its flap. Without them they are read from the actions."""
+    costs: dict[str, float] = field(default_factory=dict)
+    """Each named cost that it had when it was chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,6 +215,8 @@ class Candidate:
     score: float
     outcome: str
     """`chosen`, `valid`, or why it was rejected. A valid one lost before its motion checks."""
+    costs: dict[str, float] = field(default_factory=dict)
+    """Each named cost that is not 0, if the planner ranks by them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -282,3 +290,7 @@ class Inspection:
     """Of one layer."""
     landing: Array = field(default_factory=lambda: np.zeros((2, 2)))
     """For each hand that still holds a flap, how far in x and y its place should move."""
+    meant: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))
+    """All of the plan's `creases`, moved as the garment has been. Those made so far come first."""
+    size: tuple[float, float] = (0.0, 0.0)
+    """The sides of the least rectangle around the cloth that was seen, the shorter first."""

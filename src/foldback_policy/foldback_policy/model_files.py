@@ -8,21 +8,23 @@ from foldback_core.settings import PolicyKind
 from foldback_learn.model_files import load_weights, reading_model
 from foldback_policy.baselines.diffusion import Dp3, Skil
 from foldback_policy.baselines.joint import JointPolicy
+from foldback_policy.network.creased.model import CreasePolicy, CreasePolicyInfo
 from foldback_policy.network.model import Policy
-from foldback_policy.network.staged.model import StagePolicy, StagePolicyInfo
+from foldback_policy.network.staged.model import StagePolicy
 
 SHIPPED = Path(__file__).with_name("models")
-KINDS: dict[PolicyKind, type[StagePolicy | JointPolicy | Dp3 | Skil]] = {
-    "masked": StagePolicy,
+KINDS: dict[PolicyKind, type[CreasePolicy | JointPolicy | Dp3 | Skil]] = {
+    "masked": CreasePolicy,
     "joint": JointPolicy,
     "dp3": Dp3,
     "skil": Skil,
 }
+_BY_FORMAT = {1: Policy, 3: StagePolicy}
 
 
 def shipped_garments(kind: PolicyKind = "masked") -> tuple[str, ...]:
     if kind == "masked":
-        return tuple(sorted(StagePolicyInfo.read(SHIPPED).garments))
+        return tuple(sorted(CreasePolicyInfo.read(SHIPPED).garments))
     return tuple(sorted(path.parent.name for path in SHIPPED.glob(f"*/{KINDS[kind].INFO.FILE}")))
 
 
@@ -39,11 +41,11 @@ def shipped_folder(garment: str, kind: PolicyKind = "masked") -> Path:
 
 
 def read_policy(folder: Path, kind: PolicyKind = "masked") -> Any:
-    """An instance of the kind's class in `KINDS`, or a step policy from a model of format 1."""
+    """An instance of the kind's class in `KINDS`, or of the one that an earlier format holds."""
     with reading_model(folder):
         make: Any = KINDS[kind]
-        if kind == "masked" and StagePolicyInfo.stored_version(folder) == 1:
-            make = Policy
+        if kind == "masked":
+            make = _BY_FORMAT.get(CreasePolicyInfo.stored_version(folder), make)
         info = make.INFO.read(folder)
         load_weights(folder, info, policy := make(info))
     return policy

@@ -9,7 +9,7 @@ from foldback_core.roles import Planner
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Failure, Observation, Plan, Repair
 from foldback_policy.baselines.chunk_planner import ChunkPlanner
-from foldback_policy.baselines.scripted.planner import ScriptedPlanner
+from foldback_policy.baselines.scripted import ScriptedPlanner
 from foldback_policy.inference.token_planner import TokenPlanner
 from foldback_policy.model_files import read_policy, require_garment, shipped_folder
 

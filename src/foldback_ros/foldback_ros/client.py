@@ -48,6 +48,8 @@ class FoldClient:
         dry_run: bool = False,
         resume: bool = False,
         put_aside: bool = False,
+        fold: str = "",
+        fit: tuple[float, float] | None = None,
         on_event: Observer = lambda event: None,
         timeout: float = 1800.0,
     ) -> Outcome:
@@ -59,7 +61,8 @@ class FoldClient:
         if not 0 <= seed < 2**64:
             raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
         goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run, resume=resume)
-        goal.put_aside = put_aside
+        goal.put_aside, goal.fold = put_aside, fold
+        goal.fit = "x".join(map(str, fit or ()))
         finished = self._canceled = False
 
         def deliver() -> None:

@@ -186,7 +186,8 @@ class FoldServer(FoldBackNode):
         method = method_named(goal.method or self._method_name, self._overrides)
         dry_run = goal.dry_run or self._limits.dry_run
         values = {"garment": goal.garment, "method": method, "seed": goal.seed, "dry_run": dry_run}
-        return Task.parse(values | {"put_aside": goal.put_aside}, "goal")
+        values |= {"put_aside": goal.put_aside, "fold": goal.fold, "fit": goal.fit or None}
+        return Task.parse(values, "goal")
 
     def _log_path(self) -> Path:
         return user_path(self._limits.log_dir) / f"fold-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"

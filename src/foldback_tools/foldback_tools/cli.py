@@ -20,6 +20,7 @@ COMMANDS = {
         "eval",
         "reproduce",
         "plan",
+        "recipe",
         "cloud",
         "score",
         "report",

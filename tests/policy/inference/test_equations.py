@@ -5,13 +5,13 @@ import pytest
 
 from foldback_core.settings import Method
 from foldback_core.types import KeyAction
-from foldback_policy.inference.remasking import (
+from foldback_policy.inference.drafts import window_tokens
+from foldback_policy.inference.paper.remasking import (
     distance_guided_mask,
     repair_mask,
     segment_share,
-    window_tokens,
 )
-from foldback_policy.inference.splice import candidate_score, rescored, splice
+from foldback_policy.inference.paper.splice import candidate_score, rescored, splice
 from support.hand_made_plans import two_stages
 
 

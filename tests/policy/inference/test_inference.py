@@ -13,9 +13,9 @@ from foldback_core.key_actions import find_key_actions, order_of
 from foldback_core.remedies.sight import off_cloth
 from foldback_core.settings import Box, Task, method_named
 from foldback_core.types import ARMS, Failure
-from foldback_policy.inference.remasking import window_tokens
-from foldback_policy.inference.repair import Repairer
-from foldback_policy.inference.sampling import Sampler, TokenBatch
+from foldback_policy.inference.drafts import window_tokens
+from foldback_policy.inference.paper.remasking import repair_mask
+from foldback_policy.inference.paper.sampling import sample
 from foldback_policy.model_files import load_policy
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.planner import LearnedPlanner
@@ -48,7 +48,7 @@ def keys(plan):
 def failing(plan, arms, method):
     pick = keys(plan)[0]
     memory = tuple(plan.actions[[pick.steps[a]] if a in arms else [], a, :2] for a in ARMS)
-    verified = 0 if method.wider_repair else pick.start
+    verified = 0 if method.ranked else pick.start
     return replace(plan, cursor=pick.start, verified=verified), Failure(pick, arms, memory)
 
 
@@ -66,13 +66,12 @@ def test_the_frame_is_the_towels_box_and_loses_nothing(view, plan):
 
 
 @quick
-@given(method=methods, seed=seeds)
-def test_sampling_fills_the_mask_and_touches_nothing_else(policy, view, plan, method, seed):
+@given(seed=seeds)
+def test_sampling_fills_the_mask_and_touches_nothing_else(policy, view, plan, seed):
     rng = np.random.default_rng(seed)
     mask = rng.random(plan.tokens.shape) < rng.random()
-    drafts = TokenBatch.masked(plan.tokens, plan.confidence, mask, 3)
     model = policy.conditioned(policy.FRAME.unpack(plan.context), view, view.state.hands, 0)
-    Sampler(model, method, rng).fill(drafts, mask, [(0, 2), (1, 2)])
+    drafts = sample(model, plan, mask, 3, method_named("foldback-paper"), rng)
     assert (drafts.tokens >= 0).all()
     assert (drafts.tokens[:, ~mask] == plan.tokens[~mask]).all()
     assert (drafts.confidence[:, ~mask] == plan.confidence[~mask]).all()
@@ -92,14 +91,16 @@ def test_refinement_keeps_the_past_and_the_order(view, plan, method, seed, curso
 @quick
 @given(method=methods, seed=seeds, arms=st.sampled_from([(0,), (1,), (0, 1)]))
 def test_repair_keeps_history_and_unmasked_tokens_and_leaves_the_failed_pick(
-    policy, view, plan, method, seed, arms
+    view, plan, method, seed, arms
 ):
     method = method.model_copy(update={"batches": 12})
     broken, failure = failing(plan, arms, method)
-    repairer = Repairer(policy, Cell(), method, view, broken, failure)
-    repair = repairer.run(np.random.default_rng(seed))
+    repair = LearnedPlanner(Cell()).repair(Task(method=method, seed=seed), view, broken, failure)
+    mask = repair_mask(plan.confidence, failure.pick, keys(plan)[1:], method)
+    if method.ranked:
+        mask = np.outer([arm in arms for arm in ARMS], np.arange(mask.shape[1]) < 8)
     new, pick = repair.plan, keys(repair.plan)[0]
-    assert np.array_equal(new.tokens[~repairer.mask], plan.tokens[~repairer.mask])
+    assert np.array_equal(new.tokens[~mask], plan.tokens[~mask])
     assert np.array_equal(new.actions[: broken.verified], plan.actions[: broken.verified])
     assert order_of(keys(new)) == order_of(keys(plan))
     for arm in ARMS:
@@ -149,16 +150,26 @@ def test_a_fixed_window_is_tried_again_as_it_was(view, plan):
     assert len(repair.candidates) == repair.batches
 
 
-def test_repair_gives_up_after_three_batches_of_eight_unless_it_may_pick_closer(view, plan):
+def test_with_no_place_left_the_paper_gives_up_and_the_default_tries_one_again(view, plan):
     broken, failure = failing(plan, (0,), method_named("foldback"))
-    everywhere = replace(failure, memory=(view.garment_points[:200, :2], failure.memory[1]))
-    strict = Task(method=method_named("foldback", {"closer_retries": False}))
-    repair = LearnedPlanner(Cell()).repair(strict, view, broken, everywhere)
+    everywhere = replace(failure, memory=(view.garment_points[::-1, :2], failure.memory[1]))
+    paper = Task(method=method_named("foldback-paper"))
+    repair = LearnedPlanner(Cell()).repair(paper, view, broken, everywhere)
     assert (repair.plan, repair.batches, len(repair.candidates)) == (None, 3, 24)
     repair = LearnedPlanner(Cell()).repair(Task(), view, broken, everywhere)
-    (chosen,) = (each.picks[0, :2] for each in repair.candidates if each.outcome == "chosen")
-    assert repair.batches > 3
-    assert 0 < np.linalg.norm(everywhere.memory[0] - chosen, axis=1).min() < 0.025
+    assert repair.batches == 4
+    assert "too close to a failed pick" in repair.plan.costs
+
+
+def test_a_hand_that_is_seen_off_its_model_is_sent_as_far_the_other_way(view, plan, monkeypatch):
+    offsets, pick = np.array([[0.005, 0], [0, -0.004]]), keys(plan)[0]
+
+    def refined(seen):
+        monkeypatch.setattr("foldback_policy.inference.turn.hand_offsets", lambda *_: seen)
+        return LearnedPlanner(Cell()).refine(Task(), view, replace(plan, cursor=pick.start)).actions
+
+    change = (refined(offsets) - refined(0 * offsets))[pick.start :, :, :2]
+    assert change == pytest.approx(np.broadcast_to(-offsets, change.shape))
 
 
 def test_an_unreachable_plan_is_refused_with_counts(view):

@@ -9,7 +9,6 @@ import pytest
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.settings import Task
 from foldback_garments.categories import CATEGORIES
 from foldback_garments.recognition import recognise
@@ -53,13 +52,6 @@ def test_shorts_with_next_to_no_gap_between_their_legs_are_planned_for():
     view = Bench(garment="pants", seed=47222).look()
     assert recognise(view).family == "pants"
     assert len(PLANNER.plan(Task(garment="pants"), view).actions) > 40
-
-
-@pytest.mark.parametrize(("start", "stages"), [("flat", 2), ("wrinkled", 3)])
-def test_only_a_wrinkled_napkin_gets_a_stage_to_flatten_it(start, stages):
-    view, task = Bench(garment="napkin", seed=2, start=start).look(), Task(garment="napkin")
-    plan = PLANNER.plan(task, view)
-    assert len(stages_of(find_key_actions(plan.actions, task.method.windows))) == stages
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from foldback_core.cell import TABLE_Z
-from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
 from foldback_sim.physics.cloth import Cloth

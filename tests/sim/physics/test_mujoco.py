@@ -6,7 +6,7 @@ import pytest
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
-from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene

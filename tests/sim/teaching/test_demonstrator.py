@@ -4,14 +4,14 @@ import pytest
 from foldback_core.cell import Cell
 from foldback_core.robot.motion import check_motion
 from foldback_core.types import GARMENTS
-from foldback_garments.routes.choice import choose_route
 from foldback_garments.routes.paths import searched_shapes
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.neat import judge_neatness
 from foldback_sim.scoring.reference import demonstrate
-from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_sim.teaching.demonstrator import Demonstrator, with_corner_mended
 from foldback_sim.teaching.fingertips import AT_HOME as HANDS
 from foldback_sim.teaching.search import search_shape
 from foldback_sim.teaching.sketch import SketchedCloth
@@ -48,7 +48,8 @@ def test_an_adult_tshirt_of_soft_jersey_ends_neat_and_as_high_as_a_real_one():
 def test_a_wrinkle_stays_until_it_is_flattened(seed):
     garment = draw_garment(Scene(garment="napkin", seed=seed, start="wrinkled", size=(0.3, 0.3)))
     flat = garment.on_table(garment.mesh[0])
-    before, after = Cloth(garment).vertices, demonstrate(garment, choose_route(garment))[0]
+    route = with_corner_mended(garment, choose_route(garment))
+    before, after = Cloth(garment).vertices, demonstrate(garment, route)[0]
     assert np.linalg.norm(before[:, :2] - flat, axis=1).max() > 0.03
     assert np.linalg.norm(after[:, :2] - flat, axis=1).max() < 0.02
 

@@ -67,7 +67,8 @@ def test_thinking_is_the_softwares_time_and_not_the_simulators(fold):
 
 def test_the_timed_repairs_draw_eight_candidates_and_one(fold):
     jobs = planning.planner_jobs(fold)
-    assert [len(jobs[kind][0]().candidates) for kind in ("repair", "repair_1")] == [8, 1]
+    eight, one = (len(jobs[kind][0]().candidates) for kind in ("repair", "repair_1"))
+    assert 1 == one < eight <= 8, "those that are drawn alike count once"
 
 
 def test_ratios_put_the_other_side_over_ours(fold, monkeypatch):

@@ -23,6 +23,7 @@ from foldback_policy.network.perception import StepInput
 from foldback_policy.network.transformer import MaskedTransformer
 from foldback_policy.planner import LearnedPlanner
 from support.command import run
+from support.simulated_views import Bench
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -103,7 +104,8 @@ def test_fine_tuning_on_long_episodes_holds_some_out_and_draws_curves(capfd, tmp
     assert done.json["monitor_caught"] > 0.8
     assert done.json["monitor_threshold"] == MonitorInfo.read(tmp_path).threshold
     info = load_policy("apron", tmp_path).info
-    assert (info.version, info.garments, info.provenance["episodes"]) == (3, ("apron",), 2)
+    assert (info.version, info.provenance["episodes"]) == (4, 2)
+    assert {*info.garments} == {"apron", *load_policy("towel").info.garments}
     assert "towel" in info.provenance["from"]
     assert len(
         LearnedPlanner(Cell(), tmp_path)
@@ -113,6 +115,18 @@ def test_fine_tuning_on_long_episodes_holds_some_out_and_draws_curves(capfd, tmp
     for name in ("monitor", "transformer"):
         curve = np.loadtxt(tmp_path / "curves" / f"{name}.csv", delimiter=",", skiprows=1)
         assert np.isfinite(curve).all()
+
+
+def test_a_fold_that_was_taught_is_planned_unless_another_is_asked_for(capfd, tmp_path):
+    scene = "--size", "0.45x0.6", "--rotate", 10
+    demos = "demos", *scene, "--fold", "thirds", "--sketched", "--count", 3, "--no-video"
+    assert run(capfd, *demos, "--out", tmp_path / "data", "--workers", 1).status == 0
+    flags = "--from", "towel", "--only", "policy", "--preset", "tiny", "--steps", 1
+    assert run(capfd, "train", tmp_path / "data", "--out", tmp_path, *flags).status == 0
+    view, planner = Bench(size=(0.42, 0.66), rotate=-5).look(), LearnedPlanner(Cell(), tmp_path)
+    (first, outward), (second, _), _ = planner.plan(Task(), view).creases
+    assert (first - second) @ outward == pytest.approx(0.14, abs=0.025)
+    assert len(planner.plan(Task(fold="quarters"), view).creases) == 2
 
 
 def test_episodes_that_regrasp_within_a_stage_train_a_step_policy(capfd, tmp_path):

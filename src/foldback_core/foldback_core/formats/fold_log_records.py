@@ -100,6 +100,7 @@ class PlanRecord(_Record):
     verified: int
     confidence: tuple[list[float], list[float]]
     key_points: list[KeyPoint]
+    costs: dict[str, float] = {}
 
     def parts(self, arm: int) -> dict[str, list[_Point]]:
         """An arm's path, cut into three lines that join end to end."""
@@ -125,6 +126,7 @@ class CandidateRecord(_Record):
     picks: list[_Point]
     score: float | None
     outcome: str
+    costs: dict[str, float] = {}
 
     @property
     def status(self) -> str:
@@ -204,7 +206,12 @@ def _planned(plan: Plan, event: Event) -> PlanRecord:
         for arm, step in zip(key.arms, key.steps, strict=True)
     ]
     confidence = _listed(np.nan_to_num(plan.confidence))
-    parts = {"paths": paths, "confidence": confidence, "key_points": key_points}
+    parts = {
+        "paths": paths,
+        "confidence": confidence,
+        "key_points": key_points,
+        "costs": plan.costs,
+    }
     return PlanRecord.model_validate({**parts, "cursor": plan.cursor, "verified": plan.verified})
 
 
@@ -217,7 +224,8 @@ def _judged(verdict: Verdict) -> VerdictRecord:
 
 def _tried(candidate: Candidate) -> CandidateRecord:
     score = round(float(candidate.score), 4) if np.isfinite(candidate.score) else None
-    return CandidateRecord(picks=_listed(candidate.picks), score=score, outcome=candidate.outcome)
+    picks, costs = _listed(candidate.picks), candidate.costs
+    return CandidateRecord(picks=picks, score=score, outcome=candidate.outcome, costs=costs)
 
 
 def _inspected(found: Inspection) -> InspectionRecord:

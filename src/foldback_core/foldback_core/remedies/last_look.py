@@ -42,7 +42,7 @@ def look_before(run: Run, actions: Actions, pick: KeyAction, arms: tuple[int, ..
     def check(view: Observation) -> None:
         require_garment(view)
         require_room(view, picks)
-        if run.task.method.screen_picks:
+        if run.task.method.ranked:
             require_cloth(view, picks)
 
     confirmed(run, check)

@@ -40,7 +40,8 @@ class Mending:
         self._run, self._inspector, self._progress = run, inspector, run.progress
         self._step = run.progress.plan.cursor
         self._latest: Inspection | None = None
-        self._latest = self._inspect(0)
+        if flat := self._inspect(0):
+            self._latest = replace(flat, meant=run.progress.plan.creases)
         self._first_untidy: Inspection | None = None
         self.unseen: FoldBackError | None = None
         """Why the finished fold could not be judged."""

@@ -22,8 +22,6 @@ class Grip:
     """Along the ring."""
     inward: int
     """The way along the ring toward the flap's middle: 1 or -1."""
-    rounds_corner: bool = True
-    """Whether a pick the other way, around the corner, would turn the flap over too."""
 
     def point(self, slide: float = 0.0) -> Array:
         """The pick, or the one `slide` metres toward the middle."""

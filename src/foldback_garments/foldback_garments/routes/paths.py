@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Field, TypeAdapter
@@ -12,9 +12,8 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.settings import Settings
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array
-from foldback_garments.folds.creases import StageKind
+from foldback_garments.routes.goals import MoveKind
 
-MoveKind: TypeAlias = StageKind | Literal["drag", "flatten"]
 SHAPES_FILE = Path(__file__).with_name("path_shapes.json")
 PICK_Z = TABLE_Z - 0.007
 """A pick aims below the table, as in real demonstrations."""
@@ -29,7 +28,7 @@ place. The edge of a narrower one stands up at the hands, and would fall back on
 _PARTING = 0.1
 """After a sleeve, each of two hands draws back this far to its own side. They change places on
 their way to the other sleeve, and would meet."""
-_STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
+STANDBY = np.array([[0.50, 0.42, 0.12], [0.50, -0.42, 0.12]])
 
 
 class PathShape(Settings):
@@ -40,6 +39,9 @@ class PathShape(Settings):
         0.78, ge=0.2, le=1.3, description="The larger, the farther apart two hands pick, rad"
     )
     peak: float = Field(0.36, ge=0.15, le=0.6, description="The arc's height over its span")
+    thick_peak: float = Field(
+        0.39, ge=0.15, le=0.6, description="The same for a flap of three or more layers"
+    )
     peak_at: float = Field(0.5, ge=0.15, le=0.8, description="The share of the span before it")
     steepness: float = Field(1.4, ge=0.8, le=2.6, description="1 for an ellipse, 2 for a parabola")
     overshoot: float = Field(
@@ -50,9 +52,21 @@ class PathShape(Settings):
     )
     hover: float = Field(0.03, ge=0, le=0.1, description="How far above the place it ends, m")
     shortfall: float = Field(
-        0.01, ge=-0.015, le=0.04, description="From the pick's mirror image to the place, m"
+        0.01, ge=-0.025, le=0.04, description="From the pick's mirror image to the place, m"
+    )
+    stack_gain: float = Field(
+        0.0,
+        ge=-0.005,
+        le=0.02,
+        description="How much further, for each further layer under the place, m",
     )
     release: float = Field(0.02, ge=0.008, le=0.05, description="The place's height, m")
+    release_gain: float = Field(
+        0.0, ge=0, le=0.005, description="Further height, for each further layer under the place, m"
+    )
+    least_span: float = Field(
+        0.0, ge=0, le=0.12, description="A stiff flap that is carried less far springs back, m"
+    )
     tension: float = Field(
         0.004, ge=-0.005, le=0.015, description="How far each of two hands draws outward, m"
     )
@@ -92,7 +106,8 @@ def _carry(ends: Ends, apart: Array, shape: PathShape) -> Array:
     span, width = np.linalg.norm(mirror - pick[:2]), np.linalg.norm(apart)
     overshoot = shape.overshoot + shape.overshoot_gain * max(float(width) - _NARROW_FLAP, 0)
     forward = (mirror - pick[:2]) / span
-    place = np.array([*(mirror - shape.shortfall * forward), TABLE_Z + shape.release])
+    carried = max(span - shape.shortfall, shape.least_span)
+    place = np.array([*(pick[:2] + carried * forward), TABLE_Z + shape.release])
     end = place + np.array([*(overshoot * forward), shape.hover])
     along = (1 - np.cos(np.pi * np.arange(1, _ARC_STEPS + 1) / _ARC_STEPS))[:, None] / 2
     rising, falling = shape.steepness * shape.peak_at, shape.steepness * (1 - shape.peak_at)
@@ -134,13 +149,11 @@ def stage_actions(
                 pick[:2] - ends[1 - arm].pick[:2] if one_flap and len(ends) == 2 else np.zeros(2)
             )
             carry = _carry(ends[arm], apart, shape)
-            aside = parting * _PARTING * np.sign(_STANDBY[arm, 1])
+            aside = parting * _PARTING * np.sign(STANDBY[arm, 1])
             actions[:, arm, POSITION] = _working_path(tips[arm], pick, carry, aside)
             actions[closes:opens, arm, GRIPPER] = 1
         else:
-            actions[:, arm, POSITION] = _STANDBY[arm]
-            actions[:_TRANSIT_STEPS, arm, POSITION] = _line(
-                tips[arm], _STANDBY[arm], _TRANSIT_STEPS
-            )
+            actions[:, arm, POSITION] = STANDBY[arm]
+            actions[:_TRANSIT_STEPS, arm, POSITION] = _line(tips[arm], STANDBY[arm], _TRANSIT_STEPS)
         actions[:, arm, QUATERNION] = reaching_orientation(arm, actions[:, arm, POSITION]).as_quat()
     return actions

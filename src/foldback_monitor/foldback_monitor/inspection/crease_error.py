@@ -7,6 +7,7 @@ from foldback_core.types import Array
 from foldback_garments.folds.creases import Crease, Stage, Strategy
 from foldback_garments.folds.expectation import Expectation
 from foldback_garments.folds.neatness import fold_error
+from foldback_garments.folds.recipe import DEFAULT, read_recipe
 from foldback_garments.folds.strategies import strategies_of
 from foldback_garments.outline import Outline, turned
 from foldback_garments.recognition import recognise_points
@@ -21,7 +22,12 @@ _SMALLER = 0.8  # of a known fold's footprint; misplaced creases do not fold a g
 
 
 def crease_error(expected: Expectation) -> float:
-    """The mean distance of the cloth from its place in the known fold that was meant, or 0."""
+    """The mean distance of the cloth from its place in the known fold that was meant, or 0.
+
+    A plan that told its creases is expected to make those, so its error shows in the outline.
+    """
+    if len(expected.meant):
+        return 0.0
     flat = shapely.Polygon(expected.flat).buffer(0)
     axes = (np.arange(low, high, _PITCH) for low, high in np.reshape(flat.bounds, (2, 2)).T)
     points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
@@ -42,9 +48,9 @@ def error_from_known_folds(outline: Outline, points: Array, creases: Array) -> f
     It grows without limit as creases stray. It is 0 for a fold that was taught, which has
     another number of creases, has them in other directions, or ends clearly smaller.
     """
-    stage = Stage("first-half", tuple(Crease(*each) for each in creases))
+    stage = Stage(tuple(Crease(*each) for each in creases))
     planned, errors = Strategy("planned", outline.points, (stage,)), []
-    for known in strategies_of(outline):
+    for known in strategies_of(outline, read_recipe(DEFAULT)):
         if len(_directions(known)) == len(creases):
             error = fold_error(planned.fold(points), known.fold(points))
             if error < _NEAR or _is_attempt_at(known, planned):

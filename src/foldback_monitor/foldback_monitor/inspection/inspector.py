@@ -7,7 +7,7 @@ import shapely
 
 from foldback_core.types import GRIPPER, Actions, Array, Inspection, Observation
 from foldback_garments.folds.expectation import Carry, Expectation, carries_of
-from foldback_garments.outline import turned
+from foldback_garments.outline import least_box, turned
 from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
@@ -41,9 +41,8 @@ def _quality(share: float) -> float:
 def _inspection(expected: Expectation, thickness: float, share: float, message: str) -> Inspection:
     outline = shapely.get_coordinates(expected.shape.simplify(_OUTLINE_TOLERANCE))[:-1]
     quality = _quality(share)
-    return Inspection(
-        bool(share < 1), quality, message, expected.flat, expected.creases, outline, thickness
-    )
+    shapes = expected.flat, expected.creases, outline
+    return Inspection(bool(share < 1), quality, message, *shapes, thickness, meant=expected.meant)
 
 
 def _as_it_lies(seen: Silhouette) -> Inspection:
@@ -85,7 +84,9 @@ def _judged(
     found = misfit(expected, thickness, seen, edge, view)
     worst = int(np.argmax(shares := np.maximum(found, 0) / LIMITS))
     message = _WORDS[worst].format(1000 * found[worst])
-    return _inspection(expected, thickness, float(np.linalg.norm(shares)), message)
+    inspection = _inspection(expected, thickness, float(np.linalg.norm(shares)), message)
+    short, long = least_box(seen.edge).tolist()
+    return replace(inspection, size=(short, long))
 
 
 class FoldInspector:
@@ -100,7 +101,7 @@ class FoldInspector:
             return Inspection(False, _quality(_LOST), message, nothing, creases, nothing, 0.0)
         seen = Silhouette.of(observation)
         start = before or _as_it_lies(seen)
-        expected, carries = Expectation(start.flat, start.creases), []
+        expected, carries = Expectation(start.flat, start.creases, start.meant), []
         flopped = expected
         for carries in carries_of(actions):
             flopped = flopped.without_tail(carries).after(carries)

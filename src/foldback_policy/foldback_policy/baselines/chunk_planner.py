@@ -17,6 +17,7 @@ from foldback_policy.baselines.diffusion import Diffusion
 from foldback_policy.inference import screening
 from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.own_fold import require_own_fold
 
 _HANDS = 16
 
@@ -46,6 +47,7 @@ class ChunkPlanner:
         self._cell, self._policy = cell, policy
 
     def ingest_settings(self, task: Task) -> IngestSettings:
+        require_own_fold(task)
         return self._policy.info.ingest
 
     def plan(self, task: Task, observation: Observation) -> Plan:

@@ -94,7 +94,7 @@ class _Conditioned:
 
     @property
     def code_places(self) -> Array:
-        raise bad_input("a joint token has no place of its own: turn steer_picks off")
+        raise bad_input("a joint token has no place of its own: turn ranked off")
 
     def lengths(self) -> list[int]:
         return [max(1, int(self._net.length(self._encoding[:, 0]).argmax()))]

@@ -4,11 +4,9 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import FoldBackError
-from foldback_core.retry import attempt
 from foldback_core.robot.motion import check_motion, hand_span
-from foldback_core.robot.transit import lead_in, transit
-from foldback_core.settings import Method
-from foldback_core.types import GRIPPER, Actions, Array, Failure, KeyAction, RobotState
+from foldback_core.robot.transit import lead_in
+from foldback_core.types import GRIPPER, Actions, Array, KeyAction, RobotState
 from foldback_policy.inference.easing import Check
 
 OUT_OF_ORDER = "with key actions out of order"
@@ -16,7 +14,11 @@ TOO_CLOSE = "too close to a failed pick"
 TOO_FAR = "too far from the failed pick"
 OFF_CLOTH = "picking off the cloth"
 UNSAFE = "failing the motion checks"
-_FARTHEST_RETRY = 0.09
+NEAR_OBSTACLE = "near an obstacle"
+UNLIKELY = "unlikely"
+REASONS = (OUT_OF_ORDER, TOO_CLOSE, OFF_CLOTH, UNSAFE)
+VALID = "valid"
+CHOSEN = "chosen"
 
 
 def pick_positions(actions: Actions, key: KeyAction, arms: tuple[int, ...]) -> Array:
@@ -36,12 +38,6 @@ def too_close(picks: Array, memory: tuple[Array, Array], radius: float) -> bool:
     )
 
 
-def too_far(picks: Array, failure: Failure) -> bool:
-    """Whether a pick has left the part of the garment that it was to take."""
-    gaps = (np.linalg.norm(failure.memory[arm][-1] - picks[arm, :2]) for arm in failure.arms)
-    return bool(max(gaps) > _FARTHEST_RETRY)
-
-
 def grasp_span(past: Actions) -> float | None:
     """How far apart the hands were when a gripper last changed."""
     changes = np.flatnonzero(np.diff(past[..., GRIPPER], axis=0).any(axis=1))
@@ -57,19 +53,6 @@ def motion_problem(
     except FoldBackError as error:
         return error.message
     return None
-
-
-def retry_check(
-    state: RobotState, cursor: int, key: KeyAction, failure: Failure, method: Method
-) -> Check:
-    """Of a repaired plan as the loop will run it: from the measured pose, with any grip kept."""
-
-    def check(actions: Actions, cell: Cell) -> str | None:
-        actions = attempt(actions, key, failure.arms, method.pin_cloth)
-        approach = transit(state.hands, actions[max(cursor - 1, 0)])
-        return motion_problem(np.concatenate([approach, actions[cursor:]]), state, cell)
-
-    return check
 
 
 def onward_check(state: RobotState, cursor: int) -> Check:

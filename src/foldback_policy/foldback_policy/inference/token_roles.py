@@ -1,9 +1,11 @@
 """What generation and repair ask of a backbone. Tokens are (B, streams, N), and may be masked."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Protocol
 
 import numpy as np
 
+from foldback_core.settings import Task
 from foldback_core.types import Actions, Array, Hands, Observation
 from foldback_policy.manifests import PlanningInfo
 from foldback_policy.network.frame import GarmentFrame
@@ -49,8 +51,11 @@ class Backbone(Protocol):
     def sees_held_cloth(self) -> bool:
         """Whether a view of hanging cloth tells it anything. If not, a carry goes on as planned."""
 
-    def admit(self, observation: Observation, garment: str) -> GarmentFrame:
-        """The frame of the garment as it first lies, or an error that says why it is refused."""
+    def require_fold(self, task: Task) -> None:
+        """Raise `BAD_INPUT` if the task asks for a fold that it could never make."""
+
+    def frames(self, observation: Observation, task: Task) -> Iterator[GarmentFrame]:
+        """For each way of folding the garment, the best first; or an error that says why not."""
 
     def conditioned(
         self, frame: GarmentFrame, observation: Observation, hands: Hands, prefix: int

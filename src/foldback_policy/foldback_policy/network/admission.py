@@ -11,6 +11,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import Settings
 from foldback_core.types import Array, Observation
 from foldback_garments.categories import CATEGORIES, FOLDING_AREA
+from foldback_garments.outline_checks import too_large
 from foldback_garments.recognition import Recognition, recognise
 from foldback_garments.recognition.recogniser import LEAST_FIT
 from foldback_garments.recognition.visibility import Cause, unseen_edges
@@ -69,7 +70,7 @@ def _out_of_area(edge: Array) -> str | None:
 
 
 def is_flat_enough(found: Recognition) -> bool:
-    """The policy itself mends a rectangle of which only a corner is out of place."""
+    """A rectangle of which only a corner is out of place needs no flattening: a pull mends it."""
     if found.family == "rectangle" and found.state == "folded":
         corners = shapely.Polygon(list(found.outline.landmarks.values()))
         return bool(shapely.Polygon(found.outline.points).area >= _LEAST_COVER * corners.area)
@@ -86,19 +87,27 @@ def _wrong_outline(observation: Observation, found: Recognition) -> str | None:
     other = recognise(observation)
     if other.family != found.family and other.fit >= LEAST_FIT:
         return f"its outline is that of {_NAMES[other.family]}; {_CHECKS}"
-    return f"its outline is not that of {_NAMES[found.family]}; lay it flat, {_CHECKS}"
+    return (
+        f"its outline is not that of {_NAMES[found.family]}; lay it flat, {_CHECKS}. Any flat "
+        "outline folds as the category other"
+    )
 
 
 def _known_sizes(found: Recognition, sizes: Mapping[str, SizeRange]) -> SizeRange:
-    """A top's width depends on how its sleeves lie, and the policy is told only its family."""
-    if found.family != "top":
+    """A top's width depends on how its sleeves lie, and a plain outline may lie either way."""
+    if found.family in ("rectangle", "pants"):
         return sizes[found.category]
-    tops = (name for name, category in CATEGORIES.items() if category.family == "top")
-    return reduce(or_, (sizes[name] for name in tops if name in sizes))
+    kin = (name for name, category in CATEGORIES.items() if category.family == found.family)
+    known = reduce(or_, (sizes[name] for name in kin if name in sizes))
+    if found.family == "other":
+        known |= SizeRange(low=known.low[::-1], high=known.high[::-1])
+    return known
 
 
 def _wrong_size(found: Recognition, sizes: SizeRange) -> str | None:
     size = found.outline.size
+    if advice := too_large(found.outline.points, 2 * _AREA_SLACK):
+        return f"it is too large: at {size[0]:.2f} by {size[1]:.2f} m, {advice}"
     large, small = (
         size > np.add(sizes.high, _SIZE_SLACK),
         size < np.subtract(sizes.low, _SIZE_SLACK),

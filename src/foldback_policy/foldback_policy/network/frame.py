@@ -16,6 +16,8 @@ from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Ar
 from foldback_policy.network.boxes import axes, upright_box
 
 NOMINAL_SIZE = 0.45
+UNSCALED = np.full(2, NOMINAL_SIZE)
+"""The `size` of a frame whose coordinates are true metres."""
 NEAR_TABLE = 0.04
 """Below this height a hand is picking or placing, and millimetres matter."""
 FEATURES = 7
@@ -69,6 +71,10 @@ class GarmentFrame:
 
     def pack(self) -> Array:
         return np.concatenate([self.centre, [self.yaw], self.size, self.table])
+
+    def creases_from(self, stage: int) -> Array:
+        """A plan's `creases`, for the stages from this one. Only some frames know them."""
+        return np.zeros((0, 2, 2))
 
     def describe(self) -> Array:
         """The pose and size, on which reach and strategy depend, as numbers of about unit size."""

@@ -5,12 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
 from foldback_policy.manifests import TrainedInfo
 from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame
+from foldback_policy.network.own_fold import OwnFold
 from foldback_policy.network.perception import CLOUD_POINTS, StepInput
 from foldback_policy.network.tokenizer import Tokenizer, from_chunks, to_chunks
 from foldback_policy.network.transformer import (
@@ -27,7 +28,7 @@ class PolicyInfo(TrainedInfo):
     architecture: Architecture
 
 
-class BoxFramed(nn.Module):
+class BoxFramed(OwnFold):
     """What the backbones share that see a garment in its upright box."""
 
     FRAME: ClassVar[type[GarmentFrame]] = GarmentFrame

@@ -38,7 +38,7 @@ _WITH_LIMBS, _WITH_SLEEVES = 0.62, 0.8
 def flattens_well(found: Recognition, cell: Cell) -> bool:
     """Long sleeves land twisted, and a top or pants that cannot hang clear land tucked under."""
     short = bool(found.outline.size.max() < min(HIGHEST, highest_lift(cell)))
-    return found.family == "rectangle" or (short and found.category != "long-tshirt")
+    return found.family == "rectangle" or (short and found.category in ("tshirt", "shirt", "pants"))
 
 
 def _is_stuck(seen: Silhouette, past: History) -> bool:

@@ -16,6 +16,7 @@ from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.visibility import unseen_edges
 from foldback_policy.network.admission import is_flat_enough
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
+from foldback_policy.preparation import corner
 from foldback_policy.preparation.aside import require_aside, step_aside
 from foldback_policy.preparation.dragging import Cost, drags
 from foldback_policy.preparation.flattening import flattenings, flattens_well
@@ -33,6 +34,7 @@ _HIDING_RELIEF = 0.015
 """A garment that stands higher than this hides table behind it, in metres."""
 _THICKEST = 0.005
 """Of one layer, in metres."""
+_CORNER_TRIES = 2
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
 
@@ -98,6 +100,8 @@ class _Situation:
             if not pose.unusual or any(s.kind != "ready" and not s.failed for s in self._done[-1:]):
                 return self._ready
             return self._step("turn", self._drags(pose.cost, True)) or self._ready
+        if step := self._step("drag", self._corner_pulls()):
+            return step
         if self._task.method.flatten and self._needs_flattening():
             if step := self._step("flatten", flattenings(self._seen, self._found, self._made)):
                 return replace(step, garment=self._task.garment)
@@ -108,6 +112,13 @@ class _Situation:
             cost = pose.cost if pose.must_turn else pose.place_cost
             return self._step(kind, self._drags(cost, pose.must_turn)) or self._ready
         return self._ready
+
+    def _corner_pulls(self) -> Iterator[Carry]:
+        found, tries = self._found, [step for step in self._made if step.move == corner.MOVE]
+        after_a_heap = any(step.kind == "flatten" for step in self._made)
+        spent = after_a_heap or sum(step.cost for step in tries) >= _CORNER_TRIES
+        if found.state != "flat" and is_flat_enough(found) and not spent:
+            yield from corner.corner_pulls(self._seen, found, sum(bool(s.failed) for s in tries))
 
     def _drags(self, cost: Cost, turning: bool) -> Iterator[Carry]:
         yield from tows(self._found, self._seen.shape, cost)
@@ -120,6 +131,8 @@ class _Situation:
         return bool(unseen_edges(self._view, self._seen.edge).keys() - {"no depth"})
 
     def _needs_flattening(self) -> bool:
+        if self._found.family == "other":  # With no known shape, nothing would tell when to stop.
+            return False
         shrunk = self._seen.shape.area < _FOLDED_SHARE * max(
             (s.area for s in self._done), default=0
         )

@@ -23,16 +23,16 @@ _PLEAT_SHARES, _PLEAT_DEPTH, _PLEAT_HEIGHT = np.linspace(0.2, 0.8, 25), 0.04, 0.
 _RIM_PITCH, _RIM_BLUR = 0.01, 3.0
 
 
-def _pull(pick: Array, height: float, way: Array, rise: float, message: str) -> Carry:
+def pull(pick: Array, height: float, way: Array, rise: float, message: str) -> Carry:
     path = (0, height), (0.1, LIFT), (0.5, rise), (1, LOW)
     return Carry(np.array([[(*(pick + share * way), z)] for share, z in path]), message)
 
 
 def _peel(crease: Array, outward: Array, height: float, length: float) -> Carry:
-    pull = _pull(
+    peeling = pull(
         crease - _PEEL_INSET * outward, height, length * outward, LIFT, "peeling back a flap"
     )
-    return replace(pull, move="peel")
+    return replace(peeling, move="peel")
 
 
 def outward_pulls(seen: Silhouette, picks: Array) -> Iterator[Carry]:
@@ -40,7 +40,7 @@ def outward_pulls(seen: Silhouette, picks: Array) -> Iterator[Carry]:
     for pick in picks:
         outward = (pick - middle) / np.linalg.norm(pick - middle)
         for length in _PULLS:
-            yield _pull(pick, PRESS, length * outward, _PULL_HEIGHT, "pulling a corner outward")
+            yield pull(pick, PRESS, length * outward, _PULL_HEIGHT, "pulling a corner outward")
 
 
 def tautenings(seen: Silhouette, ends: Array) -> Iterator[Carry]:
@@ -53,7 +53,7 @@ def tautenings(seen: Silhouette, ends: Array) -> Iterator[Carry]:
         for pick, other in (inside(seen.shape, ends, INSET)[::way] for way in (1, -1)):
             along = (pick - other) / (np.linalg.norm(pick - other) + 1e-9)
             for length in _PULLS[1:]:
-                yield _pull(pick, PRESS, length * along, LIFT / 2, "pulling a slack side taut")
+                yield pull(pick, PRESS, length * along, LIFT / 2, "pulling a slack side taut")
 
 
 def peels(seen: Silhouette) -> Iterator[Carry]:

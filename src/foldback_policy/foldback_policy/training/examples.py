@@ -12,12 +12,12 @@ from foldback_core.settings import KeyActionSettings
 from foldback_core.types import POSITION, Array, KeyAction
 from foldback_learn.array_store import ArrayStore, StoredArray
 from foldback_learn.dataset import Episode
-from foldback_policy.inference.carries import Carry, find_carries
 from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import CLOSED, FEATURES, SIZE, GarmentFrame
 from foldback_policy.network.model import cloud_in_frame
 from foldback_policy.network.perception import StepInput
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN, to_chunks
+from foldback_policy.training.carries import Carry, find_carries
 from foldback_policy.training.sliding import possible_slides, slid
 
 MOST_DELAY = STEPS_PER_TOKEN - 1

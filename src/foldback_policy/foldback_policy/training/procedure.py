@@ -11,7 +11,7 @@ from foldback_core.types import POSITION
 from foldback_learn.job import Job
 from foldback_learn.model_files import best_device, save_model
 from foldback_learn.training import Schedule
-from foldback_policy.inference.remasking import tokens_touched
+from foldback_policy.inference.drafts import tokens_touched
 from foldback_policy.network.frame import NEAR_TABLE
 from foldback_policy.network.model import Policy, PolicyInfo
 from foldback_policy.network.tokenizer import STEPS_PER_TOKEN, Tokenizer, from_chunks, to_chunks

@@ -162,6 +162,14 @@ def photo_from_msg(message: msg.Photo) -> Photo | None:
     return Photo(colors, message.projection.reshape(3, 4))
 
 
+def _cost_fields(costs: dict[str, float]) -> dict[str, Any]:
+    return {"cost_names": list(costs), "costs": array("d", costs.values())}
+
+
+def _costs(message: msg.Plan | msg.Candidate) -> dict[str, float]:
+    return dict(zip(message.cost_names, message.costs, strict=False))
+
+
 def plan_to_msg(plan: Plan) -> msg.Plan:
     return msg.Plan(
         actions=actions_to_msg(plan.actions),
@@ -170,6 +178,8 @@ def plan_to_msg(plan: Plan) -> msg.Plan:
         tokens=_flat(plan.tokens, "q"),
         confidence=_flat(plan.confidence, "d"),
         context=_flat(plan.context, "d"),
+        creases=_flat(plan.creases, "d"),
+        **_cost_fields(plan.costs),
     )
 
 
@@ -181,6 +191,8 @@ def plan_from_msg(message: msg.Plan) -> Plan:
         tokens=np.array(message.tokens, np.int64).reshape(2, -1),
         confidence=np.array(message.confidence).reshape(2, -1),
         context=np.array(message.context),
+        creases=_shaped(message.creases, "creases", 2, 2),
+        costs=_costs(message),
     )
 
 
@@ -235,11 +247,12 @@ def candidate_to_msg(candidate: Candidate) -> msg.Candidate:
         picks=candidate.picks.astype(float).ravel(),
         score=float(candidate.score),
         outcome=candidate.outcome,
+        **_cost_fields(candidate.costs),
     )
 
 
 def candidate_from_msg(message: msg.Candidate) -> Candidate:
-    return Candidate(message.picks.reshape(2, 3), message.score, message.outcome)
+    return Candidate(message.picks.reshape(2, 3), message.score, message.outcome, _costs(message))
 
 
 def preparation_to_msg(step: Preparation) -> msg.Preparation:
@@ -270,7 +283,8 @@ def inspection_to_msg(found: Inspection) -> msg.Inspection:
         message=found.message,
         thickness=float(found.thickness),
         landing=found.landing.astype(float).ravel(),
-        **{name: _flat(getattr(found, name), "d") for name in ("flat", "creases", "expected")},
+        size=np.array(found.size, float),
+        **{n: _flat(getattr(found, n), "d") for n in ("flat", "creases", "expected", "meant")},
     )
 
 
@@ -284,6 +298,8 @@ def inspection_from_msg(message: msg.Inspection) -> Inspection:
         _shaped(message.expected, "expected", 2),
         message.thickness,
         message.landing.reshape(2, 2),
+        _shaped(message.meant, "meant", 2, 2),
+        tuple(message.size.tolist()),
     )
 
 
@@ -329,6 +345,7 @@ def outcome_to_msg(outcome: Outcome) -> Fold.Result:
         judged_neat=outcome.judged_neat,
         quality=float(outcome.quality),
         garment=outcome.garment,
+        folded_size=np.array(outcome.folded_size, float),
     )
 
 
@@ -342,4 +359,5 @@ def outcome_from_msg(result: Fold.Result) -> Outcome:
         judged_neat=result.judged_neat,
         quality=result.quality,
         garment=result.garment,
+        folded_size=tuple(result.folded_size.tolist()),
     )

@@ -1,22 +1,20 @@
 """A scripted folder that reads the cloth's true state. It makes demonstrations and references."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from foldback_core.cell import TABLE_Z
-from foldback_core.types import POSITION, Actions, Array, Hands
-from foldback_garments.routes.grips import Grip
-from foldback_garments.routes.habits import HANDS_APART
+from foldback_core.types import LEFT, POSITION, RIGHT, Actions, Array, Hands
+from foldback_garments.routes.goals import StageGoal
+from foldback_garments.routes.grips import grip_near, inner_ring
 from foldback_garments.routes.moves import Move, Route
 from foldback_garments.routes.paths import PICK_Z, Ends, Shapes, searched_shapes
 from foldback_sim.cell.garment import Garment
 
-_SLIDES, _SLIDE_ODDS = (0.0, 0.053, -0.05, 0.1), (0.56, 0.24, 0.09, 0.11)
-"""From the best pick along the edge. They are over 4 cm apart, so that retries exist."""
-_SLIDE_SPREAD, _SLIDE_DRAWS = 0.011, 2
-_LEAST_SPAN = 0.085
+_LOOSE_INSET = 0.02  # m from the edge, where a corner that is out of place is picked
 _LOCAL_RADIUS = 0.025
 _LOOSE_VERTICES = 6
 _ON_TOP_THICKNESSES = 1.2
@@ -30,6 +28,16 @@ class ClothState(Protocol):
 
     flat: Array
     vertices: Array
+
+
+def with_corner_mended(garment: Garment, route: Route) -> Route:
+    """If a corner is out of place, the hand on its side first lays it flat."""
+    goal = StageGoal.first(garment.outline)
+    if not garment.wrinkle or (ring := inner_ring(goal.shape, _LOOSE_INSET)).is_empty:
+        return route
+    grip = grip_near(ring, garment.wrinkle.corner)
+    arm = LEFT if garment.on_table(grip.point())[1] > 0 else RIGHT
+    return replace(route, moves=(Move("flatten", goal, {arm: grip}), *route.moves))
 
 
 class Demonstrator:
@@ -51,27 +59,12 @@ class Demonstrator:
         tips, ideal = hands[:, POSITION], self._cloth.flat
         for index, move in enumerate(self._route.moves):
             if index >= first:
-                ends = {a: self._ends(move, ideal, pick) for a, pick in self._picks(move).items()}
+                picks = move.picks(self._rng)
+                ends = {arm: self._ends(move, ideal, pick) for arm, pick in picks.items()}
                 actions = move.actions(tips, ends, self._shapes)
                 tips = actions[-1, :, POSITION]
                 yield actions
             ideal = move.apply(ideal)
-
-    def _picks(self, move: Move) -> dict[int, Array]:
-        for _ in range(_SLIDE_DRAWS if self._rng else 0):
-            slid = {arm: grip.point(self._slide(grip)) for arm, grip in move.grips.items()}
-            points = np.array(list(slid.values()))
-            apart = np.linalg.norm(points[0] - points[-1]) if len(points) == 2 else np.inf
-            spans = np.linalg.norm(move.apply(points) - points, axis=1)
-            if apart > HANDS_APART and not (move.creases and spans.min() < _LEAST_SPAN):
-                return slid
-        return {arm: grip.point() for arm, grip in move.grips.items()}
-
-    def _slide(self, grip: Grip) -> float:
-        assert self._rng
-        slide = self._rng.choice(_SLIDES, p=_SLIDE_ODDS)
-        slide += (slide != 0) * self._rng.normal(0, _SLIDE_SPREAD)
-        return slide if grip.rounds_corner else abs(slide)
 
     def _ends(self, move: Move, ideal: Array, pick: Array) -> Ends:
         """Where a hand really picks, and the mirror image that it is to cover."""
@@ -79,7 +72,7 @@ class Demonstrator:
             return Ends(self._locate_loose(pick), self._garment.on_table(pick))
         found = self._locate(ideal, pick)
         if move.kind == "drag":
-            mirror = found + self._garment.on_table(move.shift) - self._garment.centre
+            mirror = found + self._garment.on_table(move.goal.drag) - self._garment.centre
         else:
             mirror = self._locate(ideal, move.apply(pick))
         return Ends(np.array([*found, PICK_Z]), mirror)

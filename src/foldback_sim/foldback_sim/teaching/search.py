@@ -13,18 +13,22 @@ from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
 from foldback_core.types import GARMENTS, Array
 from foldback_garments.folds.neatness import MOST_FOLD_ERROR, neatness
-from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.goals import MoveKind
 from foldback_garments.routes.moves import Route
-from foldback_garments.routes.paths import MoveKind, PathShape, Shapes
+from foldback_garments.routes.paths import PathShape, Shapes
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
-from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_sim.teaching.demonstrator import Demonstrator, with_corner_mended
 from foldback_sim.teaching.fingertips import AT_HOME, perform
 
+_CATEGORIES = (*GARMENTS, "hoodie", "skirt", "sleeveless")
+_THIRDS_SHARE = 0.25
 _HAND_NOISE = 0.003
-_POPULATION, _FIRST_SPREAD = 10, 0.16
+_POPULATION = 10
+_FIRST_SPREAD = 0.12  # of each bound's range
 _WORST_COST = 5.0
 """One heap must not outweigh a generation's other garments."""
 _LOW, _HIGH = np.array(
@@ -38,12 +42,18 @@ def _stage_of(route: Route, kind: MoveKind) -> int | None:
     return next((i for i, move in enumerate(route.moves) if move.kind == kind), None)
 
 
+def _route(scene: Scene, garment: Garment, shapes: Shapes) -> Route:
+    return with_corner_mended(garment, choose_route(garment, shapes, scene))
+
+
 def _scenes_with(kind: MoveKind, shapes: Shapes, first_seed: int) -> Iterator[Scene]:
-    names = ("napkin", "towel") if kind == "flatten" else GARMENTS
+    names = ("napkin", "towel") if kind == "flatten" else _CATEGORIES
     for seed, name in zip(count(first_seed), cycle(names)):
-        scene = Scene(garment=name, seed=seed, start="wrinkled" if kind == "flatten" else "flat")
+        fold = "thirds" if np.random.default_rng(seed).random() < _THIRDS_SHARE else "quarters"
+        start = "wrinkled" if kind == "flatten" else "flat"
+        scene = Scene.parse({"garment": name, "seed": seed, "start": start, "fold": fold})
         try:
-            if _stage_of(choose_route(draw_garment(scene), shapes), kind) is not None:
+            if _stage_of(_route(scene, draw_garment(scene), shapes), kind) is not None:
                 yield scene
         except FoldBackError:
             continue
@@ -64,7 +74,7 @@ def _untidiness(garment: Garment, route: Route, moves: int, vertices: Array) -> 
 def _costs(kind: MoveKind, shapes: Shapes, trials: list[PathShape], scene: Scene) -> list[float]:
     """Of each trial shape, all from the same start and with the same errors of the hands."""
     garment, errors = draw_garment(scene), scene.random("hands").normal(0, _HAND_NOISE, (2, 3))
-    route, start = choose_route(garment, shapes), Cloth(garment)
+    route, start = _route(scene, garment, shapes), Cloth(garment)
     stage = _stage_of(route, kind) or 0
     earlier = islice(Demonstrator(garment, start, route, None, shapes).stages(AT_HOME), stage)
     list(perform(start, earlier, errors))
@@ -72,7 +82,7 @@ def _costs(kind: MoveKind, shapes: Shapes, trials: list[PathShape], scene: Scene
     for trial in trials:
         cloth, tried = deepcopy(start), {**shapes, kind: trial}
         try:
-            own = choose_route(garment, tried)
+            own = _route(scene, garment, tried)
         except FoldBackError:
             own = route
         if [m.kind for m in own.moves] != [m.kind for m in route.moves] or (

@@ -29,7 +29,7 @@ class SketchedCloth:
         """Make the move, a little amiss."""
         rng, material = self._rng, self._garment.material
         if move.kind == "drag":
-            shift = move.shift + rng.normal(0, _DRAG_SHIFT, 2)
+            shift = move.goal.drag + rng.normal(0, _DRAG_SHIFT, 2)
             self._points = turned(self._points, rng.normal(0, _DRAG_TURN)) + shift
         for meant in dict.fromkeys(move.creases.values()):
             point = meant.point + rng.normal(0, _CREASE_SHIFT) * meant.outward

@@ -3,7 +3,7 @@
 from functools import partial
 
 from foldback_core.types import Array
-from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.crossings import crossings
 from foldback_sim.physics.mujoco_engine import MujocoEngine

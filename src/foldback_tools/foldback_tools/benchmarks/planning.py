@@ -26,9 +26,7 @@ _DP3_SHAPES = {
 def planner_jobs(fold: TimedFold) -> dict[str, list[Job]]:
     """The fold's calls again. A single candidate gets no second batch."""
     planner = LearnedPlanner(fold.cell)
-    single = fold.task.model_copy(
-        update={"method": Method(candidates=1, batches=1, closer_retries=False)}
-    )
+    single = fold.task.model_copy(update={"method": Method(candidates=1, batches=1)})
     return {
         "repair": [partial(planner.repair, fold.task, *call) for call in fold.repairs],
         "repair_1": [partial(planner.repair, single, *call) for call in fold.repairs],

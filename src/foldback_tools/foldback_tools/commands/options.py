@@ -1,6 +1,7 @@
 """Flags that several commands share, and the printing of a result."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,10 +9,10 @@ import typer
 
 from foldback_core.errors import bad_input
 from foldback_core.formats.files import user_path
-from foldback_core.settings import METHODS, Method, method_named
-from foldback_core.types import GARMENTS
+from foldback_core.settings import METHODS, FoldChoice, Method, method_named
+from foldback_garments.categories import CATEGORIES
 
-Garment = Annotated[str, typer.Option(help=f"One of {', '.join(GARMENTS)}.")]
+Garment = Annotated[str, typer.Option(help=f"One of {', '.join(CATEGORIES)}.")]
 Seed = Annotated[int, typer.Option(help="Draws whatever the other flags leave open.")]
 MethodName = Annotated[
     str | None, typer.Option("--method", help=f"One of {', '.join(METHODS)}; the first by default.")
@@ -32,6 +33,13 @@ Model = Annotated[
 PutAside = Annotated[
     bool,
     typer.Option("--put-aside", help="Drag the fold to `aside`, and judge it there."),
+]
+Fold = Annotated[
+    str,
+    typer.Option(metavar="NAME|FILE", help="A recipe: quarters, thirds, or a file of your own."),
+]
+Fit = Annotated[
+    str | None, typer.Option(metavar="WxL", help="Fold to fit this rectangle, in metres.")
 ]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; one per core.")]
 Ray = Annotated[
@@ -54,6 +62,22 @@ def overrides_from(assignments: list[str] | None) -> dict[str, Any]:
                 raise bad_input(f"--set gives both {group} and {name}")
         values[leaf] = value
     return overrides
+
+
+def sides_from(flag: str, text: str | None) -> list[str] | None:
+    sides = None if text is None else [side.strip() for side in re.split("[xX\u00d7]", text)]
+    if sides is not None and len(sides) != 2:
+        raise bad_input(f"{flag} {text!r} is not WxL in metres, such as 0.35x0.55")
+    return sides
+
+
+def fold_from(fold: str, fit: str | None) -> FoldChoice:
+    """`--fold` and `--fit`, checked, and as a process in another folder can read them."""
+    from foldback_garments.folds.recipe import read_recipe, shipped_recipes
+
+    read_recipe(fold)
+    fold = fold if fold in ("", *shipped_recipes()) else str(user_path(fold).absolute())
+    return FoldChoice.parse({"fold": fold, "fit": sides_from("--fit", fit)}, "bad flag")
 
 
 def robot_from(robot: str) -> str:

@@ -1,16 +1,23 @@
 """The flags that describe a simulated scene."""
 
 import inspect
-import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
-from foldback_core.errors import bad_input
 from foldback_sim.scene import Scene
-from foldback_tools.commands.options import Garment, Robot, Seed, robot_from
+from foldback_tools.commands.options import (
+    Fit,
+    Fold,
+    Garment,
+    Robot,
+    Seed,
+    fold_from,
+    robot_from,
+    sides_from,
+)
 
 Command = Callable[..., None]
 
@@ -92,24 +99,25 @@ def scene_from(
     photos: Photos = "",
     clutter: Clutter = 0,
     visitor: Visitor = "none",
+    fold: Fold = "",
+    fit: Fit = None,
 ) -> Scene:
     """The scene that the flags describe, or an error that names the bad flag."""
     from foldback_core.formats.cell_file import cell_of_robot
+    from foldback_garments.folds.asking import strategies_for
     from foldback_sim.cell.categories import draw_garment
     from foldback_sim.cell.scenery.room import Room
 
-    sides = None if size is None else [side.strip() for side in re.split("[xX\u00d7]", size)]
-    if sides is not None and len(sides) != 2:
-        raise bad_input(f"--size {size!r} is not WxL in metres, such as 0.35x0.55")
+    sides = sides_from("--size", size)
     values = {"garment": garment, "seed": seed, "slip": slip, "size": sides, "rotate": rotate}
     values |= {"start": start, "physics": physics, "faults": faults, "drop": drop, "cut": cut}
     values |= {"outline": outline or "", "bending": bending, "friction": friction}
     values |= {"robot": robot_from(robot), "recognise": recognise}
     values |= {"camera": camera, "bad_spots": bad_spots, "source": source}
     values |= {"arm_meshes": arm_meshes, "depth": depth, "photos": photos}
-    values |= {"clutter": clutter, "visitor": visitor}
+    values |= {"clutter": clutter, "visitor": visitor, **fold_from(fold, fit).model_dump()}
     scene = Scene.parse(values, "bad flag")
-    draw_garment(scene)
+    strategies_for(draw_garment(scene).shape, scene)
     Room.drawn(scene, cell_of_robot(scene.robot).model)
     return scene
 

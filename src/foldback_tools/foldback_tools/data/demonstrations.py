@@ -19,14 +19,14 @@ from foldback_core.robot.transit import lead_in
 from foldback_core.settings import IngestSettings, KeyActionSettings
 from foldback_core.types import ARMS, Actions, RobotState
 from foldback_executor.executor import ArmExecutor
-from foldback_garments.routes.choice import choose_route
-from foldback_garments.routes.habits import Habits
+from foldback_garments.routes.moves import Route
+from foldback_garments.routes.router import choose_route
 from foldback_learn.dataset import Dataset, DatasetInfo, Episode
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import Score, score
-from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_sim.teaching.demonstrator import Demonstrator, with_corner_mended
 from foldback_sim.teaching.sketch import SketchedCloth
 from foldback_tools.data.filming import filmed
 from foldback_tools.trials.workers import run_all
@@ -44,11 +44,15 @@ def _stops(actions: Actions, rng: np.random.Generator) -> list[int]:
     return sorted(ends | {int(rng.integers(1, len(actions))), len(actions)})
 
 
+def _route(world: World) -> Route:
+    return with_corner_mended(world.garment, choose_route(world.garment, asked=world.scene))
+
+
 def demonstrate(
     world: World, settings: IngestSettings, varied: bool = False
 ) -> tuple[Episode, Score]:
     """One demonstration, and how neat it left the garment."""
-    rng, route = world.scene.random("demonstrator"), choose_route(world.garment)
+    rng, route = world.scene.random("demonstrator"), _route(world)
     demonstrator = Demonstrator(world.garment, world.cloth, route, rng if varied else None)
     camera, executor = IngestCamera(world, world.cell), ArmExecutor(LocalArms(world), world.cell)
     state = executor.begin()
@@ -65,8 +69,7 @@ def demonstrate(
 
 def sketch(world: World, settings: IngestSettings) -> Episode:
     """A demonstration on cloth with no physics, seen only while the hands are empty."""
-    rng = world.scene.random("demonstrator")
-    route = choose_route(world.garment, habits=Habits.drawn(rng))
+    rng, route = world.scene.random("demonstrator"), _route(world)
     cloth, camera = SketchedCloth(world.garment, rng), IngestCamera(world, world.cell)
     cloth.vertices = world.cloth.vertices
     state = ArmExecutor(LocalArms(world), world.cell).begin()

@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 from foldback_core.errors import bad_input
 from foldback_core.settings import PolicyKind
-from foldback_core.types import Actions
 from foldback_learn.dataset import Dataset
 from foldback_learn.distributed import rank, wait_for_all
 from foldback_learn.job import Job
@@ -19,10 +18,17 @@ from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
 from foldback_monitor.training import train_monitor
 from foldback_policy.baselines.diffusion_training import train_diffusion
 from foldback_policy.baselines.joint_training import train_joint
-from foldback_policy.model_files import KINDS, read_policy, shipped_folder, shipped_garments
+from foldback_policy.model_files import (
+    KINDS,
+    SHIPPED,
+    read_policy,
+    shipped_folder,
+    shipped_garments,
+)
 from foldback_policy.network.model import Policy
+from foldback_policy.network.staged.model import StagePolicy
+from foldback_policy.training.creased.procedure import train_crease_policy
 from foldback_policy.training.procedure import train_policy
-from foldback_policy.training.staged.procedure import fits_stage_policy, train_stage_policy
 from foldback_tools.data.soundness import read_sound
 from foldback_tools.training.curves import write_curves
 from foldback_tools.training.recipes import PRESETS, Recipe
@@ -56,13 +62,11 @@ def _datasets(run: TrainingRun) -> list[Dataset]:
     return datasets
 
 
-def _checked_actions(datasets: list[Dataset]) -> list[Actions]:
-    """Of every episode. All are checked first, so that a bad one cannot end the run hours later."""
-    return [
-        read_sound(dataset, name, any_size=True).actions
-        for dataset in datasets
-        for name in dataset.names()
-    ]
+def _check_episodes(datasets: list[Dataset]) -> None:
+    """All are checked first, so that a bad one cannot end the run hours later."""
+    for dataset in datasets:
+        for name in dataset.names():
+            read_sound(dataset, name, any_size=True)
 
 
 def _bases(run: TrainingRun) -> tuple[Any, Path | None]:
@@ -77,25 +81,26 @@ def _bases(run: TrainingRun) -> tuple[Any, Path | None]:
     return read_policy(folder, run.kind), monitor
 
 
-def _train_masked(job: Job, recipe: Recipe, base: Any, actions: list[Actions]) -> dict[str, float]:
-    """A stage policy, unless the base is a step policy or the episodes need one."""
+def _train_masked(job: Job, recipe: Recipe, base: Any) -> dict[str, float]:
+    """One that is told the creases, unless the base is a step policy or the episodes need one."""
     if isinstance(base, Policy):
         return train_policy(job, recipe.policy, base)
-    architecture = base.info.architecture if base else recipe.stage_architecture
-    if fits_stage_policy(actions, architecture):
-        return train_stage_policy(job, architecture, recipe.stages, recipe.policy.mirror, base)
+    if isinstance(base, StagePolicy):
+        print("A policy of format 3 is not trained on; the shipped one is", file=sys.stderr)
+        base = read_policy(SHIPPED)
+    if figures := train_crease_policy(job, recipe.stages, base):
+        return figures
     print(
-        "Not every stage is one Pick and one Place, so this trains a step policy, from nothing",
+        "Not every stage is one Pick and one Place that turn a flap over, so this trains a step "
+        "policy, from nothing",
         file=sys.stderr,
     )
     return train_policy(job, recipe.policy)
 
 
-def _train_policy(
-    job: Job, run: TrainingRun, base: Any, actions: list[Actions]
-) -> dict[str, float]:
+def _train_policy(job: Job, run: TrainingRun, base: Any) -> dict[str, float]:
     if run.kind == "masked":
-        return _train_masked(job, run.recipe, base, actions)
+        return _train_masked(job, run.recipe, base)
     if run.kind == "joint":
         train_joint(job, run.recipe.policy)
     else:
@@ -106,7 +111,7 @@ def _train_policy(
 def train_model(run: TrainingRun, out: Path) -> dict[str, float | None]:
     """Train into `out`. The same call after a kill goes on from the last checkpoint."""
     started, datasets = time.monotonic(), _datasets(run)
-    actions = _checked_actions(datasets)
+    _check_episodes(datasets)
     policy, monitor = _bases(run)
     # A checkpoint is resumed only by the run that it belongs to.
     contents = [(dataset.info, dataset.names()) for dataset in datasets]
@@ -131,7 +136,7 @@ def train_model(run: TrainingRun, out: Path) -> dict[str, float | None]:
     if run.only != "policy":
         figures |= train_monitor(job, run.recipe.monitor, monitor)
     if run.only != "monitor":
-        figures |= _train_policy(job, run, policy, actions)
+        figures |= _train_policy(job, run, policy)
     wait_for_all()
     if rank() == 0:
         write_curves(job.curves, out)

@@ -5,18 +5,16 @@ from foldback_learn.training import Schedule
 from foldback_monitor.training import SCHEDULE
 from foldback_policy.baselines.diffusion import DiffusionShape
 from foldback_policy.baselines.diffusion_training import DiffusionRecipe
-from foldback_policy.network.staged.transformer import StageArchitecture
+from foldback_policy.network.creased.network import CreaseArchitecture
 from foldback_policy.network.transformer import Architecture
+from foldback_policy.training.creased.procedure import CreaseRecipe
 from foldback_policy.training.procedure import PolicyRecipe
 
 _FEWEST_STEPS = 100
 
 
 class Recipe(Settings):
-    stage_architecture: StageArchitecture = StageArchitecture()
-    stages: Schedule = Schedule(
-        steps=9000, batch=48, learning_rate=3e-3, weight_decay=0.05, muon=True
-    )
+    stages: CreaseRecipe = CreaseRecipe()
     policy: PolicyRecipe = PolicyRecipe()
     """The step policy's, and the paper's backbone's."""
     diffusion: DiffusionRecipe = DiffusionRecipe()
@@ -27,12 +25,14 @@ class Recipe(Settings):
         values = self.model_dump()
         given = {"steps": steps, "learning_rate": learning_rate}
         policies = (
-            values["stages"],
+            values["stages"]["schedule"],
             values["policy"]["transformer"],
             values["diffusion"]["schedule"],
         )
         for schedule in policies:
             schedule |= {name: value for name, value in given.items() if value is not None}
+        stages = values["stages"]
+        stages["garments"] = min(stages["garments"], steps or stages["garments"])
         for schedule in (values["monitor"], values["policy"]["tokenizer"]):
             schedule["steps"] = min(
                 schedule["steps"], max(steps or schedule["steps"], _FEWEST_STEPS)
@@ -42,12 +42,15 @@ class Recipe(Settings):
 
 PRESETS = {
     "default": Recipe(),
-    "fine-tune": Recipe(monitor=Schedule(steps=500, batch=64, learning_rate=4e-4)).with_policy(
-        1500, 6e-4
-    ),
+    "fine-tune": Recipe(
+        stages=CreaseRecipe(garments=300), monitor=Schedule(steps=500, batch=64, learning_rate=4e-4)
+    ).with_policy(1500, 6e-4),
     "tiny": Recipe(
-        stage_architecture=StageArchitecture(path_codes=32, width=32, layers=1, heads=2),
-        stages=Schedule(steps=100, batch=16, muon=True),
+        stages=CreaseRecipe(
+            architecture=CreaseArchitecture(path_codes=32, width=32, rim_width=16),
+            garments=6,
+            schedule=Schedule(steps=100, batch=16, muon=True),
+        ),
         policy=PolicyRecipe(
             architecture=Architecture(codes=128, width=32, layers=1, heads=2),
             tokenizer=Schedule(steps=200, batch=256),

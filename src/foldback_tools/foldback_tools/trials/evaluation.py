@@ -11,7 +11,7 @@ from tqdm import tqdm
 from foldback_core.formats.files import require_writable, write_atomically
 from foldback_core.formats.fold_log import FoldLog
 from foldback_core.roles import MakePlanner
-from foldback_core.settings import Method, Task
+from foldback_core.settings import Method
 from foldback_policy.planner import LearnedPlanner
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import LANDMARK_TOLERANCE
@@ -35,7 +35,7 @@ def trial_result(
     If `logged`, the log's bytes are under `log`, since a worker may be on another machine.
     """
     # The task keeps its default seed: the scene's would tell the planner all about the garment.
-    task = Task(garment=scene.asked, method=method, put_aside=put_aside)
+    task = scene.task(method, put_aside)
     with TemporaryDirectory() as scratch:
         logs = [FoldLog(Path(scratch, "fold.jsonl"), task, simulated=True)] if logged else []
         trial = run_trial(scene, task, model, logs, planner, paper_metrics)

@@ -55,6 +55,8 @@ def fold_across_nodes(
                 seed=task.seed,
                 dry_run=task.dry_run,
                 put_aside=task.put_aside,
+                fold=task.fold,
+                fit=task.fit,
                 on_event=on_event,
             )
             raise_bad_input(outcome)

@@ -3,7 +3,6 @@ import pytest
 
 from foldback_core.types import GRIPPER, POSITION
 from foldback_policy.network.staged import template
-from foldback_policy.network.staged.conditioned import anchors_and_paths
 from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 from support.simulated_views import Bench
 
@@ -38,7 +37,7 @@ def test_a_path_decodes_to_its_steps_and_follows_a_pick_that_moves(actions):
         actions.reshape(-1, template.STEPS, 2, 8)[-1:],
         actions[-template.STEPS - 1, :, :3],
     )
-    _, anchors, paths = anchors_and_paths(stages, start, np.zeros((2, 2)), TABLE)
+    _, anchors, paths = template.anchors_and_paths(stages, start, np.zeros((2, 2)), TABLE)
     decoded = template.path_positions(paths[0, 0], start[0], anchors[0, 0], TABLE)
     assert decoded == pytest.approx(stages[0, :, 0, POSITION], abs=1e-6)
     moved = template.path_positions(paths[0, 0], start[0], anchors[0, 0] + (0.04, 0), TABLE)
@@ -46,12 +45,6 @@ def test_a_path_decodes_to_its_steps_and_follows_a_pick_that_moves(actions):
 
 
 @pytest.mark.parametrize(("family", "count"), [("top", 12), ("pants", 7), ("rectangle", 4)])
-def test_a_frame_survives_packing_and_two_mirrorings(family, count):
+def test_a_frame_survives_packing(family, count):
     frame = LandmarkFrame.of(family, 2.0, np.random.default_rng(0).random((count, 2)), TABLE)
     assert LandmarkFrame.unpack(frame.pack()).pack() == pytest.approx(frame.pack())
-    assert frame.mirrored().mirrored().pack() == pytest.approx(frame.pack())
-    point = np.array([0.7, 0.2, 0.0])
-    flip = [1, -1, 1] if family == "rectangle" else [-1, 1, 1]
-    assert frame.mirrored().to_frame(point * [1, -1, 1]) == pytest.approx(
-        frame.to_frame(point) * flip
-    )

@@ -10,8 +10,6 @@ from foldback_core.types import Array
 from foldback_policy.network.staged.vocabulary import CELL
 
 CLOUD_POINTS, OVERVIEW_POINTS = 3072, 96
-FAR = 9.0
-"""Where a cloud's padding lies."""
 PATCH_RADIUS, PATCH_UNIT = 0.085, 0.03
 _POINT_SPACING, _HEIGHT_UNIT = 0.008, 0.02
 

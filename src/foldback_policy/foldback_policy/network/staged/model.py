@@ -1,39 +1,30 @@
-"""A trained stage policy."""
+"""The policy of a model of format 3, which reads landmarks and clouds and is told no creases."""
 
 from typing import ClassVar, Literal
-
-from pydantic import Field
-from torch import nn
 
 from foldback_core.types import (
     Hands,
     Observation,
 )
 from foldback_garments.recognition import recognise
-from foldback_policy.manifests import PlanningInfo
-from foldback_policy.network.admission import SizeRange, require_foldable
-from foldback_policy.network.familiarity import FamiliarShapes, ShapeDescriptor
+from foldback_policy.manifests import StagedInfo
+from foldback_policy.network.admission import require_foldable
+from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame, garment_xy
+from foldback_policy.network.own_fold import OwnFold
 from foldback_policy.network.staged.conditioned import Conditioned
 from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 from foldback_policy.network.staged.transformer import StageArchitecture, StageTransformer
 
 
-class StagePolicyInfo(PlanningInfo):
-    FILE = "policy.json"
+class StagePolicyInfo(StagedInfo):
     VERSION = 3
 
     version: Literal[3] = 3
-    sizes: dict[str, SizeRange] = Field(description="Of each known category in training")
-    familiar: dict[str, FamiliarShapes] = Field(description="Each other garment in training")
     architecture: StageArchitecture
 
-    @property
-    def garments(self) -> tuple[str, ...]:
-        return (*self.sizes, *self.familiar)
 
-
-class StagePolicy(nn.Module):
+class StagePolicy(OwnFold):
     """A `Backbone`."""
 
     INFO = StagePolicyInfo

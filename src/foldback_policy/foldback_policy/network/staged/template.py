@@ -93,3 +93,15 @@ def path_positions(path: Array, start: Array, anchors: Array, table: Array) -> A
     """(..., STEPS, 3): the inverse of `to_path`, but for the orientations."""
     plain, axes = _plain_path(start, anchors, table)
     return plain + path[..., POSITION] @ axes
+
+
+def anchors_and_paths(
+    stages: Actions, start: Array, rests: Array, table: Array
+) -> tuple[Array, Array, Array]:
+    """Of (S, STEPS, 2, 8) actions from (2, 3) fingertips: who works, their anchors, their paths."""
+    working = stages[:, CLOSES, :, GRIPPER] > 0.5
+    anchors = stages[:, [CLOSES, OPENS], :, :2].swapaxes(1, 2)
+    anchors = np.where(working[..., None, None], anchors, rests[:, None])
+    starts = np.concatenate([start[None], stages[:-1, -1, :, POSITION]])
+    paths = [to_path(a, stages[:, :, a], starts[:, a], anchors[:, a], table) for a in ARMS]
+    return working, anchors, np.stack(paths, 1).astype(np.float32)

@@ -12,17 +12,16 @@ from torch.nn import functional
 
 from foldback_core.settings import Settings
 from foldback_learn.pointnet import PointNet
-from foldback_policy.network.staged import template
 from foldback_policy.network.staged.anchors import CarryDecoder
-from foldback_policy.network.staged.inputs import FAR, OVERVIEW_POINTS, PolicyInput, local_patches
+from foldback_policy.network.staged.inputs import OVERVIEW_POINTS, PolicyInput, local_patches
 from foldback_policy.network.staged.landmark_frame import FAMILIES, LANDMARK_ROOM, POSE_FEATURES
-from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, IDLE, PATH_UNITS, TICKS
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.network.staged.path_decoder import PathDecoder
+from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, FAR, IDLE, TICKS
 from foldback_policy.network.transformer import MASK, AttentionBlock, mlp
 
 _CORNER_AMONG, _CORNER_POINTS, _CORNER_RADIUS = 768, 48, 0.2
 _GARMENT_UNIT = 0.2
-_PATCH_WIDTH, _CORNER_WIDTH, _PATH_EMBEDDING = 64, 24, 16
+_PATCH_WIDTH, _CORNER_WIDTH = 64, 24
 _MODES = 5
 _READOUT = 2 * LANDMARK_ROOM + 2
 _LEAST_SPREAD = 0.35 * CELL
@@ -61,23 +60,13 @@ def _read_out(weights: Tensor, landmarks: Tensor) -> Tensor:
     return _LANDMARK_GAIN * blend + _BIAS_UNIT * weights[..., :2]
 
 
-class StageTransformer(nn.Module):
-    path_codes: Tensor
-    """(codes, STEPS_PER_TOKEN * PATH_FEATURES), in `PATH_UNITS`."""
-    rests: Tensor
-    """(2, 2) where in `base` each arm waits when it is idle."""
+class StageTransformer(PathDecoder):
     cell_centres: Tensor
     ticks: Tensor
-    path_units: Tensor
 
     def __init__(self, shape: StageArchitecture) -> None:
-        super().__init__()
-        width, slots = shape.width, len(template.PATH_SLOTS)
-        chunk = STEPS_PER_TOKEN * template.PATH_FEATURES
-        self.register_buffer("path_codes", torch.zeros(shape.path_codes, chunk))
-        self.register_buffer("rests", torch.zeros(2, 2))
-        constants = {"cell_centres": CELL_CENTRES, "ticks": TICKS, "path_units": PATH_UNITS}
-        for name, values in constants.items():
+        super().__init__(width := shape.width, shape.path_codes)
+        for name, values in {"cell_centres": CELL_CENTRES, "ticks": TICKS}.items():
             self.register_buffer(name, torch.tensor(values), persistent=False)
         self.overview = PointNet(3, _PATCH_WIDTH)
         self.corner = PointNet(4, _CORNER_WIDTH)
@@ -95,14 +84,6 @@ class StageTransformer(nn.Module):
         self.modes = nn.Linear(width, 2 * _MODES * (_READOUT + 3))
         self.estimate = nn.Linear(width, 2 * _READOUT)
         self.decoder = CarryDecoder(width)
-        self.path_logits = nn.Linear(width, slots * shape.path_codes)
-        self.path_embed = nn.Linear(chunk, _PATH_EMBEDDING)
-        self.path_state = nn.Linear(width, _PATCH_WIDTH)
-        self.path = nn.Sequential(
-            mlp(_PATCH_WIDTH + slots * _PATH_EMBEDDING + 2, width, width),
-            nn.GELU(),
-            nn.Linear(width, template.STEPS * template.PATH_FEATURES),
-        )
 
     def summarise(self, seen: PolicyInput) -> Tensor:
         """(B, width)"""
@@ -156,25 +137,7 @@ class StageTransformer(nn.Module):
             values[..., 0].log_softmax(-1), (-5 * (distances**2 / 9).log1p()).log_softmax(-1)
         )
 
-    def positions(
-        self, hidden: Tensor, anchors: Tensor, seen: PolicyInput
-    ) -> tuple[Tensor, Tensor]:
-        """(B, S, 2, 2, 2) twice: each anchor by the landmarks alone, and by the cloud as well."""
+    def positions(self, hidden: Tensor, anchors: Tensor, seen: PolicyInput) -> Tensor:
+        """(B, S, 2, 2, 2) each anchor, by the landmarks and then by the cloud."""
         estimates = _read_out(self.estimate(hidden).float().unflatten(-1, (2, -1)), seen.landmarks)
-        return estimates, self.decoder(hidden, self._cells(anchors)[0], estimates, seen)
-
-    def paths(self, hidden: Tensor, codes: Tensor, spans: Tensor) -> Tensor:
-        """(B, S, 2, STEPS, PATH_FEATURES) from the path slots' codes. An idle arm's span is 0."""
-        told = self.path_embed(self.path_codes[codes]).flatten(-2)
-        sizes = torch.stack([spans / _GARMENT_UNIT, (spans == 0).float()], -1)
-        paths = self.path(torch.cat([self.path_state(hidden), told, sizes], -1)).float()
-        return paths.unflatten(-1, (template.STEPS, -1)) * self.path_units
-
-    def encode_paths(self, paths: Tensor) -> Tensor:
-        """(..., len(PATH_SLOTS)) the nearest codes to (..., STEPS, PATH_FEATURES) paths."""
-        chunks = path_chunks(paths / self.path_units)
-        return (chunks @ self.path_codes.T - self.path_codes.square().sum(1) / 2).argmax(-1)
-
-
-def path_chunks(paths: Tensor) -> Tensor:
-    return paths.unflatten(-2, (template.TOKENS, -1)).flatten(-2)[..., template.PATH_SLOTS, :]
+        return self.decoder(hidden, self._cells(anchors)[0], estimates, seen)

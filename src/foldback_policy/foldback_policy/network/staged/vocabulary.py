@@ -6,6 +6,8 @@ from foldback_core.types import Array
 
 CELL, SIDE = 0.02, 56
 """A pick's or a place's token is one of SIDE by SIDE square cells."""
+FAR = 9.0
+"""Where padding lies, and a token that has no place."""
 IDLE = SIDE**2
 FIRST_PATH = IDLE + 1
 TICKS = ((np.arange(SIDE) - (SIDE - 1) / 2) * CELL).astype(np.float32)

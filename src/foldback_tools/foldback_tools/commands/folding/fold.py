@@ -66,7 +66,7 @@ def fold(
     paper's `success`, `stages_completed`, `stages_required` and `iou`.
     """
     settings = options.method_from(method, planner, overrides)
-    task = Task(garment=scene.asked, method=settings, put_aside=put_aside)
+    task = scene.task(settings, put_aside)
     use_one_thread()
     observers: list[Observer] = [] if as_json else [_tell]
     if ros:

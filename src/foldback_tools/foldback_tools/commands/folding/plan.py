@@ -18,6 +18,8 @@ def plan(
     garment: options.Garment = "towel",
     frame: Frame = "base",
     cell: CellFile = None,
+    fold: options.Fold = "",
+    fit: options.Fit = None,
     seed: options.Seed = 0,
     method: options.MethodName = None,
     planner: options.Planner = "",
@@ -31,7 +33,8 @@ def plan(
     `position`. The garment may be `auto`.
     """
     settings = options.method_from(method, planner, overrides)
-    task = Task.parse({"garment": garment, "method": settings, "seed": seed}, "bad flag")
+    asked = options.fold_from(fold, fit).model_dump()
+    task = Task.parse({"garment": garment, "method": settings, "seed": seed, **asked}, "bad flag")
     use_one_thread()
 
     from foldback_core.cell import Cell

@@ -15,7 +15,7 @@ from foldback_core.robot.transit import lead_in
 from foldback_core.types import GARMENTS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
 from foldback_executor.executor import ArmExecutor
 from foldback_garments.outline import turned
-from foldback_garments.routes.choice import choose_route
+from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.scenery.clutter import Thing, draw_clutter

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from foldback_core.errors import bad_input
 from foldback_core.formats.files import read_limited
@@ -15,6 +15,11 @@ from foldback_policy.model_files import KINDS, shipped_folder, shipped_garments
 from foldback_sim.scene import Scene
 
 MAX_BYTES = 256 * 1024**2
+_MERGED_INTO_RANKED = (
+    *("pick_first", "steer_picks", "best_plan", "screen_picks", "true_places"),
+    *("wider_repair", "slide_retries", "closer_retries", "refine_reach"),
+)
+"""Settings that a stored trial may have."""
 
 
 class Result(BaseModel):
@@ -35,6 +40,14 @@ class Record(Settings):
     scene: Scene
     method: Method
     result: Result
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _in_todays_settings(cls, method: Any) -> Any:
+        if not isinstance(method, dict):
+            return method
+        kept = {name: value for name, value in method.items() if name not in _MERGED_INTO_RANKED}
+        return {"ranked": method.get("wider_repair", True)} | kept
 
 
 _MONITOR = MONITOR / "monitor.safetensors"

@@ -55,7 +55,7 @@ def _ablation(case: str, label: str, name: str, paper_fs: float, **overrides: An
 
 
 def _without(addition: str) -> Row:
-    off = [addition, *(["slide_retries", "watch_carry"] if addition == "wider_repair" else [])]
+    off = [addition, *(["watch_carry"] if addition == "ranked" else [])]
     method = method_named("foldback", dict.fromkeys(off, METHODS["foldback-paper"][addition]))
     return Row("one corner slips", (Scene(slip="one"),), f"without {addition}", method)
 

@@ -4,20 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldback_core.key_actions import stages_of
 from foldback_core.settings import Method
-from foldback_core.types import ARMS, Array, Failure, KeyAction, Plan
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
-
-
-def tokens_touched(steps: int) -> int:
-    """How many tokens the first `steps` steps reach into."""
-    return -(-steps // STEPS_PER_TOKEN)
-
-
-def window_tokens(key: KeyAction) -> slice:
-    """I_k: the fewest tokens that cover a key action's window."""
-    return slice(key.start // STEPS_PER_TOKEN, tokens_touched(key.stop))
+from foldback_core.types import Array, KeyAction
+from foldback_policy.inference.drafts import window_tokens
 
 
 def least_likely(scores: Array, among: Array, share: float) -> Array:
@@ -64,17 +53,3 @@ def repair_mask(
         "confidence": least_likely(confidence, onward, method.rho_base),
         "after-window": least_likely(confidence, after, method.rho_base),
     }[method.remasking]
-
-
-def reopened_stage(plan: Plan, keys: tuple[KeyAction, ...], index: int, failure: Failure) -> Array:
-    """The failed arms' tokens from the start of the stage through the move away from its Place.
-
-    Left in place, the approach and the Place would pin the retry to the pick that failed.
-    """
-    stage = next(stage for stage in stages_of(keys) if index in stage)
-    mask = np.zeros(plan.tokens.shape, bool)
-    for arm in set(ARMS) & set(failure.arms):
-        done = [keys[i].stop for i in range(stage.start, index) if arm in keys[i].arms]
-        first = min(tokens_touched(max([plan.verified, *done])), window_tokens(failure.pick).start)
-        mask[arm, first : window_tokens(keys[stage[-1]]).stop + 1] = True
-    return mask

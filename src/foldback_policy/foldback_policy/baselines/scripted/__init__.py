@@ -1,1 +1,0 @@
-"""The classical peer: the demonstrator's geometry on recognised landmarks, with no policy."""

@@ -1,0 +1,1 @@
+"""The shipped policy, which is told the creases of each stage. Models of format 4 hold it."""

@@ -1,0 +1,1 @@
+"""Training the policy that is told the creases."""
