@@ -1,4 +1,11 @@
 # FoldBack on a real cell. The files beside this one add the bridge, a GPU and rviz.
+#
+# Set these in the environment, or in docker/.env:
+#   CELL_DIR, CELL_USER   The folder that is mounted at /cell, and the user who owns it
+#   LAUNCH_ARGUMENTS      Such as dry_run:=true
+#   RMW_IMPLEMENTATION    The drivers' middleware. The image has Fast DDS, Cyclone DDS and Zenoh
+#   ROS_AUTOMATIC_DISCOVERY_RANGE   Under DDS, SUBNET reaches other machines
+#   TORCH_INDEX_URL       PyTorch's index of CPU builds makes a smaller image
 name: foldback
 
 x-foldback: &foldback

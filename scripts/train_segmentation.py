@@ -4,6 +4,14 @@
 
 CLOTHING is a clone of alexeygrigorev/clothing-dataset. Run it again after a kill: it keeps what is
 finished. WORK/photos/training is the folder of photographs that `train_models.py` takes.
+
+SAM 2.1 finds the garment in each photograph, so the masks are model-labelled. The photographs in
+the `--leave-out` folder are not learned from. The frames take about 20 GB, and training on them
+needs a GPU, or about two days of one core.
+
+The shipped weights are not from one run. They had three such rounds, of 53,000 steps in all, and
+then 8,400 small steps on frames that stress small things by a flat garment, averaged with the
+weights from before. They have never seen Baxter's own meshes.
 """
 
 import shutil

@@ -16,7 +16,7 @@ _PAGES = {
     "ros.md": (ros, "ROS 2", "Launch arguments, parameters, topics, markers and interfaces"),
     "errors.md": (errors, "Error codes", "Why a fold or a command ended"),
     "python.md": (python_api, "Python API", "The names that keep working in later releases"),
-    "formats.md": (formats, "Formats", "A fold's log, and what is imported and exported"),
+    "formats.md": (formats, "Formats", "The files and clouds that are read and written"),
 }
 
 

@@ -9,6 +9,15 @@ from .sources import attributes, module_doc, tree_of
 _RECORDS = "foldback_core.formats.fold_log_records"
 _EXCHANGE = "foldback_tools.data.exchange"
 _DOCSTRINGS = {
+    "The cell file": "foldback_core.formats.cell_file",
+    "A robot's URDF": "foldback_core.robot.urdf",
+    "Camera topics": "foldback_ros.messages.point_cloud",
+    "Depth images": "foldback_ros.messages.depth_images",
+    "Cloud files": "foldback_camera.cloud_files",
+    "Outline files": "foldback_garments.outline_file",
+    "Data sets": "foldback_learn.dataset",
+    "Models": "foldback_policy.manifests",
+    "Trials": "foldback_tools.trials.comparisons.records",
     "Importing": f"{_EXCHANGE}.importing",
     "Flat'n'Fold": f"{_EXCHANGE}.flatnfold",
     "Bags": f"{_EXCHANGE}.bags",

@@ -1,4 +1,29 @@
-"""Outline files: JSON with a garment's `category`, `outline` and `landmarks`, in metres."""
+"""Outline files: JSON with a garment's `category`, `outline` and `landmarks`, in metres.
+
+    {
+      "category": "towel",
+      "outline": [[-0.2, -0.3], [0.2, -0.3], [0.2, 0.3], [-0.2, 0.3]],
+      "landmarks": {"corner_0": [-0.2, -0.3], "corner_1": [0.2, -0.3], ...}
+    }
+
+Each family of categories has its own landmarks and flat coordinates:
+
+- Tops have `hem`, `armpit`, `cuff_low`, `cuff_high`, `shoulder` and `neck`, each with `_left` and
+  `_right`. The neck is toward +y, and `_right` toward +x.
+- Pants have `waist`, `cuff_outer` and `cuff_inner` likewise, and `crotch`. The legs point along +y.
+- Towels and napkins have `corner_0` to `corner_3`, anticlockwise from (-x, -y). The long side is
+  along y.
+- `sleeveless`, `skirt` and `other` have none in the file. Their corners are found, and named as a
+  towel's are. The axis of symmetry is along y, and the narrower end toward +y.
+
+Reading brings a garment into those coordinates. So a file may be off centre, turned or clockwise,
+repeat points, swap left and right, or number its corners in any order. Other keys are ignored. An
+outline of more than 500 points is simplified, and the limit is 50,000.
+
+A file is refused if its outline crosses itself, is not in metres, is under 0.1 m a side, or fits
+the folding area at no turn. So is one whose landmarks are missing, lie more than 4 cm off the
+cloth, or are not arranged as a garment's are.
+"""
 
 import json
 import reprlib

@@ -1,4 +1,27 @@
-"""Demonstrations on disk: a manifest, and one file an episode. They hold no simulator truth."""
+"""Demonstrations on disk: a manifest, and one file an episode. They hold no simulator truth.
+
+In version 1, `dataset.json` has `version`, `garment`, the `ingest` settings of its clouds, `source`
+and `robot`. Each `episodes/NAME.safetensors` has these arrays, in metres in `base`:
+
+- `actions` (T, 2, 8) has each arm's position, xyzw quaternion and gripper, 0.24 s apart.
+- `steps` says how many actions came before each observation, starting with 0. The arrays below are
+  there for each such step `S`.
+- `S.points` is the sampled cloud, and `S.garment` says which of its points are garment.
+- `S.dense` has every point within 16 cm of a fingertip, less the robot's.
+- `S.table` is the plane z = table @ (x, y, 1), and `S.viewpoint` the camera's position.
+- `S.joints` (2, J) and `S.hands` (2, 8) are as measured.
+- `S.stamps` says when the cloud was captured, and when the arms were measured.
+- `S.close_up` is there only if `ingest.close_up` is set. It is a square image of the garment, in
+  which each pixel has a position (NaN off the garment) and a colour.
+
+An episode's colour images, if any, are in `images/NAME.safetensors`. There `jpegs` has the files
+end to end, `ends` says where each ends, and `steps` when each was captured, as a fractional number
+of actions.
+
+Nothing is pickled, and each file is written whole or not at all. A manifest may have up to 1 MiB,
+and an episode 2 GiB. `train` and `score` stop at an episode whose arrays are incomplete, misshapen
+or not finite. `inspect` and `export` list it and go on.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

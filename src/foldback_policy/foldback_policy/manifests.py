@@ -1,4 +1,23 @@
-"""What the manifest of every kind of policy says."""
+"""What the manifest of every kind of policy says.
+
+A model is a folder of JSON manifests, each with its weights in a `.safetensors` file of the same
+name. A missing, misshapen or non-finite tensor is refused. A policy's manifest has `version`, its
+first `garment`, its `ingest` settings, the `orders` of key actions in training, `architecture` and
+`provenance`. Each kind adds to those:
+
+- `policy.json` of version 1 is a step policy. It has the `familiar` ranges and silhouettes.
+- Version 3 reads landmarks and clouds, and is no longer trained. It has the `sizes` of each
+  category that it folds, and what is `familiar` of each other garment.
+- Version 4 is told the creases. It has the keys of version 3, and the recipe that was `taught` for
+  each garment, if any.
+- `dp3.json`, `skil.json` and `joint.json` are baselines, with the keys of version 1. The first two
+  add `most_steps`, and SKIL its `vision_model`. `sees_held_cloth` says whether training showed
+  carries.
+
+`monitor.json` has `version`, the `crop` in the gripper's frame, `points`, `width`, `threshold` and
+`provenance`. Its version 2 adds `sighted`, for a monitor that reads heights and the line of sight.
+A folder with no monitor uses the shipped one.
+"""
 
 from typing import Literal
 

@@ -2,6 +2,9 @@
 
 The headers are parsed here and the numbers by NumPy. Open3D's readers corrupt the heap on PCL's
 padded files, plyfile is under the GPL, and pypcd4 refuses headers and spacing that PCL accepts.
+
+A file must be in metres, and within 512 MiB and 10 million points. In the optical frame, a file
+whose z runs backward, as the RealSense Viewer saves it, is turned.
 """
 
 import codecs

@@ -1,4 +1,17 @@
-"""The cell file, which is YAML, and the cloud of the empty table that is kept beside it."""
+"""The cell file, which is YAML, and the cloud of the empty table that is kept beside it.
+
+The file has `version: 1` and the settings of `Cell`, in metres in `base`. It must give `camera`,
+which is the pose of the optical frame, `table` and `floor_z`, and for Baxter `fingertip_offset`.
+The convex hull of `edges` counts as the table, and `aside` must be 0.1 m inside it. Calibrating
+again keeps `robot`, `limits` and `aside`, but not the file's comments.
+
+A setting that is mistyped, missing, repeated or out of range is refused by name. So is a floor over
+4 cm from the table, a camera under the table, and a workspace that leaves out the floors or has a
+bound beyond 3 m. The file may have up to 64 KiB, with any line ending or a byte-order mark.
+
+The empty table of `cell.yaml` is `cell.empty-table.npz`, with the arrays `version`, `frame`,
+`points` and `colors`. Ingest works without it, but may then take marks on the table for cloth.
+"""
 
 import io
 from contextlib import suppress

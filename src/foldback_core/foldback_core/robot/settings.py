@@ -39,8 +39,10 @@ class ArmSettings(Settings):
     mount: Pose = Field(_NO_POSE, description="The URDF's root link in `base`")
     prefix: str = Field("", description="What the driver puts before each joint's name")
     gripper_joint: _Name = Field(description="The joint that the gripper's controller moves")
-    trajectory_action: _Topic
-    gripper_action: _Topic
+    trajectory_action: _Topic = Field(
+        description="If left out, /SIDE_arm_controller/follow_joint_trajectory. Arms may share one"
+    )
+    gripper_action: _Topic = Field(description="If left out, /SIDE_gripper_controller/gripper_cmd")
     joint_states_topic: _Topic = "/joint_states"
     wrench_topic: _OptionalTopic = Field("", description="A WrenchStamped of the force on the hand")
     running_topic: _OptionalTopic = Field("", description="A Bool that is true while it may move")
@@ -91,8 +93,10 @@ class GripperSettings(Settings):
 class RobotSettings(Settings):
     """A shipped robot's `name` gives every setting that is left out."""
 
-    name: _Name
-    urdf: Path
+    name: _Name = Field(
+        description="A shipped robot's gives what is left out. Baxter takes only each arm's home"
+    )
+    urdf: Path = Field(description="Of one arm or of both, from the cell file's folder")
     left: ArmSettings
     right: ArmSettings
     gripper: GripperSettings

@@ -1,4 +1,17 @@
-"""The fingertips' path through one stage, from where each hand picks to where it places."""
+"""The fingertips' path through one stage, from where each hand picks to where it places.
+
+The shapes in `SHAPES_FILE` began as those of `foldback search-paths`, and most were then adjusted
+by comparing a few variants. These are the reasons for them:
+
+- The arcs of the halves peak at half their span, which lifts the whole flap. On a lower arc the
+  crease rolls forward under the flap, and drags the garment along a slippery table.
+- A flap of three or more layers takes a lower arc, or it pulls the strip beneath it along.
+- The hands come in low and do not draw back. Soft cloth stands up at the fingers as it lands, and a
+  hand that draws back folds that edge over.
+- The second half is pinched farther from the edge, so that the inner layers are held too.
+- A flap is laid past its mirror image, and further on a thicker stack, since the crease takes up
+  cloth.
+"""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,14 @@
-"""The inspector's role: a verdict from the garment's outline and height."""
+"""The inspector's role: a verdict from the garment's outline and height.
+
+It traces the outline as the plan begins, folds that over the plan's creases, and moves the result
+to fit the edge that it sees. Each measure of `Misfit` is divided by its limit, and s is the root of
+the sum of their squares, so several small faults add up. A fold is neat if s is under 1, and its
+quality is 1 / (1 + s³).
+
+The limits come from a logistic regression on 1,288 simulated folds that were clearly neat or
+clearly not. Real creases are rounder, so real folds may need others. `scripts/fit_verdict.py` fits
+them again.
+"""
 
 from dataclasses import replace
 

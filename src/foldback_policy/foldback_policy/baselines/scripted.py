@@ -1,4 +1,9 @@
-"""The classical peer: the demonstrator's geometry on a recognised outline, with no policy."""
+"""The classical peer: the demonstrator's geometry on a recognised outline, with no policy.
+
+It has the default method's recipes, fit of the outline, costs, monitor and rollback. A retry is the
+nearest place along the edge that is clear of the failures. Its routes are chosen for Baxter's
+reach.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace

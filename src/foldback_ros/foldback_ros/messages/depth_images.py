@@ -1,4 +1,10 @@
-"""Depth and colour images with their `CameraInfo`, as an organised cloud and back."""
+"""Depth and colour images with their `CameraInfo`, as an organised cloud and back.
+
+Depth is `16UC1` or `mono16` in millimetres, or `32FC1` in metres. Colour is `rgb8`, `bgr8`,
+`rgba8`, `bgra8` or `mono8`. The two images must be in one frame and stamped within 0.05 s of each
+other, but may differ in size and in intrinsics. `plumb_bob` and `rational_polynomial` distortion is
+undone. Images that are wider than 640 pixels are thinned.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,18 @@
-"""PointCloud2 messages: any producer's layout in, and the ZED wrapper's layout out."""
+"""PointCloud2 messages: any producer's layout in, and the ZED wrapper's layout out.
+
+A cloud must be in metres. It may be organised or not, float32 or float64, in either byte order, and
+with any padding. A point is invalid if it is NaN, infinite or all zeros. Without `rgb`, only cloth
+that stands clear of the table is seen.
+
+The header's frame says which way the axes point, and any other than these is an error:
+
+- `*_left_camera_frame` has x forward and z up.
+- `*_optical_frame` and `*_frame_optical` have z forward and y down.
+- `base` is the robot's, so the calibration is not applied.
+
+A cloud counts as captured `latency` before its stamp, and is used only if that is after the arms
+came to rest.
+"""
 
 from __future__ import annotations
 

@@ -6,6 +6,11 @@ the process that replaces the dead one sends heartbeats but never hears them.
 
 So FoldBack's processes load `foldback_ros/bringup/fastdds.xml`. It names no peer and no transport,
 and `ROS_AUTOMATIC_DISCOVERY_RANGE` limits traffic whether or not the file is found.
+
+If you set your own `FASTRTPS_DEFAULT_PROFILES_FILE`, copy `defaultUnicastLocatorList` into it from
+that file. Point the variable at that file to protect a bridge or a camera driver too. On a busy
+computer, let the nodes have the receive buffers that they ask for, by `sudo sysctl
+net.core.rmem_max=8388608`.
 """
 
 import os

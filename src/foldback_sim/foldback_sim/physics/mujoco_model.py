@@ -1,4 +1,9 @@
-"""A garment on the table, and what pinches it, as a MuJoCo model."""
+"""A garment on the table, and what pinches it, as a MuJoCo model.
+
+The mesh, thickness, frictions and bending length are the garment's own. The cloth bends plastically
+past a curvature of 1 over the bending length. A pinch is an equality on the mean of the held
+points, with limits on the gaps between them.
+"""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,9 @@
-"""The simulator node. The other nodes cannot tell it from a real cell, but for `/clock`."""
+"""The simulator node. The other nodes cannot tell it from a real cell, but for `/clock`.
+
+To save CPU, it sends joint states at 25 Hz instead of 100 Hz while no arm is commanded, and then 2
+to 5 clouds a second. While the arms move it sends 15, with only the watch's pixels unless a node
+besides the camera's listens.
+"""
 
 import json
 import threading

@@ -1,4 +1,9 @@
-"""The noise-free, unvaried demonstration that the paper's metrics compare a fold with."""
+"""The noise-free, unvaried demonstration that the paper's metrics compare a fold with.
+
+It starts from where the garment last lay flat, if that was flattened or dragged by over 6 cm, and
+follows the strategy that the fold was most like. A shape that is too narrow to pinch has none.
+References are cached under `~/.cache/foldback`, which is safe to delete.
+"""
 
 import hashlib
 from dataclasses import astuple

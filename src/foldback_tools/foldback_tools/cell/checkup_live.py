@@ -44,7 +44,7 @@ def check_links(
     else:
         link = _check_baxter(checkup, live, cell_file, driver)
     camera = (
-        "start the camera's driver, or choose the source with --camera and --set (docs/camera.md)"
+        "start the camera's driver, or choose the source with --camera and --set (docs/cell.md)"
     )
     checkup.run("clouds", partial(_clouds, live), camera)
     needs: tuple[str, ...] = (link, "clouds", "cell file")
@@ -60,7 +60,7 @@ def check_links(
 def _check_baxter(checkup: Checkup, live: LiveCell, cell_file: Path, driver: DriverSettings) -> str:
     """Returns the name of the check that the robot is heard, as does `_check_controllers`."""
     bridge = (
-        "start the bridge (docs/bridge.md), and give this shell its ROS_DOMAIN_ID and "
+        "start the bridge (docs/baxter.md), and give this shell its ROS_DOMAIN_ID and "
         "RMW_IMPLEMENTATION"
     )
     checkup.run("bridge", partial(_bridge, live), bridge)

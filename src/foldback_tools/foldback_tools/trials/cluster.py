@@ -1,4 +1,8 @@
-"""Jobs on a Ray cluster whose machines all have FoldBack installed."""
+"""Jobs on a Ray cluster whose machines all have FoldBack installed.
+
+Every machine also needs any `--model` at the same path. A job whose worker dies is run again, up to
+3 times, and a result that takes over an hour is an error.
+"""
 
 import logging
 import os

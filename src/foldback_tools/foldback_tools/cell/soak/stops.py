@@ -1,4 +1,13 @@
-"""How quickly the simulated arms stopped, measured on their true track."""
+"""How quickly the simulated arms stopped, measured on their true track.
+
+Latency runs from when the executor could know of the cause to its last command. Stopping time runs
+from the fault until no joint turns faster than 0.02 rad/s, and stopping distance is the longer of
+the two fingertips' paths after the fault.
+
+Against a simulated Baxter the clock waits for the executor, so latency leaves out the computer's
+load. Heartbeats run on wall time, so where that clock runs slow, the arms travel less far after a
+node dies than they would in a real cell.
+"""
 
 from dataclasses import dataclass
 from typing import Any

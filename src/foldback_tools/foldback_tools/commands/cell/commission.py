@@ -70,6 +70,9 @@ def commission(
     """Try the e-stop, the table, the pinch, the monitor and one fold, in turn. The arms move.
 
     Keys: `ready`, and `steps`, each with its `step`, `status`, `detail`, `error_code` and `found`.
+
+    A `status` is passed, mended, failed or not done. The exit status is 1 unless the cell is ready.
+    After a new calibration, or with another monitor, the steps that rest on it are due again.
     """
     from foldback_tools.cell.checkup import check_models
     from foldback_tools.cell.commissioning.cloth import TOWEL_SIZE

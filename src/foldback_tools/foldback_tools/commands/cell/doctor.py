@@ -33,7 +33,16 @@ def doctor(
     namespace: Namespace = NAMESPACE,
     robot: live_options.Robot = None,
 ) -> None:
-    """Check the bridge, robot, grippers, camera, calibration and models. Nothing moves."""
+    """Check the bridge, robot, grippers, camera, calibration and models. Nothing moves.
+
+    The robot must be heard and enabled, with calibrated grippers, and with its endpoint within 1 cm
+    of `fingertip_offset`. Clouds must arrive at 2 Hz or more, in colour, with a fifth of their
+    points valid. At least 0.3 square metres of the table must be both in view and in reach. It only
+    warns of a cell that is not commissioned. Since it sends nothing, it cannot tell whether
+    commands reach the robot.
+
+    Keys: `ready` and `checks`. The exit status is 1 if a check has failed.
+    """
     from foldback_tools.cell.checkup import Checkup, check_files
 
     source = live_options.camera_from(camera, overrides)

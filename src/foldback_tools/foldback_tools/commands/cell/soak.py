@@ -30,7 +30,18 @@ def soak(
     robot: Robot = "baxter",
     source: Source = "topic",
 ) -> None:
-    """Stop simulated folds by every cause, and look for late stops, hangs, orphans and leaks."""
+    """Stop simulated folds by every cause, and look for late stops, hangs, orphans and leaks.
+
+    For each stop it sends a towel goal at full speed, and provokes one cause at a seeded moment.
+    For each restart it kills one node during a dry run, and starts it again. For each cycle it
+    starts all the nodes, sends a dry run and ends them. A whole fold must succeed after the last
+    stop, and after the last restart.
+
+    The exit status is 1 for a wrong error code, a stop that is commanded over 100 ms after the
+    executor could know, a last command that is not a measured pose, or arms that still move. It is
+    also 1 if they move for over 0.5 s after a node's death, a visitor's entry or the camera's last
+    frame, and for a hang, an orphan, or a node that grows by over 64 MB.
+    """
     if math.isnan(within):
         raise bad_input("--within is not a number")
     from foldback_core.formats.cell_file import cell_of_robot

@@ -20,7 +20,12 @@ def bench_landmarks(
     model: options.Model = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure recognition on simulated clouds of flat garments, at any turn."""
+    """Measure recognition on simulated clouds of flat garments, at any turn.
+
+    Each outline is seen from the `wide` camera's pose at 640 by 360, with ragged edges and 2 to 5
+    mm of depth noise, and goes through ingest. The category is not given, and a wrong family counts
+    as a miss for every landmark.
+    """
     import torch
 
     from foldback_garments.recognition.model_files import SHIPPED

@@ -34,8 +34,16 @@ def cloud(
 ) -> None:
     """Find the table and the garment in a PCD or PLY file, and recognise the garment.
 
-    Keys: `points`, `table_z`, `garment_centroid`, `category`, `state` and `landmarks`, among
-    others.
+    Keys: `points` and `cropped_points` count the sampled cloud and the workspace. `table_z` is the
+    table's height under (0.7, 0), beside `table_tilt_degrees`. `garment_points` and
+    `garment_centroid` are of the sampled cloud. `pieces` counts separate pieces of cloth,
+    `obstacle_points` the points of other things, and `no_depth_area` the square metres that give no
+    depth and may hide the garment.
+
+    `category`, `state`, `fit` and `landmarks` are null with no garment. `state` is flat, folded or
+    crumpled. `fit` is the belief, from 0 to 1, that the shape is of that category's family. An
+    outline is saved only if the garment is flat, fits its family, and has table in view all around
+    it. The arms are taken to be at home.
     """
     from foldback_camera.table import tilt_degrees
     from foldback_core.settings import IngestSettings

@@ -33,7 +33,16 @@ def eval(
 ) -> None:
     """Measure a method over many simulated folds, from seed, seed + 1, and so on.
 
-    Keys: `trials`, `neat`, the paper's metrics, and each trial under `results`.
+    Keys: `trials`, `neat`, each trial under `results`, and the rates below, which are null where
+    they are undefined. `fs` is the share of successes, `sc` the completed stages over the required
+    ones, and `iou` the mean overlap of the final mask with the reference's. Of the stages with a
+    detected failure, `rs` were completed, and `frs` on the first retry. `det` is the share of
+    injected slips and drops that were detected, and `pres` that of one-arm failures in which the
+    other grasp held.
+
+    `grasps` counts the closings of a gripper, and `failed_grasps` those that truly failed.
+    `first_grasp_failure` is their share without retries. `monitor_caught` is the share of failed
+    grasps that the monitor rejected, and `monitor_false_alarms` that of good ones.
     """
     settings = options.method_from(method, planner, overrides)
     use_one_thread()

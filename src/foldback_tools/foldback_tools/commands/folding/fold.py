@@ -64,6 +64,11 @@ def fold(
     Keys: `neat`, `judged_neat`, `quality`, `garment`, `fold_error`, `protrusion`, `height`,
     `contacts`, `seconds` (simulated), `retries`, `events`, `error_code` and `message`; and the
     paper's `success`, `stages_completed`, `stages_required` and `iou`.
+
+    `--out` writes the log, `fold.gif`, `stills.png`, `mask.png` (the final mask over the
+    reference's) and `cloth.npz`. That has the mesh as `flat` (V, 2) and `triangles`, where it ended
+    as `final` (V, 3) in `base`, and as `ideal` (V, 2) the ideal fold that it passed by or else
+    fitted best. The exit status is 1 if the fold is neither `neat` nor a `success`.
     """
     settings = options.method_from(method, planner, overrides)
     task = scene.task(settings, put_aside)

@@ -26,6 +26,8 @@ def report(
     `neat_after_retry`, `grasps`, `grasp_failure` and `median_seconds` (of a neat fold); the same
     for each garment and method under `groups`; and `causes`, `skipped` and each fold under
     `results`.
+
+    It takes up to 10,000 logs, from subfolders too, and leaves out dry runs.
     """
     if out and out.is_dir():
         raise bad_input(f"--out names the page's file, and {out} is a folder")

@@ -31,6 +31,14 @@ def reproduce(
     """Compare the methods as the paper does, in simulation, on paired seeds.
 
     Keys: `tables` and `monitor`.
+
+    The paper's tables are `garments`, `slips`, `generalisation` and `ablations`. Ours are
+    `no-faults`, `additions`, `no-spots`, `backbones` and `physics`. `--table`, `--case` and
+    `--method` may each be repeated. A baseline is skipped for a garment that it is not shipped for.
+
+    The folder gets `trials.jsonl`, a plot of each table, and `tables.md`. There FS has Wilson's 95%
+    interval and the paper's figure beside it, and each method has a paired test against the first
+    of its case. A mean over categories takes the seeds that all of them have.
     """
     use_one_thread()
     from foldback_tools.trials.comparisons import run

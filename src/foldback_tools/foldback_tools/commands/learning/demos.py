@@ -36,7 +36,11 @@ def demos(
     ray: options.Ray = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make simulated demonstrations. Only neat ones are kept, so no faults or slips apply."""
+    """Make simulated demonstrations. Only neat ones are kept, so no faults or slips apply.
+
+    `demonstrator_neat` is the share that was kept. The others are counted under `dropped`, and
+    replaced by other scenes.
+    """
 
     from foldback_tools.data.demonstrations import DemonstrationKind, make_demonstrations
 

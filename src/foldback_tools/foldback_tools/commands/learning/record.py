@@ -44,7 +44,14 @@ def record(
     timeout: Timeout = 5,
     as_json: AsJson = False,
 ) -> None:
-    """Record demonstrations while you guide or teleoperate the arms. It never commands them."""
+    """Record demonstrations while you guide or teleoperate the arms. It never commands them.
+
+    It reads the joints, and takes a gripper for closed when its fingers are over halfway in or
+    report a grip. An episode may last 600 s. Until it ends, its clouds wait on the data set's disk,
+    at up to 80 MB/s for frames of 1280x720.
+
+    Keys: `episodes`, and how many were `kept`, `discarded` or `failed`.
+    """
     from foldback_core.formats.cell_file import load_cell, load_empty_table
     from foldback_learn.dataset import Dataset, DatasetInfo
     from foldback_ros.bringup.workspace import activate

@@ -31,6 +31,9 @@ def search_paths(
     """Search the demonstrator's paths in simulation, for the neatest folds.
 
     Keys: `shapes`.
+
+    The search is CMA-ES. To use its result, copy that over
+    `foldback_garments/routes/path_shapes.json`.
     """
     use_one_thread()
     from foldback_garments.routes.paths import SHAPES_FORMAT, searched_shapes

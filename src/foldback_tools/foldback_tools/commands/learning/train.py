@@ -43,7 +43,17 @@ def train(
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
     as_json: options.AsJson = False,
 ) -> None:
-    """Train a policy and the monitor, on CUDA where there is one. It also runs under torchrun."""
+    """Train a policy and the monitor, on CUDA where there is one. It also runs under torchrun.
+
+    Several data sets must agree in their ingest settings. The `default` preset is 9,000 steps, and
+    `fine-tune` 1,500 at a lower rate. With `--steps`, no other network trains for longer than the
+    policy, or than 100 steps.
+
+    Keys: `tokenizer_error_mm` is the median distance between a held-out fingertip and where its
+    token puts it. `monitor_threshold` is the one, from 0.15 to 0.85, with the fewest mistakes on
+    held-out grasps. `monitor_caught` and `monitor_false_alarms` are of those same grasps. Their
+    failures are made up as in training, which flatters the monitor.
+    """
     from foldback_learn.distributed import process_group, rank
     from foldback_tools.training.procedure import TrainingRun, train_model
     from foldback_tools.training.recipes import PRESETS

@@ -34,7 +34,11 @@ def train_landmarks(
     seed: Annotated[int, typer.Option(min=0, max=2**62, help="Seeds the training.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Train the net that recognises a garment and its landmarks."""
+    """Train the net that recognises a garment and its landmarks.
+
+    The photographs show upright garments. Their classes are t-shirt, polo, shirt, longsleeve,
+    hoodie, pants and shorts.
+    """
     from foldback_garments.recognition.model_files import LandmarkRecipe
     from foldback_tools.training.landmarks import procedure
 

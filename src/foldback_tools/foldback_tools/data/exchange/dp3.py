@@ -1,4 +1,8 @@
-"""DP3's zarr: every episode's frames end to end under `data`, and `meta/episode_ends`."""
+"""DP3's zarr: every episode's frames end to end under `data`, and `meta/episode_ends`.
+
+DP3's own training has not been run on an export, though its zarr 2.12 reads one. Set its
+`shape_meta` to 16 values of state and of action, and to the shape of the clouds.
+"""
 
 import math
 import warnings

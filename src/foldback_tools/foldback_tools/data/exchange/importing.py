@@ -13,6 +13,14 @@ gets none.
 An episode is skipped if a file is damaged, if it has no pick, if it has no pose for over 3 s, or if
 its left hand stays to the right of its right hand. It gets a note if its clouds have no colour, or
 if it begins or ends with a closed gripper, and so may be only part of a demonstration.
+
+These inputs are the largest that are taken:
+
+- A source may have 100,000 episodes among 200,000 files and folders, and an episode 5,000 steps.
+- A table of poses may have 16 MiB, and an image 64 MiB and 4,096 pixels a side.
+- A bag may have 2,000,000 messages on the topics that are read.
+- A DP3 or LeRobot set may have 2 GiB in an episode or a zarr chunk, and 10,000,000 frames in a
+  Parquet file.
 """
 
 import zlib

@@ -1,4 +1,10 @@
-"""The file of finished trials: a line of JSON each, added as each one ends."""
+"""The file of finished trials: a line of JSON each, added as each one ends.
+
+A line of version 1 has `version`, `weights`, the `scene` and `method` settings that differ from
+their defaults, and the `result` as `eval --json` gives it. `weights` is a digest of the policy and
+the monitor. It does not cover the code, so use a new folder after changing that. A line that was
+cut short is counted under `damaged_lines`, and run again. The file may have up to 256 MiB.
+"""
 
 import hashlib
 from pathlib import Path
