@@ -1,4 +1,4 @@
-# The topics that FoldBack needs, for ros1_bridge's parameter_bridge. See docs/bridge.md.
+# The topics that FoldBack needs, for ros1_bridge's parameter_bridge. See docs/baxter.md.
 topics:
   # From the robot. The fingers share /robot/joint_states with the arms, so it needs a queue.
   - topic: /robot/state

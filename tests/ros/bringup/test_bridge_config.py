@@ -28,7 +28,7 @@ def test_compose_and_the_manual_keep_zenoh_on_loopback_unless_asked():
         ("router", "127.0.0.1"),
         ("peer", "127.0.0.1"),
     ]
-    assert f"ZENOH_CONFIG_OVERRIDE='{default}'" in (ROOT / "docs/bridge.md").read_text()
+    assert f"ZENOH_CONFIG_OVERRIDE='{default}'" in (ROOT / "docs/baxter.md").read_text()
 
 
 def test_compose_needs_zenohs_router_only_with_the_bridge_that_has_one():
