@@ -254,9 +254,11 @@ def test_an_unknown_robot_and_an_uncalibrated_one_are_named(tmp_path):
 
 
 def test_the_manuals_example_is_a_whole_section(tmp_path):
-    page = (Path(__file__).parents[3] / "docs/robots.md").read_text()
-    blocks = [yaml.safe_load(part.split("```")[0]) for part in page.split("```yaml")[1:]]
-    assert len([RobotSettings.parse(block["robot"]) for block in blocks]) >= 2
+    root = Path(__file__).parents[3]
+    page = (root / "docs/robots.md").read_text()
+    texts = [part.split("```")[0] for part in page.split("```yaml")[1:]]
+    texts += [path.read_text() for path in root.glob("examples/*.yaml")]
+    assert len([RobotSettings.parse(yaml.safe_load(text)["robot"]) for text in texts]) >= 4
 
 
 def test_rviz_is_given_the_arms_that_the_checks_use():
