@@ -55,5 +55,11 @@ def test_a_pick_beside_a_thing_gives_way_to_a_less_likely_one(view):
     assert choose(replace(view, obstacles=thing), [(0.03, 1), (-0.04, 5)])[0] == -0.04
 
 
+def test_a_pick_that_an_arm_hides_is_not_taken_to_be_off_the_cloth(view):
+    place = view.garment_points.mean(axis=0) + np.array([0, 0.4, 0])
+    arm = np.tile((place + view.viewpoint) / 2, (20, 1))
+    assert choose(replace(view, robot=arm), [(0.4, 0)])[0] == 0.4
+
+
 def test_nothing_is_chosen_off_the_cloth(view):
     assert choose(view, [(0.4, 0)], [(-0.5, 0)])[0] is None

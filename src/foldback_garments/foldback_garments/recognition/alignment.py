@@ -12,11 +12,18 @@ from foldback_garments.outline import rigid_fit, turned
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.tracing import resampled
 
-_PITCH, _BLUR = 0.005, 1.0
-_SHADOW_MARGIN, _LEAST_SEEN = 0.02, 12
-_ROUNDS, _OUTLYING = 12, 0.015
-_EDGE_RADIUS, _STRAY, _STIFFNESS = 0.05, 0.035, 2.0
-"""Edge points within the radius move a point, as far as they outweigh so many that say "stay"."""
+_PITCH = 0.005  # m between the points of an edge
+_BLUR = 1.0  # points
+_SHADOW_MARGIN = 0.02  # m around what an arm hides
+_LEAST_SEEN = 12  # points
+_ROUNDS = 12
+_OUTLYING = 0.015  # m, beyond which a point pulls no harder
+_DRIFT_SCALES = (0.04, 0.03, 0.02, 0.015, 0.015)  # m, beyond which it pulls less, in each round
+_DRIFT_STIFFNESS = 16.0  # as many points as say that the garment has not moved
+_TURNING_ARM = 0.25  # m, at which a turn counts as a shift
+_EDGE_RADIUS = 0.05  # m, within which the edge moves a point
+_STRAY = 0.035  # m from the outline, beyond which it does not
+_STIFFNESS = 5.0  # as many points as say that the cloth there has not moved
 
 
 def ring_of(shape: shapely.Polygon) -> Array:
@@ -53,19 +60,44 @@ def alignment(ring: Array, edge: Array) -> tuple[float, Array]:
     return turn, shift
 
 
-def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], Array]:
-    """Where the cloth is that was expected at (..., 2) points: by the outline, then the edge."""
-    edge, ring = seen_edge(Silhouette.of(view), view), ring_of(expected)
-    turn, shift = alignment(ring, edge)
-    ring = turned(ring, turn) + shift
+def _misses(ring: Array, edge: Array) -> tuple[Array, Array, Array]:
+    """For each point of the edge: its distance from the ring, that ring's normal, and the miss
+    along the normal."""
     normals = turned(np.roll(ring, -1, 0) - np.roll(ring, 1, 0), np.pi / 2)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     gaps, nearest = KDTree(ring).query(edge)
-    normals, misses = normals[nearest], ((edge - ring[nearest]) * normals[nearest]).sum(axis=1)
+    return gaps, normals[nearest], ((edge - ring[nearest]) * normals[nearest]).sum(axis=1)
+
+
+def _drift(ring: Array, edge: Array) -> Callable[[Array], Array]:
+    """The small turn and shift of a garment that should not have moved.
+
+    Arms hide much of its edge, and their shadows may pass for cloth. So far points count for next
+    to nothing, and it stays where it was in any direction that the rest leave open.
+    """
+    middle, motion = ring.mean(axis=0), np.zeros(3)
+    arms = turned(edge - middle, np.pi / 2) / _TURNING_ARM
+
+    def moved(points: Array) -> Array:
+        return turned(points - middle, motion[2] / _TURNING_ARM) + middle + motion[:2]
+
+    for scale in _DRIFT_SCALES:
+        gaps, normals, misses = _misses(moved(ring), edge)
+        slopes = np.column_stack([normals, (normals * arms).sum(axis=1)])
+        weighted = slopes.T / (1 + (gaps / scale) ** 2) ** 2
+        stiffness = weighted @ slopes + _DRIFT_STIFFNESS * np.eye(3)
+        motion += np.linalg.solve(stiffness, weighted @ misses - _DRIFT_STIFFNESS * motion)
+    return moved
+
+
+def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], Array]:
+    """Where the cloth is that was expected at (..., 2) points: by the outline, then the edge."""
+    edge, ring = seen_edge(Silhouette.of(view), view), ring_of(expected)
+    moved = _drift(ring, edge)
+    gaps, normals, misses = _misses(moved(ring), edge)
 
     def locate(points: Array) -> Array:
-        points = turned(points, turn) + shift
-        squared = ((edge - points[..., None, :]) ** 2).sum(axis=-1)
+        squared = ((edge - (points := moved(points))[..., None, :]) ** 2).sum(axis=-1)
         weighted = normals.T * (np.exp(-squared / _EDGE_RADIUS**2) * (gaps < _STRAY))[..., None, :]
         stiffness = weighted @ normals + _STIFFNESS * np.eye(2)
         return points + np.linalg.solve(stiffness, (weighted @ misses)[..., None])[..., 0]

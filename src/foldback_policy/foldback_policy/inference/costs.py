@@ -11,6 +11,7 @@ import numpy as np
 from foldback_core.errors import FoldBackError
 from foldback_core.remedies.sight import off_cloth, require_room
 from foldback_core.types import Array, Candidate, Observation, Plan
+from foldback_garments.recognition.alignment import in_view
 from foldback_policy.inference import screening
 
 _REJECTED = 1000.0
@@ -64,8 +65,11 @@ def _out_of_order(proposal: Proposal, _: Setting) -> float:
 
 
 def _off_the_cloth(proposal: Proposal, setting: Setting) -> float:
+    """Nothing is held against a pick that an arm hides."""
     slack = 1.0 if setting.failed or proposal.plan.cursor else _FIRST_SLACK
-    return _REJECTED * off_cloth(proposal.picks, setting.view, slack)
+    picks = proposal.picks[~np.isnan(proposal.picks[:, 0]), None]
+    missing = (pick for pick in picks if off_cloth(pick, setting.view, slack))
+    return _REJECTED * any(in_view(pick[:, :2], setting.view)[0] for pick in missing)
 
 
 def _near_a_failure(proposal: Proposal, setting: Setting) -> float:

@@ -1,0 +1,35 @@
+"""Finding where expected cloth now lies, in views that are made by geometry."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import shapely
+
+from foldback_garments.recognition.alignment import locator
+
+EXPECTED = shapely.box(0.4, -0.2, 1.0, 0.2)
+CORNER = np.array([0.98, 0.18])
+
+
+def view_of(cloth):
+    places = np.mgrid[0.2:1.3:0.006, -0.5:0.5:0.006].reshape(2, -1).T
+    points = np.pad(places[shapely.contains_xy(cloth, *places.T)], ((0, 0), (0, 1)))
+    return SimpleNamespace(
+        garment_points=points, robot=points[:0], table=np.zeros(3), viewpoint=np.array([0.7, 0, 1])
+    )
+
+
+@pytest.mark.parametrize("shift", [(0.02, 0), (0, -0.03), (-0.015, 0.015)])
+def test_a_corner_follows_a_garment_that_has_slid(shift):
+    view = view_of(shapely.transform(EXPECTED, lambda points: points + shift))
+    assert locator(EXPECTED, view)(CORNER) == pytest.approx(CORNER + shift, abs=0.006)
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [EXPECTED - shapely.box(0, -1, 2, -0.13), EXPECTED | shapely.box(0.3, -0.27, 1.1, -0.1)],
+    ids=["a side is missing", "a shadow passes for cloth"],
+)
+def test_a_fault_in_the_mask_on_one_side_does_not_move_a_corner_on_the_other(seen):
+    assert locator(EXPECTED, view_of(seen))(CORNER) == pytest.approx(CORNER, abs=0.006)
