@@ -20,7 +20,7 @@ from foldback_learn.training import Schedule
 from foldback_monitor.monitor import SHIPPED as SHIPPED_MONITOR
 from foldback_monitor.training import train_on_lifts
 from foldback_policy.model_files import SHIPPED as SHIPPED_POLICY
-from foldback_policy.training.creased.procedure import CreaseRecipe, train_crease_policy
+from foldback_policy.training.procedure import PolicyRecipe, train_policy
 from foldback_tools.training.landmarks.procedure import train_landmarks
 from foldback_tools.training.lifts import record_lifts
 
@@ -30,8 +30,8 @@ CREDIT = (
     "their masks and landmarks are model-labelled"
 )
 POLICY_SEED = 2_000_000
-POLICY = CreaseRecipe(
-    garments=5000, schedule=CreaseRecipe().schedule.model_copy(update={"steps": 12000})
+POLICY = PolicyRecipe(
+    garments=5000, schedule=PolicyRecipe().schedule.model_copy(update={"steps": 12000})
 )
 MONITOR_FOLDS = 161
 MONITOR_SCHEDULE = Schedule(steps=2500, batch=64, learning_rate=3e-3)
@@ -63,7 +63,7 @@ def main(
     if not (work / "policy/policy.json").exists():
         given = [read_outline(path) for path in sorted(training_outlines(outlines, work).iterdir())]
         job = Job((), (), work / "policy", work / "policy/checkpoints", POLICY_SEED)
-        print(train_crease_policy(job, POLICY, None, given))
+        print(train_policy(job, POLICY, None, given))
     ship(work / "policy", SHIPPED_POLICY)
     record_lifts(photos, work / "lifts", MONITOR_FOLDS, workers)
     print(train_on_lifts(work / "lifts", MONITOR_SCHEDULE, work / "monitor"))

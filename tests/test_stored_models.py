@@ -15,9 +15,9 @@ from foldback_core.types import GRIPPER, POSITION
 from foldback_learn.dataset import Dataset
 from foldback_monitor.monitor import read_monitor
 from foldback_policy.model_files import load_policy
+from foldback_policy.network.basics import MASK
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.staged.landmark_frame import LandmarkFrame
-from foldback_policy.network.transformer import MASK
+from foldback_policy.network.landmarks.frame import LandmarkFrame
 
 FIXTURES = Path(__file__).parent / "fixtures"
 CORNERS = np.array([[0.50, -0.27], [0.85, -0.27], [0.85, 0.28], [0.50, 0.28]])

@@ -8,23 +8,23 @@ from foldback_core.settings import PolicyKind
 from foldback_learn.model_files import load_weights, reading_model
 from foldback_policy.baselines.diffusion import Dp3, Skil
 from foldback_policy.baselines.joint import JointPolicy
-from foldback_policy.network.creased.model import CreasePolicy, CreasePolicyInfo
-from foldback_policy.network.model import Policy
-from foldback_policy.network.staged.model import StagePolicy
+from foldback_policy.network.landmarks.model import LandmarkPolicy
+from foldback_policy.network.model import Policy, PolicyInfo
+from foldback_policy.network.step.model import StepPolicy
 
 SHIPPED = Path(__file__).with_name("models")
-KINDS: dict[PolicyKind, type[CreasePolicy | JointPolicy | Dp3 | Skil]] = {
-    "masked": CreasePolicy,
+KINDS: dict[PolicyKind, type[Policy | JointPolicy | Dp3 | Skil]] = {
+    "masked": Policy,
     "joint": JointPolicy,
     "dp3": Dp3,
     "skil": Skil,
 }
-_BY_FORMAT = {1: Policy, 3: StagePolicy}
+_BY_FORMAT = {1: StepPolicy, 3: LandmarkPolicy}
 
 
 def shipped_garments(kind: PolicyKind = "masked") -> tuple[str, ...]:
     if kind == "masked":
-        return tuple(sorted(CreasePolicyInfo.read(SHIPPED).garments))
+        return tuple(sorted(PolicyInfo.read(SHIPPED).garments))
     return tuple(sorted(path.parent.name for path in SHIPPED.glob(f"*/{KINDS[kind].INFO.FILE}")))
 
 
@@ -45,7 +45,7 @@ def read_policy(folder: Path, kind: PolicyKind = "masked") -> Any:
     with reading_model(folder):
         make: Any = KINDS[kind]
         if kind == "masked":
-            make = _BY_FORMAT.get(CreasePolicyInfo.stored_version(folder), make)
+            make = _BY_FORMAT.get(PolicyInfo.stored_version(folder), make)
         info = make.INFO.read(folder)
         load_weights(folder, info, policy := make(info))
     return policy

@@ -19,8 +19,8 @@ from foldback_monitor.classifier import MonitorInfo
 from foldback_monitor.monitor import GraspMonitor, read_monitor
 from foldback_monitor.training import choose_threshold
 from foldback_policy.model_files import load_policy
-from foldback_policy.network.perception import StepInput
-from foldback_policy.network.transformer import MaskedTransformer
+from foldback_policy.network.step.perception import StepInput
+from foldback_policy.network.step.transformer import MaskedTransformer
 from foldback_policy.planner import LearnedPlanner
 from support.command import run
 from support.simulated_views import Bench

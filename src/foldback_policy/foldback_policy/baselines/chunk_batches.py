@@ -12,7 +12,7 @@ from foldback_learn.array_store import StoredArray
 from foldback_learn.model_files import best_device
 from foldback_policy.baselines.chunks import chunk_at, state_of
 from foldback_policy.network.boxes import axes
-from foldback_policy.training.examples import (
+from foldback_policy.training.step.examples import (
     DESCRIPTOR_NOISE,
     MIRROR_DESCRIPTORS,
     Example,

@@ -24,7 +24,7 @@ from foldback_policy.baselines.diffusion import (
     SkilInfo,
 )
 from foldback_policy.baselines.keypoints import VISION_MODEL
-from foldback_policy.training.training_set import TrainingSet
+from foldback_policy.training.step.training_set import TrainingSet
 
 _PATIENCE = 1.5
 """A fold may take this many times the steps of the longest demonstration."""

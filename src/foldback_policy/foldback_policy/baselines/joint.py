@@ -10,23 +10,24 @@ from foldback_core.errors import bad_input
 from foldback_core.types import Actions, Array, Hands, Observation
 from foldback_learn.pointnet import PointNet
 from foldback_policy.baselines.joint_tokenizer import JointTokenizer, scaled
+from foldback_policy.network.basics import MASK
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.model import BoxFramed, PolicyInfo
-from foldback_policy.network.quantizer import CODE_SIZE
-from foldback_policy.network.transformer import EMBEDDING_STD, MASK, Architecture
+from foldback_policy.network.step.model import BoxFramed, StepPolicyInfo
+from foldback_policy.network.step.quantizer import CODE_SIZE
+from foldback_policy.network.step.transformer import EMBEDDING_STD, StepArchitecture
 
 POINTS = 256
 _MIDDLE, _CLOUD_UNIT = (0.68, 0.0, -0.13), 0.1
 
 
-class JointInfo(PolicyInfo):
+class JointInfo(StepPolicyInfo):
     FILE = "joint.json"
 
 
 class JointTransformer(nn.Module):
     """Every token attends to the others, and to one for the cloud and one for the hands."""
 
-    def __init__(self, shape: Architecture) -> None:
+    def __init__(self, shape: StepArchitecture) -> None:
         super().__init__()
         width = shape.width
         self.cloud, self.hands = PointNet(3, width), nn.Linear(16, width)

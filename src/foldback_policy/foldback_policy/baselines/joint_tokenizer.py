@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from foldback_core.types import GRIPPER, QUATERNION
 from foldback_policy.network.frame import NEAR_TABLE
-from foldback_policy.network.quantizer import CODE_SIZE, Quantizer, reconstruction
+from foldback_policy.network.step.quantizer import CODE_SIZE, Quantizer, reconstruction
 
 _MIDDLE = torch.tensor([0.65, 0, -0.05, 0, 0, 0, 0, 0])
 _UNITS = torch.tensor([0.1, 0.1, 0.1, 0.5, 0.5, 0.5, 0.5, 1])

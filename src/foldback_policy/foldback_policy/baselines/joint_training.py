@@ -11,13 +11,12 @@ from foldback_core.types import POSITION, Array
 from foldback_learn.job import Job
 from foldback_learn.model_files import best_device, save_model
 from foldback_policy.baselines.joint import POINTS, JointInfo, JointPolicy
+from foldback_policy.network.basics import MASK, STEPS_PER_TOKEN
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
-from foldback_policy.network.transformer import MASK
-from foldback_policy.training.examples import Batches
-from foldback_policy.training.objective import LENGTH_WEIGHT
-from foldback_policy.training.procedure import PolicyRecipe, fitted
-from foldback_policy.training.training_set import TrainingSet
+from foldback_policy.training.step.examples import Batches
+from foldback_policy.training.step.objective import LENGTH_WEIGHT
+from foldback_policy.training.step.procedure import StepRecipe, fitted
+from foldback_policy.training.step.training_set import TrainingSet
 
 _MOVE = np.array([0.25, 0.25, 0.15, 0.12, 0.12, 0])
 """The spread of a garment's pose and size around a demonstration's, in its descriptors' units."""
@@ -65,7 +64,7 @@ def _losses(policy: JointPolicy, batch: list[Tensor]) -> dict[str, Tensor]:
     }
 
 
-def train_joint(job: Job, recipe: PolicyRecipe) -> None:
+def train_joint(job: Job, recipe: StepRecipe) -> None:
     """Train, or go on from the job's checkpoints, and save."""
     training_set = TrainingSet.of(job, recipe.mirror, recipe.transformer.steps)
     info = JointInfo(

@@ -33,7 +33,7 @@ from foldback_policy.inference.costs import Proposal, Setting, cheapest
 from foldback_policy.inference.easing import eased
 from foldback_policy.inference.retrying import Retry
 from foldback_policy.network.admission import SizeRange, require_foldable
-from foldback_policy.network.creased.frame import FoldFrame, Lying
+from foldback_policy.network.fold_frame import FoldFrame, Lying
 from foldback_policy.network.frame import garment_xy
 from foldback_policy.network.staged.template import STEPS
 

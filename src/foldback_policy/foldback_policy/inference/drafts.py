@@ -7,9 +7,8 @@ import numpy as np
 
 from foldback_core.types import Array, KeyAction, Plan
 from foldback_policy.inference.token_roles import Backbone, TokenModel
+from foldback_policy.network.basics import MASK, STEPS_PER_TOKEN
 from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
-from foldback_policy.network.transformer import MASK
 
 
 def tokens_touched(steps: int) -> int:

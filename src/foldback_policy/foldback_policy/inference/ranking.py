@@ -21,9 +21,9 @@ from foldback_policy.inference.drafts import (
 from foldback_policy.inference.retrying import Retry
 from foldback_policy.inference.token_roles import TokenModel
 from foldback_policy.inference.turn import Start, Turn, no_plan
+from foldback_policy.network.basics import STEPS_PER_TOKEN
 from foldback_policy.network.staged.template import PICK_SLOT, TOKENS
 from foldback_policy.network.staged.vocabulary import FAR
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
 
 _GREEDY_PASSES = 8  # for a policy whose every token bears on the others
 _RULED_OUT = -1000.0  # added to a token's logit

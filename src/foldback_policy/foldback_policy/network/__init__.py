@@ -1,1 +1,1 @@
-"""The policy's networks, and the frame in which they see a garment."""
+"""The shipped policy, which is told the creases of each stage, and what all policies share."""

@@ -1,121 +1,105 @@
-"""A trained step policy, of model format 1, and its answers about one observation."""
+"""A trained policy: it admits a garment, and offers the ways in which it can fold it."""
 
-from functools import cached_property
-from typing import ClassVar
+from collections.abc import Iterator
+from functools import partial
+from typing import ClassVar, Literal
 
 import numpy as np
-import torch
-from torch import Tensor
+from pydantic import Field
+from torch import nn
 
-from foldback_core.types import GRIPPER, POSITION, Actions, Array, Hands, Observation
-from foldback_policy.manifests import TrainedInfo
+from foldback_core.settings import Task
+from foldback_core.types import Hands, Observation
+from foldback_garments.categories import CATEGORIES
+from foldback_garments.folds.asking import recipe_for
+from foldback_garments.folds.recipe import Recipe
+from foldback_garments.folds.strategies import require_suited, strategies_of
+from foldback_garments.recognition import recognise
+from foldback_garments.routes.choice import easiest_first, out_of_reach
+from foldback_garments.routes.goals import StageGoal
+from foldback_garments.routes.router import planned_strategies
+from foldback_policy.manifests import StagedInfo
+from foldback_policy.network.admission import require_foldable
+from foldback_policy.network.conditioned import Conditioned, read_stages
 from foldback_policy.network.familiarity import ShapeDescriptor
-from foldback_policy.network.frame import GarmentFrame
-from foldback_policy.network.own_fold import OwnFold
-from foldback_policy.network.perception import CLOUD_POINTS, StepInput
-from foldback_policy.network.tokenizer import Tokenizer, from_chunks, to_chunks
-from foldback_policy.network.transformer import (
-    Architecture,
-    HiddenState,
-    MaskedTransformer,
-    lowest_places,
-)
+from foldback_policy.network.fold_frame import FoldFrame, Lying
+from foldback_policy.network.frame import GarmentFrame, garment_xy
+from foldback_policy.network.inputs import stage_input
+from foldback_policy.network.net import Architecture, PolicyNet
+
+_REACHABLE_LOGITS = (0.0, -np.inf)
+"""First come the ways that are likely to be in reach. Arms differ, so the rest follow."""
+_WAYS_AT_EACH = 3
 
 
-class PolicyInfo(TrainedInfo):
-    FILE = "policy.json"
+def category_of(garment: str) -> str:
+    """A garment of a lab's own is folded by its outline."""
+    return garment if garment in CATEGORIES else "other"
 
+
+class PolicyInfo(StagedInfo):
+    VERSION = 4
+
+    version: Literal[4] = 4
+    taught: dict[str, Recipe] = Field({}, description="Each fold that demonstrations showed")
     architecture: Architecture
 
 
-class BoxFramed(OwnFold):
-    """What the backbones share that see a garment in its upright box."""
+class Policy(nn.Module):
+    """A `Backbone`."""
 
-    FRAME: ClassVar[type[GarmentFrame]] = GarmentFrame
-    HAS_IDLE_TOKEN: ClassVar[bool] = False
-    info: PolicyInfo
-
-    @property
-    def sees_held_cloth(self) -> bool:
-        return self.info.sees_held_cloth
-
-    def admit(self, observation: Observation, garment: str) -> GarmentFrame:
-        frame = GarmentFrame.around(observation)
-        self.info.familiar.require(ShapeDescriptor.of(observation, frame), garment)
-        return frame
-
-
-class Policy(BoxFramed):
     INFO = PolicyInfo
+    FRAME: ClassVar[type[GarmentFrame]] = FoldFrame
     STREAMS: ClassVar[int] = 2
+    HAS_IDLE_TOKEN: ClassVar[bool] = True
+    sees_held_cloth = False
 
     def __init__(self, info: PolicyInfo) -> None:
         super().__init__()
         self.info = info
-        self.tokenizer = Tokenizer(info.architecture.codes)
-        self.transformer = MaskedTransformer(info.architecture)
+        self.net = PolicyNet(info.architecture)
+
+    def require_fold(self, task: Task) -> None:
+        require_suited(recipe_for(task), category_of(task.garment))
+
+    def frames(self, observation: Observation, task: Task) -> Iterator[FoldFrame]:
+        garment = self._admit(observation, task.garment)
+        if (taught := self.info.taught.get(task.garment)) and not (task.fold or task.fit):
+            strategies = strategies_of(garment.shape, taught)
+        else:
+            strategies = planned_strategies(garment.shape, task)
+        offered = set()
+        for least in _REACHABLE_LOGITS:
+            ways = easiest_first(garment, strategies, partial(self._if_reachable, garment, least))
+            for _, (_, goals) in zip(range(_WAYS_AT_EACH), ways, strict=False):
+                frame = FoldFrame.of(garment, goals, observation.table)
+                if frame.stages.tobytes() not in offered:
+                    offered.add(frame.stages.tobytes())
+                    yield frame
+        if not offered:
+            raise out_of_reach(garment)
+
+    def _admit(self, observation: Observation, garment: str) -> Lying:
+        garment_xy(observation)
+        found = recognise(observation, category_of(garment))
+        if familiar := self.info.familiar.get(garment):
+            box = GarmentFrame.around(observation)
+            familiar.require(ShapeDescriptor.of(observation, box), garment)
+        else:
+            require_foldable(observation, found, self.info.sizes)
+        return Lying.simplified(found.outline, found.centre, found.yaw)
+
+    def _if_reachable(
+        self, garment: Lying, least: float, goal: StageGoal, _: StageGoal | None
+    ) -> StageGoal | None:
+        if shown := stage_input(goal, garment.shape.family, *garment.centre, garment.yaw):
+            return (
+                goal if self.net.reachable(read_stages(self.net, [shown]).summary) > least else None
+            )
+        return None
 
     def conditioned(
         self, frame: GarmentFrame, observation: Observation, hands: Hands, prefix: int
-    ) -> "Conditioned":
-        return Conditioned(self, frame, observation, hands, prefix)
-
-
-def cloud_in_frame(observation: Observation, frame: GarmentFrame) -> Array:
-    """(CLOUD_POINTS, 3). Farthest-point order makes any first part of a cloud cover all of it."""
-    return np.resize(frame.to_frame(observation.garment_points), (CLOUD_POINTS, 3))
-
-
-class Conditioned:
-    """A `TokenModel`."""
-
-    def __init__(
-        self,
-        policy: Policy,
-        frame: GarmentFrame,
-        observation: Observation,
-        hands: Hands,
-        prefix: int,
-    ) -> None:
-        self._policy, self._net, self._frame = policy, policy.transformer, frame
-        self._prefix = prefix
-        state = np.column_stack([frame.to_frame(hands[:, POSITION]), hands[:, GRIPPER]])
-        parts = cloud_in_frame(observation, frame), frame.describe(), state
-        self._encoding = self._net.perception(
-            StepInput(*(self._on_device(p)[None].float() for p in parts))
-        )
-        self._keys = self._net.code_keys(self._encoding)[0]
-
-    def _on_device(self, values: Array) -> Tensor:
-        return torch.tensor(values, device=self._net.vocabulary.device)
-
-    def _read(self, tokens: Array) -> HiddenState:
-        length, prefix = self._on_device(np.array([[tokens.shape[2]], [self._prefix]]))
-        return self._net(self._on_device(tokens), length, prefix, self._encoding)
-
-    @cached_property
-    def code_places(self) -> Array:
-        places = lowest_places(self._net.vocabulary).cpu().numpy()
-        return self._frame.to_base(np.pad(places, ((0, 0), (0, 1))))[:, :2]
-
-    def lengths(self) -> list[int]:
-        return [max(1, int(self._net.length(self._encoding.summary).argmax()))]
-
-    def leading(self, count: int) -> Array:
-        return np.ones(count, bool)
-
-    def log_probabilities(self, tokens: Array, where: Array) -> Array:
-        queries = self._net.queries(self._read(tokens))[self._on_device(where)]
-        return (queries @ self._keys.T).log_softmax(-1).cpu().numpy()
-
-    def parallel_odds(self, tokens: Array, where: Array, rng: np.random.Generator) -> Array:
-        return self.log_probabilities(tokens, where)
-
-    def decode(self, tokens: Array) -> list[Actions]:
-        chunks = self._net.vocabulary[self._on_device(tokens)]
-        chunks[..., POSITION] += self._net.offsets(self._read(tokens))
-        return [self._frame.to_actions(features) for features in from_chunks(chunks).cpu().numpy()]
-
-    def encode(self, actions: Actions) -> Array:
-        chunks = to_chunks(self._on_device(self._frame.to_features(actions)))
-        return self._policy.tokenizer.encode(chunks).cpu().numpy()
+    ) -> Conditioned:
+        assert isinstance(frame, FoldFrame)
+        return Conditioned(self.net, frame, observation, hands, prefix)

@@ -12,7 +12,7 @@ from foldback_core.settings import IngestSettings, Method
 from foldback_core.types import GRIPPER
 from foldback_learn.model_files import best_device
 from foldback_policy.model_files import load_policy
-from foldback_policy.network.staged.model import StagePolicy
+from foldback_policy.network.landmarks.model import LandmarkPolicy
 from foldback_policy.network.staged.template import TOKENS
 from foldback_sim.cell.optics.camera import WIDTH
 from foldback_sim.scene import Scene
@@ -35,7 +35,7 @@ def _decoding(fold: TimedFold, times: int) -> Job:
     (observation, plan), info = fold.first_refinement, load_policy(fold.task.garment).info
     tokens = np.tile(plan.tokens, (Method().candidates, 1, times))
     shape = info.architecture.model_copy(update={"max_stages": tokens.shape[2] // TOKENS})
-    policy = StagePolicy(info.model_copy(update={"architecture": shape}))
+    policy = LandmarkPolicy(info.model_copy(update={"architecture": shape}))
     policy.to(best_device()).eval().requires_grad_(False)
     frame = policy.FRAME.unpack(plan.context)
     return partial(

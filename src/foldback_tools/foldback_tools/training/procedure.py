@@ -25,10 +25,10 @@ from foldback_policy.model_files import (
     shipped_folder,
     shipped_garments,
 )
-from foldback_policy.network.model import Policy
-from foldback_policy.network.staged.model import StagePolicy
-from foldback_policy.training.creased.procedure import train_crease_policy
+from foldback_policy.network.landmarks.model import LandmarkPolicy
+from foldback_policy.network.step.model import StepPolicy
 from foldback_policy.training.procedure import train_policy
+from foldback_policy.training.step.procedure import train_step_policy
 from foldback_tools.data.soundness import read_sound
 from foldback_tools.training.curves import write_curves
 from foldback_tools.training.recipes import PRESETS, Recipe
@@ -83,19 +83,19 @@ def _bases(run: TrainingRun) -> tuple[Any, Path | None]:
 
 def _train_masked(job: Job, recipe: Recipe, base: Any) -> dict[str, float]:
     """One that is told the creases, unless the base is a step policy or the episodes need one."""
-    if isinstance(base, Policy):
-        return train_policy(job, recipe.policy, base)
-    if isinstance(base, StagePolicy):
+    if isinstance(base, StepPolicy):
+        return train_step_policy(job, recipe.policy, base)
+    if isinstance(base, LandmarkPolicy):
         print("A policy of format 3 is not trained on; the shipped one is", file=sys.stderr)
         base = read_policy(SHIPPED)
-    if figures := train_crease_policy(job, recipe.stages, base):
+    if figures := train_policy(job, recipe.stages, base):
         return figures
     print(
         "Not every stage is one Pick and one Place that turn a flap over, so this trains a step "
         "policy, from nothing",
         file=sys.stderr,
     )
-    return train_policy(job, recipe.policy)
+    return train_step_policy(job, recipe.policy)
 
 
 def _train_policy(job: Job, run: TrainingRun, base: Any) -> dict[str, float]:

@@ -5,17 +5,17 @@ from foldback_learn.training import Schedule
 from foldback_monitor.training import SCHEDULE
 from foldback_policy.baselines.diffusion import DiffusionShape
 from foldback_policy.baselines.diffusion_training import DiffusionRecipe
-from foldback_policy.network.creased.network import CreaseArchitecture
-from foldback_policy.network.transformer import Architecture
-from foldback_policy.training.creased.procedure import CreaseRecipe
+from foldback_policy.network.net import Architecture
+from foldback_policy.network.step.transformer import StepArchitecture
 from foldback_policy.training.procedure import PolicyRecipe
+from foldback_policy.training.step.procedure import StepRecipe
 
 _FEWEST_STEPS = 100
 
 
 class Recipe(Settings):
-    stages: CreaseRecipe = CreaseRecipe()
-    policy: PolicyRecipe = PolicyRecipe()
+    stages: PolicyRecipe = PolicyRecipe()
+    policy: StepRecipe = StepRecipe()
     """The step policy's, and the paper's backbone's."""
     diffusion: DiffusionRecipe = DiffusionRecipe()
     monitor: Schedule = SCHEDULE
@@ -43,16 +43,16 @@ class Recipe(Settings):
 PRESETS = {
     "default": Recipe(),
     "fine-tune": Recipe(
-        stages=CreaseRecipe(garments=300), monitor=Schedule(steps=500, batch=64, learning_rate=4e-4)
+        stages=PolicyRecipe(garments=300), monitor=Schedule(steps=500, batch=64, learning_rate=4e-4)
     ).with_policy(1500, 6e-4),
     "tiny": Recipe(
-        stages=CreaseRecipe(
-            architecture=CreaseArchitecture(path_codes=32, width=32, rim_width=16),
+        stages=PolicyRecipe(
+            architecture=Architecture(path_codes=32, width=32, rim_width=16),
             garments=6,
             schedule=Schedule(steps=100, batch=16, muon=True),
         ),
-        policy=PolicyRecipe(
-            architecture=Architecture(codes=128, width=32, layers=1, heads=2),
+        policy=StepRecipe(
+            architecture=StepArchitecture(codes=128, width=32, layers=1, heads=2),
             tokenizer=Schedule(steps=200, batch=256),
             transformer=Schedule(steps=100, batch=16),
         ),

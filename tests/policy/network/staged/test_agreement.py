@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import log_softmax
 
+from foldback_policy.network.basics import MASK
 from foldback_policy.network.staged.agreement import agreeing_odds
 from foldback_policy.network.staged.template import PICK_SLOT, PLACE_SLOT, TOKENS
 from foldback_policy.network.staged.vocabulary import CELL_CENTRES, FIRST_PATH, IDLE, SIDE
-from foldback_policy.network.transformer import MASK
 
 ANCHORS = [PICK_SLOT, PLACE_SLOT]
 CLOTH = (abs(CELL_CENTRES) < 0.2).all(axis=1).reshape(SIDE, SIDE)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from foldback_core.types import GRIPPER, POSITION
+from foldback_policy.network.landmarks.frame import LandmarkFrame
 from foldback_policy.network.staged import template
-from foldback_policy.network.staged.landmark_frame import LandmarkFrame
 from support.simulated_views import Bench
 
 TABLE = np.array([0.01, -0.02, -0.145])

@@ -6,7 +6,7 @@ from foldback_core.settings import Method
 from foldback_core.types import Array, Plan
 from foldback_policy.inference.drafts import Drafts
 from foldback_policy.inference.token_roles import TokenModel
-from foldback_policy.network.transformer import MASK
+from foldback_policy.network.basics import MASK
 
 
 def sample(

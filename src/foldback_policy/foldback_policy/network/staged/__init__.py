@@ -1,1 +1,1 @@
-"""The stage policy, of model format 3: its tokens are picks, places and the paths between them."""
+"""The tokens of a policy whose every stage is one Pick and one Place."""

@@ -11,9 +11,9 @@ from scipy import ndimage
 from scipy.special import log_softmax, logsumexp
 
 from foldback_core.types import ARMS, Array
+from foldback_policy.network.basics import MASK
 from foldback_policy.network.staged.template import PICK_SLOT, PLACE_SLOT, TOKENS
 from foldback_policy.network.staged.vocabulary import IDLE, SIDE
-from foldback_policy.network.transformer import MASK
 
 Odds = Callable[[Array, Array], Array]
 """A `TokenModel`'s `log_probabilities`."""

@@ -3,10 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from foldback_policy.network.basics import STEPS_PER_TOKEN, mlp
 from foldback_policy.network.staged import template
 from foldback_policy.network.staged.vocabulary import PATH_UNITS
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
-from foldback_policy.network.transformer import mlp
 
 _SPAN_UNIT = 0.2  # m
 _STATE_WIDTH = 64

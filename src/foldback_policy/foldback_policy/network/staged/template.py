@@ -12,7 +12,7 @@ from foldback_core.key_actions import find_key_actions, stages_of
 from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.settings import KeyActionSettings
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, KeyAction
-from foldback_policy.network.tokenizer import STEPS_PER_TOKEN
+from foldback_policy.network.basics import STEPS_PER_TOKEN
 
 TOKENS = 8
 STEPS = TOKENS * STEPS_PER_TOKEN

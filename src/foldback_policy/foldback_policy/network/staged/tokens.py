@@ -20,6 +20,7 @@ from foldback_core.types import (
     Hands,
     Observation,
 )
+from foldback_policy.network.basics import MASK
 from foldback_policy.network.frame import GarmentFrame
 from foldback_policy.network.staged import template
 from foldback_policy.network.staged.agreement import agreeing_odds
@@ -33,7 +34,6 @@ from foldback_policy.network.staged.vocabulary import (
     SIDE,
     cell_of,
 )
-from foldback_policy.network.transformer import MASK
 
 ANCHOR_SLOTS = [PICK_SLOT, PLACE_SLOT]
 NEVER = -60.0

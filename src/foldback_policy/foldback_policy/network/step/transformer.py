@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from foldback_core.settings import Settings
+from foldback_policy.network.basics import MASK, STEPS_PER_TOKEN, mlp
 from foldback_policy.network.frame import FEATURES
-from foldback_policy.network.perception import (
+from foldback_policy.network.step.perception import (
     MAP_CHANNELS,
     PATCH_FEATURES,
     Encoding,
@@ -18,9 +19,8 @@ from foldback_policy.network.perception import (
     mean_shift,
     sample_map,
 )
-from foldback_policy.network.tokenizer import CHUNK, STEPS_PER_TOKEN, UNITS
+from foldback_policy.network.step.tokenizer import CHUNK, UNITS
 
-MASK = -1
 EMBEDDING_STD = 0.2
 _KEY_SIZE = 64
 _PATCH_EMBEDDING = 48
@@ -29,7 +29,7 @@ _NEAR = 8
 """Attention learns a bias for each distance up to this many tokens."""
 
 
-class Architecture(Settings):
+class StepArchitecture(Settings):
     codes: int = Field(1024, ge=2, le=16384)
     width: int = Field(128, ge=16, le=1024, multiple_of=16)
     layers: int = Field(4, ge=1, le=24)
@@ -65,10 +65,6 @@ class AttentionBlock(nn.Module):
         return x + self.feed(x)
 
 
-def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
-
-
 def lowest_places(chunks: Tensor) -> Tensor:
     """(..., 2) x and y of the lowest step of (..., STEPS_PER_TOKEN, F) chunks: where they pick."""
     lowest = chunks[..., 2:3].argmin(-2, keepdim=True)
@@ -84,7 +80,7 @@ class MaskedTransformer(nn.Module):
     vocabulary: Tensor
     units: Tensor
 
-    def __init__(self, shape: Architecture) -> None:
+    def __init__(self, shape: StepArchitecture) -> None:
         super().__init__()
         width, details = shape.width, CHUNK + _PATCH_EMBEDDING + 1
         self.register_buffer("vocabulary", torch.zeros(shape.codes, STEPS_PER_TOKEN, FEATURES))

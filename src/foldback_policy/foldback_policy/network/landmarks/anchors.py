@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from foldback_learn.pointnet import PointNet
-from foldback_policy.network.staged.inputs import (
+from foldback_policy.network.basics import mlp
+from foldback_policy.network.landmarks.inputs import (
     PATCH_RADIUS,
     PATCH_UNIT,
     PolicyInput,
     as_patches,
     nearest_points,
 )
-from foldback_policy.network.transformer import mlp
 
 _PATCH_POINTS, _PATCH_WIDTH = 128, 64
 _MOST_LEAD = 3

@@ -13,7 +13,7 @@ from foldback_learn.dataset import Dataset
 from foldback_learn.distributed import rank
 from foldback_learn.job import Job
 from foldback_policy.network.familiarity import FamiliarShapes
-from foldback_policy.training.examples import MOST_DELAY, Example
+from foldback_policy.training.step.examples import MOST_DELAY, Example
 
 
 def _read(datasets: Sequence[Dataset], store: ArrayStore) -> list[Example]:

@@ -10,34 +10,34 @@ from torch import Tensor
 
 from foldback_core.types import Array, Hands, Observation
 from foldback_garments.recognition.alignment import locator
-from foldback_policy.network.creased.frame import FoldFrame
-from foldback_policy.network.creased.inputs import StageInput, stage_input
-from foldback_policy.network.creased.network import (
+from foldback_policy.network.basics import MASK
+from foldback_policy.network.fold_frame import FoldFrame
+from foldback_policy.network.frame import LEAST_GARMENT_POINTS
+from foldback_policy.network.inputs import StageInput, stage_input
+from foldback_policy.network.net import (
     HIDDEN,
     IDLING,
     PICKING,
-    CreaseNet,
     PickOdds,
+    PolicyNet,
     Rim,
     images_of,
 )
-from foldback_policy.network.frame import LEAST_GARMENT_POINTS
 from foldback_policy.network.staged.template import TOKENS
 from foldback_policy.network.staged.tokens import NEVER, StageTokens, flat_in_base
 from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, IDLE, TICKS
-from foldback_policy.network.transformer import MASK
 
 _CELL_BLUR = 0.35 * CELL  # a pick anywhere in a cell has its token
 
 
-def read_stages(net: CreaseNet, inputs: Sequence[StageInput]) -> Rim:
+def read_stages(net: PolicyNet, inputs: Sequence[StageInput]) -> Rim:
     fields = map(np.stack, zip(*inputs, strict=True))
     return net(*(torch.tensor(field, device=net.rests.device) for field in fields))
 
 
 class Conditioned(StageTokens):
     def __init__(
-        self, net: CreaseNet, frame: FoldFrame, observation: Observation, hands: Hands, prefix: int
+        self, net: PolicyNet, frame: FoldFrame, observation: Observation, hands: Hands, prefix: int
     ) -> None:
         super().__init__(net, frame, observation, hands, prefix)
         self._net, self._goals = net, frame.goals

@@ -17,7 +17,7 @@ from foldback_garments.outline import Outline, turned
 from foldback_garments.plain_outline import plain_outline
 from foldback_garments.recognition.training.casual import casual_cut
 from foldback_garments.routes.router import planned_strategies
-from foldback_policy.network.creased.frame import Lying
+from foldback_policy.network.fold_frame import Lying
 from foldback_policy.network.frame import TABLE_MIDDLE
 
 _SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 4, "shirt": 3, "long-tshirt": 6}

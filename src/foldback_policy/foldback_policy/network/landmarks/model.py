@@ -11,29 +11,29 @@ from foldback_policy.manifests import StagedInfo
 from foldback_policy.network.admission import require_foldable
 from foldback_policy.network.familiarity import ShapeDescriptor
 from foldback_policy.network.frame import GarmentFrame, garment_xy
+from foldback_policy.network.landmarks.conditioned import Conditioned
+from foldback_policy.network.landmarks.frame import LandmarkFrame
+from foldback_policy.network.landmarks.transformer import StageArchitecture, StageTransformer
 from foldback_policy.network.own_fold import OwnFold
-from foldback_policy.network.staged.conditioned import Conditioned
-from foldback_policy.network.staged.landmark_frame import LandmarkFrame
-from foldback_policy.network.staged.transformer import StageArchitecture, StageTransformer
 
 
-class StagePolicyInfo(StagedInfo):
+class LandmarkPolicyInfo(StagedInfo):
     VERSION = 3
 
     version: Literal[3] = 3
     architecture: StageArchitecture
 
 
-class StagePolicy(OwnFold):
+class LandmarkPolicy(OwnFold):
     """A `Backbone`."""
 
-    INFO = StagePolicyInfo
+    INFO = LandmarkPolicyInfo
     FRAME: ClassVar[type[GarmentFrame]] = LandmarkFrame
     STREAMS: ClassVar[int] = 2
     HAS_IDLE_TOKEN: ClassVar[bool] = True
     sees_held_cloth = False
 
-    def __init__(self, info: StagePolicyInfo) -> None:
+    def __init__(self, info: LandmarkPolicyInfo) -> None:
         super().__init__()
         self.info = info
         self.transformer = StageTransformer(info.architecture)

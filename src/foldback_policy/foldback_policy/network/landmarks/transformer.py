@@ -12,12 +12,13 @@ from torch.nn import functional
 
 from foldback_core.settings import Settings
 from foldback_learn.pointnet import PointNet
-from foldback_policy.network.staged.anchors import CarryDecoder
-from foldback_policy.network.staged.inputs import OVERVIEW_POINTS, PolicyInput, local_patches
-from foldback_policy.network.staged.landmark_frame import FAMILIES, LANDMARK_ROOM, POSE_FEATURES
+from foldback_policy.network.basics import MASK, mlp
+from foldback_policy.network.landmarks.anchors import CarryDecoder
+from foldback_policy.network.landmarks.frame import FAMILIES, LANDMARK_ROOM, POSE_FEATURES
+from foldback_policy.network.landmarks.inputs import OVERVIEW_POINTS, PolicyInput, local_patches
 from foldback_policy.network.staged.path_decoder import PathDecoder
 from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, FAR, IDLE, TICKS
-from foldback_policy.network.transformer import MASK, AttentionBlock, mlp
+from foldback_policy.network.step.transformer import AttentionBlock
 
 _CORNER_AMONG, _CORNER_POINTS, _CORNER_RADIUS = 768, 48, 0.2
 _GARMENT_UNIT = 0.2

@@ -16,7 +16,7 @@ from foldback_garments.outline import turned
 from foldback_garments.routes.goals import MoveKind, StageGoal
 from foldback_garments.routes.grips import inner_ring
 from foldback_garments.routes.router import SHOULDERS
-from foldback_policy.network.creased.frame import FAMILIES
+from foldback_policy.network.fold_frame import FAMILIES
 from foldback_policy.network.frame import TABLE_MIDDLE
 
 RIM_POINTS = 64

@@ -9,11 +9,11 @@ from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from foldback_core.types import ARMS, POSITION, Array, Hands, Observation
-from foldback_policy.network.staged.inputs import CLOUD_POINTS, PolicyInput, evenly_spaced
-from foldback_policy.network.staged.landmark_frame import FAMILIES, LandmarkFrame
+from foldback_policy.network.landmarks.frame import FAMILIES, LandmarkFrame
+from foldback_policy.network.landmarks.inputs import CLOUD_POINTS, PolicyInput, evenly_spaced
+from foldback_policy.network.landmarks.transformer import StageTransformer
 from foldback_policy.network.staged.template import TOKENS
 from foldback_policy.network.staged.tokens import StageTokens, flat_in_base
-from foldback_policy.network.staged.transformer import StageTransformer
 from foldback_policy.network.staged.vocabulary import CELL_CENTRES, FAR, SIDE
 
 _UNLIKELY_LENGTH = 0.003

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldback_core.types import Array
-from foldback_policy.training.carries import Carry
+from foldback_policy.training.step.carries import Carry
 
 _DONORS = 24
 _FAR_SHARE, _FAR_SPREAD, _NEAR_SPREAD = 0.3, 0.055, 0.004

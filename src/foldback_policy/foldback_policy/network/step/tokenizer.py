@@ -7,10 +7,10 @@ cannot move executed actions or the other arm.
 import torch
 from torch import Tensor, nn
 
+from foldback_policy.network.basics import STEPS_PER_TOKEN
 from foldback_policy.network.frame import CLOSED, FEATURES
-from foldback_policy.network.quantizer import CODE_SIZE, Quantizer, reconstruction
+from foldback_policy.network.step.quantizer import CODE_SIZE, Quantizer, reconstruction
 
-STEPS_PER_TOKEN = 4
 CHUNK = STEPS_PER_TOKEN * FEATURES
 UNITS = torch.tensor([0.1, 0.1, 0.1, 0.5, 0.5, 0.5, 1.0])
 """Features divided by these are of about unit size."""

@@ -18,8 +18,8 @@ from foldback_garments.routes.paths import PICK_Z, Ends, searched_shapes
 from foldback_garments.routes.router import Reached, Router
 from foldback_learn.distributed import rank
 from foldback_learn.manifest import read_arrays, write_arrays
-from foldback_policy.training.creased.examples import VERSIONS, Examples, example_of
-from foldback_policy.training.creased.practice import draw_task
+from foldback_policy.training.examples import VERSIONS, Examples, example_of
+from foldback_policy.training.practice import draw_task
 
 _GARMENTS_IN_A_FILE = 100
 _ANY_WAY_SHARE = 0.3  # of the garments, which are also folded in a way that is not the easiest

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from foldback_core.settings import Settings
-from foldback_policy.network.creased.inputs import FEATURES
+from foldback_policy.network.basics import mlp
+from foldback_policy.network.inputs import FEATURES
 from foldback_policy.network.staged.path_decoder import PathDecoder
-from foldback_policy.network.transformer import mlp
 
 HIDDEN, IDLING, PICKING = range(3)
 """What is known of an arm."""
@@ -25,7 +25,7 @@ _CELL_SPREAD = 0.008  # m by which a cell's centre is taken to miss its pick
 _NEAR_PICK = 0.012  # m; the rim this near a pick describes it
 
 
-class CreaseArchitecture(Settings):
+class Architecture(Settings):
     path_codes: int = Field(128, ge=2, le=4096)
     width: int = Field(128, ge=16, le=1024, multiple_of=16, description="Of a stage's state")
     rim_width: int = Field(64, ge=8, le=512, description="Of each point's")
@@ -87,8 +87,8 @@ def _pooled(states: Tensor) -> Tensor:
     return torch.cat([states.max(1).values, states.mean(1)], -1)
 
 
-class CreaseNet(PathDecoder):
-    def __init__(self, shape: CreaseArchitecture) -> None:
+class PolicyNet(PathDecoder):
+    def __init__(self, shape: Architecture) -> None:
         super().__init__(shape.width, shape.path_codes)
         width, rim = shape.width, shape.rim_width
         self.embed = mlp(FEATURES, rim, rim)

@@ -14,11 +14,11 @@ from foldback_garments.outline import turned
 from foldback_garments.recognition import recognise
 from foldback_garments.routes.goals import StageGoal
 from foldback_learn.dataset import Episode
-from foldback_policy.network.creased.frame import Lying
-from foldback_policy.network.creased.model import category_of
+from foldback_policy.network.fold_frame import Lying
 from foldback_policy.network.frame import garment_xy
+from foldback_policy.network.model import category_of
 from foldback_policy.network.staged import template
-from foldback_policy.training.creased.examples import Examples, example_of
+from foldback_policy.training.examples import Examples, example_of
 
 _SAME_CREASE = 0.025  # m between two creases, where the hands cross them
 _SAME_WAY = np.cos(np.radians(30))

@@ -1,1 +1,0 @@
-"""Training the policy that is told the creases."""
