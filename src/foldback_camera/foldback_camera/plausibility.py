@@ -6,11 +6,13 @@ from foldback_core.types import POSITION, Array, Observation
 
 _PITCH = 0.02
 _RIM_CELLS = 3
-_MOST_OF_THE_VIEW, _MOST_OF_THE_RIM = 0.75, 0.15
+_MOST_OF_THE_VIEW = 0.75  # the share that a garment may fill
+_MOST_OF_THE_RIM = 0.15  # the share of the view's rim that it may fill
 _LIFTED = 0.05
 """From this height of the fingertips on, held cloth stands clear of what lies beneath, m."""
-_HANGING_RADIUS, _HANGING_LENGTH, _LEAST_HANGING = 0.04, 0.035, 5
-"""Held cloth shows so many points beside the fingertips, or this far below them."""
+_HANGING_RADIUS = 0.04  # m around the fingertips, within which held cloth shows
+_HANGING_LENGTH = 0.035  # m above or below them
+_LEAST_HANGING = 5  # points
 
 
 def _rim_of(seen: Array) -> Array:

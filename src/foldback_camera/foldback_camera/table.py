@@ -9,7 +9,8 @@ from foldback_core.types import Array, Points
 
 _FIT_POINTS = 4000
 _MAX_SLOPE = 0.2
-_MOST_REFITS, _LEAST_SPREAD = 6, 0.001
+_MOST_REFITS = 6
+_LEAST_SPREAD = 0.001  # m
 _SIGMAS_PER_MEDIAN = 1.4826
 _RIDGE = np.diag([1e-9, 1e-9, 1e-12])
 """So that points along one line still give a plane."""

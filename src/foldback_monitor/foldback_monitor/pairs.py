@@ -27,8 +27,9 @@ _POSE_NOISE = 0.006
 _CLEAR = 0.035
 """No cloth comes this near the fingertips in a negative."""
 _STRAY_POINTS = 3
-_UNLIFTED_RISE, _BESIDE, _BESIDE_SPREAD = (0, 0.05), (0.04, 0.08), 0.7
-"""Where a made-up failure looks: over cloth that stayed down, or beside lifted cloth."""
+_UNLIFTED_RISE = (0, 0.05)  # m nearer to cloth that stayed down, in a made-up failure
+_BESIDE = (0.04, 0.08)  # m beside lifted cloth, in another
+_BESIDE_SPREAD = 0.7  # of that direction about the vertical
 _DENSITY = (0.3, 1.5)
 
 

@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 
 from foldback_core.types import Observation
 
-_NEAR, _MOST_STRAY = 0.015, 0.003
+_NEAR = 0.015  # m; points of two views that are this near agree
+_MOST_STRAY = 0.003  # of the points, that may disagree in two steady views
 
 
 def _stray_share(view: Observation, other: Observation) -> float:

@@ -18,8 +18,8 @@ from foldback_garments.folds.creases import Crease, Stage
 from foldback_garments.outline import largest_part, turned
 
 _ONE_FLAP = np.cos(np.radians(45))
-_LEAST_CARRY, _LEAST_AHEAD = 0.02, 0.2
-"""A hand that has less than this share of the cloth ahead of it pulls, and does not fold."""
+_LEAST_CARRY = 0.02  # m
+_LEAST_AHEAD = 0.2  # of the cloth; a hand with less ahead of it pulls, and does not fold
 _SEAM = 0.002
 _TAILS = (0.035, 0.09)
 """How far beyond two hands a tail or a collar reaches. Less is only their grip on an edge."""

@@ -9,8 +9,10 @@ from foldback_core.types import Array
 from foldback_garments.folds.creases import Strategy
 from foldback_garments.outline import rigid_fit, turned
 
-MOST_FOLD_ERROR, MOST_PROTRUSION = 0.020, 0.025
-_LEAST_LOFT, _LOFT_PER_BENDING_LENGTH = 0.030, 1.5
+MOST_FOLD_ERROR = 0.020  # m
+MOST_PROTRUSION = 0.025  # m
+_LEAST_LOFT = 0.030  # m that a neat fold may stand over its layers
+_LOFT_PER_BENDING_LENGTH = 1.5  # for stiff cloth, if that is more
 _STACK_PITCH = 0.004
 
 

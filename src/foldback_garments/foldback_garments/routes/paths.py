@@ -30,8 +30,13 @@ from foldback_garments.routes.goals import MoveKind
 SHAPES_FILE = Path(__file__).with_name("path_shapes.json")
 PICK_Z = TABLE_Z - 0.007
 """A pick aims below the table, as in real demonstrations."""
-_TRANSIT_STEPS, _DESCENT_STEPS, _ARC_STEPS, _LANDING_STEPS, _RETREAT_STEPS = 8, 3, 13, 3, 3
-_HOVER_Z, _RETREAT_Z = TABLE_Z + 0.10, TABLE_Z + 0.13
+_TRANSIT_STEPS = 8
+_DESCENT_STEPS = 3
+_ARC_STEPS = 13
+_LANDING_STEPS = 3
+_RETREAT_STEPS = 3
+_HOVER_Z = TABLE_Z + 0.10  # m
+_RETREAT_Z = TABLE_Z + 0.13  # m
 _LEAST_LIFT = 0.078
 """The monitor judges a grasp once the hand is 7 cm up."""
 _LEAST_BULGE = 0.02

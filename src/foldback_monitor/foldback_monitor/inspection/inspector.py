@@ -38,8 +38,11 @@ _STEEPNESS = 3
 _LOST = 1.0
 """The share for a garment that the mask has lost: not neat, but no reason to start over."""
 _LEAST_POINTS = 50
-_THICKNESS, _OUTLINE_TOLERANCE = (0.001, 0.006), 0.002
-_EDGE_TO_EDGE, _BESIDE_THE_HAND, _LEAST_EDGE_POINTS = 0.04, 0.08, 6
+_THICKNESS = (0.001, 0.006)  # m, the least and greatest of one layer
+_OUTLINE_TOLERANCE = 0.002  # m
+_EDGE_TO_EDGE = 0.04  # m; a place this near the far edge is meant to meet it
+_BESIDE_THE_HAND = 0.08  # m to each side, within which that edge is measured
+_LEAST_EDGE_POINTS = 6
 _CORRECTIONS = (0.025, 0.07)
 """The least that is worth laying a flap again for, and the most that is believed."""
 

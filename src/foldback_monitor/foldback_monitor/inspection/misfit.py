@@ -12,7 +12,10 @@ from foldback_garments.recognition.alignment import alignment, in_view, ring_of
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.crease_error import crease_error
 
-_RIM, _LEAST_MIDDLE, _LEAST_POINTS, _RIDGE_QUANTILES = 0.045, 0.08, 20, (0.2, 0.95)
+_RIM = 0.045  # m of a fold's edge, which its creases round
+_LEAST_MIDDLE = 0.08  # of its area; a smaller middle gets half the rim
+_LEAST_POINTS = 20
+_RIDGE_QUANTILES = (0.2, 0.95)  # of the middle's heights, between which a ridge is measured
 _FINGER = 0.016
 _ROLLS = 0.0045
 """The cloth in its creases' rolls draws a good fold's outline in by this much on average."""

@@ -17,8 +17,9 @@ from foldback_core.types import ARMS, QUATERNION, Actions, Array
 
 _LEANS = (0.2, 0.4)
 _LEAN_STEPS = 3
-_SWING, _OWN_SIDE, _FADE = 0.1, 0.4, 0.2
-"""A hand swings so far toward its own side, and less within `_FADE` of being there."""
+_SWING = 0.1  # m that an empty hand swings toward its own side
+_OWN_SIDE = 0.4  # m from the middle, where it need not
+_FADE = 0.2  # m short of there, from which it swings less
 _SPARE_CLEARANCE = 0.007
 """The executor solves a motion in pieces, from measured angles, and its elbows differ a little."""
 _SIDES = (1, -1)

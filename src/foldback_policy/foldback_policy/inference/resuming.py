@@ -9,8 +9,9 @@ from foldback_core.types import Observation
 from foldback_policy.network.boxes import OrientedBox, axes, mismatch
 from foldback_policy.network.frame import GarmentFrame, garment_xy
 
-_MOST_TURN = 30
-_MOST_RESIZE, _MOST_MISMATCH = 0.05, 0.35
+_MOST_TURN = 30  # degrees
+_MOST_RESIZE = 0.05  # m, summed over both sides
+_MOST_MISMATCH = 0.35  # of the silhouette
 _METRES_PER_MISMATCH = 0.05
 
 

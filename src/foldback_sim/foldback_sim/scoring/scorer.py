@@ -25,9 +25,8 @@ from foldback_sim.teaching.demonstrator import with_corner_mended
 
 LANDMARK_TOLERANCE = 0.04
 _SETTLE_SECONDS = 3.0
-_FLAT, _MOVED = 0.015, 0.06
-"""The mean error within which a garment lies flat, and beyond which it has been dragged. A failed
-grasp moves it less, and that counts against the fold."""
+_FLAT = 0.015  # m of mean error, within which a garment lies flat
+_MOVED = 0.06  # m, beyond which it was dragged; a failed grasp moves it less, and that counts
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,14 @@ from foldback_garments.outline import turned
 from foldback_garments.routes.moves import Move
 from foldback_sim.cell.garment import Garment
 
-_CREASE_SHIFT, _CREASE_TURN = 0.004, 0.02
-_DRAG_SHIFT, _DRAG_TURN = 0.012, 0.04
-_LOOP_HEIGHT, _LOOP_RETREAT = (0.2, 0.9), 0.35
-"""A crease's height over the bending length, and how much of that it draws in from its line."""
-_LOOP_MIDDLE, _LOOP_WIDTH = 0.012, 0.025
+_CREASE_SHIFT = 0.004  # m, a standard deviation
+_CREASE_TURN = 0.02  # rad
+_DRAG_SHIFT = 0.012  # m
+_DRAG_TURN = 0.04  # rad
+_LOOP_HEIGHT = (0.2, 0.9)  # of a crease, over the bending length
+_LOOP_RETREAT = 0.35  # of that height, by which it draws in from its line
+_LOOP_MIDDLE = 0.012  # m from the crease
+_LOOP_WIDTH = 0.025  # m
 _STACK_QUANTILE = 0.8
 
 

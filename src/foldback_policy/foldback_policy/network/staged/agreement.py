@@ -18,13 +18,13 @@ from foldback_policy.network.staged.vocabulary import IDLE, SIDE
 Odds = Callable[[Array, Array], Array]
 """A `TokenModel`'s `log_probabilities`."""
 
-_SHARP, _BROAD = 2.5, 0.15
-"""Powers of the cells' odds."""
+_SHARP = 2.5  # the power of the cells' odds, for a fold that is decided
+_BROAD = 0.15  # likewise, for a pick that is to vary
 _PLAUSIBLE = 7.5
 """Only cells whose log-odds are within this of the best are evened out."""
 _OFF_THE_RIM = -4.0
-_NEIGHBOURHOOD, _DECISIVENESS = 9, 6.0
-"""The cells across which one way of folding may spread a pick, and the power of their odds."""
+_NEIGHBOURHOOD = 9  # cells, across which one way of folding may spread a pick
+_DECISIVENESS = 6.0  # the power of their odds
 _IN_DOUBT = -10.0
 """A path is not to be kept before its ends are."""
 

@@ -16,8 +16,9 @@ from foldback_policy.network.basics import STEPS_PER_TOKEN
 
 TOKENS = 8
 STEPS = TOKENS * STEPS_PER_TOKEN
-HOVERS, CLOSES, OPENS = 7, 11, 28
-"""The steps at which a hand is over its pick, closes, and opens."""
+HOVERS = 7  # the step at which a hand is over its pick
+CLOSES = 11
+OPENS = 28
 PICK_SLOT, PLACE_SLOT = CLOSES // STEPS_PER_TOKEN, OPENS // STEPS_PER_TOKEN
 PATH_SLOTS = [slot for slot in range(TOKENS) if slot not in (PICK_SLOT, PLACE_SLOT)]
 PATH_FEATURES = 6

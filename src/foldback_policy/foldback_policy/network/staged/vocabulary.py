@@ -4,8 +4,8 @@ import numpy as np
 
 from foldback_core.types import Array
 
-CELL, SIDE = 0.02, 56
-"""A pick's or a place's token is one of SIDE by SIDE square cells."""
+CELL = 0.02  # m; a pick's or a place's token is one square cell
+SIDE = 56  # cells
 FAR = 9.0
 """Where padding lies, and a token that has no place."""
 IDLE = SIDE**2
