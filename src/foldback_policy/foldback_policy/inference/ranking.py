@@ -7,7 +7,6 @@ from itertools import tee
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from foldback_core.key_actions import order_of
 from foldback_core.types import ARMS, Array, Failure, Plan, Repair
 from foldback_policy.inference import screening
 from foldback_policy.inference.costs import Proposal, Setting, cheapest
@@ -103,13 +102,7 @@ def generate(turn: Turn, starts: Iterable[Start]) -> Plan:
 
 def refine(turn: Turn, plan: Plan) -> Plan:
     """The same tokens, decoded under the new observation, if they can still be run."""
-    new = next(Drafts(plan.tokens[None], plan.confidence[None]).plans(turn.model(plan), plan))
-    keys = turn.keys(plan)
-    if any(key.kind == "pick" and key.start == plan.cursor for key in keys):
-        new = turn.sighted(new)
-    new = with_past(new, plan)
-    found = turn.runnable(new) if order_of(turn.keys(new)) == order_of(keys) else None
-    return found if isinstance(found, Plan) else plan
+    return turn.refined(Drafts(plan.tokens[None], plan.confidence[None]), turn.model(plan), plan)
 
 
 def _reopened(retry: Retry) -> Array:

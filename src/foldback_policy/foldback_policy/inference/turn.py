@@ -14,7 +14,7 @@ from foldback_core.settings import Method, Task
 from foldback_core.space.hand_eye import hand_offsets
 from foldback_core.types import Array, Hands, KeyAction, Observation, Plan
 from foldback_policy.inference import screening
-from foldback_policy.inference.drafts import blank_plan, tokens_touched
+from foldback_policy.inference.drafts import Drafts, blank_plan, tokens_touched, with_past
 from foldback_policy.inference.easing import eased
 from foldback_policy.inference.resuming import moved_frame
 from foldback_policy.inference.token_roles import Backbone, TokenModel
@@ -78,6 +78,17 @@ class Turn:
     def sighted(self, plan: Plan) -> Plan:
         """With each hand sent where it must go, for the camera to see it where it was planned."""
         plan.actions[..., :2] -= self._hand_offsets
+        return plan
+
+    def refined(self, drafts: Drafts, model: TokenModel, plan: Plan) -> Plan:
+        """The first of the drafts that keeps the plan's key actions and can be run, or the plan."""
+        keys = self.keys(plan)
+        hovering = any(key.kind == "pick" and key.start == plan.cursor for key in keys)
+        for new in drafts.plans(model, plan):
+            new = with_past(self.sighted(new) if hovering else new, plan)
+            in_order = order_of(self.keys(new)) == order_of(keys)
+            if in_order and isinstance(found := self.runnable(new), Plan):
+                return found
         return plan
 
     def runnable(self, plan: Plan) -> Plan | str:

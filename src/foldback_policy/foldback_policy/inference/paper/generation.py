@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from foldback_core.key_actions import order_of
 from foldback_core.types import Plan
 from foldback_policy.inference import screening
 from foldback_policy.inference.drafts import Drafts, tokens_ahead, with_past
@@ -39,8 +38,4 @@ def refine(turn: Turn, plan: Plan) -> Plan:
     both = Drafts(
         np.stack([*new.tokens, plan.tokens]), np.stack([*new.confidence, plan.confidence])
     )
-    for choice in (with_past(each, plan) for each in both.plans(model, plan)):
-        in_order = order_of(turn.keys(choice)) == order_of(turn.keys(plan))
-        if in_order and isinstance(found := turn.runnable(choice), Plan):
-            return found
-    return plan
+    return turn.refined(both, model, plan)

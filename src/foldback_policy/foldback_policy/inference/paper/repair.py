@@ -46,7 +46,7 @@ def repair(turn: Turn, plan: Plan, failure: Failure) -> Repair:
         for new in sample(model, plan, drawn, method.candidates, method, turn.rng).plans(
             model, plan
         ):
-            if (merged := retry.merged(new)) is None:
+            if (merged := retry.merged(turn.sighted(new))) is None:
                 note(new, screening.OUT_OF_ORDER)
             elif screening.too_close(retry.picks(merged), failure.memory, method.exclusion_radius):
                 note(merged, screening.TOO_CLOSE)
