@@ -16,7 +16,7 @@ def view():
     return Bench(seed=3, rotate=0, size=(0.35, 0.55)).look()
 
 
-def choose(view, *batches, refused=()):
+def choose(view, *batches, refused=(), failures=1):
     """Each proposal is a slide from a failed pick in the towel's middle, and a surprise."""
     failed = view.garment_points.mean(axis=0)
 
@@ -27,7 +27,7 @@ def choose(view, *batches, refused=()):
     def runnable(plan):
         return "motion refused" if plan.actions.max() in refused else plan
 
-    setting = Setting(view, 0.025, (failed[None, :2], np.zeros((0, 2))))
+    setting = Setting(view, 0.025, (np.tile(failed[:2], (failures, 1)), np.zeros((0, 2))))
     plan, drawn = cheapest(([proposal(*p) for p in batch] for batch in batches), setting, runnable)
     return plan and plan.actions.max(), plan and plan.costs, drawn
 
@@ -48,6 +48,11 @@ def test_the_failed_place_is_tried_again_rather_than_one_far_from_it(view):
     slide, costs, drawn = choose(view, [(0.16, 3)], [(0.03, 3)], [(0.0, 1)], refused=[0.03])
     assert (slide, len(drawn)) == (0.0, 3)
     assert costs == {screening.TOO_CLOSE: 6, screening.UNLIKELY: 1}
+
+
+def test_a_place_that_has_failed_twice_gives_way_to_an_unlikely_one(view):
+    assert choose(view, [(0.05, 9)], [(0.0, 1)])[0] == 0.0
+    assert choose(view, [(0.05, 9)], [(0.0, 1)], failures=2)[0] == 0.05
 
 
 def test_a_pick_beside_a_thing_gives_way_to_a_less_likely_one(view):

@@ -95,6 +95,11 @@ def test_memory_is_counted_for_arrays_and_tensors():
     assert growth._peak_bytes(job) == pytest.approx(3e6, rel=0.05)
 
 
+def test_the_longer_plan_that_is_decoded_has_ten_times_the_steps(fold):
+    usual, long = (growth._decoding(fold, times)()[0] for times in (1, 10))
+    assert len(long) == 10 * len(usual)
+
+
 def test_cpu_time_on_several_threads_is_refused():
     result = CliRunner().invoke(app, ["bench", "--cpu-time", "--threads", "2"])
     assert isinstance(result.exception, FoldBackError)

@@ -73,11 +73,15 @@ def _off_the_cloth(proposal: Proposal, setting: Setting) -> float:
 
 
 def _near_a_failure(proposal: Proposal, setting: Setting) -> float:
-    """It is no bar, since most grasps fail by chance, and a narrow flap has no other place."""
-    radius, nearest = setting.exclusion_radius, (gaps.min() for gaps in _gaps(proposal, setting))
-    return sum(
-        radius * np.interp(gap, (0, radius), _NEAR_FAILURE) for gap in nearest if gap < radius
+    """It is no bar, since most grasps fail by chance, and a narrow flap has no other place.
+
+    Each failure counts, so a place that has failed twice gives way to any other.
+    """
+    radius, gaps = (
+        setting.exclusion_radius,
+        (gap for own in _gaps(proposal, setting) for gap in own),
     )
+    return sum(radius * np.interp(gap, (0, radius), _NEAR_FAILURE) for gap in gaps if gap < radius)
 
 
 def _far_from_the_first_pick(proposal: Proposal, setting: Setting) -> float:

@@ -1,7 +1,7 @@
 """A garment's frame, with its outline and the stages of the fold that it is to get."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -67,8 +67,9 @@ class FoldFrame(GarmentFrame):
 
     @classmethod
     def of(cls, garment: Laid, goals: Sequence[StageGoal], table: Array) -> "FoldFrame":
-        shape, stages = garment.shape, np.array([_numbers(goal) for goal in goals])
-        return cls(garment.centre, garment.yaw, UNSCALED, table, shape.family, shape.points, stages)
+        family, edge = garment.shape.family, garment.shape.points
+        frame = cls(garment.centre, garment.yaw, UNSCALED, table, family, edge, np.zeros(0))
+        return frame.with_goals(goals)
 
     @classmethod
     def unpack(cls, values: Array) -> "FoldFrame":
@@ -79,6 +80,9 @@ class FoldFrame(GarmentFrame):
         stages, edge = np.split(rest, [int(count) * _STAGE_NUMBERS])
         own = FAMILIES[int(family)], edge.reshape(-1, 2), stages.reshape(-1, _STAGE_NUMBERS)
         return cls(box.centre, box.yaw, box.size, box.table, *own)
+
+    def with_goals(self, goals: Sequence[StageGoal]) -> "FoldFrame":
+        return replace(self, stages=np.array([_numbers(goal) for goal in goals]))
 
     def pack(self) -> Array:
         counts = FAMILIES.index(self.family), len(self.stages)

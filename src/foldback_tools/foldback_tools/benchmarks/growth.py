@@ -10,9 +10,9 @@ import torch
 from foldback_core.robot.motion import check_motion
 from foldback_core.settings import IngestSettings, Method
 from foldback_core.types import GRIPPER
-from foldback_learn.model_files import best_device
+from foldback_garments.routes.goals import StageGoal
 from foldback_policy.model_files import load_policy
-from foldback_policy.network.landmarks.model import LandmarkPolicy
+from foldback_policy.network.fold_frame import FoldFrame
 from foldback_policy.network.staged.template import TOKENS
 from foldback_sim.cell.optics.camera import WIDTH
 from foldback_sim.scene import Scene
@@ -20,7 +20,9 @@ from foldback_tools.benchmarks.clouds import first_view
 from foldback_tools.benchmarks.folds import TimedFold
 from foldback_tools.benchmarks.timing import Figures, Job, Timer
 
-_TIMES, _SEED = 10, 500_000
+_TIMES = 10
+_SEED = 500_000
+_DRAG = 0.1  # m
 
 
 def _ingest(fold: TimedFold, times: int) -> Job:
@@ -31,16 +33,15 @@ def _ingest(fold: TimedFold, times: int) -> Job:
 
 
 def _decoding(fold: TimedFold, times: int) -> Job:
-    """One pass over a batch of candidates. No shipped model plans so far, so weights are random."""
-    (observation, plan), info = fold.first_refinement, load_policy(fold.task.garment).info
+    """One pass over a batch of candidates. No fold has so many stages, so these drag to and fro."""
+    (view, plan), policy = fold.first_refinement, load_policy(fold.task.garment)
     tokens = np.tile(plan.tokens, (Method().candidates, 1, times))
-    shape = info.architecture.model_copy(update={"max_stages": tokens.shape[2] // TOKENS})
-    policy = LandmarkPolicy(info.model_copy(update={"architecture": shape}))
-    policy.to(best_device()).eval().requires_grad_(False)
-    frame = policy.FRAME.unpack(plan.context)
-    return partial(
-        policy.conditioned(frame, observation, observation.state.hands, 0).decode, tokens
-    )
+    frame = FoldFrame.unpack(plan.context)
+    goals = [StageGoal.first(frame.edge)]
+    for index in range(tokens.shape[2] // TOKENS):
+        goals.append(goals[-1].then(np.array([(-1) ** index * _DRAG, 0])))
+    longer = frame.with_goals(goals[1:])
+    return lambda: policy.conditioned(longer, view, view.state.hands, 0).decode(tokens)
 
 
 def _motion_check(fold: TimedFold, times: int) -> Job:
