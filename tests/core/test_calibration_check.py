@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -51,3 +53,12 @@ def test_a_fold_is_refused_before_any_motion():
     trial = fold_in(world, Task(), paper_metrics=False)
     assert trial.outcome.code == ErrorCode.NOT_CALIBRATED
     assert world.joints == pytest.approx(world.cell.model.home)
+
+
+def test_flying_pixels_in_a_cloud_that_is_no_image_are_not_taken_for_a_moved_camera():
+    bench = Bench(seed=500_000, depth="blended")
+    cloud, cell = bench.world.capture(), bench.world.cell
+    valid = np.isfinite(cloud.points).all(axis=2)
+    listed = replace(cloud, points=cloud.points[valid], colors=cloud.colors[valid])
+    view = ingest(listed, cell, IngestSettings(), bench.executor.state())
+    assert abs(require_calibrated(view, cell).rise) < 0.005

@@ -22,12 +22,15 @@ _USUAL_TILT_ERRORS = np.array([0.0011, 0.0007])
 _USUAL_AREA = 1.1
 """Of the table in view, for those errors. On a smaller one the waves cancel less, m²."""
 _USUAL_SHIFT_ERROR = 0.0027
-_USUAL_RANGE_ERROR = 0.0045
-"""Of the mean of two hands' shifts, across the line of sight and along it, m."""
+_USUAL_RANGE_ERROR = 0.008
+"""Of the mean of two hands' shifts, across the line of sight and along it, m. Flying pixels draw a
+hand along that line, and cannot be dropped from a cloud that is not an image."""
 _SEARCH = 0.012
 """How far from its model a hand is looked for, m."""
 _SLIDES = 0.03 * np.mgrid[-5:6, -5:6, :1].reshape(3, -1).T
 """Level shifts of the camera that are beyond that search, and one of zero, m."""
+_LEAST_SLIDE_TOWARD_CAMERA = 0.035
+"""Flying pixels pass for a shorter one, m."""
 _ON_THE_ARMS = 0.012
 """m"""
 _ALOFT = 0.15
@@ -92,7 +95,10 @@ def _far_slide(view: Observation, cell: Cell, body: Body, poses: Array) -> Array
     slide = _SLIDES[counts.argmax()]
     back = view.viewpoint - view.state.hands[:, POSITION].mean(axis=0)
     sideways = abs(np.cross(slide, back)[2]) > _SIDEWAYS * np.hypot(*back[:2])
-    gain = _BETTER_SLIDE if sideways or slide @ back < 0 else _BETTER_SLIDE_TOWARD_CAMERA
+    toward_camera = not sideways and slide @ back > 0
+    if toward_camera and np.linalg.norm(slide) < _LEAST_SLIDE_TOWARD_CAMERA:
+        return None
+    gain = _BETTER_SLIDE_TOWARD_CAMERA if toward_camera else _BETTER_SLIDE
     return slide if counts.max() > max(gain * counts[len(counts) // 2], _LEAST_ARM_POINTS) else None
 
 
