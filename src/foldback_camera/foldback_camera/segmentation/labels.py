@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from scipy import special
 
 from foldback_camera.segmentation.network import TABLE
 from foldback_camera.segmentation.recorded import Recording, still_showing
@@ -25,6 +26,12 @@ class Labels:
     """(N,) those, or `UNKNOWN`."""
     sources: Array
     """(N,) the flat index of a cell by each point that has its label, or else of its nearest."""
+    logits: Array
+    """(3, H, W) from which the cells were labelled."""
+
+    def chances(self, label: int, among: Array) -> Array:
+        """For each of the (H, W) masked cells, the network's probability of that label."""
+        return special.softmax(self.logits[:, among], axis=0)[label]
 
 
 @njit(cache=True, error_model="numpy", fastmath=True)
@@ -71,4 +78,5 @@ def label(view: TableView, logits: Array, recording: Recording | None) -> Labels
         table |= still_showing(recording, view, likeliest(logits) == TABLE)
     logits[TABLE, table] = _CERTAIN
     cells = likeliest(logits)
-    return Labels(cells, *_of_points(view.places, view.point_heights, logits, cells, view.heights))
+    points, sources = _of_points(view.places, view.point_heights, logits, cells, view.heights)
+    return Labels(cells, points, sources, logits)

@@ -12,6 +12,8 @@ _LEAST_AREA = 0.002
 """Of a patch of cloth, m²."""
 _LEAST_MEASURED = 0.02
 """The share of a patch that must have depth. With none, cloth cannot be told from a laptop."""
+_LEAST_CHANCE = 0.7
+"""Of being cloth, in the mean over any patch but the largest. A warp in real depth may get less."""
 _BEHIND = 0.07
 """How far cloth is taken to go on behind an arm or a thing, m."""
 _MOST_PIECES = 255
@@ -30,6 +32,9 @@ def find_pieces(view: TableView, labels: Labels) -> Array:
     areas = counts_by(patches, cloth)
     measured = counts_by(patches, eroded(cloth, 2) & (view.depth_gaps == 0))
     kept = (areas > view.grid.cells_covering(_LEAST_AREA)) & (measured > _LEAST_MEASURED * areas)
+    if kept.sum() > 1:
+        chances = np.bincount(patches[cloth], labels.chances(CLOTH, cloth), len(areas))
+        kept &= (chances > _LEAST_CHANCE * areas) | (areas == areas[kept].max())
     cloth &= kept[patches]
     if kept.sum() < 2:
         return cloth.astype(np.uint8)

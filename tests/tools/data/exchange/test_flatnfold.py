@@ -138,7 +138,7 @@ def test_a_cell_file_as_windows_saves_it_places_the_camera(tmp_path, capfd):
     assert view.observations[0].table_height(0.7, 0) == pytest.approx(-0.115, abs=0.001)
 
 
-@pytest.mark.parametrize("size", [(1920, 1080), (480, 270)])
+@pytest.mark.parametrize("size", [(1920, 1080), (1280, 720), (480, 270)])
 def test_the_real_depth_frame_has_its_table_and_garment_at_any_size(tmp_path, size):
     real_points()
     millimetres = np.asarray(Image.open(DEPTH_FRAME).convert("L")) * (4000 / 255)
