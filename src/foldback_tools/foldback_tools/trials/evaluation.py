@@ -17,8 +17,19 @@ from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import LANDMARK_TOLERANCE
 from foldback_tools.trials.fold_result import fold_result
 from foldback_tools.trials.metrics import summarize, tally
-from foldback_tools.trials.trial import run_trial
+from foldback_tools.trials.trial import Trial, run_trial
 from foldback_tools.trials.workers import run_all
+
+
+def result_of(trial: Trial) -> dict[str, Any]:
+    """A finished trial's score, and its counts for the metrics."""
+    stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
+    return {
+        "seed": trial.world.scene.seed,
+        **fold_result(trial.outcome, trial.score.as_dict()),
+        "failures": [grasp.failure for grasp in trial.world.grasps.log if grasp.failure],
+        "counts": tally(trial.world.grasps.log, trial.events, stages_done),
+    }
 
 
 def trial_result(
@@ -30,7 +41,7 @@ def trial_result(
     put_aside: bool = False,
     logged: bool = False,
 ) -> dict[str, Any]:
-    """One fold's score, and its counts for the metrics.
+    """Fold once, and return the `result_of` that trial.
 
     If `logged`, the log's bytes are under `log`, since a worker may be on another machine.
     """
@@ -40,14 +51,7 @@ def trial_result(
         logs = [FoldLog(Path(scratch, "fold.jsonl"), task, simulated=True)] if logged else []
         trial = run_trial(scene, task, model, logs, planner, paper_metrics)
         kept = {"log": logs[0].path.read_bytes()} if logs else {}
-    stages_done = [error <= LANDMARK_TOLERANCE for error in trial.score.landmark_errors]
-    return {
-        "seed": scene.seed,
-        **fold_result(trial.outcome, trial.score.as_dict()),
-        "failures": [grasp.failure for grasp in trial.world.grasps.log if grasp.failure],
-        "counts": tally(trial.world.grasps.log, trial.events, stages_done),
-        **kept,
-    }
+    return result_of(trial) | kept
 
 
 def evaluate(

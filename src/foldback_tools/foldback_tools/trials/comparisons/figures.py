@@ -23,6 +23,14 @@ def interval(successes: int, trials: int) -> tuple[float, float] | None:
     return float(low), float(high)
 
 
+def sign_test(own: Sequence[bool], other: Sequence[bool]) -> dict[str, Any]:
+    """The paired trials that only one of two methods passed, and McNemar's exact test of them."""
+    changes = Counter(a - b for a, b in zip(own, other, strict=True))
+    won, lost = changes[1], changes[-1]
+    p = float(binomtest(won, won + lost).pvalue) if won + lost else 1.0
+    return {"pairs": len(own), "won": won, "lost": lost, "p": p}
+
+
 def _results(row: Row, records: Records) -> _BySeed:
     return {
         scene.seed: result
@@ -38,14 +46,9 @@ def _on_shared_seeds(columns: Sequence[_BySeed]) -> list[dict[str, Any]]:
 
 
 def _paired(own: Sequence[_BySeed], first: Sequence[_BySeed]) -> dict[str, Any] | None:
-    """The trials that only one of two methods passed, and McNemar's exact test of them."""
     results = [result["success"] for result in _on_shared_seeds([*own, *first])]
-    if not (pairs := len(results) // 2):
-        return None
-    changes = Counter(a - b for a, b in zip(results[:pairs], results[pairs:], strict=True))
-    won, lost = changes[1], changes[-1]
-    p = float(binomtest(won, won + lost).pvalue) if won + lost else 1.0
-    return {"pairs": pairs, "won": won, "lost": lost, "p": p}
+    pairs = len(results) // 2
+    return sign_test(results[:pairs], results[pairs:]) if pairs else None
 
 
 def _pooled(case: str, rows: Sequence[Row], first: Sequence[Row], records: Records) -> Figures:

@@ -13,14 +13,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from foldback_core.errors import bad_input
-from foldback_core.formats.files import read_limited
 from foldback_core.settings import Method, PolicyKind, Settings
 from foldback_core.types import GARMENTS
 from foldback_monitor.monitor import SHIPPED as MONITOR
 from foldback_policy.model_files import KINDS, shipped_folder, shipped_garments
 from foldback_sim.scene import Scene
+from foldback_tools.trials.comparisons.journal import append_line, read_lines
 
-MAX_BYTES = 256 * 1024**2
 _MERGED_INTO_RANKED = (
     *("pick_first", "steer_picks", "best_plan", "screen_picks", "true_places"),
     *("wider_repair", "slide_retries", "closer_retries", "refine_reach"),
@@ -82,13 +81,8 @@ class Records:
         self._weights |= {(garment, "scripted"): _digest(_MONITOR) for garment in GARMENTS}
         self.results: dict[tuple[Scene, Method], dict[str, Any]] = {}
         self.damaged_lines = self.outdated = 0
-        stored = path.exists() and path.stat().st_size
-        text = read_limited(path, MAX_BYTES, "file of trials") if stored else b""
-        for line in text.decode("utf-8-sig", "replace").split("\n"):
-            if line.strip():
-                self._read(line)
-        # A kill may have left half a line.
-        self._gap = "\n" if text[-1:] not in (b"", b"\n") else ""
+        for line in read_lines(path):
+            self._read(line)
 
     def _read(self, line: str) -> None:
         try:
@@ -111,6 +105,5 @@ class Records:
         record = Record(
             version=1, weights=weights, scene=scene, method=method, result=Result(**result)
         )
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(self._gap + record.model_dump_json(exclude_defaults=True) + "\n")
-        self._gap, self.results[scene, method] = "", result
+        append_line(self._path, record.model_dump_json(exclude_defaults=True))
+        self.results[scene, method] = result

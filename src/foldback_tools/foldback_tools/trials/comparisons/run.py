@@ -30,15 +30,17 @@ class Selection:
 
     def trials(self) -> list[tuple[Scene, Method]]:
         """Seed by seed, so that a run that is cut short has paired trials of every row."""
-        rows = [row for name in _chosen("table", self.tables, TABLES) for row in TABLES[name].rows]
-        cases = _chosen("case", self.cases, [row.case for row in rows])
+        rows = [
+            row for name in chosen_among("table", self.tables, TABLES) for row in TABLES[name].rows
+        ]
+        cases = chosen_among("case", self.cases, [row.case for row in rows])
         rows = [row for row in rows if row.case in cases]
-        labels = _chosen("method", self.methods, [row.label for row in rows])
+        labels = chosen_among("method", self.methods, [row.label for row in rows])
         rows = [row for row in rows if row.label in labels]
         return list(dict.fromkeys((r.scene(seed), r.method) for seed in self.seeds for r in rows))
 
 
-def _chosen(what: str, wanted: Sequence[str], known: Iterable[str]) -> Sequence[str]:
+def chosen_among(what: str, wanted: Sequence[str], known: Iterable[str]) -> Sequence[str]:
     names = list(dict.fromkeys(known))
     for name in wanted:
         if name not in names:
