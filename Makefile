@@ -31,7 +31,7 @@ kernels: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples launch/*.py scripts/*.py scripts/reference
+	scripts/with-ros $(BIN)/mypy $(PACKAGES) examples launch/*.py scripts/*.py scripts/reference scripts/results
 
 reference: setup
 	scripts/with-ros $(BIN)/python -m scripts.reference
