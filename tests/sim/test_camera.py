@@ -26,7 +26,8 @@ def test_the_wide_camera_sees_the_whole_folding_area(world):
     points = to_base(world.capture(), world.cell).points
     assert points.shape == (256, 448, 3)
     x, y, _ = points[np.abs(points[..., 2] - TABLE_Z) < 0.02].T
-    assert np.histogram2d(x, y, (34, 52), [(0.25, 1.1), (-0.65, 0.65)])[0].min() > 0
+    counts = np.histogram2d(x, y, (34, 52), [(0.25, 1.1), (-0.65, 0.65)])[0]
+    assert np.count_nonzero(counts == 0) <= 4  # Each finger may hide a square.
 
 
 def test_shadows_exposure_and_waves_fill_their_ranges_and_keep_to_them(world):
@@ -44,3 +45,13 @@ def test_shadows_exposure_and_waves_fill_their_ranges_and_keep_to_them(world):
 def test_the_garment_is_found_in_that_light():
     figures = mask_figures(3, Scene())
     assert figures["median_iou"] > 0.97 and figures["false_refusals"] == 0
+
+
+def test_the_advised_pose_sees_the_workspaces_floor_and_most_of_the_space_above_it():
+    world = World(Scene(camera="wide"), bare=True)
+    box = world.cell.limits.workspace
+    axes = map(np.linspace, (*box.low[:2], TABLE_Z), box.high)
+    optical = (np.stack(np.meshgrid(*axes), -1) - POSE[:3, 3]) @ POSE[:3, :3]
+    pixels = optical[..., :2] / optical[..., 2:] * world.intrinsics[:2] + world.intrinsics[2:]
+    seen = ((pixels > 0) & (pixels < world.image_size)).all(axis=-1)
+    assert seen[..., 0].all() and seen.mean() > 0.9

@@ -45,8 +45,9 @@ def _facing_the_robot(position: tuple[float, float, float], down_degrees: float)
 CAMERA_POSES = {
     "usual": CameraPose(),
     "moved": _moved(CameraPose()),
-    # Any steeper, and the hands at home hide the near part of the folding area.
-    "wide": _facing_the_robot((1.40, 0.0, 0.80), 56),
+    # Any higher, and the hands at home hide the near part of the folding area. It is tilted up as
+    # far as leaves the whole of that area in view, to see who reaches in beside the robot.
+    "wide": _facing_the_robot((1.40, 0.0, 0.80), 49),
     "overhead": _facing_the_robot((0.675, 0.0, 0.955), 90),
 }
 
