@@ -40,6 +40,12 @@ def test_hands_with_fittings_are_neither_garment_nor_obstacle(depth, seed):
     assert not len(view.obstacles)
 
 
+def test_the_arms_are_kept_above_the_crop_and_nothing_else_is():
+    view, top = Bench(depth="sharp").look(), IngestSettings().crop.high[2]
+    assert (view.robot[:, 2] > top + 0.05).sum() > 500
+    assert view.dense[:, 2].max() < top
+
+
 def test_two_napkins_are_two_pieces_and_the_larger_is_the_garment():
     view = look(table((LEFT, BLUE, 0.002), (RIGHT, RED, 0.002)))
     assert set(view.pieces) == {0, 1, 2}

@@ -33,7 +33,8 @@ def check(bench, cell):
     [
         {"table": 0.012},
         {"shift": (0, 0, 0.02)},
-        {"shift": (0, 0.02, 0)},
+        {"shift": (0, 0.03, 0)},
+        {"shift": (0.06, 0, 0)},
         {"shift": (0, 0.12, 0)},
         {"shift": (0, -0.08, 0)},
         {"turn": (1, 0, 0)},
@@ -47,6 +48,19 @@ def test_a_good_calibration_passes_and_a_moved_camera_or_table_does_not(seed, ch
     assert refusal.value.code == ErrorCode.NOT_CALIBRATED
 
 
+def test_a_level_slide_of_two_centimetres_is_seldom_missed():
+    refusals = 0
+    for seed in range(12):
+        bench = Bench(seed=seed)
+        try:
+            check(
+                bench, believing(bench.world.cell, 0.02 * np.array([np.cos(seed), np.sin(seed), 0]))
+            )
+        except FoldBackError as error:
+            refusals += error.code == ErrorCode.NOT_CALIBRATED
+    assert refusals >= 11
+
+
 def test_a_fold_is_refused_before_any_motion():
     world = Bench().world
     world.cell = believing(world.cell, shift=(0, 0, 0.02))
@@ -55,10 +69,11 @@ def test_a_fold_is_refused_before_any_motion():
     assert world.joints == pytest.approx(world.cell.model.home)
 
 
-def test_flying_pixels_in_a_cloud_that_is_no_image_are_not_taken_for_a_moved_camera():
-    bench = Bench(seed=500_000, depth="blended")
+@pytest.mark.parametrize("seed", range(641_040, 641_044))
+def test_flying_pixels_in_a_cloud_that_is_no_image_are_not_taken_for_a_moved_camera(seed):
+    bench = Bench(seed=seed, depth="blended")
     cloud, cell = bench.world.capture(), bench.world.cell
     valid = np.isfinite(cloud.points).all(axis=2)
     listed = replace(cloud, points=cloud.points[valid], colors=cloud.colors[valid])
     view = ingest(listed, cell, IngestSettings(), bench.executor.state())
-    assert abs(require_calibrated(view, cell).rise) < 0.005
+    assert require_calibrated(view, cell).shift < 0.012

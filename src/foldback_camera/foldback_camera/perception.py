@@ -7,7 +7,7 @@ import numpy as np
 
 from foldback_camera.cropping import rows_where
 from foldback_camera.segmentation.holes import blind_spots, cloth_in_holes, table_in_holes
-from foldback_camera.segmentation.labels import Labels, label
+from foldback_camera.segmentation.labels import UNKNOWN, Labels, label
 from foldback_camera.segmentation.levelling import level_of, levelled
 from foldback_camera.segmentation.masks import dilated, eroded
 from foldback_camera.segmentation.network import CLOTH, TABLE, logits_of, reconsidered
@@ -102,7 +102,9 @@ def perceive(
     level, eye = level_of(view, eroded((labels.cells == TABLE) & ~view.hidden)), view.grid.eye
 
     def level_among(among: Array) -> Points:
-        return levelled(rows_where(view.points, among), labels.sources[among], level, eye)
+        """The table tells nothing of the waves along a ray that misses it."""
+        points, missing = rows_where(view.points, among), labels.points[among, None] == UNKNOWN
+        return np.where(missing, points, levelled(points, labels.sources[among], level, eye))
 
     # Where the robot gives no depth, the table that it hides stands for it.
     unseen_robot = np.flatnonzero(view.hidden & ~view.has_depth)[::_HIDDEN_THINNING]

@@ -10,7 +10,8 @@ import numpy as np
 from numba import njit
 from scipy import linalg
 
-from foldback_camera.segmentation.table_view import TableView
+from foldback_camera.segmentation.masks import dilated
+from foldback_camera.segmentation.table_view import SUNKEN, TableView
 from foldback_camera.table import plane_through
 from foldback_core.types import Array, Points
 
@@ -22,6 +23,8 @@ _STIFFNESS = 0.22
 _BLOCK = 4
 """Cells across those that are averaged first."""
 _HIGHEST_WAVE = 0.03
+_RIM = 3
+"""Cells along the table's edge, in which depth may be blended with that of the floor."""
 _NEAREST_BELOW = 0.1
 """A point must be this far below the camera for its ray to meet the table nearby, m."""
 
@@ -52,6 +55,7 @@ def _block_means(image: Array) -> Array:
 def level_of(view: TableView, bare: Array) -> Level:
     """From the (H, W) cells that show bare table. Far from them the waves fade to nothing."""
     grid, bare = view.grid, bare & (view.depth_gaps == 0) & (abs(view.heights) < _HIGHEST_WAVE)
+    bare &= ~dilated(view.heights < SUNKEN, _RIM)
     weights = _block_means(bare)
     heights = _block_means(view.heights * bare) / np.maximum(weights, 1e-6)
     blocks = np.indices(weights.shape).reshape(2, -1).T

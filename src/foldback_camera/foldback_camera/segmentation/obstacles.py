@@ -52,7 +52,8 @@ def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cel
     other = labels.points == OTHER
     suspects = np.flatnonzero(other & ~view.robot & (view.point_heights > SUNKEN))
     fittings = np.zeros_like(other)
-    fittings[suspects] = robot_distances(view.points[suspects], state, cell, _FITTINGS) < _FITTINGS
+    strays = np.union1d(suspects, np.flatnonzero(view.overhead & ~view.robot))
+    fittings[strays] = robot_distances(view.points[strays], state, cell, _FITTINGS) < _FITTINGS
     suspects = suspects[~fittings[suspects]]
     below = view.heights.take(labels.sources[suspects]) - view.point_heights[suspects]
     suspects = suspects[below < _BEHIND]

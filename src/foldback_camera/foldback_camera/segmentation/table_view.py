@@ -35,12 +35,14 @@ _PINHOLE_TOLERANCE = 0.005
 
 @dataclass(frozen=True, eq=False)
 class TableView:
-    """The points are in `base`: those in the crop, and those whose rays meet the grid."""
+    """The points are in `base`: those in or over the crop, and those whose rays meet the grid."""
 
     grid: Grid
     points: Points
     cropped: Array
     """(N,) whether each is in the crop."""
+    overhead: Array
+    """(N,) whether it is straight above the crop, as most of an arm is."""
     robot: Array
     """(N,) whether it is the robot, by the robot's model."""
     places: Array
@@ -71,15 +73,17 @@ def _thinned(cloud: Cloud) -> Cloud:
 
 
 @njit(cache=True)
-def _classify(xyz: Array, box: Array) -> tuple[Array, Array]:
-    """Which points are valid, and which are in the (2, 3) box."""
-    valid, inside = np.empty(len(xyz) // 3, np.bool_), np.empty(len(xyz) // 3, np.bool_)
+def _classify(xyz: Array, box: Array) -> tuple[Array, Array, Array]:
+    """Which points are valid, which are in the (2, 3) box, and which are straight above it."""
+    valid = np.empty(len(xyz) // 3, np.bool_)
+    inside, above = np.empty_like(valid), np.empty_like(valid)
     (x0, y0, z0), (x1, y1, z1) = box
     for i in range(len(valid)):
         x, y, z = xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]
         valid[i] = abs(x) + abs(y) + abs(z) < np.inf
-        inside[i] = (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1) & (z0 <= z) & (z <= z1)
-    return valid, inside
+        between = (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)
+        inside[i], above[i] = between & (z0 <= z) & (z <= z1), between & (z1 < z) & valid[i]
+    return valid, inside, above
 
 
 def _require_enough(points: Points, valid: Array, inside: Array, box: Box) -> None:
@@ -176,11 +180,11 @@ def table_view(cloud: Cloud, cell: Cell, settings: IngestSettings, state: RobotS
     cloud = without_flying_pixels(to_base(_thinned(cloud), cell), eye)
     with np.errstate(over="ignore"):
         points = np.ascontiguousarray(cloud.points, np.float32).reshape(-1, 3)
-    valid, cropped = _classify(points.ravel(), np.array([box.low, box.high], np.float32))
+    valid, cropped, overhead = _classify(points.ravel(), np.array([box.low, box.high], np.float32))
     _require_enough(points, valid, cropped, box)
     grid = Grid.over(box, fit_table(points, np.flatnonzero(cropped)), eye)
     places, heights = grid.project(points)
-    kept = cropped | (valid & _on_grid(places, grid.shape))
+    kept = cropped | overhead | (valid & _on_grid(places, grid.shape))
     points, places, heights = rows_where(points, kept), places.compress(kept, 0), heights[kept]
     robot = robot_mask(points, eye, state, cell, settings.robot_margin)
 
@@ -201,6 +205,7 @@ def table_view(cloud: Cloud, cell: Cell, settings: IngestSettings, state: RobotS
         grid,
         points,
         cropped[kept],
+        overhead[kept],
         robot,
         places,
         heights,

@@ -21,26 +21,19 @@ _USUAL_TILT_ERRORS = np.array([0.0011, 0.0007])
 """What the tilt makes of the height, one standard deviation of the table along x and y away, m."""
 _USUAL_AREA = 1.1
 """Of the table in view, for those errors. On a smaller one the waves cancel less, m²."""
-_USUAL_SHIFT_ERROR = 0.0027
-_USUAL_RANGE_ERROR = 0.008
-"""Of the mean of two hands' shifts, across the line of sight and along it, m. Flying pixels draw a
-hand along that line, and cannot be dropped from a cloud that is not an image."""
+_USUAL_SHIFT_ERROR = 0.0024
+_USUAL_RANGE_ERROR = 0.0035
+"""Of the mean of two hands' shifts, across the line of sight and along it, m."""
 _SEARCH = 0.012
 """How far from its model a hand is looked for, m."""
 _SLIDES = 0.03 * np.mgrid[-5:6, -5:6, :1].reshape(3, -1).T
 """Level shifts of the camera that are beyond that search, and one of zero, m."""
-_LEAST_SLIDE_TOWARD_CAMERA = 0.035
-"""Flying pixels pass for a shorter one, m."""
 _ON_THE_ARMS = 0.012
 """m"""
 _ALOFT = 0.15
 """A lower point may be of a thing on the table, m."""
 _BETTER_SLIDE = 1.5
 """A slide must put so many times as many points on the arms as no slide does."""
-_BETTER_SLIDE_TOWARD_CAMERA = 4.0
-"""A wrist camera in front of a hand that gives no depth can pass for such a slide."""
-_SIDEWAYS = 0.02
-"""A slide that goes less far across the line of sight is along it, m."""
 _LEAST_ARM_POINTS = 30
 _MOST_ARM_POINTS = 200
 _PROUD_TRUST = 0.1
@@ -92,14 +85,8 @@ def _far_slide(view: Observation, cell: Cell, body: Body, poses: Array) -> Array
     near = nearest_surface(slid, body, poses)
     on_arms = (abs(near.distance) < _ON_THE_ARMS) & (facing(near, slid, view.viewpoint) > 0)
     counts = on_arms.reshape(len(_SLIDES), len(points)).sum(axis=1)
-    slide = _SLIDES[counts.argmax()]
-    back = view.viewpoint - view.state.hands[:, POSITION].mean(axis=0)
-    sideways = abs(np.cross(slide, back)[2]) > _SIDEWAYS * np.hypot(*back[:2])
-    toward_camera = not sideways and slide @ back > 0
-    if toward_camera and np.linalg.norm(slide) < _LEAST_SLIDE_TOWARD_CAMERA:
-        return None
-    gain = _BETTER_SLIDE_TOWARD_CAMERA if toward_camera else _BETTER_SLIDE
-    return slide if counts.max() > max(gain * counts[len(counts) // 2], _LEAST_ARM_POINTS) else None
+    least = max(_BETTER_SLIDE * counts[len(counts) // 2], _LEAST_ARM_POINTS)
+    return _SLIDES[counts.argmax()] if counts.max() > least else None
 
 
 def _hand_errors(view: Observation, cell: Cell) -> tuple[float | None, Array]:
