@@ -13,11 +13,13 @@ from foldback_core.retry import attempt, back_out, is_raised, let_go, retrace
 from foldback_core.robot.transit import transit
 from foldback_core.roles import Monitor
 from foldback_core.run import Run
-from foldback_core.types import GRIPPER, Actions, Failure, KeyAction, Observation, Verdict
+from foldback_core.types import GRIPPER, POSITION, Actions, Failure, KeyAction, Observation, Verdict
 from foldback_core.verdicts import judge, names_of, report, require_nobody_in_the_way
 
 _WATCH_STEPS = 4
 """About how many steps of a carry lie between two looks at the hands."""
+_MOST_DOUBTFUL_LIFT = 0.17
+"""Metres from the pick. A hand that lifts farther alone leaves the cloth out of place."""
 _EDGE_ON = 0.2
 """The cosine between a hand's way and the line of sight, below which its flap may not show."""
 
@@ -27,6 +29,12 @@ def _is_edge_on(before: Observation, now: Observation, arm: int) -> bool:
     tip = now.state.hands[arm, :2]
     way, sight = tip - before.state.hands[arm, :2], tip - now.viewpoint[:2]
     return bool(abs(way @ sight) < _EDGE_ON * np.linalg.norm(way) * np.linalg.norm(sight))
+
+
+def _lift(actions: Actions, key: KeyAction, stop: int) -> float:
+    """How far from its pick the farther hand is, once the steps before `stop` have run."""
+    ways = actions[stop - 1, key.arms, POSITION] - actions[key.steps, key.arms, POSITION]
+    return float(np.linalg.norm(ways, axis=1).max())
 
 
 class Recovery:
@@ -61,9 +69,7 @@ class Recovery:
             if progress.plan.cursor > key.stop:
                 self._retrace(key, actions, failed)
             elif self._method.rollback:
-                run.arrive(run.executor.roll_back(failed))
-            else:
-                run.execute(let_go(run.state, failed))
+                run.arrive(run.executor.roll_back(() if pinned else failed))
             failed = self._repair(self._back_out(key, failed))
 
     def carry(self, index: int) -> None:
@@ -95,26 +101,33 @@ class Recovery:
         return ()
 
     def _glances(self, arms: tuple[int, ...]) -> list[Verdict]:
-        return [v for arm in arms if is_raised(self._run.observe(), arm) for v in self._glance(arm)]
+        """Verdicts during a carry, less those in doubt: a false alarm undoes a good stage."""
+        raised = (arm for arm in arms if is_raised(self._run.observe(), arm))
+        return [each for arm in raised for each in self._verdicts(arm) if self._is_sure(each)]
 
-    def _glance(self, arm: int) -> tuple[Verdict, ...]:
-        """A verdict during a carry, or none if in doubt: a false alarm undoes a good stage."""
+    def _verdicts(self, arm: int) -> tuple[Verdict, ...]:
+        """The verdict on one hand, or none if it is hidden."""
         try:
-            verdicts = self._monitor.judge(self._before[arm], self._run.observe(), (arm,))
+            return self._monitor.judge(self._before[arm], self._run.observe(), (arm,))
         except FoldBackError as error:
             if error.code != ErrorCode.VIEW_BLOCKED:
                 raise
             return ()
-        sure = self._method.drop_below * (
-            not _is_edge_on(self._before[arm], self._run.observe(), arm)
-        )
-        return tuple(v for v in verdicts if v.verified or v.probability < sure)
+
+    def _is_sure(self, verdict: Verdict) -> bool:
+        if verdict.verified:
+            return True
+        edge_on = _is_edge_on(self._before[verdict.arm], self._run.observe(), verdict.arm)
+        return verdict.probability < self._method.drop_below and not edge_on
 
     def _judge(self, index: int, actions: Actions, arms: tuple[int, ...]) -> tuple[Verdict, ...]:
-        """A grasp that is hidden or in doubt at the end of its lift may show a little later."""
-        run, progress = self._run, self._progress
+        """A grasp that is hidden or in doubt at the end of its lift may show a little later.
+
+        If one arm still hides the other's hand then, that hand is left to be judged in the carry.
+        """
+        run, progress, watched = self._run, self._progress, self._method.watch_carry
         key, *following = progress.key_actions[index : index + 2]
-        room = following[0].start if following and self._method.watch_carry else key.stop
+        room = following[0].start if following and watched else key.stop
         while True:
             step = progress.plan.cursor + 1
             last = step > min(room, key.stop + _WATCH_STEPS)
@@ -125,10 +138,13 @@ class Recovery:
                     raise
                 require_nobody_in_the_way(run, arms)
                 if last:
-                    self._put_down(key, actions, error)
+                    seen = tuple(v for arm in key.arms if watched for v in self._verdicts(arm))
+                    return seen or self._put_down(key, actions, error)
             else:
-                least = min((v.probability for v in verdicts if not v.verified), default=0)
-                if last or least < self._method.drop_below:
+                failures = [verdict for verdict in verdicts if not verdict.verified]
+                if last or not failures or any(map(self._is_sure, failures)):
+                    return verdicts
+                if _lift(actions, key, step) > _MOST_DOUBTFUL_LIFT:
                     return verdicts
             run.move(step, actions)
 
@@ -143,11 +159,14 @@ class Recovery:
         """Roll back from beyond the recorded window."""
         run = self._run
         start = min(key.steps) if self._method.pin_cloth else max(key.start - 1, 0)
-        run.execute(retrace(actions[start : self._progress.plan.cursor], failed, run.state))
+        opened = () if self._method.pin_cloth else failed
+        run.execute(retrace(actions[start : self._progress.plan.cursor], opened, run.state))
 
     def _back_out(self, key: KeyAction, failed: tuple[int, ...]) -> Failure:
         """Finish a rollback, and remember the picks that failed."""
         plan = self._progress.plan
+        if self._run.state.hands[list(failed), GRIPPER].any():
+            self._run.execute(let_go(self._run.state, failed))
         for arm in failed:
             pick = plan.actions[key.steps[key.arms.index(arm)], arm, :2]
             self._failed_picks[arm] = np.vstack([self._failed_picks[arm], pick])

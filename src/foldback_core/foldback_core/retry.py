@@ -2,6 +2,7 @@
 
 In the paper, a hand that kept its grip retraces its whole window, which drags the garment along.
 Pinned, it waits on the table where it closed, and the garment stays where the plan expects it.
+The other hand then opens only on the table, so that a false alarm drops nothing.
 """
 
 import numpy as np

@@ -106,7 +106,7 @@ class Method(Settings):
     exclusion_radius: float = Field(
         0.025, ge=0, le=0.3, description="No retry this near a failed pick, m"
     )
-    retries: int = Field(3, ge=0, le=20, description="Retries allowed in a stage")
+    retries: int = Field(8, ge=0, le=20, description="Retries allowed in a stage")
     looks: int = Field(
         3,
         ge=1,
@@ -123,7 +123,7 @@ class Method(Settings):
         description="Allow for how far the camera sees each hand from its model",
     )
     pin_cloth: bool = Field(
-        True, description="A hand that keeps its grip rolls back only as far as the table"
+        True, description="Hands roll back only as far as the table, and open only there"
     )
     watch_carry: bool = Field(
         True, description="Judge the grasp during the carry too, and try again after a drop"
@@ -179,6 +179,7 @@ ADDITIONS = (
     "watch_carry",
     "resumable",
     "exclusion_radius",
+    "retries",
     "flatten",
     "inspect",
     "relays",
@@ -186,7 +187,7 @@ ADDITIONS = (
 )
 """The settings in which `foldback` differs from the paper."""
 _PAPER: dict[str, Any] = dict.fromkeys(ADDITIONS, False)
-_PAPER |= {"exclusion_radius": 0.04, "relays": 0, "restarts": 0}
+_PAPER |= {"exclusion_radius": 0.04, "retries": 3, "relays": 0, "restarts": 0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
 _SCRIPTED = {
     name: _PAPER[name] for name in ("resumable", "flatten", "inspect", "relays", "restarts")

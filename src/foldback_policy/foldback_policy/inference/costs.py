@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from foldback_core.errors import FoldBackError
 from foldback_core.remedies.sight import off_cloth, require_room
@@ -17,9 +19,11 @@ from foldback_policy.inference import screening
 _REJECTED = 1000.0
 _GOOD_ENOUGH = 4.5
 _NEAR_FAILURE = (240.0, 180.0)  # for each metre of the exclusion radius: at its middle and its rim
-_FREE_RETRY = 0.045  # m beyond the exclusion radius, within which a retry costs nothing more
-_STRAY_UNIT = 0.01  # m that cost 1 beyond that: the cloth outside the hand is left behind
+_FREE_RETRY = 0.01  # m beyond the exclusion radius, within which a retry costs nothing more
+_STRAY_UNIT = 0.02  # m that cost 1 beyond that: the cloth outside the hand is left behind
 _NEAR_OBSTACLE = 20.0
+_BARE = 0.012  # m from the nearest cloth, beyond which a retry is seldom drawn
+_UNLIKELY_RETRY = 12.0  # what such a place costs
 _FIRST_SLACK = 0.55  # of a pick's usual reach to the cloth, while that lies flat and in full view
 
 
@@ -72,21 +76,36 @@ def _off_the_cloth(proposal: Proposal, setting: Setting) -> float:
     return _REJECTED * any(in_view(pick[:, :2], setting.view)[0] for pick in missing)
 
 
-def _near_a_failure(proposal: Proposal, setting: Setting) -> float:
-    """It is no bar, since most grasps fail by chance, and a narrow flap has no other place.
+def _nearness(gaps: Array, radius: float) -> Array:
+    """The cost of (..., K) distances to failed picks.
 
-    Each failure counts, so a place that has failed twice gives way to any other.
+    It is no bar, since most grasps fail by chance, and a narrow flap has no other place. Each
+    failure counts, so a place that has failed twice gives way to any other.
     """
-    radius, gaps = (
-        setting.exclusion_radius,
-        (gap for own in _gaps(proposal, setting) for gap in own),
-    )
-    return sum(radius * np.interp(gap, (0, radius), _NEAR_FAILURE) for gap in gaps if gap < radius)
+    return (radius * np.interp(gaps, (0, radius), _NEAR_FAILURE) * (gaps < radius)).sum(axis=-1)
 
 
-def _far_from_the_first_pick(proposal: Proposal, setting: Setting) -> float:
-    free = setting.exclusion_radius + _FREE_RETRY
-    return sum(max(gaps[-1] - free, 0) / _STRAY_UNIT for gaps in _gaps(proposal, setting))
+def _straying(gaps: Array, radius: float) -> Array:
+    return np.maximum(gaps[..., -1] - radius - _FREE_RETRY, 0) / _STRAY_UNIT
+
+
+def _near_a_failure(proposal: Proposal, setting: Setting) -> float:
+    return sum(float(_nearness(own, setting.exclusion_radius)) for own in _gaps(proposal, setting))
+
+
+def _far_from_the_failure(proposal: Proposal, setting: Setting) -> float:
+    return sum(float(_straying(own, setting.exclusion_radius)) for own in _gaps(proposal, setting))
+
+
+def retry_costs(places: Array, arm: int, setting: Setting) -> Array:
+    """(N,) about what the costs would make of this arm's retry at each of (N, 2) places."""
+    gaps, radius = cdist(places, setting.failed[arm]), setting.exclusion_radius
+    costs = _nearness(gaps, radius) + _straying(gaps, radius)
+    if len(near := np.flatnonzero(costs < _UNLIKELY_RETRY)):
+        cloth = KDTree(setting.view.garment_points[:, :2], balanced_tree=False)
+        bare = np.isinf(cloth.query(places[near], distance_upper_bound=_BARE)[0])
+        costs[near] += _UNLIKELY_RETRY * (bare & in_view(places[near], setting.view))
+    return costs
 
 
 def _near_an_obstacle(proposal: Proposal, setting: Setting) -> float:
@@ -102,7 +121,7 @@ COSTS: dict[str, Callable[[Proposal, Setting], float]] = {
     screening.OUT_OF_ORDER: _out_of_order,
     screening.OFF_CLOTH: _off_the_cloth,
     screening.TOO_CLOSE: _near_a_failure,
-    screening.TOO_FAR: _far_from_the_first_pick,
+    screening.TOO_FAR: _far_from_the_failure,
     screening.NEAR_OBSTACLE: _near_an_obstacle,
     screening.UNLIKELY: lambda proposal, _: proposal.surprise,
 }

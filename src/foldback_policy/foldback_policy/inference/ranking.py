@@ -5,11 +5,10 @@ from functools import partial
 from itertools import tee
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from foldback_core.types import ARMS, Array, Failure, Plan, Repair
 from foldback_policy.inference import screening
-from foldback_policy.inference.costs import Proposal, Setting, cheapest
+from foldback_policy.inference.costs import Proposal, Setting, cheapest, retry_costs
 from foldback_policy.inference.drafts import (
     Drafts,
     tokens_ahead,
@@ -22,10 +21,10 @@ from foldback_policy.inference.token_roles import TokenModel
 from foldback_policy.inference.turn import Start, Turn, no_plan
 from foldback_policy.network.basics import STEPS_PER_TOKEN
 from foldback_policy.network.staged.template import PICK_SLOT, TOKENS
-from foldback_policy.network.staged.vocabulary import FAR
 
 _GREEDY_PASSES = 8  # for a policy whose every token bears on the others
-_RULED_OUT = -1000.0  # added to a token's logit
+_PLAN_BOLDNESS = 1.0  # times the temperature, for the last draft of the first batch
+_RETRY_BOLDNESS = 2.0  # a retry has few picks to draw, so its drafts would be much alike
 _NO_PICKS = np.full((2, 3), np.nan)
 
 Slot = tuple[int, int]
@@ -56,16 +55,16 @@ def _pick_slots(turn: Turn, model: TokenModel, plan: Plan, mask: Array) -> list[
 
 
 def _propose(
-    turn: Turn, model: TokenModel, plan: Plan, mask: Array, batch: int, bias: Mapping[int, Array]
+    turn: Turn, model: TokenModel, plan: Plan, mask: Array, most: float, bias: Mapping[int, Array]
 ) -> Iterator[tuple[Plan, float]]:
     """Plans and their surprise. Picks are drawn one by one, and all else follows from them.
 
-    The first draft takes the likeliest picks, and each one after it is bolder. `bias` has, for
-    some arms, what is added to the logits of their picks.
+    The first draft takes the likeliest picks, and each one after it is bolder, up to `most` times
+    the temperature. `bias` has, for some arms, what is added to the logits of their picks.
     """
     count, slots = turn.method.candidates, _pick_slots(turn, model, plan, mask)
     drafts = Drafts.masked(plan, mask, count)
-    boldness = turn.method.temperature * (batch / 2 + np.arange(count)[:, None] / count)
+    boldness = turn.method.temperature * most * np.arange(count)[:, None] / count
     for arm, index in slots:
         where = np.zeros(drafts.tokens.shape, bool)
         where[:, arm, index] = True
@@ -90,7 +89,8 @@ def generate(turn: Turn, starts: Iterable[Start]) -> Plan:
     def batches() -> Iterator[list[Proposal]]:
         for batch, own in enumerate(tee(starts, turn.method.batches)):
             for model, start in own:
-                drawn = _propose(turn, model, start, tokens_ahead(start), batch, {})
+                most = _PLAN_BOLDNESS * (batch + 1)
+                drawn = _propose(turn, model, start, tokens_ahead(start), most, {})
                 yield [proposal(with_past(plan, start), surprise) for plan, surprise in drawn]
 
     setting = Setting(turn.view, turn.method.exclusion_radius)
@@ -117,28 +117,25 @@ def _reopened(retry: Retry) -> Array:
 
 
 def repair(turn: Turn, plan: Plan, failure: Failure) -> Repair:
-    """Draw the failed arms' stage again. Only the last batch may pick near a failure."""
+    """Draw the failed arms' stage again. The costs steer the draws, and then rank them."""
     method, retry = turn.method, Retry(plan, failure, turn.method, not turn.policy.sees_held_cloth)
     mask = _reopened(retry)
     firsts = [int(own.argmax()) * STEPS_PER_TOKEN if own.any() else plan.cursor for own in mask]
     began = plan.actions[max(min(firsts) - 1, 0)]
     model = turn.model(plan, min(firsts) // STEPS_PER_TOKEN, began)
 
-    def bias(arm: int, radius: float) -> Array:
-        gaps = cdist(model.code_places, failure.memory[arm]).min(axis=1)
-        return _RULED_OUT * ((gaps < radius) | (gaps > FAR / 2))
+    setting = Setting(turn.view, method.exclusion_radius, failure.memory)
+    biases = {arm: -retry_costs(model.code_places, arm, setting) for arm in failure.arms}
 
     def proposal(new: Plan, surprise: float) -> Proposal:
         merged = retry.merged(turn.sighted(new), firsts)
         return Proposal(merged or new, retry.picks(merged) if merged else _NO_PICKS, surprise)
 
     def batches() -> Iterator[list[Proposal]]:
-        clear = [(batch, method.exclusion_radius) for batch in range(method.batches)]
-        for batch, radius in (*clear, (0, 0.0)):
-            biases = {arm: bias(arm, radius) for arm in failure.arms}
-            yield [proposal(*each) for each in _propose(turn, model, plan, mask, batch, biases)]
+        for batch in range(method.batches):
+            drawn = _propose(turn, model, plan, mask, _RETRY_BOLDNESS * (batch + 1), biases)
+            yield [proposal(*each) for each in drawn]
 
-    setting = Setting(turn.view, method.exclusion_radius, failure.memory)
     runnable = partial(retry.runnable, state=turn.view.state, cell=turn.cell)
     chosen, drawn = cheapest(batches(), setting, runnable)
     return Repair(chosen, tuple(p.as_candidate() for batch in drawn for p in batch), len(drawn))

@@ -34,7 +34,9 @@ FIRST_SEED = 4_000_000
 _RATES = FaultRates(miss=0.12, slip=0.12)
 _METHOD = Method(manoeuvres=4, restarts=0, inspect=False)
 _CAMERA_SHARES = {"wide": 0.5, "overhead": 0.3, "usual": 0.13, "moved": 0.07}
-_OTHER_CAMERAS = 3
+_OTHER_CAMERAS = 2
+_FOLDS = ({}, {"fold": "thirds"}, {"fit": (0.26, 0.32)})
+_FOLD_SHARES = (0.55, 0.3, 0.15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +104,8 @@ def _record(photos: Path | None, folder: Path, seed: int) -> None:
     world = World(Scene.parse(values), _RATES)
     monitor, cell = _ToldMonitor(world), world.cell
     roles = IngestCamera(world, cell), LearnedPlanner(cell, None), monitor
-    task = Task(garment=world.scene.garment, method=_METHOD)
+    asked = _FOLDS[rng.choice(len(_FOLDS), p=_FOLD_SHARES)]
+    task = Task.parse({"garment": world.scene.garment, "method": _METHOD, **asked})
     fold(task, *roles, ArmExecutor(LocalArms(world), cell), preparer=ScriptedPreparer(cell))
     lifts = list(_lifts(monitor, None))
     for _ in range(_OTHER_CAMERAS):

@@ -16,13 +16,18 @@ _RAGGEDNESS, _RAGGED_WAVE_NUMBER = 0.0025, 120
 _BLOTCH_WAVE_NUMBER = 70
 _DEPTH_WAVES, _DEPTH_WAVE_NUMBER, _TABLE_ERROR = 0.006, (4, 16), 0.002
 _HIDDEN_SHARE, _ARM_RADIUS, _ARM_REACH = 0.15, (0.012, 0.05), 0.14
+_FLAW_SHARE = 0.25  # of the masks, which take in a shadow or lose a stretch of the border
+_FLAW_RADIUS = (0.03, 0.16)  # m along the edge
+_FLAW_DEPTH = (0.008, 0.035)  # m
+_CLOSED_SHARE = 0.2  # of the masks, in which narrow gaps such as an armpit's fill in
+_CLOSED_RADIUS = (0.004, 0.014)  # m
 _STRAY_SHARE, _STRAYS, _STRAY_DISTANCE = 0.3, 25, 0.012
 _ARM_TURN, _FORESHORTENING = 0.6, (1, 1.4)
 
 
 def garment_points(layout: Layout, rng: np.random.Generator) -> Points:
     """(N, 3) x, y and height: noisy, ragged at the edge, and at times partly behind an arm."""
-    shape = shapely.union_all(layout.layers)
+    shape = _as_masked(shapely.union_all(layout.layers), rng)
     if rng.random() < _HIDDEN_SHARE:
         shape = max(shape - _arm(shape, rng), shape.buffer(-_ARM_REACH), key=shapely.area)
     count = int(rng.uniform(*_FEW_POINTS)) if rng.random() < _FEW_SHARE else _USUAL_POINTS
@@ -40,6 +45,20 @@ def garment_points(layout: Layout, rng: np.random.Generator) -> Points:
             0, _STRAY_DISTANCE, (_STRAYS, 2)
         )
     return np.column_stack([places, heights + _depth_errors(places, noise, rng)])
+
+
+def _as_masked(shape: shapely.Geometry, rng: np.random.Generator) -> shapely.Geometry:
+    """With the mistakes that segmentation sometimes makes."""
+    if rng.random() < _CLOSED_SHARE:
+        radius = rng.uniform(*_CLOSED_RADIUS)
+        shape = shape.buffer(radius, quad_segs=2).buffer(-radius, quad_segs=2) | shape
+    if rng.random() < _FLAW_SHARE:
+        place = shapely.Point(_on_edge(shape.segmentize(_FLAW_RADIUS[0]), rng, 1)[0])
+        stretch = shape.boundary & place.buffer(rng.uniform(*_FLAW_RADIUS), quad_segs=3)
+        flaw = stretch.buffer(rng.uniform(*_FLAW_DEPTH), quad_segs=2)
+        if (flawed := shape | flaw if rng.random() < 0.5 else shape - flaw).area > shape.area / 2:
+            return flawed
+    return shape
 
 
 def _on_edge(shape: shapely.Geometry, rng: np.random.Generator, count: int) -> Array:

@@ -16,12 +16,14 @@ from foldback_garments.recognition.training.photographs import Photographed
 
 _CATEGORY_SHARES = {
     "napkin": 0.07,
-    "towel": 0.14,
-    "pants": 0.28,
-    "tshirt": 0.22,
-    "shirt": 0.07,
-    "long-tshirt": 0.22,
+    "towel": 0.12,
+    "pants": 0.24,
+    "tshirt": 0.2,
+    "shirt": 0.08,
+    "long-tshirt": 0.19,
+    "hoodie": 0.1,
 }
+_RECOGNISED_AS = {"hoodie": "long-tshirt"}
 _PHOTOGRAPHED_SHARE = 0.2
 """Of all garments. Each of the next four is a share of what those before it leave."""
 _CASUAL_SHARES = {"pants": 0.4, "tshirt": 0.3, "shirt": 0.4, "long-tshirt": 0.7}
@@ -82,7 +84,7 @@ class Wardrobe:
             return Specimen(draw_outline(category, rng, (width, length)), ("napkin", "towel"))
         else:
             outline = draw_outline(category, rng, unusual=rng.random() < _UNUSUAL_SHARE)
-        return Specimen(_warped(outline, _WARP, rng), (category,))
+        return Specimen(_warped(outline, _WARP, rng), (_RECOGNISED_AS.get(category, category),))
 
 
 def casual_outline(category: str, rng: np.random.Generator) -> Outline:

@@ -24,8 +24,8 @@ _NECK_RISES = {"tshirt": (-0.07, 0.02), "shirt": (0.02, 0.08), "long-tshirt": (-
 """How far a collar stands out, or if negative a round neck is cut in."""
 _TAILS = {"tshirt": (-0.015, 0.04), "shirt": (0.0, 0.11), "long-tshirt": (-0.015, 0.12)}
 """How far the hem curves up at the sides."""
-_HOOD_SHARE = 0.08
-_HOOD_RISE = (0.10, 0.30)
+_HOOD_SHARE = 0.15
+_HOOD_RISE = (0.10, 0.42)
 _NECKLINE_TURNS = np.radians([0, 25, 50, 75, 90])
 _HEM_CURVE = np.array([[0, 0], [0.35, 0], [0.7, 0.3], [1, 1]])
 """From the middle of the hem to its corner, as shares of that corner's x and y."""
