@@ -20,7 +20,7 @@ def test_refinement_comes_just_before_and_after_each_window():
 
 
 def test_mgp_long_refines_every_twelve_steps_and_judges_nothing():
-    roles = Roles([False] * 9)
+    roles = Roles([False] * 30)
     assert roles.run("mgp-long").code == ErrorCode.NONE
     assert roles.refined_at == [12, 24, 36, 48]
     assert len(roles.luck) == 9
@@ -51,9 +51,9 @@ def test_a_dry_run_does_not_move():
     assert not roles.motions
 
 
-def test_a_stage_gets_three_retries_and_remembers_each_failed_pick():
-    roles = Roles([True] + [False] * 9)
-    outcome = roles.run()
+def test_a_stage_gets_so_many_retries_and_remembers_each_failed_pick():
+    roles = Roles([True] + [False] * 30)
+    outcome = roles.run(overrides={"retries": 3})
     assert (outcome.code, outcome.retries) == (ErrorCode.RETRIES_EXHAUSTED, 3)
     left, right = roles.failures[-1].memory
     assert len(left) == 0
@@ -61,7 +61,8 @@ def test_a_stage_gets_three_retries_and_remembers_each_failed_pick():
 
 
 def test_each_stage_has_retries_of_its_own():
-    outcome = Roles([True, False, False, False, True, False, False, False, True]).run()
+    roles = Roles([True, False, False, False, True, False, False, False, True])
+    outcome = roles.run(overrides={"retries": 3})
     assert (outcome.code, outcome.retries) == (ErrorCode.NONE, 6)
 
 
@@ -82,9 +83,27 @@ def test_a_hand_that_is_hidden_after_its_lift_is_judged_a_step_farther_on():
     assert judged.plan.cursor == judged.key_action.stop + 1
 
 
+def test_a_hand_that_the_other_arm_hides_throughout_is_left_to_the_watch():
+    roles = Roles()
+    seen = roles.judge
+    roles.judge = lambda *asked: (
+        Roles([None] * 2, [None] * 2).judge(*asked) if 1 in asked[2] else seen(*asked)
+    )
+    assert roles.run().code == ErrorCode.NONE
+    assert {v.arm for event in roles.events for v in event.verdicts} == {0}
+
+
+def test_a_hand_that_is_taken_for_empty_opens_only_once_it_is_back_on_the_table():
+    roles, released = Roles([True, False]), []
+    roll_back = roles.roll_back
+    roles.roll_back = lambda arms: released.append(arms) or roll_back(arms)
+    assert (roles.run().retries, released) == (1, [()])
+
+
 def test_a_doubtful_grasp_is_judged_again_a_step_farther_on_but_not_by_the_paper():
     assert Roles([True, 0.3], [True, True]).run().retries == 0
     assert Roles([True, 0.3], [True, False]).run().retries == 1
+    assert Roles([True, 0.7], [True, False]).run().retries == 1
     assert Roles([True, 0.3]).run("foldback-paper").retries == 1
 
 
@@ -122,10 +141,11 @@ def test_a_drop_in_the_carry_is_retraced_and_the_stage_tried_again(dropped):
     assert (outcome.code, outcome.retries, outcome.stages_completed) == (ErrorCode.NONE, 1, 2)
     assert roles.failures[0].arms == dropped
     seen = next(i for i, event in enumerate(roles.events) if "dropped" in event.message)
-    back = next(motion for at, motion in roles.motions if at > seen)
+    back, opening, *_ = (motion for at, motion in roles.motions if at > seen)
     plan, pick = roles.events[seen].plan, roles.failures[0].pick
     assert np.array_equal(back[::-1, :, :3], plan.actions[min(pick.steps) : plan.cursor, :, :3])
-    assert (back[:, :, GRIPPER] == [arm not in dropped for arm in (0, 1)]).all()
+    assert back[:, :, GRIPPER].all()
+    assert (opening[:, :, GRIPPER] == [arm not in dropped for arm in (0, 1)]).all()
     assert plan.verified == 0
 
 
@@ -140,13 +160,13 @@ def test_one_bad_look_early_in_a_carry_is_no_drop():
 
 def test_a_hand_hidden_in_the_carry_is_no_drop_and_the_paper_does_not_look():
     assert Roles(carried=[None] * 9).run().retries == 0
-    roles = Roles(carried=[False] * 9)
-    assert (roles.run("foldback-paper").retries, len(roles.carried)) == (0, 9)
+    roles = Roles(carried=[False] * 30)
+    assert (roles.run("foldback-paper").retries, len(roles.carried)) == (0, 30)
 
 
 @pytest.mark.parametrize(("method", "parked"), [("foldback", True), ("foldback-paper", False)])
 def test_only_our_method_releases_and_parks_when_retries_run_out(method, parked):
-    roles = Roles([True] + [False] * 9)
+    roles = Roles([True] + [False] * 30)
     outcome = roles.run(method)
     assert (outcome.code, roles.homed) == (ErrorCode.RETRIES_EXHAUSTED, parked)
     assert roles.hands[:, GRIPPER].tolist() == [not parked, False]
@@ -154,7 +174,7 @@ def test_only_our_method_releases_and_parks_when_retries_run_out(method, parked)
 
 
 def test_a_resumed_fold_does_only_the_stages_that_are_left():
-    checkpoint = Roles([True, True] + [False] * 9).run().checkpoint
+    checkpoint = Roles([True, True] + [False] * 30).run().checkpoint
     roles = Roles()
     outcome = roles.run(resume=checkpoint)
     assert (outcome.code, outcome.stages_completed, outcome.checkpoint) == (ErrorCode.NONE, 2, None)
@@ -163,7 +183,7 @@ def test_a_resumed_fold_does_only_the_stages_that_are_left():
 
 @pytest.mark.parametrize("wrong", [{"garment": "pants"}, {"method": "foldback-paper"}])
 def test_a_resume_that_does_not_fit_moves_nothing_and_can_be_sent_again(wrong):
-    checkpoint, roles = Roles([False] * 9).run().checkpoint, Roles()
+    checkpoint, roles = Roles([False] * 30).run().checkpoint, Roles()
     outcome = roles.run(resume=checkpoint, **wrong)
     assert (outcome.code, roles.motions) == (ErrorCode.BAD_INPUT, [])
     assert outcome.checkpoint is checkpoint

@@ -11,7 +11,7 @@ from foldback_core.types import ARM_NAMES, GRIPPER, POSITION, Actions, KeyAction
 _Z = 2
 
 
-def _lift_end(actions: Actions, arm: int, step: int, height: float) -> int:
+def lift_end(actions: Actions, arm: int, step: int, height: float) -> int:
     """The first step at which the hand that closed at `step` is lifted, or else its highest."""
     opened = np.flatnonzero(actions[step:, arm, GRIPPER] < 0.5)
     held = actions[step : step + opened[0] if len(opened) else None, arm, _Z]
@@ -24,7 +24,7 @@ def _joins(last: KeyAction, new: KeyAction, actions: Actions, settings: KeyActio
         return False
     if new.kind == "place":
         return new.steps[0] - last.steps[0] <= settings.after + settings.before
-    return new.steps[0] < _lift_end(actions, last.arms[0], last.steps[0], settings.lift_height)
+    return new.steps[0] < lift_end(actions, last.arms[0], last.steps[0], settings.lift_height)
 
 
 def find_key_actions(actions: Actions, settings: KeyActionSettings) -> tuple[KeyAction, ...]:
@@ -36,7 +36,7 @@ def find_key_actions(actions: Actions, settings: KeyActionSettings) -> tuple[Key
         picks = changes[step, arm] > 0
         last_step = step + settings.after
         if picks:
-            last_step = max(last_step, _lift_end(actions, arm, step, settings.lift_height))
+            last_step = max(last_step, lift_end(actions, arm, step, settings.lift_height))
         start, stop = max(step - settings.before, 0), min(last_step + 1, len(actions))
         new = KeyAction("pick" if picks else "place", (arm,), (step,), start, stop)
         if found and _joins(found[-1], new, actions, settings):

@@ -7,6 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from foldback_core.errors import ErrorCode, FoldBackError
+from foldback_core.key_actions import lift_end
 from foldback_core.remedies.last_look import confirmed, look_before
 from foldback_core.remedies.sight import require_garment
 from foldback_core.retry import attempt, back_out, is_raised, let_go, retrace
@@ -58,19 +59,26 @@ class Recovery:
                 run.execute(transit(run.state.hands, actions[max(plan.cursor - 1, 0)]))
             run.advance(key.start, actions)
             look_before(run, actions, key, pending)
-            key = replace(key, start=progress.plan.cursor)
+            key, lifted = replace(key, start=progress.plan.cursor), self._judged_at(actions, key)
             self._before |= dict.fromkeys(pending, run.observe())
             if pinned:
                 run.move(min(key.steps), actions)
-            run.move(key.stop, actions, record=True)
+            run.move(lifted, actions, record=True)
             if not (failed := report(run, self._judge(index, actions, pending), key, "failed")):
                 run.commit()
                 return
-            if progress.plan.cursor > key.stop:
+            if progress.plan.cursor > lifted:
                 self._retrace(key, actions, failed)
             elif self._method.rollback:
                 run.arrive(run.executor.roll_back(() if pinned else failed))
             failed = self._repair(self._back_out(key, failed))
+
+    def _judged_at(self, actions: Actions, key: KeyAction) -> int:
+        """If the carry is watched, a lift is judged as low as it can be: less cloth has moved."""
+        if not self._method.watch_carry:
+            return key.stop
+        hands, height = zip(key.arms, key.steps, strict=True), self._method.windows.lift_height
+        return min(1 + max(lift_end(actions, *hand, height) for hand in hands), key.stop)
 
     def carry(self, index: int) -> None:
         """Go on from a verified Pick to the next window. After a drop, go back and pick again."""
@@ -116,7 +124,7 @@ class Recovery:
 
     def _is_sure(self, verdict: Verdict) -> bool:
         if verdict.verified:
-            return True
+            return verdict.probability > 1 - self._method.drop_below
         edge_on = _is_edge_on(self._before[verdict.arm], self._run.observe(), verdict.arm)
         return verdict.probability < self._method.drop_below and not edge_on
 
@@ -141,10 +149,9 @@ class Recovery:
                     seen = tuple(v for arm in key.arms if watched for v in self._verdicts(arm))
                     return seen or self._put_down(key, actions, error)
             else:
-                failures = [verdict for verdict in verdicts if not verdict.verified]
-                if last or not failures or any(map(self._is_sure, failures)):
-                    return verdicts
-                if _lift(actions, key, step) > _MOST_DOUBTFUL_LIFT:
+                sure = [verdict.verified for verdict in verdicts if self._is_sure(verdict)]
+                settled = len(sure) == len(verdicts) or not all(sure)
+                if last or settled or _lift(actions, key, step) > _MOST_DOUBTFUL_LIFT:
                     return verdicts
             run.move(step, actions)
 

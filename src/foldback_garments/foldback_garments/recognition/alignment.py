@@ -18,12 +18,13 @@ _SHADOW_MARGIN = 0.02  # m around what an arm hides
 _LEAST_SEEN = 12  # points
 _ROUNDS = 12
 _OUTLYING = 0.015  # m, beyond which a point pulls no harder
-_DRIFT_SCALES = (0.04, 0.03, 0.02, 0.015, 0.015)  # m, beyond which it pulls less, in each round
-_DRIFT_STIFFNESS = 16.0  # as many points as say that the garment has not moved
-_TURNING_ARM = 0.25  # m, at which a turn counts as a shift
-_EDGE_RADIUS = 0.05  # m, within which the edge moves a point
-_STRAY = 0.035  # m from the outline, beyond which it does not
-_STIFFNESS = 5.0  # as many points as say that the cloth there has not moved
+_THINNING = 3  # one point of the edge in this many is read
+_SLIDE = 0.004  # m by which a whole garment usually slides; it and the next four are deviations
+_BEND = 0.012  # m by which a part of it moves
+_BEND_LENGTH = 0.14  # m, over which the cloth moves together
+_SWELL = 0.005  # m by which the whole mask is too large or too small
+_EDGE_NOISE = 0.018  # m; it is large, since neighbouring points err together
+_STRAYS = (0.03, 0.025, 0.02)  # m, beyond which a point counts for less, in each round
 
 
 def ring_of(shape: shapely.Polygon) -> Array:
@@ -69,37 +70,27 @@ def _misses(ring: Array, edge: Array) -> tuple[Array, Array, Array]:
     return gaps, normals[nearest], ((edge - ring[nearest]) * normals[nearest]).sum(axis=1)
 
 
-def _drift(ring: Array, edge: Array) -> Callable[[Array], Array]:
-    """The small turn and shift of a garment that should not have moved.
-
-    Arms hide much of its edge, and their shadows may pass for cloth. So far points count for next
-    to nothing, and it stays where it was in any direction that the rest leave open.
-    """
-    middle, motion = ring.mean(axis=0), np.zeros(3)
-    arms = turned(edge - middle, np.pi / 2) / _TURNING_ARM
-
-    def moved(points: Array) -> Array:
-        return turned(points - middle, motion[2] / _TURNING_ARM) + middle + motion[:2]
-
-    for scale in _DRIFT_SCALES:
-        gaps, normals, misses = _misses(moved(ring), edge)
-        slopes = np.column_stack([normals, (normals * arms).sum(axis=1)])
-        weighted = slopes.T / (1 + (gaps / scale) ** 2) ** 2
-        stiffness = weighted @ slopes + _DRIFT_STIFFNESS * np.eye(3)
-        motion += np.linalg.solve(stiffness, weighted @ misses - _DRIFT_STIFFNESS * motion)
-    return moved
+def _covariance(points: Array, others: Array) -> Array:
+    squared = ((points[..., None, :] - others) ** 2).sum(axis=-1)
+    return _SLIDE**2 + _BEND**2 * np.exp(-squared / (2 * _BEND_LENGTH**2))
 
 
 def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], Array]:
-    """Where the cloth is that was expected at (..., 2) points: by the outline, then the edge."""
-    edge, ring = seen_edge(Silhouette.of(view), view), ring_of(expected)
-    moved = _drift(ring, edge)
-    gaps, normals, misses = _misses(moved(ring), edge)
+    """Where the cloth is that was expected at (..., 2) points.
+
+    The cloth's motion is a Gaussian process, of which the edge shows only the part along its
+    normal. So cloth stays where it was expected in any direction that the view leaves open.
+    """
+    edge, ring = seen_edge(Silhouette.of(view), view)[::_THINNING], ring_of(expected)
+    prior, weights = _covariance(edge, edge), np.zeros_like(edge)
+    for stray in _STRAYS:
+        gaps, normals, misses = _misses(ring, edge - (moved := prior @ weights))
+        noise = np.diag((_EDGE_NOISE * (1 + (gaps / stray) ** 2)) ** 2) + _SWELL**2
+        seen = misses + (normals * moved).sum(axis=1)
+        weights = np.linalg.solve(prior * (normals @ normals.T) + noise, seen)[:, None] * normals
 
     def locate(points: Array) -> Array:
-        squared = ((edge - (points := moved(points))[..., None, :]) ** 2).sum(axis=-1)
-        weighted = normals.T * (np.exp(-squared / _EDGE_RADIUS**2) * (gaps < _STRAY))[..., None, :]
-        stiffness = weighted @ normals + _STIFFNESS * np.eye(2)
-        return points + np.linalg.solve(stiffness, (weighted @ misses)[..., None])[..., 0]
+        about = points + _covariance(points, edge) @ weights
+        return points + _covariance(about, edge) @ weights
 
     return locate

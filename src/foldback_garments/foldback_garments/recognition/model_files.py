@@ -15,12 +15,12 @@ SHIPPED = Path(__file__).parent / "model"
 
 
 class LandmarkRecipe(Settings):
-    """How the net is trained. The defaults made the shipped one."""
+    """How the net is trained. The shipped one saw hoodies only in the last third of its steps."""
 
     width: int = Field(64, ge=4, le=512, description="Features at each node of the edge")
     examples: int = Field(20000, ge=1, le=10**6, description="Clouds that are made and traced")
     scenes: int = Field(500, ge=0, le=10**6, description="Garments that the simulated cell shows")
-    steps: int = Field(12000, ge=1, le=10**8)
+    steps: int = Field(18000, ge=1, le=10**8)
     batch: int = Field(16, ge=1, le=4096)
     learning_rate: float = Field(4e-3, gt=0)
     seed: int = Field(0, ge=0)
