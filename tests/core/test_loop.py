@@ -23,7 +23,7 @@ def test_mgp_long_refines_every_twelve_steps_and_judges_nothing():
     roles = Roles([False] * 30)
     assert roles.run("mgp-long").code == ErrorCode.NONE
     assert roles.refined_at == [12, 24, 36, 48]
-    assert len(roles.luck) == 9
+    assert len(roles.luck) == 30
 
 
 def test_the_uniform_schedule_refines_as_often_as_the_key_aligned_but_evenly():
