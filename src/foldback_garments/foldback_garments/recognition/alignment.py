@@ -7,6 +7,7 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from foldback_core.remedies.sight import off_cloth
 from foldback_core.types import Array, Observation
 from foldback_garments.outline import rigid_fit, turned
 from foldback_garments.recognition.silhouette import Silhouette
@@ -25,6 +26,9 @@ _BEND_LENGTH = 0.14  # m, over which the cloth moves together
 _SWELL = 0.005  # m by which the whole mask is too large or too small
 _EDGE_NOISE = 0.018  # m; it is large, since neighbouring points err together
 _STRAYS = (0.03, 0.025, 0.02)  # m, beyond which a point counts for less, in each round
+_BARE_SLACK = 0.5  # of a pick's usual reach to the cloth
+_FARTHEST_SLIP = 0.12  # m
+_GRIP = 0.025  # m of the nearest cloth, in whose middle such a pick is put
 
 
 def ring_of(shape: shapely.Polygon) -> Array:
@@ -94,3 +98,17 @@ def locator(expected: shapely.Polygon, view: Observation) -> Callable[[Array], A
         return points + _covariance(about, edge) @ weights
 
     return locate
+
+
+def onto_cloth(picks: Array, view: Observation) -> Array:
+    """(N, 2) picks, of which any that the camera sees bare is moved to the nearest cloth.
+
+    A corner that has slipped from a hand lies farther in than the `locator` will follow it.
+    """
+    picks, cloth = picks.copy(), view.garment_points[:, :2]
+    for pick in picks:
+        if off_cloth(pick[None], view, _BARE_SLACK):
+            gaps = np.linalg.norm(cloth - pick, axis=1)
+            if gaps.min() < _FARTHEST_SLIP:
+                pick[:] = cloth[gaps < gaps.min() + _GRIP].mean(axis=0)
+    return picks

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from foldback_core.errors import FoldBackError
@@ -22,8 +21,6 @@ _NEAR_FAILURE = (240.0, 180.0)  # for each metre of the exclusion radius: at its
 _FREE_RETRY = 0.01  # m beyond the exclusion radius, within which a retry costs nothing more
 _STRAY_UNIT = 0.02  # m that cost 1 beyond that: the cloth outside the hand is left behind
 _NEAR_OBSTACLE = 20.0
-_BARE = 0.012  # m from the nearest cloth, beyond which a retry is seldom drawn
-_UNLIKELY_RETRY = 12.0  # what such a place costs
 _FIRST_SLACK = 0.55  # of a pick's usual reach to the cloth, while that lies flat and in full view
 
 
@@ -98,14 +95,9 @@ def _far_from_the_failure(proposal: Proposal, setting: Setting) -> float:
 
 
 def retry_costs(places: Array, arm: int, setting: Setting) -> Array:
-    """(N,) about what the costs would make of this arm's retry at each of (N, 2) places."""
+    """(N,) what its failures add to the cost of this arm's retry at each of (N, 2) places."""
     gaps, radius = cdist(places, setting.failed[arm]), setting.exclusion_radius
-    costs = _nearness(gaps, radius) + _straying(gaps, radius)
-    if len(near := np.flatnonzero(costs < _UNLIKELY_RETRY)):
-        cloth = KDTree(setting.view.garment_points[:, :2], balanced_tree=False)
-        bare = np.isinf(cloth.query(places[near], distance_upper_bound=_BARE)[0])
-        costs[near] += _UNLIKELY_RETRY * (bare & in_view(places[near], setting.view))
-    return costs
+    return _nearness(gaps, radius) + _straying(gaps, radius)
 
 
 def _near_an_obstacle(proposal: Proposal, setting: Setting) -> float:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from foldback_core.types import Array, Hands, Observation
-from foldback_garments.recognition.alignment import locator
+from foldback_garments.recognition.alignment import locator, onto_cloth
 from foldback_policy.network.basics import MASK
 from foldback_policy.network.fold_frame import FoldFrame
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS
@@ -109,4 +109,7 @@ class Conditioned(StageTokens):
         seen = self._observation.garment.sum() >= LEAST_GARMENT_POINTS
         if seen and self._stage < len(self._goals):
             ends[:, self._stage] = self._locate(ends[:, self._stage])
+            working = anchors[:, self._stage, :, 0] != IDLE
+            picks = ends[:, self._stage, :, 0]
+            picks[working] = onto_cloth(picks[working], self._observation)
         return ends
