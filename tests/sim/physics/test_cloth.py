@@ -88,3 +88,13 @@ def test_about_a_tenth_of_well_aimed_grasps_fail():
         failures.append(grasps.log[0].failure)
     assert set(failures) == {None, "miss", "slip", "bad-spot"}
     assert 0.09 <= np.mean([failure is not None for failure in failures]) <= 0.15
+
+
+def test_a_grasp_that_holds_too_far_in_catches_cloth_that_the_fingertips_miss():
+    towel, tip = draw_garment(Scene(size=(0.3, 0.5), rotate=0)), np.eye(4)
+    tip[:3, 3], failures = (towel.centre[0] + 0.17, towel.centre[1], TABLE_Z), []
+    for depth in (0, 0.015):
+        grasps = Grasps(Scene(faults=False), towel, Cloth(towel), FaultRates(grip_depth=depth))
+        grasps.close(0, tip, 0.0)
+        failures.append(grasps.log[0].failure)
+    assert failures == ["off-cloth", None]

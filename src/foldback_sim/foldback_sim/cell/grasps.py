@@ -27,6 +27,9 @@ class FaultRates(Settings):
     bad_spots: int = Field(3, ge=0, le=50, description="Hidden spots where a grasp always fails")
     bad_spot_radius: float = Field(0.015, gt=0, le=0.1, description="m")
     bad_spot_inset: float = Field(0.015, ge=0, le=0.04, description="From the cloth's edge, m")
+    grip_depth: float = Field(
+        0.0, ge=0, le=0.05, description="Every grasp holds this much nearer the cloth's middle, m"
+    )
 
 
 @dataclass
@@ -67,7 +70,11 @@ class Grasps:
         """The fingers have just met, at the (4, 4) pose `tip`. Both reach `rim` below it."""
         grasp = self._current[arm] = Grasp(arm, time, tip[:3, 3].copy())
         self.log.append(grasp)
-        held = self._cloth.pinch(arm, tip[:3, 3], tip[:3, 1], rim)
+        deeper = None
+        if depth := self._rates.grip_depth:
+            inward = (self._cloth.vertices.mean(axis=0) - tip[:3, 3]) * (1, 1, 0)
+            deeper = depth * inward / max(float(np.linalg.norm(inward)), depth)
+        held = self._cloth.pinch(arm, tip[:3, 3], tip[:3, 1], rim, deeper)
         luck, slip_height = (
             self._luck[arm].random(),
             self._luck[arm].uniform(*self._rates.slip_height),

@@ -97,16 +97,25 @@ class Cloth:
     def holds(self, hand: int) -> bool:
         return bool(self._pinches.layers[hand])
 
-    def pinch(self, hand: int, tip: Array, closing_axis: Array, rim: float = 0.0) -> Array:
+    def pinch(
+        self,
+        hand: int,
+        tip: Array,
+        closing_axis: Array,
+        rim: float = 0.0,
+        shift: Array | None = None,
+    ) -> Array:
         """Hold whatever lies between the fingers, which reach `rim` below `tip`.
 
+        Fingers that are not where they should be close at (3,) `shift` from the tip.
         Returns (L, 2) where, on the flat garment.
         """
         heights = self.vertices[self._wrinkled, 2]
         if len(heights) and (heights < TABLE_Z + _FLAT_HEIGHT).all():
             self._engine.reset_creases()
             self._wrinkled = self._wrinkled[:0]
-        triangles, weights = self._between_fingers(tip - (0, 0, rim), closing_axis)
+        pads = tip if shift is None else tip + shift
+        triangles, weights = self._between_fingers(pads - (0, 0, rim), closing_axis)
         count = len(triangles)
         if count:
             held = np.einsum("li,lij->lj", weights, self.vertices[triangles])
