@@ -22,7 +22,8 @@ from foldback_core.errors import bad_input
 from foldback_core.events import ROUTINE, Event
 from foldback_core.formats.files import read_limited
 from foldback_core.formats.fold_log_photos import photo_record
-from foldback_core.formats.fold_log_records import VERSION, Entry, Header, entry_of
+from foldback_core.formats.fold_log_records import VERSION, Entry, Header, VerdictRecord, entry_of
+from foldback_core.formats.fold_log_views import ViewKeeper
 from foldback_core.settings import Task
 from foldback_core.types import Observation
 
@@ -43,6 +44,7 @@ class FoldLog:
         self._failed = False
         self._last_view: Observation | None = None
         self._photographed: Observation | None = None
+        self._views = ViewKeeper()
         header = Header(
             format="foldback-log",
             version=VERSION,
@@ -60,6 +62,8 @@ class FoldLog:
     def __call__(self, event: Event) -> None:
         view = self._last_view = event.observation or self._last_view
         entry = entry_of(event, view)
+        if view:
+            entry = self._views.added_to(entry, event, view)
         due = event.kind in _PHOTOGRAPHED or self._photographed is None
         if due and view and view is not self._photographed:
             entry, self._photographed = entry.model_copy(update={"photo": photo_record(view)}), view
@@ -89,6 +93,11 @@ class Log:
         """The category, as it was recognised or else as it was given."""
         recognised = (entry.garment for entry in self.entries if entry.garment)
         return next(recognised, str(self.header.task.get("garment")))
+
+    @property
+    def grasps(self) -> list[VerdictRecord]:
+        """The verdicts of `judged` entries. Reports and corrections number them from 1."""
+        return [each for entry in self.entries if entry.kind == "judged" for each in entry.verdicts]
 
     @property
     def last_attempt(self) -> tuple[Entry, ...]:

@@ -1,6 +1,6 @@
 """The lines of a fold's log. Positions are metres in `base`, to the millimetre."""
 
-from typing import Any, Final, Literal, TypeAlias
+from typing import Annotated, Any, Final, Literal, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -41,6 +41,8 @@ COLORS = {
 
 _Arm: TypeAlias = Literal[0, 1]
 _Point: TypeAlias = tuple[float, float, float]
+_Hand: TypeAlias = Annotated[list[float], Field(min_length=8, max_length=8)]
+_MOST_CONTEXT = 4096
 _KEPT_POINTS = 700
 _SCORED_POINTS = 4096
 
@@ -83,6 +85,20 @@ class PhotoRecord(_Record):
     side: float = Field(gt=0)
 
 
+class ViewRecord(_Record):
+    """Part of a view, in the detail that training needs."""
+
+    points: str
+    """Up to 2,500. Each is three little-endian 16-bit counts of 0.1 mm, and all are in base 64."""
+    robot: str = ""
+    """The robot's points, likewise."""
+    hands: tuple[_Hand, _Hand]
+    """Each fingertip's position, its quaternion, and the gripper."""
+    table: _Point
+    """The table's plane: z = table . (x, y, 1)."""
+    viewpoint: _Point
+
+
 class KeyPoint(_Record):
     """One arm's share of a key action, whose window is steps `start` up to `stop`."""
 
@@ -101,6 +117,8 @@ class PlanRecord(_Record):
     confidence: tuple[list[float], list[float]]
     key_points: list[KeyPoint]
     costs: dict[str, float] = {}
+    context: list[float] = []
+    """The planner's memory of the fold, on `stage_done`. Ours has the outline and the creases."""
 
     def parts(self, arm: int) -> dict[str, list[_Point]]:
         """An arm's path, cut into three lines that join end to end."""
@@ -118,6 +136,8 @@ class VerdictRecord(_Record):
     verified: bool
     before: list[_Point]
     after: list[_Point]
+    views: tuple[ViewRecord, ViewRecord] | None = None
+    """Those two crops in full, on `judged`."""
 
 
 class CandidateRecord(_Record):
@@ -156,6 +176,8 @@ class Entry(_Record):
     """On `observed`."""
     photo: PhotoRecord | None = None
     """Of the latest view: the first, and those that were planned on, inspected or last."""
+    view: ViewRecord | None = None
+    """The garment's points in the latest view, on `planned`, `inspected` and `verdict`."""
     plan: PlanRecord | None = None
     """On all but `observed`, once there is a plan."""
     verdicts: list[VerdictRecord] = []
@@ -212,6 +234,8 @@ def _planned(plan: Plan, event: Event) -> PlanRecord:
         "key_points": key_points,
         "costs": plan.costs,
     }
+    if event.kind == "stage_done" and plan.context.size <= _MOST_CONTEXT:
+        parts["context"] = np.nan_to_num(plan.context).ravel().tolist()
     return PlanRecord.model_validate({**parts, "cursor": plan.cursor, "verified": plan.verified})
 
 
