@@ -9,7 +9,8 @@ first `garment`, its `ingest` settings, the `orders` of key actions in training,
 - Version 3 reads landmarks and clouds, and is no longer trained. It has the `sizes` of each
   category that it folds, and what is `familiar` of each other garment.
 - Version 4 is told the creases. It has the keys of version 3, and the recipe that was `taught` for
-  each garment, if any.
+  each garment, if any. `overshoots` is how much too far each hand would lay a flap, as `learn`
+  found in one cell. `train` starts again from 0.
 - `dp3.json`, `skil.json` and `joint.json` are baselines, with the keys of version 1. The first two
   add `most_steps`, and SKIL its `vision_model`. `sees_held_cloth` says whether training showed
   carries.

@@ -28,6 +28,7 @@ from foldback_policy.network.staged.tokens import NEVER, StageTokens, flat_in_ba
 from foldback_policy.network.staged.vocabulary import CELL, CELL_CENTRES, IDLE, TICKS
 
 _CELL_BLUR = 0.35 * CELL  # a pick anywhere in a cell has its token
+_MOST_PICK_SHIFT = 0.011  # m; no pick is planned nearer the edge than this
 
 
 def read_stages(net: PolicyNet, inputs: Sequence[StageInput]) -> Rim:
@@ -40,7 +41,7 @@ class Conditioned(StageTokens):
         self, net: PolicyNet, frame: FoldFrame, observation: Observation, hands: Hands, prefix: int
     ) -> None:
         super().__init__(net, frame, observation, hands, prefix)
-        self._net, self._goals = net, frame.goals
+        self._net, self._goals, self._overshoots = net, frame.goals, frame.overshoots
         inputs = (stage_input(goal, frame.family, *frame.centre, frame.yaw) for goal in self._goals)
         self._rim = read_stages(net, [each for each in inputs if each])
         self._carried: dict[bytes, tuple[Tensor, Tensor]] = {}
@@ -79,6 +80,17 @@ class Conditioned(StageTokens):
         along_x, along_y = (-misses.square() / 2).clamp(min=NEVER / 2).softmax(-1).unbind(2)
         return ((weights[..., None] * along_x).mT @ along_y).flatten(1), odds.idle[:, None]
 
+    def _allowances(self, picks: Tensor, rim: Rim) -> Tensor:
+        """(B, 2, 2, 2) shifts of each pick and place toward the flap's edge, which undo overshoots.
+
+        They share it, since a flap that is held too far in also flops beyond the fingers.
+        """
+        overshoots = picks.new_tensor(self._overshoots)
+        of_picks = (overshoots / 2).clamp(-_MOST_PICK_SHIFT, _MOST_PICK_SHIFT)
+        shifts = torch.stack([of_picks, overshoots - of_picks], 1)
+        outward = images_of(picks, rim)[1] * rim.turns_over[:, None, None]
+        return shifts[..., None] * outward[:, :, None]
+
     def _carries(self, anchors: Array) -> tuple[Tensor, Tensor]:
         """The (B, S, 2, width) hidden state, and the (B, S, 2, 2, 2) flat picks and places."""
         tokens = anchors[..., 0]
@@ -89,7 +101,7 @@ class Conditioned(StageTokens):
             picks, working = picks.reshape(-1, 2, 2), self._tensor(tokens != IDLE).reshape(-1, 2)
             rim = self._rim.rows(self._tensor(stage[::2]))
             hidden, places = self._net.carries(rim, picks, working)
-            ends = torch.stack([picks, places], 2)
+            ends = torch.stack([picks, places], 2) + self._allowances(picks, rim)
             stages = tokens.shape[:2]
             self._carried[name] = hidden.unflatten(0, stages), ends.unflatten(0, stages)
         return self._carried[name]

@@ -64,6 +64,8 @@ class FoldFrame(GarmentFrame):
     edge: Array
     stages: Array
     """(S, `_STAGE_NUMBERS`)"""
+    overshoots: tuple[float, float] = (0.0, 0.0)
+    """How much too far each hand would lay a flap in this cell, which the plan allows for, m."""
 
     @classmethod
     def of(cls, garment: Laid, goals: Sequence[StageGoal], table: Array) -> "FoldFrame":
@@ -73,20 +75,21 @@ class FoldFrame(GarmentFrame):
 
     @classmethod
     def unpack(cls, values: Array) -> "FoldFrame":
-        box, (family, count), rest = (
+        box, (family, count, left, right), rest = (
             GarmentFrame.unpack(values),
-            *np.split(values[cls.PACKED :], [2]),
+            *np.split(values[cls.PACKED :], [4]),
         )
         stages, edge = np.split(rest, [int(count) * _STAGE_NUMBERS])
         own = FAMILIES[int(family)], edge.reshape(-1, 2), stages.reshape(-1, _STAGE_NUMBERS)
-        return cls(box.centre, box.yaw, box.size, box.table, *own)
+        return cls(box.centre, box.yaw, box.size, box.table, *own, (left, right))
 
     def with_goals(self, goals: Sequence[StageGoal]) -> "FoldFrame":
         return replace(self, stages=np.array([_numbers(goal) for goal in goals]))
 
     def pack(self) -> Array:
+        """Folds' logs keep this, and `learn` reads it from old ones too."""
         counts = FAMILIES.index(self.family), len(self.stages)
-        return np.concatenate([super().pack(), counts, *self.stages, *self.edge])
+        return np.concatenate([super().pack(), counts, self.overshoots, *self.stages, *self.edge])
 
     @property
     def goals(self) -> tuple[StageGoal, ...]:

@@ -1,8 +1,9 @@
 """A trained policy: it admits a garment, and offers the ways in which it can fold it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -30,6 +31,8 @@ from foldback_policy.network.net import Architecture, PolicyNet
 _REACHABLE_LOGITS = (0.0, -np.inf)
 """First come the ways that are likely to be in reach. Arms differ, so the rest follow."""
 _WAYS_AT_EACH = 3
+MOST_OVERSHOOT = 0.06  # m
+_Overshoot = Annotated[float, Field(ge=-MOST_OVERSHOOT, le=MOST_OVERSHOOT)]
 
 
 def category_of(garment: str) -> str:
@@ -42,6 +45,9 @@ class PolicyInfo(StagedInfo):
 
     version: Literal[4] = 4
     taught: dict[str, Recipe] = Field({}, description="Each fold that demonstrations showed")
+    overshoots: tuple[_Overshoot, _Overshoot] = Field(
+        (0.0, 0.0), description="How much too far each hand would lay a flap in one cell, m"
+    )
     architecture: Architecture
 
 
@@ -75,7 +81,7 @@ class Policy(nn.Module):
                 frame = FoldFrame.of(garment, goals, observation.table)
                 if frame.stages.tobytes() not in offered:
                     offered.add(frame.stages.tobytes())
-                    yield frame
+                    yield replace(frame, overshoots=self.info.overshoots)
         if not offered:
             raise out_of_reach(garment)
 
