@@ -18,6 +18,7 @@ _DOCSTRINGS = {
     "Data sets": "foldback_learn.dataset",
     "Models": "foldback_policy.manifests",
     "Trials": "foldback_tools.trials.comparisons.records",
+    "Corrections": "foldback_tools.logs.corrections",
     "Importing": f"{_EXCHANGE}.importing",
     "Flat'n'Fold": f"{_EXCHANGE}.flatnfold",
     "Bags": f"{_EXCHANGE}.bags",

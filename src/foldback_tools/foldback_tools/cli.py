@@ -36,6 +36,7 @@ COMMANDS = {
         "export",
         "inspect",
         "train",
+        "learn",
         "train_landmarks",
         "search_paths",
     ),

@@ -69,7 +69,7 @@ def _outcome(log: Log) -> tuple[str, str]:
 
 def fold_row(name: str, log: Log) -> FoldRow:
     entries, method = log.entries, log.header.task.get("method")
-    verdicts = [each for entry in entries if entry.kind == "judged" for each in entry.verdicts]
+    verdicts = log.grasps
     # `started` comes before the robot has told the time.
     times = [entry.time for entry in entries if entry.kind != "started"] or [0.0]
     return FoldRow(

@@ -18,16 +18,19 @@ class _Moment:
     seen: ObservationRecord | None
     plan: PlanRecord | None
     failed_picks: list[tuple[float, float]]
+    grasps: int
+    """How many were judged before it."""
 
 
 def _moments(log: Log) -> Iterator[_Moment]:
     # `started` comes before the robot has told the time.
     start = next((entry.time for entry in log.entries if entry.kind != "started"), 0.0)
-    seen, plan = None, None
+    seen, plan, grasps = None, None, 0
     failed: list[tuple[float, float]] = []
     for entry in log.entries:
         seen, plan, failed = entry.seen or seen, entry.plan or plan, entry.failed_picks or failed
-        yield _Moment(entry, max(entry.time - start, 0.0), seen, plan, failed)
+        yield _Moment(entry, max(entry.time - start, 0.0), seen, plan, failed, grasps)
+        grasps += len(entry.verdicts) if entry.kind == "judged" else 0
 
 
 def render_report(log: Log, title: str) -> str:

@@ -18,10 +18,12 @@ _SCHEDULE = Schedule(steps=150, batch=32, learning_rate=3e-4)
 """Short and gentle, so that it keeps what it knows of other cloth and of carries."""
 
 
-def fit_monitor(lifts: Sequence[Lift], out: Path) -> None:
+def fit_monitor(
+    lifts: Sequence[Lift], out: Path, base: Path = SHIPPED, source: str = "commissioning"
+) -> None:
     """Write the fitted monitor into the empty folder `out`, with the lifts that it learned from."""
     write_lifts(file := out / "lifts.safetensors", lifts)
-    (info, classifier), examples = read_monitor(SHIPPED), Lifts([file])
+    (info, classifier), examples = read_monitor(base), Lifts([file])
 
     def losses(rng: np.random.Generator) -> dict[str, Tensor]:
         inputs, held = examples.draw(_SCHEDULE.batch, info, rng)
@@ -32,7 +34,7 @@ def fit_monitor(lifts: Sequence[Lift], out: Path) -> None:
 
     fit(classifier.requires_grad_(), losses, _SCHEDULE, checkpoint := out / "monitor.checkpoint", 0)
     checkpoint.unlink()
-    provenance = {"source": "commissioning", "grasps": len(lifts), "from": "the shipped monitor"}
+    provenance = {"source": source, "grasps": len(lifts), "from": info.provenance.get("source", "")}
     save_model(
         out, info.model_copy(update={"threshold": 0.5, "provenance": provenance}), classifier
     )
