@@ -33,8 +33,8 @@ POLICY_SEED = 2_000_000
 POLICY = PolicyRecipe(
     garments=5000, schedule=PolicyRecipe().schedule.model_copy(update={"steps": 12000})
 )
-MONITOR_FOLDS = 161
-MONITOR_SCHEDULE = Schedule(steps=2500, batch=64, learning_rate=3e-3)
+MONITOR_FOLDS = 300
+MONITOR_SCHEDULE = Schedule(steps=6000, batch=64, learning_rate=3e-3)
 
 
 def training_outlines(outlines: Path, work: Path) -> Path:

@@ -12,6 +12,7 @@ from foldback_sim.physics.cloth import Cloth
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import reference
 from foldback_sim.scoring.scorer import LANDMARK_TOLERANCE
+from foldback_sim.teaching.demonstrator import with_corner_mended
 
 NAPKIN = Scene(garment="napkin", physics="mujoco", size=(0.3, 0.3), rotate=0, seed=1)
 
@@ -27,7 +28,7 @@ def pinched():
 
 def test_a_wrinkled_napkin_is_flattened_and_stays_folded_and_its_reference_is_mujocos():
     napkin = draw_garment(NAPKIN.model_copy(update={"start": "wrinkled"}))
-    route, ideal = choose_route(napkin), napkin.mesh[0]
+    route, ideal = with_corner_mended(napkin, choose_route(napkin)), napkin.mesh[0]
     assert (
         np.linalg.norm(Cloth(napkin).vertices[:, :2] - napkin.on_table(ideal), axis=1).max() > 0.03
     )
