@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -35,7 +36,7 @@ _RATES = FaultRates(miss=0.12, slip=0.12)
 _METHOD = Method(manoeuvres=4, restarts=0, inspect=False)
 _CAMERA_SHARES = {"wide": 0.5, "overhead": 0.3, "usual": 0.13, "moved": 0.07}
 _OTHER_CAMERAS = 2
-_FOLDS = ({}, {"fold": "thirds"}, {"fit": (0.26, 0.32)})
+_FOLDS: tuple[dict[str, Any], ...] = ({}, {"fold": "thirds"}, {"fit": (0.26, 0.32)})
 _FOLD_SHARES = (0.55, 0.3, 0.15)
 
 
