@@ -19,6 +19,8 @@ POINT_ROWS, SPHERE_ROWS = 6, 7
 """Eight points take a row of `Lanes` for each of x, y and z, and of their travel. Eight spheres
 take one more for their radii."""
 _FAR = 1e3
+_BLOCK = 256
+"""A pile's pairs of edges would fill gigabytes, so this many rows are packed at a time."""
 
 
 class Sweep(NamedTuple):
@@ -91,14 +93,19 @@ def topology(first: Clusters, second: Clusters) -> Topology:
         rows, shape = np.indices(parts.shape)[0], (len(parts), int(second.parts.max()) + 1)
         return sparse.csr_array((np.ones(parts.size, bool), (rows.ravel(), parts.ravel())), shape)
 
-    def sharing(members: int) -> Array:
+    def sharing(members: int) -> sparse.csr_array:
         a, b = (incidence(c.parts.reshape(len(c.parts) // members, -1)) for c in (first, second))
-        return (a @ b.T).toarray()
+        return a @ b.T
 
-    apart = np.triu(~sharing(1)) if first is second else ~sharing(1)
-    apart[len(np.unique(first.order)) :] = apart[:, len(np.unique(second.order)) :] = False
     bits = partial(np.packbits, axis=1, bitorder="little")
-    return Topology(bits(apart).T.copy(), bits(sharing(MEMBERS)))
+    shared, apart = sharing(1), np.zeros((len(second.marked), len(first.parts)), np.uint8)
+    rows, columns = (len(np.unique(each.order)) for each in (first, second))
+    for start in range(0, rows, _BLOCK):
+        block = ~shared[start : min(start + _BLOCK, rows)].toarray()
+        block[:, columns:] = False
+        block = np.triu(block, start) if first is second else block
+        apart[:, start : start + len(block)] = bits(block).T
+    return Topology(apart, bits(sharing(MEMBERS).toarray()))
 
 
 @kernel

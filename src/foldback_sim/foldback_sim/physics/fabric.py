@@ -46,6 +46,8 @@ class Fabric(NamedTuple):
     table_z: float
     table_end: float
     """The x beyond which cloth hangs over the table's edge."""
+    surfaces: Array | None = None
+    """(V, 3) thickness, friction on the table and friction on cloth, if garments are joined."""
 
 
 def _edges_and_hinges(triangles: Array) -> tuple[Array, Array]:

@@ -119,9 +119,20 @@ def _stretch(x: Array, fabric: Fabric) -> None:
 
 
 @kernel
+def _surface(fabric: Fabric, surfaces: Array | None, vertex: int) -> tuple[float, float, float]:
+    """The thickness, and the friction on the table and on cloth."""
+    if surfaces is None:
+        material = fabric.material
+        return material.thickness, material.table_friction, material.cloth_friction
+    return surfaces[vertex, 0], surfaces[vertex, 1], surfaces[vertex, 2]
+
+
+@kernel
 def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> None:
-    thickness, friction = f32(fabric.material.thickness), f32(fabric.material.cloth_friction)
     for k in range(count):
+        one = _surface(fabric, fabric.surfaces, contacts.vertices[k, 0])
+        other = _surface(fabric, fabric.surfaces, contacts.vertices[k, 3])
+        thickness, friction = f32((one[0] + other[0]) / 2), f32(min(one[2], other[2]))
         normal = load(contacts.normals, k)
         gap = _weighted(state.x, contacts.vertices, k, contacts.weights)
         depth = thickness - dot(gap, normal)
@@ -140,9 +151,10 @@ def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> N
 @kernel
 def _land(state: State, fabric: Fabric) -> None:
     """Rest on the table, and take the velocities from the substep's motion."""
-    up, friction = load(state.axes, 2), f32(fabric.material.table_friction)
-    height = f32(fabric.table_z + fabric.material.thickness / 2)
+    up = load(state.axes, 2)
     for i in range(len(state.x)):
+        surface = _surface(fabric, fabric.surfaces, i)
+        height, friction = f32(fabric.table_z + surface[0] / 2), f32(surface[1])
         x, old, depth = load(state.x, i), load(state.old, i), height - state.x[i, 2]
         if depth > 0 and state.x[i, 0] < fabric.table_end:
             slide = (x - old) * (_ONE - up)

@@ -86,6 +86,11 @@ class XpbdEngine:
         xpbd.step(*arrays, pinches, self._path, rounds, self._bend_every)
         vertices[:] = self._state.x[:, :3]
 
+    @property
+    def memory(self) -> tuple[Array, Array]:
+        """The (V, 4) velocities and (H, 4) creases, which may be written to."""
+        return self._state.v, self._state.creases
+
     def halt(self) -> None:
         self._state.v[:] = 0
 

@@ -1,0 +1,1 @@
+"""Several garments that can touch."""
