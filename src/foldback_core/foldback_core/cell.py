@@ -21,6 +21,7 @@ _LEAST_TABLE = 0.01
 """No table is narrower, m."""
 
 _Coordinate = Annotated[float, Field(ge=-5, le=5)]
+_Place = tuple[_Coordinate, _Coordinate]
 _Height = Annotated[float, Field(ge=-1, le=0.5)]
 _Corners = tuple[tuple[float, float], ...]
 _Slope = Annotated[float, Field(ge=-0.2, le=0.2)]
@@ -90,6 +91,16 @@ class Limits(Settings):
     )
 
 
+class Laundry(Settings):
+    """The places of `fold_all`, each as the x and y of its middle."""
+
+    pile: _Place | None = Field(None, description="Where the unfolded garments lie, m")
+    stack: _Place | None = Field(None, description="Where the neat folds are stacked, m")
+    rejects: _Place | None = Field(None, description="Where what cannot be folded is dropped, m")
+    highest_pile: float = Field(0.30, gt=0, le=0.5, description="A higher pile is refused, m")
+    highest_stack: float = Field(0.15, gt=0, le=0.4, description="A stack this high is full, m")
+
+
 class Cell(Settings):
     """The contents of a cell file. The defaults describe the simulated cell."""
 
@@ -111,6 +122,7 @@ class Cell(Settings):
     aside: tuple[_Coordinate, _Coordinate] | None = Field(
         None, description="The x and y to which a folded garment's middle is dragged if asked, m"
     )
+    laundry: Laundry = Laundry()
 
     @property
     def model(self) -> RobotModel:
@@ -167,6 +179,8 @@ class Cell(Settings):
         for name in ("edges", "aside"):
             if getattr(self, name) is None:
                 values.pop(name, None)
+        if values.pop("laundry", None) and self.laundry != Laundry():
+            values["laundry"] = self.laundry.model_dump(mode="json", exclude_none=True)
         if self.controlled:
             values.pop("fingertip_offset", None)
         return values

@@ -3,7 +3,7 @@
 The file has `version: 1` and the settings of `Cell`, in metres in `base`. It must give `camera`,
 which is the pose of the optical frame, `table` and `floor_z`, and for Baxter `fingertip_offset`.
 The convex hull of `edges` counts as the table, and `aside` must be 0.1 m inside it. Calibrating
-again keeps `robot`, `limits` and `aside`, but not the file's comments.
+again keeps `robot`, `limits`, `aside` and `laundry`, but not the file's comments.
 
 A setting that is mistyped, missing, repeated or out of range is refused by name. So is a floor over
 4 cm from the table, a camera under the table, and a workspace that leaves out the floors or has a
@@ -97,7 +97,7 @@ def load_cell(path: Path, measured: bool = True) -> Cell:
 
 
 def cell_of_robot(robot: str) -> Cell:
-    """An uncalibrated cell with a shipped robot, or with the robot and limits of a cell file."""
+    """An uncalibrated cell with a shipped robot, or with a file's robot, limits and laundry."""
     if robot in SHIPPED_ROBOTS:
         return Cell.parse({"robot": robot})
     if not (path := user_path(robot)).exists():
@@ -105,7 +105,7 @@ def cell_of_robot(robot: str) -> Cell:
             f"the robot {robot} is no cell file, and none of {', '.join(SHIPPED_ROBOTS)}"
         )
     cell = load_cell(path, measured=False)
-    return Cell(robot=cell.robot, limits=cell.limits)
+    return Cell(robot=cell.robot, limits=cell.limits, laundry=cell.laundry)
 
 
 def save_cell(cell: Cell, path: Path) -> None:
