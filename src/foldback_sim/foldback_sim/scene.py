@@ -1,15 +1,18 @@
 """What is put on the simulated table, and what goes wrong there."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from foldback_core.settings import FoldChoice, Method, Task
-from foldback_core.types import AUTO
+from foldback_core.types import AUTO, GARMENTS
 from foldback_garments.outline_file import read_outline
 
+MIXED = "mixed"
+"""In place of a category: the seed draws one for each garment."""
+MOST_PILED = 10
 _Metres = Annotated[float, Field(ge=0.1, le=1.3)]
 Physics = Literal["xpbd", "mujoco"]
 DepthKind = Literal["sharp", "blended", "patchy"]
@@ -18,7 +21,7 @@ DepthKind = Literal["sharp", "blended", "patchy"]
 class Scene(FoldChoice):
     """One simulated trial, and the fold that is asked for. The seed draws whatever is not given."""
 
-    garment: str = Field("towel", max_length=100, description="The garment's category")
+    garment: str = Field("towel", max_length=100, description="The garment's category, or mixed")
     seed: int = Field(0, ge=0, lt=2**63, description="Draws the garment, colours, noise and faults")
     slip: Literal["none", "one", "two"] = Field(
         "none", description="Corners made to slip in the first two-handed lift"
@@ -67,6 +70,12 @@ class Scene(FoldChoice):
         "none", description="When a person's arm reaches in: before, during or after the fold"
     )
     recognise: bool = Field(False, description="Do not tell the fold the garment's category")
+    pile: int = Field(
+        0,
+        ge=0,
+        le=MOST_PILED,
+        description="So many garments lie in a pile, on a table with room for it",
+    )
     table_seed: int | None = Field(
         None, ge=0, lt=2**63, description="Draws the table, if `seed` is not to"
     )
@@ -74,7 +83,7 @@ class Scene(FoldChoice):
     @property
     def asked(self) -> str:
         """The garment as the fold is told it."""
-        return AUTO if self.recognise else self.garment
+        return AUTO if self.recognise or self.garment == MIXED else self.garment
 
     def task(self, method: Method, put_aside: bool = False) -> Task:
         asked = {"garment": self.asked, "fold": self.fold, "fit": self.fit}
@@ -96,6 +105,22 @@ class Scene(FoldChoice):
         path = Path(values["outline"]).absolute()
         category = {} if path.is_dir() else {"garment": read_outline(path).category}
         return values | category | {"outline": str(path)}
+
+    @model_validator(mode="after")
+    def _piles_need_xpbd(self) -> Self:
+        if self.pile and self.physics != "xpbd":
+            raise ValueError("only the physics xpbd simulates a pile")
+        return self
+
+    def garments(self) -> list["Scene"]:
+        """A scene for each garment: itself, or those of its pile from the bottom up."""
+        rng, count = self.random("pile"), max(self.pile, 1)
+        mixed = np.resize(rng.permutation(GARMENTS), count).tolist()
+        names = mixed if self.garment == MIXED else [self.garment] * count
+        seeds = rng.integers(2**62, size=count).tolist() if self.pile else [self.seed]
+        table = self.seed if self.table_seed is None else self.table_seed
+        updates = ({"garment": n, "seed": s} for n, s in zip(names, seeds, strict=True))
+        return [self.model_copy(update=each | {"table_seed": table}) for each in updates]
 
     def followed_by(self, garment: str = "", start: str = "") -> "Scene":
         """The next seed's garment on the same table, of this category and start unless given."""

@@ -82,7 +82,7 @@ def test_about_a_tenth_of_well_aimed_grasps_fail():
     cloth, failures, tip = Cloth(towel), [], np.eye(4)
     for seed in range(1000):
         tip[:3, 3] = towel.centre[0] + 0.16, towel.centre[1] + 0.26 * np.sin(seed), TABLE_Z
-        grasps = Grasps(Scene(seed=seed), towel, cloth, FaultRates())
+        grasps = Grasps(Scene(seed=seed), [towel], cloth, FaultRates())
         grasps.close(0, tip, 0.0)
         grasps.lift(np.tile(tip[:3, 3] + [0, 0, 0.07], (2, 1)), 1.0)
         failures.append(grasps.log[0].failure)
@@ -94,7 +94,7 @@ def test_a_grasp_that_holds_too_far_in_catches_cloth_that_the_fingertips_miss():
     towel, tip = draw_garment(Scene(size=(0.3, 0.5), rotate=0)), np.eye(4)
     tip[:3, 3], failures = (towel.centre[0] + 0.17, towel.centre[1], TABLE_Z), []
     for depth in (0, 0.015):
-        grasps = Grasps(Scene(faults=False), towel, Cloth(towel), FaultRates(grip_depth=depth))
+        grasps = Grasps(Scene(faults=False), [towel], Cloth(towel), FaultRates(grip_depth=depth))
         grasps.close(0, tip, 0.0)
         failures.append(grasps.log[0].failure)
     assert failures == ["off-cloth", None]

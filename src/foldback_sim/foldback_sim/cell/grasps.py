@@ -1,6 +1,7 @@
 """Grasps, and the ways in which they fail."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,7 @@ from foldback_core.settings import Settings
 from foldback_core.types import ARMS, Array
 from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.cloth import Cloth
+from foldback_sim.physics.piles.pile import FLAT_PITCH
 from foldback_sim.scene import Scene
 
 _DROP_TRAVEL = (0.07, 0.11)
@@ -43,6 +45,8 @@ class Grasp:
     ended: float | None = None
     """When it failed or let go."""
     slips_at: float = np.inf
+    garments: tuple[int, ...] = ()
+    """Which of the scene's it closed on."""
 
     def holds_at(self, time: float) -> bool:
         return self.ended is None or time < self.ended
@@ -51,16 +55,21 @@ class Grasp:
 class Grasps:
     """Decides what each gripper holds, and keeps the log that the scorer reads."""
 
-    def __init__(self, scene: Scene, garment: Garment, cloth: Cloth, rates: FaultRates) -> None:
+    def __init__(
+        self, scene: Scene, garments: Sequence[Garment], cloth: Cloth, rates: FaultRates
+    ) -> None:
         self.log: list[Grasp] = []
         self._cloth, self._rates, self._natural = cloth, rates, scene.faults
         self._spotted = scene.bad_spots
         self._current: dict[int, Grasp] = {}
         self._luck = [scene.random(f"grasps {arm}") for arm in ARMS]
         rng = scene.random("faults")
-        rim = shapely.Polygon(garment.outline).buffer(-rates.bad_spot_inset).exterior
-        spots = rim.interpolate(rng.random(rates.bad_spots), normalized=True)
-        self._bad_spots = shapely.get_coordinates(spots)
+        spots = []
+        for index, garment in enumerate(garments):
+            rim = shapely.Polygon(garment.outline).buffer(-rates.bad_spot_inset).exterior
+            own = rim.interpolate(rng.random(rates.bad_spots), normalized=True)
+            spots.append(shapely.get_coordinates(own) + index * FLAT_PITCH)
+        self._bad_spots = np.vstack(spots)
         victims = rng.permutation(2)[: ("none", "one", "two").index(scene.slip)]
         self._injections = {int(arm): rng.uniform(*rates.slip_height) for arm in victims}
         victims = rng.permutation(2)[: ("none", "one", "two").index(scene.drop)]
@@ -75,6 +84,7 @@ class Grasps:
             inward = (self._cloth.vertices.mean(axis=0) - tip[:3, 3]) * (1, 1, 0)
             deeper = depth * inward / max(float(np.linalg.norm(inward)), depth)
         held = self._cloth.pinch(arm, tip[:3, 3], tip[:3, 1], rim, deeper)
+        grasp.garments = tuple(np.unique(np.rint(held[:, 1] / FLAT_PITCH[1])).astype(int).tolist())
         luck, slip_height = (
             self._luck[arm].random(),
             self._luck[arm].uniform(*self._rates.slip_height),

@@ -17,6 +17,7 @@ from foldback_sim.cell.arms import GRIP_SECONDS, SimulatedArms
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.contacts import Contacts
 from foldback_sim.cell.grasps import FaultRates, Grasps
+from foldback_sim.cell.laundry import tipped_out, with_places
 from foldback_sim.cell.optics.camera import (
     CAMERA_POSES,
     FRAME_SECONDS,
@@ -76,7 +77,7 @@ class World:
         self.camera_pose = camera_pose or CAMERA_POSES[scene.camera]
         self._camera = StereoCamera(scene, self.camera_pose, camera_width, calibrating=bare)
         self.intrinsics, self.image_size = self._camera.intrinsics, self._camera.size
-        cell = _uncalibrated(scene)
+        cell = with_places(_uncalibrated(scene)) if scene.pile else _uncalibrated(scene)
         self._arms = SimulatedArms(scene.random("arms"), cell.model)
         floor = TABLE_Z - self._arms.error[:, 2] + scene.random("floor").normal(0, _FLOOR_ERROR, 2)
         measured: dict[str, object] = {
@@ -95,13 +96,18 @@ class World:
         self._expose()
 
     def _draw(self) -> None:
-        self.garment = draw_garment(self.scene)
-        self.cloth = Cloth(self.garment)
-        self.grasps = Grasps(self.scene, self.garment, self.cloth, self._rates)
+        self.garments = [draw_garment(each) for each in self.scene.garments()]
+        self.garment, piled = self.garments[0], self.scene.pile > 0
+        self.cloth = (
+            tipped_out(self.garments, self.cell, self.scene) if piled else Cloth(self.garment)
+        )
+        self.grasps = Grasps(self.scene, self.garments, self.cloth, self._rates)
         scene, cloth, aside = self.scene, self.cloth.vertices, np.array(self.cell.aside)
         things = draw_clutter(scene.clutter, cloth, aside, scene.random("clutter"))
         self.room = replace(self.room, things=tuple(things))
         self.contacts = Contacts()
+        self.film: deque[Snapshot] = deque(maxlen=_KEPT_FRAMES)
+        """A pile takes longer than `frames` last, so this has one for each second."""
         self.visitor: Visitor | None = None
         if scene.visitor != "none":
             area = shapely.Polygon(self.garment.outline).area
@@ -173,7 +179,7 @@ class World:
 
     def photograph(self, frame: Snapshot, *others: Part) -> tuple[Cloud, View]:
         """The camera's cloud, and the truth behind it, which is never for a fold."""
-        parts = [*self.room.parts(frame, None if self._bare else self.garment), *others]
+        parts = [*self.parts(frame), *others]
         return self._camera.capture(parts, frame.time, self.room.table.glossy)
 
     def arrived_since(self, time: float, most: int) -> list[Snapshot]:
@@ -183,8 +189,13 @@ class World:
 
     def photograph_thinned(self, frame: Snapshot) -> Cloud:
         """Only the pixels that the watch keeps, without their colour."""
-        parts = self.room.parts(frame, None if self._bare else self.garment)
-        return self._camera.capture_thinned(parts, frame.time, self.room.table.glossy)
+        return self._camera.capture_thinned(self.parts(frame), frame.time, self.room.table.glossy)
+
+    def parts(self, frame: Snapshot) -> list[Part]:
+        """All that there is to see in a frame."""
+        return (
+            self.room.parts(frame, None) if self._bare else self.room.parts(frame, *self.garments)
+        )
 
     def _frame_at(self, time: float) -> Snapshot:
         return next((f for f in reversed(self.frames) if f.time <= time), self.frames[0])
@@ -223,7 +234,7 @@ class World:
 
     def _was_visible(self, thing: Part) -> bool:
         for index in np.unique(np.linspace(0, len(self.frames) - 1, _SEARCHED_FRAMES, dtype=int)):
-            parts = self.room.parts(self.frames[index], self.garment)
+            parts = self.parts(self.frames[index])
             marked = [p._replace(kind=Kind.THING if p is thing else Kind.ROOM) for p in parts]
             if (self._camera.look_thinned(marked).kinds == Kind.THING).sum() >= _VISIBLE_PIXELS:
                 return True
@@ -252,3 +263,5 @@ class World:
         self.frames.append(
             Snapshot(self.time, vertices, self.joints, self.opening, self._arms.error, visiting)
         )
+        if self.scene.pile and (not self.film or self.time >= self.film[-1].time + 1):
+            self.film.append(self.frames[-1])

@@ -46,6 +46,7 @@ from foldback_sim.ros.clouds import CloudPublisher
 from foldback_sim.ros.faults import Fault
 from foldback_sim.ros.ports import open_port
 from foldback_sim.scene import Scene
+from foldback_sim.scoring.laundry import score_laundry
 from foldback_sim.scoring.pictures import write_pictures
 from foldback_sim.scoring.scorer import score
 
@@ -192,9 +193,11 @@ class SimulatorNode(FoldBackNode):
         except ValueError as error:
             raise bad_input(f"the events are not JSON: {error}") from None
         with self._lock:
-            response.score = json.dumps(score(self._robot.world).as_dict())
+            world = self._robot.world
+            scored = score_laundry(world) if world.scene.pile else score(world).as_dict()
+            response.score = json.dumps(scored)
             if self._options.out:
-                write_pictures(self._robot.world, events, Path(self._options.out))
+                write_pictures(world, events, Path(self._options.out))
 
 
 def _compile_cloth(world: World) -> None:

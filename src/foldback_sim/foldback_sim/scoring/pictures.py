@@ -23,6 +23,10 @@ _SIZE = (480, 340)
 _MASK_SIDE = 640  # pixels
 _MASK_SCALE = 480  # pixels per metre
 _FRAME_MS, _MAX_FRAMES = 100, 150
+_MAX_PILE_FRAMES = 400
+_OF_A_FOLD = np.array([[1.50, -0.34, 1.02], [0.68, 0.0, -0.12]])
+_OF_A_PILE = np.array([[2.05, -0.15, 1.75], [0.58, -0.15, -0.12]])
+"""Where the spectator stands, and what it looks at."""
 _CAPTIONS = {
     "preparing": "#30343c",
     "planned": "#30343c",
@@ -36,8 +40,8 @@ _CAPTIONS = {
 }
 
 
-def _spectator() -> Array:
-    eye, target = np.array([1.50, -0.34, 1.02]), np.array([0.68, 0.0, -0.12])
+def _spectator(world: World) -> Array:
+    eye, target = _OF_A_PILE if world.scene.pile else _OF_A_FOLD
     forward = (target - eye) / np.linalg.norm(target - eye)
     right = np.cross(forward, [0, 0, 1])
     right /= np.linalg.norm(right)
@@ -52,7 +56,7 @@ def _caption(image: Image.Image, text: str, color: str) -> None:
 
 
 def _view(world: World, snapshot: Snapshot, rays: Array) -> Image.Image:
-    colors = look(world.room.parts(snapshot, world.garment), rays).colors
+    colors = look(world.parts(snapshot), rays).colors
     return Image.fromarray((colors * 255).astype(np.uint8))
 
 
@@ -65,7 +69,7 @@ def _png(image: Image.Image) -> bytes:
 def _stills(world: World) -> bytes:
     highest = max(world.frames, key=lambda frame: frame.vertices[:, 2].max())
     moments = {"before": world.frames[0], "during": highest, "after": world.frames[-1]}
-    strip, rays = Image.new("RGB", (len(moments) * _SIZE[0], _SIZE[1])), _spectator()
+    strip, rays = Image.new("RGB", (len(moments) * _SIZE[0], _SIZE[1])), _spectator(world)
     for index, (name, snapshot) in enumerate(moments.items()):
         image = _view(world, snapshot, rays)
         _caption(image, f"Simulated {world.scene.garment}, {name}", _CAPTIONS["planned"])
@@ -90,8 +94,9 @@ def _frame(
 def _animation(world: World, events: Sequence[Mapping[str, Any]]) -> bytes:
     start = min((e["time"] for e in events if e["kind"] in ("preparing", "planned")), default=0.0)
     shown = [frame for frame in world.frames if frame.time >= start] or [world.frames[-1]]
-    rays = _spectator()
-    stride = max(4, len(shown) // _MAX_FRAMES)
+    rays, stride = _spectator(world), max(4, len(shown) // _MAX_FRAMES)
+    if world.scene.pile:
+        shown, stride = [*world.film, shown[-1]], 1 + len(world.film) // _MAX_PILE_FRAMES
     frames = [_frame(world, frame, rays, events) for frame in shown[::-stride][::-1]]
     file = io.BytesIO()
     durations = [_FRAME_MS] * (len(frames) - 1) + [1500]
@@ -125,8 +130,13 @@ def _mask_picture(world: World) -> bytes:
 
 
 def write_pictures(world: World, events: Sequence[Mapping[str, Any]], folder: Path) -> None:
-    """Write the three pictures and the cloth. `events` are summaries, on the world's clock."""
+    """Write the three pictures and the cloth, or of a pile only the animation.
+
+    `events` are summaries, on the world's clock.
+    """
+    write_atomically(folder / ANIMATION, _animation(world, events))
+    if world.scene.pile:
+        return
     write_atomically(folder / MASK, _mask_picture(world))
     write_cloth(world.garment, world.cloth.vertices, world.scene, folder)
     write_atomically(folder / STILLS, _stills(world))
-    write_atomically(folder / ANIMATION, _animation(world, events))

@@ -117,7 +117,7 @@ def scene_from(
     values |= {"arm_meshes": arm_meshes, "depth": depth, "photos": photos}
     values |= {"clutter": clutter, "visitor": visitor, **fold_from(fold, fit).model_dump()}
     scene = Scene.parse(values, "bad flag")
-    strategies_for(draw_garment(scene).shape, scene)
+    strategies_for(draw_garment(scene.garments()[0]).shape, scene)
     Room.drawn(scene, cell_of_robot(scene.robot).model)
     return scene
 

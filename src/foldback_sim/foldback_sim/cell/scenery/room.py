@@ -56,8 +56,8 @@ class Room:
         texture = texture_of(garment, tuple(self.table_color))
         return Part(Kind.CLOTH, top, garment.mesh[1], np.ones(3), texture)
 
-    def parts(self, snapshot: Snapshot, garment: Garment | None) -> list[Part]:
-        """Without a garment, the table is bare."""
+    def parts(self, snapshot: Snapshot, garment: Garment | None, *others: Garment) -> list[Part]:
+        """Without a garment, the table is bare. The snapshot has the vertices of each in turn."""
         arms = self.arms.triangles(snapshot.joints, snapshot.opening, snapshot.tip_errors)
         floor = sheet(Kind.ROOM, -_FLOOR_CORNER, _FLOOR_CORNER, _FLOOR_Z, np.ones((1, 1, 3)))
         parts = [
@@ -66,5 +66,7 @@ class Room:
             floor._replace(colors=self.floor_color, texture=None),
         ]
         if garment is not None:
-            parts += [self.cloth(garment, snapshot.vertices), *(each.part for each in self.things)]
+            ends = np.cumsum([len(each.mesh[0]) for each in (garment, *others)])
+            parts += map(self.cloth, (garment, *others), np.split(snapshot.vertices, ends[:-1]))
+            parts += [each.part for each in self.things]
         return [*parts, snapshot.visitor] if snapshot.visitor else parts

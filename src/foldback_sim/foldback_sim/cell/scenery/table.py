@@ -15,6 +15,8 @@ _TEXEL = 0.003
 _LEAST = np.array([[0.10, -0.95], [1.12, 0.67]])
 _GREATEST = np.array([[0.23, -0.67], [1.45, 0.95]])
 """The ranges of its two corners' x and y. Every table holds the whole folding area."""
+_FOR_LAUNDRY = np.array([[-0.12, -0.70], [0.0, 0.35]])
+"""Added to those, to hold a pile, a stack and the rejects beside that area."""
 _GREY = (0.15, 0.85)
 _TINT = (-0.15, 0.15)
 _DARK_WOOD = np.array([0.25, 0.14, 0.08])
@@ -114,7 +116,7 @@ def _surface(scene: Scene, shape: tuple[int, ...], rng: np.random.Generator) -> 
 
 def draw_table(scene: Scene) -> Table:
     rng = _random(scene, "table's shape")
-    low, high = rng.uniform(_LEAST, _GREATEST)
+    low, high = rng.uniform(_LEAST, _GREATEST) + _FOR_LAUNDRY * bool(scene.pile)
     glossy = rng.random() < _GLOSSY_SHARE and _surface_kind(scene) != "carpet"
     image = _surface(scene, tuple(((high - low) / _TEXEL).astype(int)), rng)
     return Table(low, high, np.ascontiguousarray(image.clip(0, 1), np.float32), glossy)

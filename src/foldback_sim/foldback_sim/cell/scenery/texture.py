@@ -12,7 +12,7 @@ from foldback_sim.cell.scenery.photos import print_in
 _TEXEL = 0.002
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=12)
 def texture_of(garment: Garment, table_color: tuple[float, ...]) -> Texture:
     flat, triangles = garment.mesh
     low, high = flat.min(axis=0) - _TEXEL, flat.max(axis=0) + 2 * _TEXEL
