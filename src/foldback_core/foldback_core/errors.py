@@ -25,6 +25,10 @@ class ErrorCode(IntEnum):
     """A gripper is closed. Run `foldback release`."""
     FOREIGN_OBJECT = 16
     """Something lies on the garment, at a pick or in the way to `aside`. The message says where."""
+    PILE_TOO_LARGE = 17
+    """The pile is higher than `laundry.highest_pile`, or spreads over the table. Take some off."""
+    STACK_FULL = 18
+    """The stack has reached `laundry.highest_stack`. Take it away."""
     # Seeing and planning.
     NO_CLOUD = 20
     """The camera sent no fresh cloud."""

@@ -241,9 +241,12 @@ class Checkpoint:
     """The garment as it then lay."""
 
 
-PreparationKind: TypeAlias = Literal["ready", "drag", "turn", "flatten", "aside"]
-Aim: TypeAlias = Literal["fold", "reach", "aside"]
-"""To lie flat and within reach; to lie better, since no plan could be run; or to be put aside."""
+PreparationKind: TypeAlias = Literal["ready", "drag", "turn", "flatten", "aside", "transfer"]
+Place: TypeAlias = Literal["table", "pile", "stack", "rejects"]
+"""The middle of the table, or one of the cell file's places for laundry."""
+Aim: TypeAlias = Literal["fold", "reach", "aside", Place]
+"""To lie flat and within reach; to lie better, since no plan could be run; to be put aside; or to
+be carried to a place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -265,6 +268,8 @@ class Preparation:
     """The preparer's own name for this sort of motion."""
     restartable: bool = True
     """Once `ready`, whether it expects to flatten this garment again if its fold goes wrong."""
+    creases: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))
+    """Of a garment that is `ready` to be stacked, those of its `Inspection`."""
 
     @property
     def cost(self) -> float:

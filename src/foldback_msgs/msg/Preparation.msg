@@ -1,5 +1,5 @@
 # The next scripted motion outside the plan, or that none is needed.
-string kind           # ready, drag, turn, flatten or aside
+string kind           # ready, drag, turn, flatten, aside or transfer
 string garment        # Its category, or auto for as long as that is not known
 string message
 float64 area          # That the garment was seen to cover, square metres
@@ -8,3 +8,4 @@ float64[] landmarks   # x y z triples in `base`, m
 uint32[] failed       # Once it has been tried, the arms whose grasp failed
 string move           # The preparer's own name for this sort of motion
 bool restartable true # Once ready, whether it expects to flatten this garment again
+float64[] creases     # Of a garment that is ready to be stacked, as in an Inspection

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from foldback_core.cell import Cell
 from foldback_core.key_actions import find_key_actions
@@ -35,6 +36,8 @@ _DRIFT, _MOST_CLEAR = 0.013, 0.09
 _MOST_CHECKS, _HEADROOM = 150, 0.01
 _ASIDE, _STEPS_ASIDE = np.array([0.45, 0.68, 0.3]), 8
 """Where the left hand makes way to, over the table."""
+_ACROSS = (0.1, 0.45)  # m past the middle, between which a hand turns to point across
+_ACROSS_TILT = np.radians(70)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,8 @@ class Carry:
     move: str = "pull"
     crosses: bool = False
     """Whether one hand goes so far that the other must make way."""
+    reaches_across: bool = False
+    """Whether a hand goes so far to the other arm's side that it must point there, nearly level."""
 
 
 def at_height(places: Array, height: float) -> Array:
@@ -67,6 +72,20 @@ def _under(ceiling: float, waypoints: Array) -> Array:
     drops = tops - np.interp(tops, (PRESS, _HOVER, tops.max()), (PRESS, _HOVER, ceiling))
     heights = np.maximum(heights - drops, np.minimum(heights, LOW))
     return np.concatenate([waypoints[..., :2], heights[..., None]], -1)
+
+
+def _pointing_across(arm: int, positions: Array, turns: Rotation) -> Rotation:
+    """Baxter's shoulder stops turning there, so the elbow must swing out, and the hand with it."""
+    across = 2 * arm - 1
+    shares = np.interp(across * positions[:, 1], _ACROSS, (0, 1))
+    now = turns.apply([0, 0, 1])
+    wanted = np.array([0, across * np.sin(_ACROSS_TILT), -np.cos(_ACROSS_TILT)])
+    axes = np.cross(now, wanted)
+    angles = shares * np.arccos(np.clip(now @ wanted, -1, 1))
+    return (
+        Rotation.from_rotvec(axes * (angles / (np.linalg.norm(axes, axis=1) + 1e-9))[:, None])
+        * turns
+    )
 
 
 def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell) -> Actions:
@@ -91,7 +110,10 @@ def _actions(carry: Carry, arms: tuple[int, ...], view: Observation, cell: Cell)
         )[1:]
     actions[len(reach) + len(down) : -_STEPS_DOWN - 1, arms, GRIPPER] = 1
     for arm in ARMS if carry.crosses else arms:
-        actions[:, arm, QUATERNION] = reaching_orientation(arm, actions[:, arm, POSITION]).as_quat()
+        turns = reaching_orientation(arm, positions := actions[:, arm, POSITION])
+        if carry.reaches_across:
+            turns = _pointing_across(arm, positions, turns)
+        actions[:, arm, QUATERNION] = turns.as_quat()
     return actions
 
 

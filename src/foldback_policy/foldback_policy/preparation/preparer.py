@@ -1,4 +1,4 @@
-"""Deciding what a garment needs before it is folded, or to be put aside."""
+"""Deciding what a garment needs before it is folded, or to be put aside or carried."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +20,7 @@ from foldback_policy.preparation import corner
 from foldback_policy.preparation.aside import require_aside, step_aside
 from foldback_policy.preparation.dragging import Cost, drags
 from foldback_policy.preparation.flattening import flattenings, flattens_well
+from foldback_policy.preparation.laundry.transfers import step_to
 from foldback_policy.preparation.motions import Carry, first_safe
 from foldback_policy.preparation.poses import Pose
 from foldback_policy.preparation.spread import (
@@ -61,6 +62,8 @@ class ScriptedPreparer:
             require_aside(self._cell, observation)
         if aim == "aside":
             return step_aside(self._cell, task.garment, observation, done)
+        if aim != "fold" and aim != "reach":
+            return step_to(aim, self._cell, task.garment, observation, done)
         if task.garment == AUTO:
             garment_xy(observation)
         elif task.garment not in CATEGORIES or observation.garment.sum() < LEAST_GARMENT_POINTS:

@@ -266,6 +266,7 @@ def preparation_to_msg(step: Preparation) -> msg.Preparation:
         failed=array("I", step.failed),
         move=step.move,
         restartable=bool(step.restartable),
+        creases=_flat(step.creases, "d"),
     )
 
 
@@ -273,7 +274,8 @@ def preparation_from_msg(message: msg.Preparation) -> Preparation:
     told = message.kind, message.garment, message.message, message.area
     landmarks = _shaped(message.landmarks, "landmarks", 3)
     actions, failed = actions_from_msg(message.actions), tuple(message.failed)
-    return Preparation(*told, actions, landmarks, failed, message.move, message.restartable)
+    later = message.move, message.restartable, _shaped(message.creases, "creases", 2, 2)
+    return Preparation(*told, actions, landmarks, failed, *later)
 
 
 def inspection_to_msg(found: Inspection) -> msg.Inspection:

@@ -1,0 +1,1 @@
+"""Folding a pile of garments, one after another, onto a stack."""

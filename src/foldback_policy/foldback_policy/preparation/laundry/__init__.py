@@ -1,0 +1,1 @@
+"""Carrying garments between the pile, the table, the stack and the rejects."""
