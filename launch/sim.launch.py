@@ -11,12 +11,13 @@ from foldback_ros.bringup.launching import SWITCH, argument, describe
 from launch import LaunchDescription
 
 _SCENE = {
-    "garment": "The garment's category",
+    "garment": "The garment's category, or mixed",
     "seed": "Draws whatever the other arguments leave open",
     "slip": "Corners to slip in the first two-handed lift: none, one or two",
     "size": "The flat outline in metres, such as 0.35x0.55",
     "rotate": "Turn from the category's usual pose, degrees",
     "start": "How the cloth lies at first: flat, wrinkled or crumpled",
+    "pile": "So many garments lie in a pile, for the action fold_all",
     "faults": "Natural grasp failures: on or off",
     "outline": "An outline file to simulate, in place of a drawn garment",
     "bending": "The fabric's bending length, m",

@@ -2,19 +2,22 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 
 from foldback_msgs import msg
-from foldback_msgs.action import Fold
+from foldback_msgs.action import Fold, FoldAll
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import Observer, Outcome
+from foldback_core.laundry.tally import Handled, LaundryOutcome
 from foldback_ros.bringup.graph import EVENT_DEPTH, NAMESPACE, SERVER
 from foldback_ros.messages.conversions import event_from_msg, outcome_from_msg
+from foldback_ros.messages.laundry import handled_from_msg, laundry_from_msg
 from foldback_ros.nodes import endpoints
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import spinning
@@ -23,6 +26,17 @@ from foldback_ros.remote.goals import Goals, new_goal_id
 from foldback_ros.remote.services import listen_for_twins
 
 _ANSWER_SECONDS = 10.0
+_NEVER_SENT = "the goal was canceled before it was sent"
+
+
+def _fields(
+    garment: str, method: str, seed: int, dry_run: bool, fold: str, fit: tuple[float, float] | None
+) -> dict[str, Any]:
+    """Those that the goals of both actions have."""
+    if not 0 <= seed < 2**64:
+        raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
+    fields = {"garment": garment, "method": method, "seed": seed, "dry_run": dry_run, "fold": fold}
+    return fields | {"fit": "x".join(map(str, fit or ()))}
 
 
 class FoldClient:
@@ -34,7 +48,11 @@ class FoldClient:
         self._events: deque[msg.Event] = deque(maxlen=10 * EVENT_DEPTH)
         # Not the action's feedback, which leaves out the routine events.
         endpoints.subscribe(node, msg.Event, "events", self._on_event, EVENT_DEPTH)
-        self._goals = Goals(node)
+        self._handled: deque[msg.HandledGarment] = deque(maxlen=EVENT_DEPTH)
+        feedback = FoldAll.Impl.FeedbackMessage, "fold_all/_action/feedback"
+        endpoints.subscribe(node, *feedback, self._on_feedback, EVENT_DEPTH)
+        self._folds, self._piles = Goals(node), Goals(node, FoldAll, "fold_all")
+        self._goals = self._folds
         self._server = Peer(node, SERVER, _ANSWER_SECONDS)
         self._goal_id: UUID | None = None
         self._canceled = False
@@ -58,12 +76,8 @@ class FoldClient:
         Raises `FoldBackError` if the server is absent, busy or dies, or after `timeout` seconds.
         Any exception on the way, Ctrl-C included, cancels the goal.
         """
-        if not 0 <= seed < 2**64:
-            raise bad_input(f"seed {seed} does not fit the goal's unsigned 64 bits")
-        goal = Fold.Goal(garment=garment, method=method, seed=seed, dry_run=dry_run, resume=resume)
-        goal.put_aside, goal.fold = put_aside, fold
-        goal.fit = "x".join(map(str, fit or ()))
-        finished = self._canceled = False
+        fields = _fields(garment, method, seed, dry_run, fold, fit)
+        goal, finished = Fold.Goal(**fields, resume=resume, put_aside=put_aside), False
 
         def deliver() -> None:
             nonlocal finished
@@ -72,16 +86,43 @@ class FoldClient:
                 finished = event.kind == "finished"
                 on_event(event)
 
-        self._await_server()
-        if self._canceled:
-            return Outcome(ErrorCode.CANCELED, "the goal was canceled before it was sent", 0, 0, 0)
-        self._events.clear()
-        if (result := self._pursue(goal, timeout, deliver)) is None:
-            raise FoldBackError(
-                ErrorCode.ROBOT_NOT_READY, "the goal was rejected: another fold is running"
-            )
+        if (result := self._run(self._folds, goal, timeout, deliver)) is None:
+            return Outcome(ErrorCode.CANCELED, _NEVER_SENT, 0, 0, 0)
         holds_within(lambda: finished, 1.0, deliver)
         return outcome_from_msg(result)
+
+    def fold_all(
+        self,
+        garment: str = "auto",
+        *,
+        method: str = "",
+        seed: int = 0,
+        dry_run: bool = False,
+        fold: str = "",
+        fit: tuple[float, float] | None = None,
+        on_event: Observer = lambda event: None,
+        on_garment: Callable[[Handled], None] = lambda garment: None,
+        timeout: float = 8 * 3600.0,
+    ) -> LaundryOutcome:
+        """Fold the pile onto the stack, calling `on_garment` on this thread after each garment.
+
+        It raises and cancels as `fold` does.
+        """
+        goal, told = FoldAll.Goal(**_fields(garment, method, seed, dry_run, fold, fit)), 0
+
+        def deliver() -> None:
+            nonlocal told
+            while self._events:
+                on_event(event_from_msg(self._events.popleft()))
+            while self._handled:
+                told = (handled := handled_from_msg(self._handled.popleft())).number
+                on_garment(handled)
+
+        if (result := self._run(self._piles, goal, timeout, deliver)) is None:
+            return LaundryOutcome(ErrorCode.CANCELED, _NEVER_SENT)
+        outcome = laundry_from_msg(result)
+        holds_within(lambda: told >= len(outcome.garments), 1.0, deliver)
+        return outcome
 
     def cancel(self) -> None:
         """Stop this client's fold, if one runs. Safe from `on_event` or from another thread."""
@@ -92,9 +133,26 @@ class FoldClient:
     def _on_event(self, message: msg.Event) -> None:
         self._events.append(message)
 
+    def _on_feedback(self, message: Any) -> None:
+        self._handled.append(message.feedback.garment)
+
+    def _run(self, goals: Goals, goal: Any, timeout: float, deliver: Check) -> Any:
+        """The result, or None if the goal was canceled before it was sent."""
+        self._goals, self._canceled = goals, False
+        self._await_server()
+        if self._canceled:
+            return None
+        self._events.clear()
+        self._handled.clear()
+        if (result := self._pursue(goal, timeout, deliver)) is None:
+            raise FoldBackError(
+                ErrorCode.ROBOT_NOT_READY, "the goal was rejected: another fold is running"
+            )
+        return result
+
     def _await_server(self) -> None:
         """Only a new heartbeat counts: an earlier one may be the last of a server that ended."""
-        name, now = self.node.resolve_topic_name("fold"), time.monotonic()
+        name, now = self.node.resolve_topic_name(self._goals.name), time.monotonic()
         self._server.pin()
         wait_until(
             lambda: self._server.heard_since(now) and self._goals.ready(),
@@ -105,7 +163,7 @@ class FoldClient:
         listen_for_twins(self.node)
         self._server.require()
 
-    def _pursue(self, goal: Fold.Goal, timeout: float, deliver: Check) -> Fold.Result | None:
+    def _pursue(self, goal: Any, timeout: float, deliver: Check) -> Any:
         """The result, or None if the goal was rejected. It never leaves the goal running."""
 
         def check() -> None:

@@ -1,12 +1,14 @@
-"""The Fold action: core's fold loop, with the other nodes in its roles."""
+"""The Fold and FoldAll actions: core's loops, with the other nodes in their roles."""
 
 import time
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from foldback_msgs import msg
-from foldback_msgs.action import Fold
+from foldback_msgs.action import Fold, FoldAll
 from pydantic import Field
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.qos import QoSProfile
@@ -15,15 +17,19 @@ from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.events import ROUTINE, Event, Observer, Outcome
 from foldback_core.formats.files import user_path
 from foldback_core.formats.fold_log import FoldLog
+from foldback_core.laundry.logs import FoldLogs
+from foldback_core.laundry.loop import fold_all
+from foldback_core.laundry.tally import Handled, LaundryOutcome
 from foldback_core.loop import fold
 from foldback_core.settings import Method, Settings, Task, method_named
 from foldback_core.types import Checkpoint
 from foldback_ros.bringup.graph import EVENT_DEPTH, SERVER, run_mode
 from foldback_ros.messages.conversions import event_to_msg, outcome_to_msg
+from foldback_ros.messages.laundry import handled_to_msg, laundry_to_msg
 from foldback_ros.nodes.node import FoldBackNode
 from foldback_ros.nodes.running import run_node
 from foldback_ros.nodes.waiting import holds_within
-from foldback_ros.remote.executor import RemoteExecutor
+from foldback_ros.remote.executor import GoalExecutor
 from foldback_ros.remote.peers import FoldPeers
 from foldback_ros.remote.roles import (
     RemoteCamera,
@@ -71,7 +77,7 @@ class FoldServer(FoldBackNode):
         self._camera = RemoteCamera(self, limits.answer_timeout, self._check)
         self._planner = RemotePlanner(self, limits.answer_timeout, self._check)
         self._monitor = RemoteMonitor(self, limits.answer_timeout, self._check)
-        self._arms = RemoteExecutor(self)
+        self._arms = GoalExecutor(self)
         self._peers = FoldPeers(self, limits.liveness_timeout, limits.start_timeout)
 
         self._busy = self._watching = self._closing = False
@@ -81,16 +87,15 @@ class FoldServer(FoldBackNode):
         self._events = self.create_publisher(msg.Event, "events", EVENT_DEPTH)
         self.create_wall_timer(_WATCH_SECONDS, self._watch)
         self._announcing = self.create_wall_timer(_WATCH_SECONDS, self._announce)
-        self._server = ActionServer(
+        serve = partial(
+            ActionServer,
             self,
-            Fold,
-            "fold",
-            self._execute,
             goal_callback=self._on_goal,
             handle_accepted_callback=self._on_accepted,
             cancel_callback=self._on_cancel,
             feedback_pub_qos_profile=QoSProfile(depth=EVENT_DEPTH),
         )
+        self._servers = serve(Fold, "fold", self._fold), serve(FoldAll, "fold_all", self._fold_all)
 
     def problem(self) -> str:
         silent = self._peers.silent()
@@ -110,7 +115,7 @@ class FoldServer(FoldBackNode):
             mode = run_mode(self._limits.dry_run, self._limits.simulated)
             self.get_logger().info(f"ready for goals on {action}. {mode}")
 
-    def _on_goal(self, _goal: Fold.Goal) -> GoalResponse:
+    def _on_goal(self, _goal: Any) -> GoalResponse:
         if self._busy or self._closing:
             self.get_logger().warning("rejected a goal: another fold is running")
             return GoalResponse.REJECT
@@ -144,8 +149,14 @@ class FoldServer(FoldBackNode):
             raise self._interruption
         self._arms.require_running()  # An e-stop during inference ends the goal at once.
 
-    async def _execute(self, handle: Any) -> Fold.Result:
-        outcome = await self.in_thread(lambda: self._attempt(handle))
+    async def _fold(self, handle: Any) -> Fold.Result:
+        return outcome_to_msg(await self._execute(handle, self._attempt))
+
+    async def _fold_all(self, handle: Any) -> FoldAll.Result:
+        return laundry_to_msg(await self._execute(handle, self._attempt_all))
+
+    async def _execute(self, handle: Any, attempt: Callable[[Any], Any]) -> Any:
+        outcome = await self.in_thread(lambda: attempt(handle))
         if outcome.code == ErrorCode.NONE:
             handle.succeed()
         elif outcome.code == ErrorCode.CANCELED and handle.is_cancel_requested:
@@ -154,12 +165,12 @@ class FoldServer(FoldBackNode):
             handle.abort()
         self._last_error = outcome.message if outcome.code else ""
         self._busy = False
-        return outcome_to_msg(outcome)
+        return outcome
 
     def _attempt(self, handle: Any) -> Outcome:
-        tell = self._teller(handle)
+        tell = self._teller(lambda event: handle.publish_feedback(Fold.Feedback(event=event)))
         try:
-            task = self._task(handle.request)
+            task = self._task(handle.request, handle.request.put_aside)
             if handle.request.resume and self._checkpoint is None:
                 raise bad_input("there is no unfinished fold to resume")
             resume = self._checkpoint if handle.request.resume else None
@@ -182,22 +193,46 @@ class FoldServer(FoldBackNode):
             self._watching = False
             self._arms.end()
 
-    def _task(self, goal: Fold.Goal) -> Task:
+    def _attempt_all(self, handle: Any) -> LaundryOutcome:
+        done: list[Handled] = []
+
+        def on_garment(handled: Handled) -> None:
+            done.append(handled)
+            handle.publish_feedback(FoldAll.Feedback(garment=handled_to_msg(handled)))
+
+        try:
+            task = self._task(handle.request)
+            self._peers.gather(self._check)
+            logs = FoldLogs(user_path(self._limits.log_dir), task, self._limits.simulated)
+            observers: list[Observer] = [logs, self._teller(), MarkerObserver(self, task)]
+            self._watching = True
+            self._checkpoint = self._checkpoint if task.dry_run else None
+            roles = self._camera, self._planner, self._monitor, self._arms
+            optional = self._planner.preparer(), self._monitor.inspector()
+            return fold_all(task, self.cell, *roles, *optional, observers, on_garment)
+        except Exception as error:
+            failure = self.explain(error)
+            return LaundryOutcome.of(failure.code, failure.message, done)
+        finally:
+            self._watching = False
+            self._arms.end()
+
+    def _task(self, goal: Any, put_aside: bool = False) -> Task:
         method = method_named(goal.method or self._method_name, self._overrides)
         dry_run = goal.dry_run or self._limits.dry_run
         values = {"garment": goal.garment, "method": method, "seed": goal.seed, "dry_run": dry_run}
-        values |= {"put_aside": goal.put_aside, "fold": goal.fold, "fit": goal.fit or None}
+        values |= {"put_aside": put_aside, "fold": goal.fold, "fit": goal.fit or None}
         return Task.parse(values, "goal")
 
     def _log_path(self) -> Path:
         return user_path(self._limits.log_dir) / f"fold-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
 
-    def _teller(self, handle: Any) -> Observer:
+    def _teller(self, feed_back: Callable[[msg.Event], None] = lambda event: None) -> Observer:
         def tell(event: Event) -> None:
             message = event_to_msg(event)
             self._events.publish(message)
             if self._limits.full_feedback or event.kind not in ROUTINE:
-                handle.publish_feedback(Fold.Feedback(event=message))
+                feed_back(message)
                 self.get_logger().info(f"{event.kind}: {event.message}")
 
         return tell

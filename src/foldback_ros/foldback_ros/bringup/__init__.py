@@ -2,7 +2,8 @@
 
 Each node is a process of its own. Names without a leading `/` are in FoldBack's namespace.
 
-- `fold_server` runs the fold loop, calls the next four nodes, and offers the action `fold`.
+- `fold_server` runs the fold loop, calls the next four nodes, and offers the actions `fold` and
+  `fold_all`.
 - `camera` ingests a cloud on request, by `camera/observe`, and feeds the executor's watch.
 - `policy` keeps no state. It offers `policy/ingest_settings`, `policy/prepare`, `policy/plan`,
   `policy/resume`, `policy/refine` and `policy/repair`.

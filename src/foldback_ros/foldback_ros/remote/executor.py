@@ -164,3 +164,10 @@ class RemoteExecutor:
                 self._confirmed = claim.id
             if claim.id == self._id and self._stopped is None:
                 self._stopped = reason_of(claim)
+
+
+class GoalExecutor(RemoteExecutor):
+    """Keeps one claim until `end`, so that a stop between two folds of a goal is not forgotten."""
+
+    def begin(self) -> RobotState:
+        return self._call(Command.Request.BEGIN) if self._id else super().begin()

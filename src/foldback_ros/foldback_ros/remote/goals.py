@@ -1,4 +1,4 @@
-"""The Fold action through its three services, with goals known by their ids.
+"""An action of the fold server through its three services, with goals known by their ids.
 
 rclpy's `ActionClient` sends a request before it registers the future, and so loses an answer
 that another thread reads in between. It can also cancel only a goal that it heard accepted.
@@ -19,7 +19,6 @@ from foldback_ros.bringup.graph import SERVER
 from foldback_ros.nodes.waiting import Check, ask
 from foldback_ros.remote.services import Service
 
-_SEND, _RESULT = Fold.Impl.SendGoalService, Fold.Impl.GetResultService
 _CANCEL_SECONDS = 1.0
 
 
@@ -30,23 +29,24 @@ def new_goal_id() -> UUID:
 class Goals:
     """`node` must spin elsewhere."""
 
-    def __init__(self, node: Node) -> None:
-        self._send = Service(node, _SEND, "fold/_action/send_goal", SERVER)
-        self._result = Service(node, _RESULT, "fold/_action/get_result", SERVER)
-        self._cancel = Service(node, CancelGoal, "fold/_action/cancel_goal", SERVER)
+    def __init__(self, node: Node, action: Any = Fold, name: str = "fold") -> None:
+        self.name, self._kinds = name, (kinds := action.Impl)
+        self._send = Service(node, kinds.SendGoalService, f"{name}/_action/send_goal", SERVER)
+        self._result = Service(node, kinds.GetResultService, f"{name}/_action/get_result", SERVER)
+        self._cancel = Service(node, CancelGoal, f"{name}/_action/cancel_goal", SERVER)
 
     def ready(self) -> bool:
         """A goal is sent only once it could also be canceled."""
         return all(service.ready() for service in (self._send, self._result, self._cancel))
 
-    def send(self, goal_id: UUID, goal: Fold.Goal, timeout: float, check: Check) -> bool:
+    def send(self, goal_id: UUID, goal: Any, timeout: float, check: Check) -> bool:
         """Whether the goal was accepted."""
-        request = _SEND.Request(goal_id=goal_id, goal=goal)
+        request = self._kinds.SendGoalService.Request(goal_id=goal_id, goal=goal)
         return ask(self._send.client, request, timeout, "the goal to be accepted", check).accepted
 
     def result(self, goal_id: UUID, timeout: float, check: Check) -> Any:
-        """The goal's `Fold.Result`, once it has ended."""
-        request = _RESULT.Request(goal_id=goal_id)
+        """The goal's result, once it has ended."""
+        request = self._kinds.GetResultService.Request(goal_id=goal_id)
         return ask(self._result.client, request, timeout, "the fold to end", check).result
 
     def request_cancel(self, goal_id: UUID) -> None:
