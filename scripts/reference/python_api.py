@@ -21,6 +21,8 @@ PUBLIC = {
     "foldback_policy.outside.chunks": "ChunkAdapter",
     "foldback_policy.outside.process": "ProcessAdapter LeRobotPlanner",
     "foldback_core.loop": "fold",
+    "foldback_core.laundry.loop": "fold_all",
+    "foldback_core.laundry.tally": "LaundryOutcome Handled",
     "foldback_core.roles": "Camera Planner Monitor Executor AvoidsObstacles Preparer Inspector "
     "MakePlanner",
     "foldback_core.types": "Plan Observation Photo RobotState KeyAction Failure Repair Verdict "

@@ -17,6 +17,7 @@ from foldback_tools.commands.missing import remedy
 COMMANDS = {
     "folding": (
         "fold",
+        "laundry",
         "eval",
         "reproduce",
         "plan",

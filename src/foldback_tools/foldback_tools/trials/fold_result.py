@@ -5,10 +5,11 @@ from typing import Any
 
 from foldback_core.errors import FoldBackError
 from foldback_core.events import Outcome
+from foldback_core.laundry.tally import LaundryOutcome
 from foldback_tools.commands.exit_status import BAD_INPUT_CODES
 
 
-def raise_bad_input(outcome: Outcome) -> None:
+def raise_bad_input(outcome: Outcome | LaundryOutcome) -> None:
     """A fold that bad input ended is no trial, and is not worth the seconds that scoring takes."""
     if outcome.code in BAD_INPUT_CODES:
         raise FoldBackError(outcome.code, outcome.message)

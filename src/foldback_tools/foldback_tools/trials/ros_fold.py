@@ -1,8 +1,9 @@
 """One simulated fold across the ROS nodes, on a network of its own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from foldback_core.events import Event, Observer, Outcome
 from foldback_core.settings import Task
@@ -12,6 +13,10 @@ from foldback_ros.bringup.processes import NodeProcesses
 from foldback_ros.bringup.workspace import activate
 from foldback_sim.scene import Scene
 from foldback_tools.trials.fold_result import raise_bad_input
+
+if TYPE_CHECKING:
+    from foldback_ros.client import FoldClient
+    from foldback_ros.remote.simulation import RemoteScorer
 
 _REAL_TIME_FACTOR = 10.0
 """Nobody watches live, so the simulator runs as fast as the executor keeps up."""
@@ -31,9 +36,6 @@ def fold_across_nodes(
 
     `out` gets the pictures and the log. `observers` see events without plans or clouds.
     """
-    activate()
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
     events: list[dict[str, Any]] = []
     listeners: list[Observer] = [lambda event: events.append(event.summary()), *observers]
 
@@ -41,6 +43,28 @@ def fold_across_nodes(
         for listener in listeners:
             listener(event)
 
+    with simulated_graph(scene, task, model, out, planner) as (client, scorer):
+        outcome = client.fold(
+            task.garment,
+            seed=task.seed,
+            dry_run=task.dry_run,
+            put_aside=task.put_aside,
+            fold=task.fold,
+            fit=task.fit,
+            on_event=on_event,
+        )
+        raise_bad_input(outcome)
+        return outcome, scorer.score(events), events
+
+
+@contextmanager
+def simulated_graph(
+    scene: Scene, task: Task, model: Path | None, out: Path | None, planner: str
+) -> Iterator[tuple["FoldClient", "RemoteScorer"]]:
+    """The nodes, once they have all started."""
+    activate()
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
     with isolated(), NodeProcesses() as processes:
         from foldback_ros.client import FoldClient
         from foldback_ros.nodes.running import background_node
@@ -50,17 +74,7 @@ def fold_across_nodes(
         with background_node("fold_client") as node:
             client, scorer = FoldClient(node), RemoteScorer(node, processes)
             await_nodes(node, processes)
-            outcome = client.fold(
-                task.garment,
-                seed=task.seed,
-                dry_run=task.dry_run,
-                put_aside=task.put_aside,
-                fold=task.fold,
-                fit=task.fit,
-                on_event=on_event,
-            )
-            raise_bad_input(outcome)
-            return outcome, scorer.score(events), events
+            yield client, scorer
 
 
 def _graph(

@@ -8,7 +8,7 @@ from typing import Any
 from foldback_camera.ingest import IngestCamera
 from foldback_core.events import Event, Observer, Outcome
 from foldback_core.loop import fold
-from foldback_core.roles import MakePlanner
+from foldback_core.roles import Camera, Executor, Inspector, MakePlanner, Monitor, Planner, Preparer
 from foldback_core.settings import Task
 from foldback_core.types import Checkpoint
 from foldback_executor.executor import ArmExecutor
@@ -45,6 +45,19 @@ def run_trial(
     return fold_in(World(scene), task, model, observers, None, planner, paper_metrics)
 
 
+def roles_in(
+    world: World, model: Path | None, planner: MakePlanner
+) -> tuple[Camera, Planner, Monitor, Executor, Preparer, Inspector]:
+    return (
+        IngestCamera(world, world.cell),
+        planner(world.cell, model),
+        GraspMonitor(model if model and has_monitor(model) else None),
+        ArmExecutor(LocalArms(world), world.cell, frames=SimulatedFrames(world)),
+        ScriptedPreparer(world.cell),
+        FoldInspector(),
+    )
+
+
 def fold_in(
     world: World,
     task: Task,
@@ -60,16 +73,7 @@ def fold_in(
     def note(event: Event) -> None:
         events.append(event.summary())
 
-    outcome = fold(
-        task,
-        IngestCamera(world, world.cell),
-        planner(world.cell, model),
-        GraspMonitor(model if model and has_monitor(model) else None),
-        ArmExecutor(LocalArms(world), world.cell, frames=SimulatedFrames(world)),
-        [note, *observers],
-        resume,
-        ScriptedPreparer(world.cell),
-        FoldInspector(),
-    )
+    roles = roles_in(world, model, planner)
+    outcome = fold(task, *roles[:4], [note, *observers], resume, *roles[4:])
     raise_bad_input(outcome)
     return Trial(world, outcome, score(world, paper_metrics), events)
