@@ -97,7 +97,7 @@ def test_a_bare_goal_folds_with_feedback_a_log_and_big_clouds(start, nodes, prob
 
 
 def test_a_parked_fold_is_resumed_from_its_last_stage_once(start):
-    graph, events = start(**{"method.watch_carry": False}), []
+    graph, events = start(**{"method.watch_carry": False, "method.retries": 3}), []
     assert "no unfinished fold" in graph.client.fold("twice", resume=True).message
     graph.monitor.passes, graph.monitor.failures = 1, 4
     parked = graph.client.fold("twice")
