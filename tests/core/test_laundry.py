@@ -1,6 +1,7 @@
 """The loop over a pile, in a toy cell where each carry and each fold goes as it is told."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from foldback_core.events import Event, Outcome
 from foldback_core.formats.cell_file import load_cell, save_cell
 from foldback_core.laundry import loop
 from foldback_core.laundry.logs import FoldLogs
+from foldback_core.laundry.memory import RememberingCamera
+from foldback_core.laundry.places import Layout
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import GRIPPER, POSITION, Inspection, Preparation, Verdict
 from support.laundry_views import AT_HOME, CELL, MIDDLE, TABLE, patch, view_of
@@ -232,6 +235,33 @@ def test_a_pile_that_cannot_be_seen_is_not_taken_for_gone(monkeypatch):
     toy = Toy(monkeypatch, 0)
     toy.table = TABLE[TABLE[:, 1] > -0.7]
     assert toy.run().code == ErrorCode.VIEW_BLOCKED
+
+
+def things_view(*patches):
+    view = view_of(patches)
+    nothing = np.zeros_like(view.garment)
+    return replace(view, garment=nothing, pieces=None, obstacles=np.vstack(patches))
+
+
+def test_a_pile_that_looks_like_a_thing_is_not_taken_for_gone(monkeypatch):
+    toy = Toy(monkeypatch, 0)
+    toy.observe = lambda *_: things_view(patch(PLACES.pile))
+    outcome = toy.run()
+    assert (outcome.code, toy.now) == (ErrorCode.FOREIGN_OBJECT, AT_HOME)
+    assert "laundry.pile does not look like cloth" in outcome.message
+
+
+def test_a_stack_that_the_robot_has_laid_is_cloth_and_a_thing_put_on_it_is_not():
+    stack, beside = patch(PLACES.stack, 0.05), patch(MIDDLE)
+    on_top = patch(PLACES.stack, 0.07, (0.08, 0.08))
+    views = iter([things_view(stack), things_view(stack, beside), things_view(stack, on_top)])
+    camera = RememberingCamera(SimpleNamespace(observe=lambda *_: next(views)), CELL)
+    assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(stack)
+    camera.laid_at("stack")
+    for thing in (beside, on_top):
+        view = camera.observe(IngestSettings(), AT_HOME)
+        assert np.array_equal(view.obstacles, thing)
+        assert Layout.of(view, CELL).height("stack") == pytest.approx(0.05)
 
 
 def test_a_dry_run_moves_nothing(monkeypatch):

@@ -19,6 +19,7 @@ from foldback_core.laundry.attention import (
     the_nearest_to_the_pile,
     the_pile,
 )
+from foldback_core.laundry.memory import RememberingCamera
 from foldback_core.laundry.places import Layout, require_places, wide_view
 from foldback_core.laundry.tally import Handled, LaundryOutcome
 from foldback_core.loop import fold
@@ -71,7 +72,7 @@ def fold_all(
     if preparer is None or inspector is None:
         cause = "a pile cannot be folded without a preparer and an inspector"
         return LaundryOutcome.of(ErrorCode.BAD_INPUT, cause, ())
-    roles = camera, planner, monitor, executor, preparer, inspector
+    roles = RememberingCamera(camera, cell), planner, monitor, executor, preparer, inspector
     job = _Job(task, cell, *roles, tuple(observers), on_garment)
     try:
         code, cause = ErrorCode.NONE, job.run()
@@ -84,7 +85,7 @@ def fold_all(
 class _Job:
     task: Task
     cell: Cell
-    camera: Camera
+    camera: RememberingCamera
     planner: Planner
     monitor: Monitor
     executor: Executor
@@ -99,6 +100,7 @@ class _Job:
         require_places(self.cell)
         layout = self._look()
         if not (layout.loose or layout.has_pile):
+            self._require_pile_gone()
             raise FoldBackError(ErrorCode.NO_GARMENT, "no cloth lies at laundry.pile")
         while layout.loose or layout.has_pile:
             layout.require_small_pile()
@@ -109,7 +111,12 @@ class _Job:
                 self._carry(the_largest if layout.loose else the_pile, "table")
                 return "dry run: the places and the first motion passed every check"
             layout = self._handle_one(layout)
+        self._require_pile_gone()
         return "the pile is gone"
+
+    def _require_pile_gone(self) -> None:
+        run = self._begin(the_pile)
+        confirmed(run, lambda view: Layout.of(view, self.cell).require_no_thing_at_pile())
 
     def _handle_one(self, layout: Layout) -> Layout:
         """Returns how the cloth lies once one more garment is done, or none is left."""
@@ -198,4 +205,7 @@ class _Job:
     def _carry(self, choose: Choice, to: Place, *before: Preparation) -> Preparation | None:
         """Returns the motion that did it, if there was such cloth."""
         preparer = Briefed(self.preparer, before)
-        return Handling(self._begin(choose), self.monitor, preparer).reach(to)
+        motion = Handling(self._begin(choose), self.monitor, preparer).reach(to)
+        if motion and to in ("stack", "rejects"):
+            self.camera.laid_at(to)
+        return motion

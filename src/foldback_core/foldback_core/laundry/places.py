@@ -120,6 +120,16 @@ class Layout:
                     "clear its view, or move that place",
                 )
 
+    def require_no_thing_at_pile(self) -> None:
+        """Raise `FOREIGN_OBJECT` if a thing lies there that is large enough to be a garment."""
+        things = self.view.obstacles
+        gaps = np.linalg.norm(things[:, :2] - place_of(self.cell, "pile"), axis=1)
+        if area_of(things[gaps < _PILE_REACH]) > _LEAST_AREA:
+            raise FoldBackError(
+                ErrorCode.FOREIGN_OBJECT,
+                "what lies at laundry.pile does not look like cloth; take it away, or shake it out",
+            )
+
     def require_small_pile(self) -> None:
         spilled = area_of(
             self.view.points[self.at["pile"] & (self.distances("pile") > RADII["pile"])]
