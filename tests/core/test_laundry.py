@@ -31,6 +31,7 @@ class Toy:
         self.folds, self.takes, self.hidden = list(folds), list(takes), hidden
         self.carries, self.told, self.begun, self.table = [], [], 0, TABLE
         self.now, self.stop_at, self.stack_refusal, self.drops = AT_HOME, None, None, False
+        self.carrying = None
         monkeypatch.setattr(loop, "fold", self.fold)
 
     def run(self, cell=CELL, **task):
@@ -70,6 +71,11 @@ class Toy:
         raise NotImplementedError
 
     def home(self):
+        if aim := self.carrying:
+            count = self.takes.pop(0) if aim == "table" and self.takes else 1
+            self.counts["pile" if aim == "table" else "table"] -= count
+            self.counts["table" if self.drops and aim == "stack" else aim] += count
+        self.carrying = None
         self.now = replace(AT_HOME, stamp=self.now.stamp + 1)
         return self.now
 
@@ -77,14 +83,12 @@ class Toy:
         if aim == "fold":
             return Preparation("ready", "towel", "")
         if any(step.kind == "transfer" for step in done):
-            count = self.takes.pop(0) if aim == "table" and self.takes else 1
-            self.counts["pile" if aim == "table" else "table"] -= count
-            self.counts["table" if self.drops and aim == "stack" else aim] += count
             return Preparation("ready", "towel", "")
         if aim == "stack":
             assert np.array_equal(done[0].creases, NEAT.creases)
             if self.stack_refusal:
                 raise FoldBackError(self.stack_refusal, "out of reach")
+        self.carrying = aim
         self.carries.append((aim, tuple(view.garment_points[:, :2].mean(axis=0).round(2))))
         actions = np.repeat(AT_HOME.hands[None], 20, axis=0)
         actions[:, 0, POSITION] = view.garment_points.mean(axis=0)
@@ -262,6 +266,20 @@ def test_a_stack_that_the_robot_has_laid_is_cloth_and_a_thing_put_on_it_is_not()
         view = camera.observe(IngestSettings(), AT_HOME)
         assert np.array_equal(view.obstacles, thing)
         assert Layout.of(view, CELL).height("stack") == pytest.approx(0.05)
+
+
+def test_a_thing_that_shows_on_the_pile_ends_the_work_before_the_next_take(monkeypatch):
+    toy = Toy(monkeypatch, 2)
+    plain = toy.observe
+
+    def observe(*arguments):
+        view = plain(*arguments)
+        on_pile = (view.pieces > 0) & (view.points[:, 1] < -0.8)
+        return replace(view, garment=on_pile, foreign=on_pile) if toy.counts["pile"] == 1 else view
+
+    toy.observe = observe
+    outcome = toy.run()
+    assert (outcome.code, outcome.stacked, len(toy.carries)) == (ErrorCode.FOREIGN_OBJECT, 1, 2)
 
 
 def test_a_dry_run_moves_nothing(monkeypatch):

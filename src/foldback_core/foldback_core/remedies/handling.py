@@ -67,6 +67,8 @@ class Handling:
                 return step
             self._done.append(last := replace(step, failed=self._attempt(step)))
             run.arrive(run.executor.home())
+            if aim == "table" and not last.failed:  # What is left of the pile can wait.
+                return last
 
     def _next_step(self, preparer: Preparer, aim: Aim) -> Preparation:
         """A move may have brought out a thing that lay under the cloth."""
