@@ -25,6 +25,8 @@ _MOST_SHIFT = 0.06
 _POSE_DRAWS = 200
 _LEAST_CONTRAST = 0.25
 _TABLE_FRICTION, _CLOTH_FRICTION = (0.3, 0.9), (0.5, 0.9)
+_RESILIENCE = (3.0, 8.0)
+"""From cloth that takes a crease to cloth that stands in a loop, as real folds do."""
 _CORNERS = ("corner", "hem", "waist", "cuff_outer")
 """The landmarks at which a wrinkle may be."""
 _PRINT_RADIUS = (-0.07, 0.07)
@@ -44,7 +46,7 @@ class CategoryRanges:
 
 CATEGORIES = {
     "napkin": CategoryRanges((0.014, 0.028), (0.001, 0.002), turn=180),
-    "towel": CategoryRanges((0.015, 0.030), (0.002, 0.005), turn=180),
+    "towel": CategoryRanges((0.015, 0.030), (0.002, 0.0065), turn=180),
     "pants": CategoryRanges((0.017, 0.035), (0.002, 0.004)),
     "tshirt": CategoryRanges((0.012, 0.022), (0.0015, 0.0025), usual_yaw=90),
     "shirt": CategoryRanges((0.016, 0.028), (0.0015, 0.0025), usual_yaw=90),
@@ -83,6 +85,7 @@ def _material(scene: Scene, category: CategoryRanges) -> Material:
         thickness,
         scene.friction or table_friction,
         cloth_friction,
+        resilience=scene.random("creases").uniform(*_RESILIENCE),
     )
 
 
