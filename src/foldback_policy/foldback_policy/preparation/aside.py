@@ -26,7 +26,7 @@ from foldback_policy.inference.screening import motion_problem
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS, TABLE_MIDDLE
 from foldback_policy.preparation.dragging import low_carry
 from foldback_policy.preparation.grips import inside
-from foldback_policy.preparation.motions import HANDS_APART, LOW, Carry, first_safe
+from foldback_policy.preparation.motions import HANDS_APART, LIFT, LOW, Carry, first_safe
 
 _LEAD = 0.04  # m; cloth is pulled and not pushed, so the hand ends beyond the place
 _ROOM = 0.15  # m around `aside` that any fold needs
@@ -35,10 +35,13 @@ _NEAR = 0.08  # m from the fold's middle to `aside`, for it to lie there
 _SHORTFALLS = (0.06, 0.09)  # m; it stops so far short, where the far arm still reaches
 _VEERS = np.radians([0, -60, 60])  # of the shortfall from straight back along the way
 _TURNS = np.radians([0, -15, 15, -30, 30])  # of the fold, to keep both hands within reach
-_INSETS = (0.035, 0.06)  # m; a pinch nearer to a crease holds one layer, and unrolls the fold
-_HEIGHT = 0.045  # m; with the edge held low, friction draws the bottom layer out of the stack
+_INSETS = (0.05, 0.035)  # m; a pinch nearer to the edge misses the layers that fall short of it
+_SLIDES = (0.07, 0.0, 0.11)  # m from the corners, at which the layers are least in line
+_LEAST_SPAN = HANDS_APART + 0.005  # m
+_HEIGHT = LIFT  # m; with the edge held low, friction draws the bottom layer out of the stack
 _RISE = 0.06  # m forward during the lift; a steeper one lets the inner layers slide out
-_SHARES = (0.3, 0.65, 0.97, 1.0)  # of the way, at each waypoint; it is set down last
+_SHARES = (0.3, 0.65, 0.985, 1.0)
+"""Of the way, at each waypoint. It is set straight down, or its leading edge would tuck under."""
 _TRIES = 4
 
 
@@ -92,10 +95,14 @@ def _grips(shape: shapely.Polygon, way: Array) -> Iterator[Array]:
     leading = sides[np.argmax(widths * ((sides.mean(axis=1) - middle) @ way > 0))]
     ahead = shapely.get_coordinates(shape.convex_hull & shapely.LineString([middle, middle + way]))
     front = ahead[[(ahead @ way).argmax()]]
-    for places, inset in product((leading, front, *leading[:, None]), _INSETS):
-        picks = inside(shape, places, inset)
-        if len(picks) == 1 or np.linalg.norm(picks[1] - picks[0]) > HANDS_APART:
+    centre, width = leading.mean(axis=0), np.linalg.norm(leading[1] - leading[0])
+    for slide, inset in product(_SLIDES, _INSETS):
+        span = max(width - 2 * slide, _LEAST_SPAN)
+        picks = inside(shape, centre + (leading - centre) * span / width, inset)
+        if np.linalg.norm(picks[1] - picks[0]) > HANDS_APART:
             yield picks
+    for places, inset in product((front, *leading[:, None]), _INSETS):
+        yield inside(shape, places, inset)
 
 
 def _drags(shape: shapely.Polygon, shift: Array) -> Iterator[Carry]:
