@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from foldback_garments.recognition.alignment import locator
+from foldback_garments.recognition.alignment import locator, onto_cloth
 
 EXPECTED = shapely.box(0.4, -0.2, 1.0, 0.2)
 CORNER = np.array([0.98, 0.18])
@@ -33,3 +33,13 @@ def test_a_corner_follows_a_garment_that_has_slid(shift):
 )
 def test_a_fault_in_the_mask_on_one_side_does_not_move_a_corner_on_the_other(seen):
     assert locator(EXPECTED, view_of(seen))(CORNER) == pytest.approx(CORNER, abs=0.006)
+
+
+def test_a_pick_follows_a_corner_that_has_slipped_and_no_other_pick_moves():
+    cloth = EXPECTED - shapely.Polygon([(0.9, 0.2), (1.0, 0.1), (1.0, 0.2)])
+    view = view_of(cloth)
+    view.dense = view_of(shapely.box(0, -1, 2, 1)).garment_points
+    slipped, sound = onto_cloth(np.array([CORNER, CORNER * (1, -1)]), view)
+    assert shapely.contains_xy(cloth, *slipped)
+    assert np.linalg.norm(slipped - CORNER) < 0.07
+    assert sound == pytest.approx(CORNER * (1, -1))
