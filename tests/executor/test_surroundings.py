@@ -76,6 +76,14 @@ def test_cloth_is_not_dragged_over_a_phone_that_the_hands_would_miss():
     assert "the cloth would sweep" in failure(executor.check, through(executor, *DRAG)).message
 
 
+def test_a_heap_is_kept_farther_from_a_thing_than_flat_cloth_is():
+    phone = block(0.96, 0.38, (0.06, 0.06, 0.01))
+    _, executor = cell_with(phone)
+    executor.check(through(executor, *DRAG))
+    executor.see(view_of(executor, phone, block(0.68, 0, (0.3, 0.5, 0.08), spacing=0.02)))
+    assert "the cloth would sweep" in failure(executor.check, through(executor, *DRAG)).message
+
+
 def test_an_obstacle_of_one_view_alone_is_asked_about_and_does_not_count():
     _, executor = cell_with()
     assert executor.see(view_of(executor, block(0.54, 0.2)))

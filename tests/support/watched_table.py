@@ -45,10 +45,10 @@ class Camera:
         return self.arms.now()
 
 
-def view_of(executor, things):
+def view_of(executor, things, cloth=TOWEL):
     state, eye = executor.state(), np.array(CELL.camera.position)
-    garment, table = np.ones(len(TOWEL), bool), np.array(CELL.table)
-    view = Observation(state.stamp, state, TOWEL, garment, table, NOTHING, NOTHING, eye)
+    garment, table = np.ones(len(cloth), bool), np.array(CELL.table)
+    view = Observation(state.stamp, state, cloth, garment, table, NOTHING, NOTHING, eye)
     return replace(view, obstacles=things)
 
 

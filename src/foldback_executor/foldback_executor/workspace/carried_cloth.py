@@ -8,6 +8,8 @@ from foldback_core.types import ARMS, GRIPPER, POSITION, Actions, Array, Points
 
 _MOVED = 0.01
 """A point of cloth that goes less far stays where it lies, m."""
+_BULK = (0.02, 0.98)
+"""The quantiles of the cloth's heights, beyond which a point may be noise."""
 
 
 def _trailed(cloth: Points, grasp: Array, hand: Array) -> Points:
@@ -30,6 +32,11 @@ class CarriedCloth:
     """The garment, before the hands that now hold it took it."""
     grasps: tuple[tuple[int, Array], ...] = ()
     """Each of those arms, and where it closed."""
+
+    @property
+    def spread(self) -> float:
+        """How far beyond its swept places a heap may open as it is moved: about its height, m."""
+        return float(np.ptp(np.quantile(self.lying[:, 2], _BULK))) if len(self.lying) else 0.0
 
     def after(self, hands: Actions) -> tuple["CarriedCloth", Points]:
         """The cloth once the hands have been through these poses, and the places that it swept."""

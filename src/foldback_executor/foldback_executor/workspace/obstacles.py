@@ -73,12 +73,12 @@ def require_arms_clear(path: Array, things: Points, cell: Cell) -> None:
         _refuse_any(things[gaps < least], f"an arm would come within {_ARM_CLEARANCE} m of")
 
 
-def require_cloth_clear(swept: Points, things: Points) -> None:
+def require_cloth_clear(swept: Points, spread: float, things: Points) -> None:
     """Refuse to move cloth by a thing. It may hang down to the table from any place in `swept`."""
     if len(swept) and len(things):
         things = things[things[:, 2] < swept[:, 2].max() + _CLOTH_CLEARANCE]
         places = KDTree(thinned(swept * (1, 1, 0), _SPACING)[:, :2])
-        gaps = places.query(things[:, :2], distance_upper_bound=_CLOTH_CLEARANCE)[0]
+        gaps = places.query(things[:, :2], distance_upper_bound=_CLOTH_CLEARANCE + spread)[0]
         _refuse_any(things[np.isfinite(gaps)], "the cloth would sweep over")
 
 

@@ -71,7 +71,8 @@ class Surroundings:
             things = np.vstack([things, self._watch.detector.uncovered])
         if len(things):
             require_arms_clear(path, things, self._cell)
-            require_cloth_clear(self._cloth.after(self._hands(path, closed))[1], things)
+            swept = self._cloth.after(self._hands(path, closed))[1]
+            require_cloth_clear(swept, self._cloth.spread, things)
 
     @contextmanager
     def watching(self, path: Array, closed: Array) -> Iterator[None]:
