@@ -25,14 +25,16 @@ _MORE = {
     "own-recipe": "Towels and T-shirts with a lab's recipe",
     "stiff": "Towels with `--size 0.5x0.9 --bending 0.019`",
     "turned": "All six at any turn, with `--recognise on`",
-    "put-aside": "All six with `--put-aside`",
     "mujoco": "T-shirts with `--physics mujoco`, on which no model trained",
 }
 _PEOPLE = {
     "visitor-before": "--visitor before",
     "visitor-during": "--visitor during",
     "visitor-after": "--visitor after --put-aside",
+    "visitor-heaps": "--visitor during --start crumpled",
     "clutter": "--clutter 3",
+    "clutter-aside": "--clutter 3 --put-aside",
+    "clutter-heaps": "--clutter 3 --start crumpled",
 }
 _PLANNER_JOBS = ("repair", "refine")
 _SPEED = (
@@ -178,6 +180,15 @@ def _people(trials: Mapping[str, Trials], alone: Trials) -> str:
     return blocks(table(heading, rows), false_stops if alone else "")
 
 
+def _aside(trials: Mapping[str, Trials]) -> str:
+    left = {trial.seed: trial.neat for trial in trials["six"]}
+    pairs = [(trial.neat, left[trial.seed]) for trial in trials["put-aside"] if trial.seed in left]
+    return bool(pairs) * (
+        f"Of the first {len(pairs)} seeds of the six categories, {sum(a for a, _ in pairs)} end "
+        f"neat with `--put-aside`, and {sum(b for _, b in pairs)} without it."
+    )
+
+
 def _verdict(trials: Trials) -> str:
     ended = _ended(trials)
     groups = {
@@ -246,7 +257,7 @@ def sections(recorded: Recorded) -> dict[str, str]:
         "commit": f"The recorded trials are of commit {recorded.commit}." * bool(recorded.commit),
         "headline": _headline(trials["six"]),
         "six": _six(trials["six"]),
-        "more": _rates("Scene, and first seed", more),
+        "more": blocks(_rates("Scene, and first seed", more), _aside(trials)),
         "meshes": blocks(_rates("`--depth`", depths), _monitor(meshed)),
         "people": _people(trials, [*trials["six"], *meshed]),
         "verdict": _verdict([*trials["six"], *meshed]),
