@@ -28,6 +28,7 @@ MoveKind: TypeAlias = Literal[
 """A first half turns one layer of the body over, and a second half turns several."""
 
 _MAIN_LAYER = 0.65  # of the largest layer's area in a flap, from which a pinch must hold a layer
+_UNCOVERED = 0.15  # of a flap, which one of its layers may leave bare
 
 
 class Laid(Protocol):
@@ -103,9 +104,14 @@ class StageGoal:
         """For each flap, where a pinch holds all its main layers."""
         return [shapely.intersection_all(layers).buffer(0) for layers in self._main_layers]
 
-    @property
+    @cached_property
     def flap_layers(self) -> int:
-        return len(self._main_layers[0])
+        """Its main layers, or more if narrow ones lie side by side across nearly all of it."""
+        cloth, flap = (
+            sum(self.flaps[0].split(each)[1].area for each in layers)
+            for layers in (self.layers, [self.shape])
+        )
+        return max(len(self._main_layers[0]), int(cloth / (flap + 1e-9) + _UNCOVERED))
 
     @cached_property
     def stack_under_flap(self) -> float:

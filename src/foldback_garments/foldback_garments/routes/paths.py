@@ -3,9 +3,10 @@
 The shapes in `SHAPES_FILE` began as those of `foldback search-paths`, and most were then adjusted
 by comparing a few variants. These are the reasons for them:
 
-- The arcs of the halves peak at half their span, which lifts the whole flap. On a lower arc the
-  crease rolls forward under the flap, and drags the garment along a slippery table.
-- A flap of three or more layers takes a lower arc, or it pulls the strip beneath it along.
+- The arcs of the first halves peak at nearly half their span, which lifts the whole flap. On a
+  lower arc the crease rolls forward under the flap, and drags the garment along a slippery table.
+- A flap of more layers takes a lower arc. It is stiffer, so it would lift the strip beneath it,
+  which then swings sideways or is pulled along.
 - The hands come in low and do not draw back. Soft cloth stands up at the fingers as it lands, and a
   hand that draws back folds that edge over.
 - The second half is pinched farther from the edge, so that the inner layers are held too.
