@@ -5,9 +5,8 @@ to fit the edge that it sees. Each measure of `Misfit` is divided by its limit, 
 the sum of their squares, so several small faults add up. A fold is neat if s is under 1, and its
 quality is 1 / (1 + s³).
 
-The limits come from a logistic regression on 1,288 simulated folds that were clearly neat or
-clearly not. Real creases are rounder, so real folds may need others. `scripts/fit_verdict.py` fits
-them again.
+The limits come from a logistic regression on simulated folds that were clearly neat or clearly
+not, so real folds may need others. `scripts/fit_verdict.py` fits them again.
 """
 
 from dataclasses import replace
@@ -22,7 +21,7 @@ from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
-LIMITS = Misfit(0.025, 0.063, 0.034, 0.015, 0.049, 0.025, bumps=0.0065, creases=0.037)
+LIMITS = Misfit(0.019, 0.057, 0.033, 0.016, 0.059, 0.024, bumps=0.0096, creases=0.037)
 """Any one of these makes a fold untidy by itself. They were fitted to simulated tuning folds."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
