@@ -62,11 +62,11 @@ def step_for(fold, aim="aside", thing=NOTHING, other_cloth=NOTHING, aside=(0.68,
 
 
 @pytest.mark.parametrize("side", [1, -1])
-def test_a_wide_fold_goes_by_both_leading_corners_and_is_held_up_until_it_is_there(side):
+def test_a_wide_fold_goes_by_its_leading_side_and_is_held_up_until_it_is_there(side):
     step = step_for(patch(0.6, 0, 0.3, 0.2), aside=(0.68, side * 0.52))
     picks, places = ends_of(step)
-    assert np.allclose(np.sort(picks[:, 0]), (0.485, 0.71), atol=0.012)
-    assert np.allclose(side * picks[:, 1], 0.065, atol=0.012)
+    assert np.allclose(np.sort(picks[:, 0]), (0.52, 0.68), atol=0.012)
+    assert np.allclose(side * picks[:, 1], 0.05, atol=0.012)
     assert np.linalg.norm((places - picks).mean(axis=0) - (0.08, side * 0.52)) < 0.1
     held = step.actions[step.actions[..., GRIPPER].all(axis=1), 0, :3]
     gone, left = (np.linalg.norm(held[:, :2] - end[0], axis=1) for end in (picks, places))

@@ -1,6 +1,7 @@
 """The pull that lays one corner flat."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -33,7 +34,9 @@ def test_a_corner_is_picked_near_its_tip_and_carried_to_where_it_belongs(seed, i
 
 
 def test_fingers_that_missed_a_flap_close_lower_and_in_the_end_give_up():
-    first = next_step(bench := Bench(garment="napkin", seed=5, start="wrinkled"))
+    bench = Bench(garment="napkin", seed=5, start="wrinkled")
+    bench.look = cache(bench.look)  # Another frame's noise would move the pick too.
+    first = next_step(bench)
     missed = replace(first, failed=(0,))
     assert held(next_step(bench, [missed]))[0, 2] < held(first)[0, 2] - 0.001
     assert next_step(bench, [missed] * 4).move != first.move

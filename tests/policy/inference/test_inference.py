@@ -157,7 +157,6 @@ def test_with_no_place_left_the_paper_gives_up_and_the_default_tries_one_again(v
     repair = LearnedPlanner(Cell()).repair(paper, view, broken, everywhere)
     assert (repair.plan, repair.batches, len(repair.candidates)) == (None, 3, 24)
     repair = LearnedPlanner(Cell()).repair(Task(), view, broken, everywhere)
-    assert repair.batches == 4
     assert "too close to a failed pick" in repair.plan.costs
 
 

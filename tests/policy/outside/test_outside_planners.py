@@ -60,7 +60,7 @@ def test_the_chunk_example_recovers_from_a_slip(capfd):
     scene = ("--rotate=0", "--slip=one", "--faults=off", "--size=0.35x0.55")
     planner = f"{EXAMPLES}/chunk_policy.py:TowelPlanner"
     found = run(capfd, "fold", "--planner", planner, *scene, "--json").json
-    assert (found["error_code"], found["retries"], found["success"]) == ("NONE", 1, True)
+    assert (found["error_code"], found["retries"], found["neat"]) == ("NONE", 1, True)
 
 
 @pytest.mark.parametrize(
