@@ -188,6 +188,7 @@ def episode_frames(photos: Path, count: int, seed: int) -> Array:
     stager = Stager(world, photos, rng)
     kinds = 2 * [(stager.simulated, _SIMULATED), (stager.photographed, _PHOTOGRAPHED)]
     kinds += 2 * [(stager.plain, _PLAIN), (stager.littered, _SIMULATED)]
+    kinds.append((stager.piled, _SIMULATED))
     frames: list[Array] = []
     while len(frames) < count:
         room, pose = stager.room(), _draw_pose(rng)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.errors import FoldBackError
@@ -35,6 +36,9 @@ _REACH = np.array([0.4, 0.6])
 """From the middle, within which things are put, m."""
 _HOIST_SHARE = 0.17
 _HOIST_STEPS = 10
+_DRAPE_POINTS = 60
+_DRAPE_REACH = 0.05  # m, over which cloth comes down from the top of a pile
+_LAYER_GAP = 0.005  # m
 _SLIGHT_THINGS = ("phone", "keys", "cable", "tool")
 _MOST_DRAWS = 90
 """Of things for a littered scene. About one in ten is kept."""
@@ -74,6 +78,7 @@ def play_episode(seed: int) -> World:
         "start": rng.choice(["flat", "wrinkled", "crumpled"], p=[0.62, 0.1, 0.28]),
         "camera": rng.choice(["wide", "overhead"], p=[0.8, 0.2]),
         "robot": rng.choice(["baxter", "ur5e-pair"], p=[0.88, 0.12]),
+        "fold": rng.choice(["quarters", "thirds"], p=[0.6, 0.4]),
     }
     world = World(Scene.parse(values))
     executor = ArmExecutor(LocalArms(world), world.cell)
@@ -83,11 +88,21 @@ def play_episode(seed: int) -> World:
             executor.execute(lead_in(state.hands, _hoist(state.hands, world.cloth.vertices, rng)))
             executor.home()
             return world
-        teacher = Demonstrator(world.garment, world.cloth, choose_route(world.garment), rng)
+        route = choose_route(world.garment, asked=world.scene)
+        teacher = Demonstrator(world.garment, world.cloth, route, rng)
         for actions in teacher.stages(state.hands):
             state = executor.execute(lead_in(state.hands, actions))
         executor.home()
     return world
+
+
+def _draped(cloth: Array, pile: Array) -> Array:
+    """(V, 3) vertices, each raised by the height of the pile around it."""
+    if not len(pile):
+        return cloth
+    gaps, nearest = KDTree(pile[:, :2]).query(cloth[:, :2], _DRAPE_POINTS)
+    heights = (pile[nearest, 2] - TABLE_Z + _LAYER_GAP) * np.exp(-((gaps / _DRAPE_REACH) ** 2))
+    return cloth + np.outer(heights.max(axis=1), (0, 0, 1))
 
 
 def _has_faint_rim(garment: Garment, table_color: Array) -> bool:
@@ -207,6 +222,19 @@ class Stager:
             second = self._moved(self._world.frames[-self._rng.integers(2)], self._anywhere())
             parts.append(room.cloth(self._recolored(room), second.vertices))
         return Shot([*parts, *self._others(moment.vertices)], moment, self._chance(0.4))
+
+    def piled(self, room: Room) -> Shot:
+        """Up to four garments of other colours, each draped over those before it."""
+        frames, parts, pile = self._world.frames, [], np.zeros((0, 3))
+        middle, moment = self._anywhere(0.7), frames[-1]
+        for _ in range(self._rng.integers(2, 5)):
+            laid = self._moved(
+                frames[-self._rng.integers(2)], middle + self._rng.normal(0, 0.08, 2)
+            )
+            vertices = _draped(laid.vertices, pile)
+            parts.append(room.cloth(self._recolored(room), vertices))
+            pile = np.vstack([pile, vertices])
+        return Shot([*room.parts(moment, None), *parts], moment, self._chance(0.4))
 
     def littered(self, room: Room) -> Shot:
         """A moment of the episode, with slight things on the garment or half under it."""
