@@ -16,7 +16,7 @@ from foldback_sim.environment.primitive import pick_and_place, primitive_actions
 from foldback_tools.gym_wrappers import GarmentPoints
 
 FOLD, HANDS = "foldback_sim:FoldBack/Fold-v0", "foldback_sim:FoldBack/FoldHands-v0"
-TOWEL = {"size": (0.32, 0.42), "rotate": 0, "bending": 0.01, "faults": False, "depth": "sharp"}
+TOWEL = {"size": (0.32, 0.42), "rotate": 0, "bending": 0.02, "faults": False, "depth": "sharp"}
 halve = runpy.run_path(str(Path(__file__).parents[2] / "examples/gym_towel.py"))["halve"]
 
 

@@ -1,5 +1,6 @@
 """Whole folds with the shipped models, and what follows a failure."""
 
+import numpy as np
 import pytest
 
 from foldback_core.errors import ErrorCode
@@ -43,7 +44,7 @@ def parked():
 
     def miss_after_stage_one(event):
         if event.kind == "stage_done":
-            world.cloth.pinch = lambda *_: ()
+            world.cloth.pinch = lambda *_: np.zeros((0, 2))
 
     task = Task(method=method_named("foldback", {"retries": 0}))
     outcome = fold_in(world, task, observers=[miss_after_stage_one]).outcome

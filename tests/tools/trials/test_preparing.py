@@ -63,7 +63,8 @@ def test_a_heap_that_stays_one_ends_parked_with_what_was_seen():
 
 
 def test_the_papers_method_refuses_a_heap_without_moving():
-    trial, _ = fold(World(HEAP), "foldback-paper", garment="napkin")
+    heap = Scene(garment="towel", seed=502001, start="crumpled")
+    trial, _ = fold(World(heap), "foldback-paper", garment="towel")
     assert trial.outcome.code == ErrorCode.UNFAMILIAR_GARMENT and not trial.world.grasps.log
 
 
