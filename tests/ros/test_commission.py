@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 
@@ -18,7 +19,10 @@ from support.command import run
 def test_the_e_stop_is_tried_and_ctrl_c_in_the_next_step_ends_every_node(tmp_path):
     save_cell(World(Scene(seed=3)).cell, file := tmp_path / "cell.yaml")
     written, command = file.read_bytes(), [sys.executable, "-m", "foldback_tools", "commission"]
-    with subprocess.Popen([*command, file, "--simulate=3", "--ros"], stdout=subprocess.PIPE) as job:
+    command += [file, "--simulate=3", "--ros"]
+    # A shell makes its background jobs, and so their children, ignore Ctrl-C.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=hear_ctrl_c) as job:
         first = job.stdout.readline()
         nodes = psutil.Process(job.pid).children()
         job.send_signal(signal.SIGINT)

@@ -67,7 +67,8 @@ class TestUr5ePair:
         ],
     )
     def test_a_fault_stops_both_arms_and_is_named(self, rig, state, fault, code, words):
-        motion = rig.under_way(rise(state, 0.15, 8), 0.02)
+        """The motion is long enough for a stuck joint to pass the controller's tolerance."""
+        motion = rig.under_way(rise(state, 0.22, 12), 0.02)
         with rig.fault(fault) as fault_at:
             error = failure(motion.result, 60)
             stop = rig.stop_after(fault_at, None, UR5E)
