@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from foldback_core.events import Event, Observer
+from foldback_core.events import Observer
 from foldback_core.laundry.logs import FoldLogs
 from foldback_core.laundry.loop import fold_all
 from foldback_core.laundry.tally import Handled, LaundryOutcome
@@ -16,6 +16,7 @@ from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.laundry import score_laundry
 from foldback_sim.scoring.pictures import write_pictures
+from foldback_tools.trials.event_notes import EventNotes
 from foldback_tools.trials.fold_result import raise_bad_input
 from foldback_tools.trials.ros_fold import simulated_graph
 from foldback_tools.trials.trial import roles_in
@@ -43,15 +44,15 @@ def pile_here(
     planner: str = "",
 ) -> tuple[LaundryOutcome, dict[str, Any]]:
     """How the work ended, and the simulator's score. `out` gets the animation and the logs."""
-    events: list[dict[str, Any]] = []
-    observers = [lambda event: events.append(event.summary()), *observers]
+    notes = EventNotes()
+    observers = [notes, *observers]
     observers += [FoldLogs(out, task, simulated=True)] if out else []
     make, world = planner_named(planner), World(scene)
     outcome = fold_pile_in(world, task, model, observers, on_garment, make)
     raise_bad_input(outcome)
     score = score_laundry(world)
     if out:
-        write_pictures(world, events, out)
+        write_pictures(world, notes.summaries, out)
     return outcome, score
 
 
@@ -65,24 +66,18 @@ def pile_across_nodes(
     planner: str = "",
 ) -> tuple[LaundryOutcome, dict[str, Any]]:
     """Likewise, on a network of its own."""
-    events: list[dict[str, Any]] = []
-
-    def on_event(event: Event) -> None:
-        events.append(event.summary())
-        for observer in observers:
-            observer(event)
-
+    notes = EventNotes(observers)
     with simulated_graph(scene, task, model, out, planner) as (client, scorer):
         outcome = client.fold_all(
             task.garment,
             seed=task.seed,
             fold=task.fold,
             fit=task.fit,
-            on_event=on_event,
+            on_event=notes,
             on_garment=on_garment,
         )
         raise_bad_input(outcome)
-        return outcome, scorer.score(events)
+        return outcome, scorer.score(notes.summaries)
 
 
 def laundry_result(outcome: LaundryOutcome, score: Mapping[str, Any]) -> dict[str, Any]:

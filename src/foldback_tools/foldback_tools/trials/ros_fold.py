@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from foldback_core.events import Event, Observer, Outcome
+from foldback_core.events import Observer, Outcome
 from foldback_core.settings import Task
 from foldback_ros.bringup.graph import SERVER, NodeSpec, simulated_nodes
 from foldback_ros.bringup.isolation import isolated
 from foldback_ros.bringup.processes import NodeProcesses
 from foldback_ros.bringup.workspace import activate
 from foldback_sim.scene import Scene
+from foldback_tools.trials.event_notes import EventNotes
 from foldback_tools.trials.fold_result import raise_bad_input
 
 if TYPE_CHECKING:
@@ -36,13 +37,7 @@ def fold_across_nodes(
 
     `out` gets the pictures and the log. `observers` see events without plans or clouds.
     """
-    events: list[dict[str, Any]] = []
-    listeners: list[Observer] = [lambda event: events.append(event.summary()), *observers]
-
-    def on_event(event: Event) -> None:
-        for listener in listeners:
-            listener(event)
-
+    notes = EventNotes(observers)
     with simulated_graph(scene, task, model, out, planner) as (client, scorer):
         outcome = client.fold(
             task.garment,
@@ -51,10 +46,10 @@ def fold_across_nodes(
             put_aside=task.put_aside,
             fold=task.fold,
             fit=task.fit,
-            on_event=on_event,
+            on_event=notes,
         )
         raise_bad_input(outcome)
-        return outcome, scorer.score(events), events
+        return outcome, scorer.score(notes.summaries), notes.summaries
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from foldback_camera.ingest import IngestCamera
-from foldback_core.events import Event, Observer, Outcome
+from foldback_core.events import Observer, Outcome
 from foldback_core.loop import fold
 from foldback_core.roles import Camera, Executor, Inspector, MakePlanner, Monitor, Planner, Preparer
 from foldback_core.settings import Task
@@ -21,6 +21,7 @@ from foldback_sim.cell.local_arms import LocalArms
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.scorer import Score, score
+from foldback_tools.trials.event_notes import EventNotes
 from foldback_tools.trials.fold_result import raise_bad_input
 from foldback_tools.trials.simulated_frames import SimulatedFrames
 
@@ -68,12 +69,8 @@ def fold_in(
     paper_metrics: bool = True,
 ) -> Trial:
     """The planner and the monitor get only what the camera and the executor report."""
-    events: list[dict[str, Any]] = []
-
-    def note(event: Event) -> None:
-        events.append(event.summary())
-
+    notes = EventNotes()
     roles = roles_in(world, model, planner)
-    outcome = fold(task, *roles[:4], [note, *observers], resume, *roles[4:])
+    outcome = fold(task, *roles[:4], [notes, *observers], resume, *roles[4:])
     raise_bad_input(outcome)
-    return Trial(world, outcome, score(world, paper_metrics), events)
+    return Trial(world, outcome, score(world, paper_metrics), notes.summaries)
