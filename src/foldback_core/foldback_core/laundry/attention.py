@@ -7,7 +7,7 @@ import numpy as np
 
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.laundry.places import Layout
+from foldback_core.laundry.places import Layout, pieces_in
 from foldback_core.roles import AvoidsObstacles, Camera, Executor, Preparer
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Aim, Array, Observation, Preparation, RobotState
@@ -47,7 +47,7 @@ class ChoosingCamera:
         garment = self.choose(Layout.of(view, self.cell))
         if np.array_equal(garment, view.garment):
             return view
-        pieces = view.garment.astype(np.uint8) if view.pieces is None else view.pieces
+        pieces = pieces_in(view)
         foreign = None if view.foreign is None else view.foreign & garment
         return replace(view, garment=garment, pieces=pieces, foreign=foreign)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from foldback_core.cell import Cell
-from foldback_core.laundry.places import RADII, Layout, place_of
+from foldback_core.laundry.places import RADII, Layout, pieces_in, place_of
 from foldback_core.roles import Camera
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Array, Observation, Place, Points, RobotState
@@ -38,7 +38,7 @@ class RememberingCamera:
             self._surfaces[place], self._due = self._surface_at(place, view), None
         for surface in self._surfaces.values():
             if (mistaken := _on(surface, view.obstacles)).any():
-                pieces = view.garment.astype(np.uint8) if view.pieces is None else view.pieces
+                pieces = pieces_in(view)
                 cloth = (pieces == 0) & _on(view.obstacles[mistaken], view.points)
                 pieces = np.where(cloth, pieces.max() + 1, pieces)
                 view = replace(view, pieces=pieces, obstacles=view.obstacles[~mistaken])

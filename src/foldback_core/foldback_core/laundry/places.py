@@ -66,6 +66,11 @@ def wide_view(cell: Cell) -> IngestSettings:
     return IngestSettings(crop=Box(low=tuple(low), high=tuple(high)), points=_POINTS)
 
 
+def pieces_in(view: Observation) -> Array:
+    """(N,) each point's piece of cloth, or 0. A view that parts none has its garment as the one."""
+    return view.garment.astype(np.uint8) if view.pieces is None else view.pieces
+
+
 def area_of(points: Points) -> float:
     """Roughly how much of the table they cover, m²."""
     return len(np.unique(points[:, :2] // _CELL, axis=0)) * _CELL**2
@@ -83,7 +88,7 @@ class Layout:
 
     @classmethod
     def of(cls, view: Observation, cell: Cell) -> "Layout":
-        pieces = view.garment.astype(np.uint8) if view.pieces is None else view.pieces
+        pieces = pieces_in(view)
         places, radii = np.array([place_of(cell, name) for name in RADII]), [*RADII.values()]
         loose, placed = [], np.zeros(len(pieces), bool)
         for piece in (pieces == number for number in np.unique(pieces[pieces > 0])):
