@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from foldback_core.cell import TABLE_Z
+from foldback_core.settings import FoldChoice
 from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
@@ -14,6 +17,8 @@ from foldback_sim.physics.xpbd_engine import XpbdEngine
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.reference import demonstrate
 from foldback_sim.scoring.scorer import top_down_mask
+from foldback_sim.teaching.demonstrator import Demonstrator
+from foldback_sim.teaching.fingertips import AT_HOME, perform
 
 
 def cantilever(bending_length, overhang):
@@ -50,6 +55,16 @@ def test_a_folded_towel_is_a_low_stack_whose_layers_do_not_cross():
     assert 3 * towel.material.thickness < folded[:, 2].max() - TABLE_Z < 0.043
     assert crossings(folded, triangles) == 0
     assert crossings(folded + np.random.default_rng(0).normal(0, 0.004, folded.shape), triangles)
+
+
+def test_a_thick_fold_does_not_creep_open():
+    towel = draw_garment(Scene(size=(0.35, 0.55), rotate=0, bending=0.022))
+    towel = replace(towel, material=towel.material._replace(thickness=0.006))
+    cloth, route = Cloth(towel), choose_route(towel, asked=FoldChoice(fold="thirds"))
+    *_, folded = perform(cloth, Demonstrator(towel, cloth, route, None).stages(AT_HOME))
+    for _ in range(30):
+        cloth.lay(cloth.vertices)  # It wakes the cloth, which is not stepped while at rest.
+    assert np.linalg.norm(cloth.vertices - folded, axis=1).mean() < 0.0005
 
 
 @pytest.mark.parametrize("friction", [0.3, 0.9])

@@ -36,6 +36,11 @@ _EASING = 5e-5
 """An old overlap shrinks by this in a substep: undoing it at once would throw the layers apart."""
 _MOST_OVERLAP = 0.4
 """Of the thickness. More is undone at once, or the weight of a heap pushes layers through."""
+_STICKING_SPEED = 0.03  # m/s
+_STICKING_DAMPING = 0.95
+"""One pass over a stack's contacts leaves some slip, and a fold would creep open at millimetres a
+second. So a slower vertex that touches cloth stays put. It keeps this share of its velocity, and a
+push of a sixth of its weight beyond friction sets it going."""
 _ZERO, _ONE, _TINY = f32(0), f32(1), f32(1e-20)
 
 
@@ -45,6 +50,8 @@ class State(NamedTuple):
     old: Array
     creases: Array
     """(H, 4) each hinge's rest shape."""
+    touching: Array
+    """(V,) whether other cloth has pressed on it in this round."""
     axes: Array
     """The identity, as vectors."""
 
@@ -138,6 +145,8 @@ def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> N
         depth = thickness - dot(gap, normal)
         if depth <= 0:
             continue
+        for i in range(4):
+            state.touching[contacts.vertices[k, i]] = True
         moved = gap - _weighted(state.old, contacts.vertices, k, contacts.weights)
         opening = dot(moved, normal)
         easing = max(f32(_EASING), depth - thickness * f32(_MOST_OVERLAP))
@@ -150,7 +159,7 @@ def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> N
 
 @kernel
 def _land(state: State, fabric: Fabric) -> None:
-    """Rest on the table, and take the velocities from the substep's motion."""
+    """Rest on the table or on other cloth, and take the velocities from the substep's motion."""
     up = load(state.axes, 2)
     for i in range(len(state.x)):
         surface = _surface(fabric, fabric.surfaces, i)
@@ -161,7 +170,11 @@ def _land(state: State, fabric: Fabric) -> None:
             grip = min(_ONE, friction * depth / np.sqrt(dot(slide, slide) + _TINY))
             x = x + up * depth - slide * grip
             store(state.x, i, x)
-        store(state.v, i, (x - old) * (1 / SUBSTEP))
+        v = (x - old) * (1 / SUBSTEP)
+        if state.touching[i] and dot(v, v) < f32(_STICKING_SPEED**2):
+            store(state.x, i, old)
+            v = v * _STICKING_DAMPING
+        store(state.v, i, v)
 
 
 @kernel
@@ -259,6 +272,7 @@ def step(
     """Advance in place. `path` has both pinches' targets as they start, then as they end."""
     for round_ in range(rounds):
         count = _find_contacts(state, fabric, near, contacts)
+        state.touching[:] = False
         for substep in range(SUBSTEPS_PER_ROUND):
             if (round_ * SUBSTEPS_PER_ROUND + substep) % bend_every == 0:
                 _bend(state, fabric, bend_every * SUBSTEP)

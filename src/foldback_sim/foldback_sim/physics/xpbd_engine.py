@@ -72,6 +72,7 @@ class XpbdEngine:
             v=_floats(count, 4),
             old=_floats(count, 4),
             creases=_floats(len(fabric.hinges), 4),
+            touching=np.zeros(count, bool),
             axes=np.eye(4, dtype=np.float32),
         )
         self._near = _neighbours(fabric)
