@@ -28,7 +28,7 @@ from foldback_tools.training.segmentation.scenes import Shot, Stager, play_episo
 _LABELS = {Kind.ROOM: TABLE, Kind.TABLE: TABLE, Kind.CLOTH: CLOTH}
 _LABEL_OF_KIND = np.array([_LABELS.get(kind, OTHER) for kind in Kind], np.uint8)
 _POSE_SHARES = {"wide": 0.4, "overhead": 0.12, "usual": 0.1, "moved": 0.03, "drawn": 0.35}
-_WIDTH_SHARES = {320: 0.06, 448: 0.42, 640: 0.52}
+_WIDTH_SHARES = {160: 0.03, 320: 0.06, 448: 0.39, 640: 0.52}
 _DEPTH_STEPS = (0.001, 0.016)
 """Of a camera that rounds its depth, m."""
 _COVER_WINDOW = 11

@@ -255,7 +255,7 @@ class Stager:
     def _flat_cloth(self, room: Room) -> Part:
         """Around the origin: the episode's garment or a rectangle, plain or in bold stripes."""
         rng, flat = self._rng, self._world.garment.mesh[0]
-        top, dyes = TABLE_Z + rng.uniform(0.0012, 0.005), rng.random((2, 3)).astype(np.float32)
+        top, dyes = TABLE_Z + rng.uniform(0.0002, 0.005), rng.random((2, 3)).astype(np.float32)
         if self._chance(0.35):
             vertices = np.column_stack([flat * rng.uniform(0.5, 1), np.full(len(flat), top)])
             return room.cloth(self._recolored(room), vertices)
@@ -267,7 +267,7 @@ class Stager:
         return sheet(Kind.CLOTH, -half, half, top, np.ascontiguousarray(stripes))
 
     def plain(self, room: Room) -> Shot:
-        """An even table with no cloth, one piece, or two that nearly touch, and small things."""
+        """An even table with no cloth, one piece, or two that nearly touch, and plain things."""
         rng, moment = self._rng, self._world.frames[0]
         even = room.table_color[None, None].astype(np.float32)
         room = replace(room, table=replace(room.table, image=even))
@@ -283,7 +283,18 @@ class Stager:
             shares = rng.dirichlet(np.ones(3), 2)[..., None]
             spots = (shares * rng.choice(parts[-1].vertices, (2, 3))).sum(axis=1)
             parts += [self._small_thing(spot, parts[-1]) for spot in spots[: rng.integers(1, 3)]]
+        if self._chance(0.15 if pieces else 0.8):
+            parts.append(self._plain_box())
         return Shot(parts, moment, self._chance(0.2))
+
+    def _plain_box(self) -> Part:
+        """Only its flat top and its sharp edges tell it from a finished fold."""
+        rng = self._rng
+        size = rng.uniform((0.08, 0.1, 0.012), (0.26, 0.36, 0.06))
+        box = block(size, TABLE_Z, rng.random(3) * rng.uniform(0.3, 1))
+        yaw = rng.uniform(0, np.pi) * rng.integers(2)
+        xy = turned(box.vertices[:, :2], yaw) + self._anywhere(0.7)
+        return box._replace(kind=Kind.THING, vertices=np.column_stack([xy, box.vertices[:, 2]]))
 
     def _small_thing(self, spot: Array, cloth: Part) -> Part:
         """On the cloth, and at times in its colour. Or a print, which has no height."""
