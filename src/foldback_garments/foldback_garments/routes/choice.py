@@ -37,21 +37,27 @@ _FAR_SLEEVE_COST = 0.02
 _ENDS_COST = 0.7
 _WRONG_SLEEVES_COST = 6.0
 _LOOSE_SLEEVES_COST = 1.6
+_LIFTED_SLEEVES_COST = 1.0
 _END_FIRST_COST = 2.0
 _NARROW_END_COST = 1.0
 
 
 def _sleeve_awkwardness(strategy: Strategy, garment: Laid) -> float:
-    """Sleeves that lie loose on a flap slide as it turns over, so the other end traps them."""
+    """Sleeves that lie loose on a flap slide as it turns over, so the other end traps them.
+
+    Even from under a side's flap they may fall out, if their own end is lifted.
+    """
     marks, sleeves = garment.shape.landmarks, sum(stage.sleeves for stage in strategy.stages)
     middle = (marks["hem_left"] + marks["neck_left"])[1] / 2
     cuff = min(marks[f"cuff_low_{side}"][1] for side in SIDES)
     end = 1 if middle - cuff > _CUFFS_ON_HEM else -1
-    first = strategy.stages[sleeves + ("hood-" in strategy.name)].creases[0]
-    loose = end * first.outward[1] < _ALONG
+    body = strategy.stages[sleeves + ("hood-" in strategy.name) :]
+    flaps = [end * crease.outward[1] for stage in body for crease in stage.creases]
+    loose, lifted = flaps[0] < _ALONG, min(flaps) < -_ALONG
     wrong = bool(sleeves) == (sleeve_reach(garment.shape) < _SHORT_SLEEVE)
     far = turned(strategy.stages[0].creases[0].outward, garment.yaw)[0]
-    return float(_LOOSE_SLEEVES_COST * loose + _WRONG_SLEEVES_COST * wrong + _FAR_SLEEVE_COST * far)
+    cost = _LOOSE_SLEEVES_COST * loose + _LIFTED_SLEEVES_COST * lifted
+    return float(cost + _WRONG_SLEEVES_COST * wrong + _FAR_SLEEVE_COST * far)
 
 
 def _outline_awkwardness(strategy: Strategy) -> float:
