@@ -17,6 +17,8 @@ from foldback_core.settings import Box, Settings
 from foldback_core.types import ARM_NAMES, Array
 
 TABLE_Z = -0.145
+TABLE_MIDDLE = np.array([0.68, 0.0])
+"""Of the area in which garments are folded, m."""
 _LEAST_TABLE = 0.01
 """No table is narrower, m."""
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from foldback_core.cell import Cell
+from foldback_core.cell import TABLE_MIDDLE, Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.settings import Box, IngestSettings
 from foldback_core.types import Array, Observation, Place, Points
@@ -13,7 +13,6 @@ from foldback_core.types import Array, Observation, Place, Points
 RADII: dict[Place, float] = {"pile": 0.40, "stack": 0.20, "rejects": 0.30}
 """A piece of cloth whose middle is this near a place lies there, m."""
 _LEAST_APART = 0.45  # m between two places
-_MIDDLE = (0.68, 0.0)  # m, of the area in which garments are folded
 _FOLDING_ROOM = 0.35  # m around that, in which no cloth may count as lying at a place
 _ROOM = 0.10  # m from a place to the table's edge and to the workspace's
 _IN_VIEW = 0.10  # m from a place to the nearest point that the camera sees
@@ -42,10 +41,10 @@ def require_places(cell: Cell) -> None:
                 f"laundry.{name} is {place.tolist()}, and must be at least {_ROOM:g} m inside "
                 "the table's edges and limits.workspace; move it, or widen those"
             )
-        if np.linalg.norm(place - _MIDDLE) < RADII[name] + _FOLDING_ROOM:
+        if np.linalg.norm(place - TABLE_MIDDLE) < RADII[name] + _FOLDING_ROOM:
             raise bad_input(
                 f"laundry.{name} is {place.tolist()}, where garments are folded; it must be "
-                f"{RADII[name] + _FOLDING_ROOM:g} m from {list(_MIDDLE)}"
+                f"{RADII[name] + _FOLDING_ROOM:g} m from {TABLE_MIDDLE.tolist()}"
             )
     for one, other in combinations(places, 2):
         if (apart := np.linalg.norm(places[one] - places[other])) < _LEAST_APART:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt, label, map_coordinates
 from scipy.spatial.transform import Rotation
 
-from foldback_core.cell import TABLE_Z, Cell
+from foldback_core.cell import TABLE_MIDDLE, TABLE_Z, Cell
 from foldback_core.robot.kinematics import link_frames, reaching_orientation, solve_path
 from foldback_core.robot.model import RobotModel
 from foldback_core.types import ARMS, POSITION, QUATERNION, Array
@@ -22,10 +22,9 @@ _PREFERRED_TILT = np.radians(25)
 _SPARE_TILT = np.radians(15)
 """Kept from either end of the range that the arm reaches."""
 _TILTS = np.radians(np.arange(-30, 91, 7.5))
-_MIDDLE = (0.68, 0.0)
 """Of the folding area, m."""
 _BEARINGS = np.linspace(-1.0, 1.0, 3)
-"""From a shoulder, beside the bearing of `_MIDDLE`, rad."""
+"""From a shoulder, beside the bearing of `TABLE_MIDDLE`, rad."""
 _REACHES = np.arange(0.1, 1.3, 0.05)
 """From a shoulder, over the table, m."""
 _HEIGHTS = TABLE_Z + np.arange(0.0, 0.61, 0.1)
@@ -97,7 +96,7 @@ def oriented(poses: Array, cell: Cell) -> Array:
 def _shoulder(arm: int, robot: RobotModel) -> tuple[Array, float]:
     """The x and y of the arm's first joint, and the bearing from there of the table's middle."""
     shoulder = robot.chains[arm, 0, :2, 3]
-    x, y = _MIDDLE - shoulder
+    x, y = TABLE_MIDDLE - shoulder
     return shoulder, float(np.arctan2(y, x))
 
 

@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Observation
@@ -26,7 +27,6 @@ TURN, CLOSED = slice(3, 6), 6
 DESCRIPTORS, SIZE = 6, slice(3, 5)
 """How many numbers `describe` gives, and which of them are the size."""
 LEAST_GARMENT_POINTS = 50
-TABLE_MIDDLE = np.array([0.68, 0.0])
 _DESCRIPTOR_UNIT, _ASPECT_GAIN = 0.1, 8
 
 

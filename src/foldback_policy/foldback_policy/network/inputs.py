@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 import shapely
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.types import Array
 from foldback_garments.categories import Family
 from foldback_garments.folds.creases import Crease
@@ -17,7 +18,6 @@ from foldback_garments.routes.goals import MoveKind, StageGoal
 from foldback_garments.routes.grips import inner_ring
 from foldback_garments.routes.router import SHOULDERS
 from foldback_policy.network.fold_frame import FAMILIES
-from foldback_policy.network.frame import TABLE_MIDDLE
 
 RIM_POINTS = 64
 FEATURES = 63

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import shapely
 
-from foldback_core.cell import Cell
+from foldback_core.cell import TABLE_MIDDLE, Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.remedies.sight import LEAST_OBSTACLE_POINTS, place_text
 from foldback_core.robot.kinematics import reaching_orientation
@@ -23,7 +23,7 @@ from foldback_core.types import (
 from foldback_garments.outline import turned
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_policy.inference.screening import motion_problem
-from foldback_policy.network.frame import LEAST_GARMENT_POINTS, TABLE_MIDDLE
+from foldback_policy.network.frame import LEAST_GARMENT_POINTS
 from foldback_policy.preparation.dragging import low_carry
 from foldback_policy.preparation.grips import inside
 from foldback_policy.preparation.motions import HANDS_APART, LIFT, LOW, Carry, first_safe

@@ -6,8 +6,8 @@ from itertools import chain, product
 
 import numpy as np
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.types import Array
-from foldback_policy.network.frame import TABLE_MIDDLE
 from foldback_policy.preparation.grips import Side
 from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry, at_height
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.types import Array
 from foldback_garments.categories import FOLDING_AREA
 from foldback_garments.outline import box_centre, turned
 from foldback_garments.recognition import Recognition
-from foldback_policy.network.frame import TABLE_MIDDLE
 
 _LOW, _HIGH = np.reshape(FOLDING_AREA.bounds, (2, 2))
 _MOST_BEYOND, _MOST_SHIFT, _USUAL_SHIFT = 0.03, 0.115, 0.07

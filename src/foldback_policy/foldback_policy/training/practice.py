@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.errors import FoldBackError
 from foldback_core.settings import FoldChoice
 from foldback_core.types import Array
@@ -18,7 +19,6 @@ from foldback_garments.plain_outline import plain_outline
 from foldback_garments.recognition.training.casual import casual_cut
 from foldback_garments.routes.router import planned_strategies
 from foldback_policy.network.fold_frame import Lying
-from foldback_policy.network.frame import TABLE_MIDDLE
 
 _SHARES = {"napkin": 2, "towel": 4, "pants": 4, "tshirt": 4, "shirt": 3, "long-tshirt": 6}
 _SHARES |= {"hoodie": 2, "sleeveless": 1, "skirt": 1, "other": 3}

@@ -6,13 +6,12 @@ It is apart from the demonstrator's paths, so that retuning those changes no ben
 import numpy as np
 from numpy.typing import ArrayLike
 
-from foldback_core.cell import Cell
+from foldback_core.cell import TABLE_MIDDLE, Cell
 from foldback_core.errors import bad_input
 from foldback_core.robot.kinematics import hands_in, reaching_orientation
 from foldback_core.robot.transit import transit
 from foldback_core.types import ARMS, GRIPPER, POSITION, QUATERNION, Actions, Array, Hands
 
-_MIDDLE = np.array([0.68, 0.0])
 """The x and y that an action's 0 stands for, m."""
 _REACH = np.array([0.5, 0.7])
 """How far from there its 1 is, m."""
@@ -42,7 +41,7 @@ def pick_and_place(left: ArrayLike | None = None, right: ArrayLike | None = None
         if carry is not None:
             if np.shape(carry) != (2, 2):
                 raise bad_input(f"a hand takes ((x, y), (x, y)), not a shape of {np.shape(carry)}")
-            action[arm] = *((carry - _MIDDLE) / _REACH).ravel(), 1
+            action[arm] = *((carry - TABLE_MIDDLE) / _REACH).ravel(), 1
     return action.ravel()
 
 
@@ -68,7 +67,7 @@ def primitive_actions(action: Array, hands: Hands, cell: Cell) -> Actions:
     work = np.repeat(home[None], opens + _DESCENT_STEPS + 1, axis=0)
     work[..., POSITION] += _STANDING_ASIDE
     for arm in used:
-        pick, place = _MIDDLE + _REACH * rows[arm, :4].reshape(2, 2)
+        pick, place = TABLE_MIDDLE + _REACH * rows[arm, :4].reshape(2, 2)
         work[:, arm, POSITION] = path = _path(pick, place, cell.floor_z[arm])
         work[:, arm, QUATERNION] = reaching_orientation(arm, path).as_quat()
         work[closes:opens, arm, GRIPPER] = 1

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.types import Array
 from foldback_garments.outline import anticlockwise, box_centre, turned
 from foldback_garments.recognition import Recognition
-from foldback_policy.network.frame import TABLE_MIDDLE, UNSCALED, GarmentFrame
+from foldback_policy.network.frame import UNSCALED, GarmentFrame
 
 FAMILIES = ("top", "pants", "rectangle", "other")
 LANDMARK_ROOM = 12

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from scipy.spatial import KDTree
 
+from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.types import Array, Points
-from foldback_policy.network.frame import TABLE_MIDDLE
 from foldback_policy.preparation.lays import HIGHEST
 from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry
 

@@ -6,13 +6,12 @@ from itertools import chain
 import numpy as np
 import shapely
 
-from foldback_core.cell import Cell
+from foldback_core.cell import TABLE_MIDDLE, Cell
 from foldback_core.errors import ErrorCode, FoldBackError, bad_input
 from foldback_core.laundry.places import Layout, place_of
 from foldback_core.types import Observation, Place, Preparation, PreparationKind
 from foldback_garments.recognition.recogniser import over_table
 from foldback_garments.recognition.silhouette import Silhouette
-from foldback_policy.network.frame import TABLE_MIDDLE
 from foldback_policy.preparation.laundry.heaps import droppings, takings
 from foldback_policy.preparation.laundry.stacking import stackings
 from foldback_policy.preparation.motions import Carry, first_safe

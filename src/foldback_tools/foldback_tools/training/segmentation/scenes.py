@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
-from foldback_core.cell import TABLE_Z
+from foldback_core.cell import TABLE_MIDDLE, TABLE_Z
 from foldback_core.errors import FoldBackError
 from foldback_core.robot.kinematics import reaching_orientation
 from foldback_core.robot.transit import lead_in
@@ -31,7 +31,6 @@ from foldback_sim.scene import Scene
 from foldback_sim.teaching.demonstrator import Demonstrator
 from foldback_tools.training.segmentation.laid_photos import LaidPhoto
 
-_MIDDLE = np.array([0.68, 0.0])
 _REACH = np.array([0.4, 0.6])
 """From the middle, within which things are put, m."""
 _HOIST_SHARE = 0.17
@@ -125,7 +124,7 @@ class Stager:
         return photos[self._rng.integers(len(photos))]
 
     def _anywhere(self, share: float = 1.0) -> Array:
-        return _MIDDLE + share * self._rng.uniform(-_REACH, _REACH)
+        return TABLE_MIDDLE + share * self._rng.uniform(-_REACH, _REACH)
 
     def room(self) -> Room:
         """Half have a photographed table, and some a table that is smaller than the crop."""
@@ -133,7 +132,7 @@ class Stager:
         scene = Scene(seed=int(self._rng.integers(2**40, 2**62)), photos=photos)
         room, self._table_photo = Room.drawn(scene, self._world.cell.model), draw_photo(scene)
         if self._chance(0.15):
-            low, high = _MIDDLE + [[-1], [1]] * _REACH * self._rng.uniform(0.8, 1.2, (2, 2))
+            low, high = TABLE_MIDDLE + [[-1], [1]] * _REACH * self._rng.uniform(0.8, 1.2, (2, 2))
             room = replace(room, table=replace(room.table, low=low, high=high))
         return room
 
