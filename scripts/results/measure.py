@@ -14,12 +14,14 @@ from tqdm import tqdm
 
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.settings import method_named
+from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from foldback_sim.scoring.neat import judge_neatness
 from foldback_tools.trials.evaluation import result_of
-from foldback_tools.trials.trial import run_trial
+from foldback_tools.trials.trial import fold_in
 from foldback_tools.trials.workers import run_all
 
+from .clear_clutter import world_with_clear_clutter
 from .records import Record, Recorded, add_record
 from .rows import ROWS
 
@@ -44,7 +46,7 @@ class Job:
             flags[name] = str(self.outside[name][turn % len(self.outside[name])])
         if flags.get("fold", "").endswith(".yaml"):
             flags["fold"] = str(Path(__file__).with_name(flags["fold"]))
-        own = {name: value for name, value in flags.items() if name not in ("method", "put_aside")}
+        own = {name: value for name, value in flags.items() if name in Scene.model_fields}
         return Scene.parse(own | {"seed": self.seed}, f"the row {self.row}")
 
 
@@ -66,7 +68,9 @@ def _fold(job: Job) -> dict[str, Any]:
     row, scene, start = ROWS[job.row], job.scene(), time.process_time()
     method = method_named(row.flags.get("method", "foldback"))
     task = scene.task(method, row.flags.get("put_aside", False))
-    trial = run_trial(scene, task, paper_metrics=row.paper_metrics)
+    things = row.flags.get("clear_clutter")
+    world = world_with_clear_clutter(scene, task, things) if things else World(scene)
+    trial = fold_in(world, task, paper_metrics=row.paper_metrics)
     result, outcome = result_of(trial), trial.outcome
     worst = judge_neatness(trial.world.garment, trial.world.cloth.vertices, scene).worst_share
     return result | {

@@ -31,7 +31,7 @@ class Row:
     trials: int
     garments: tuple[str, ...] = GARMENTS
     flags: Mapping[str, Any] = field(default_factory=dict)
-    """Fields of the scene, and `method` and `put_aside`."""
+    """Fields of the scene, and `method`, `put_aside` and `clear_clutter`."""
     paper_metrics: bool = False
 
     @property
@@ -61,14 +61,14 @@ ROWS = {
         for name in PAPER_METHODS
     },
     "paper-slip": Row(
-        901_000, 40, ("towel",), {"method": "foldback-paper", "slip": "one"}, paper_metrics=True
+        901_000, 50, ("towel",), {"method": "foldback-paper", "slip": "one"}, paper_metrics=True
     ),
     "more-categories": Row(902_000, 51, ("hoodie", "sleeveless", "skirt")),
     "real-outlines": Row(903_000, 51, ("other",), {"outline": GIVEN}),
     "thirds": Row(904_000, 50, _TOWELS_AND_TSHIRTS, {"fold": "thirds"}),
     "fit": Row(905_000, 50, ("tshirt",), {"fit": list(FIT), "size": DRAWN}),
-    "own-recipe": Row(906_000, 40, _TOWELS_AND_TSHIRTS, {"fold": "sides-to-middle.yaml"}),
-    "stiff": Row(907_000, 30, ("towel",), {"size": [0.5, 0.9], "bending": 0.019}),
+    "own-recipe": Row(906_000, 50, _TOWELS_AND_TSHIRTS, {"fold": "sides-to-middle.yaml"}),
+    "stiff": Row(907_000, 50, ("towel",), {"size": [0.5, 0.9], "bending": 0.019}),
     "turned": Row(908_000, 54, flags={"rotate": DRAWN, "recognise": True}),
     "mujoco": Row(909_000, 20, ("tshirt",), {"physics": "mujoco"}),
     **{f"meshes-{depth}": _meshed(910_000 + 100 * i, depth) for i, depth in enumerate(DEPTHS)},
@@ -78,7 +78,8 @@ ROWS = {
     "visitor-during": Row(913_100, 50, flags={"visitor": "during"}),
     "visitor-after": Row(913_200, 50, flags={"visitor": "after", "put_aside": True}),
     "visitor-heaps": Row(913_300, 50, flags={"visitor": "during", "start": "crumpled"}),
-    "clutter": Row(914_000, 100, flags={"clutter": 3}),
-    "clutter-aside": Row(914_100, 50, flags={"clutter": 3, "put_aside": True}),
-    "clutter-heaps": Row(914_200, 50, flags={"clutter": 3, "start": "crumpled"}),
+    "clutter": Row(918_000, 100, flags={"clutter": 3}),
+    "clutter-aside": Row(918_100, 50, flags={"clutter": 3, "put_aside": True}),
+    "clutter-heaps": Row(918_200, 50, flags={"clutter": 3, "start": "crumpled"}),
+    "clutter-clear": Row(918_300, 50, flags={"clear_clutter": 3}),
 }

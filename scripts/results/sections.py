@@ -28,13 +28,14 @@ _MORE = {
     "mujoco": "T-shirts with `--physics mujoco`, on which no model trained",
 }
 _PEOPLE = {
-    "visitor-before": "--visitor before",
-    "visitor-during": "--visitor during",
-    "visitor-after": "--visitor after --put-aside",
-    "visitor-heaps": "--visitor during --start crumpled",
-    "clutter": "--clutter 3",
-    "clutter-aside": "--clutter 3 --put-aside",
-    "clutter-heaps": "--clutter 3 --start crumpled",
+    "visitor-before": "`--visitor before`",
+    "visitor-during": "`--visitor during`",
+    "visitor-after": "`--visitor after --put-aside`",
+    "visitor-heaps": "`--visitor during --start crumpled`",
+    "clutter": "`--clutter 3`",
+    "clutter-aside": "`--clutter 3 --put-aside`",
+    "clutter-heaps": "`--clutter 3 --start crumpled`",
+    "clutter-clear": "Up to three things, 15 cm clear of every motion",
 }
 _PLANNER_JOBS = ("repair", "refine")
 _SPEED = (
@@ -165,12 +166,12 @@ def _six(trials: Trials) -> str:
 
 def _people(trials: Mapping[str, Trials], alone: Trials) -> str:
     rows = []
-    for name, flags in _PEOPLE.items():
+    for name, label in _PEOPLE.items():
         if row := trials[name]:
             endings = Counter(trial.error_code for trial in row).most_common()
             counts = len(row), sum(t.neat for t in row), sum(t.contacts > 0 for t in row)
             ended = ", ".join(f"{count} {code(ending)}" for ending, count in endings)
-            rows.append((f"{code(flags)}, {ROWS[name].first_seed}", *map(str, counts), ended))
+            rows.append((f"{label}, {ROWS[name].first_seed}", *map(str, counts), ended))
     false_stops = (
         f"With nobody and nothing there, {sum(t.blamed_obstacle for t in alone)} of {len(alone)} "
         "folds were stopped or refused for an obstacle, and "
