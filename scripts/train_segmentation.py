@@ -10,9 +10,8 @@ the `--leave-out` folder are not learned from. The frames take about 20 GB, and 
 needs a GPU, or about two days of one core.
 
 The shipped weights are not from one run. They had three such rounds, of 53,000 steps in all, and
-then 8,400 small steps on frames that stress small things by a flat garment, averaged with the
-weights from before. They have never seen Baxter's own meshes, nor the piles and the folds in
-thirds that this script draws. Tuning on those made a plain book pass for folded cloth.
+then 26,000 small steps on frames that stress small things, piles, plain boxes and shadows, averaged
+with the weights from before. They have never seen Baxter's own meshes.
 """
 
 import shutil

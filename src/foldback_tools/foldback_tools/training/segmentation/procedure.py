@@ -1,6 +1,7 @@
 """Training the segmenter. Every step goes on where it was stopped."""
 
 import io
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +27,7 @@ _FRAMES_PER_EPISODE = 96
 _EDGE_WEIGHT = 3.0
 _SMALLEST_PART = 100
 """Cells. It keeps the overlap of a frame with next to no cloth from being all or nothing."""
+_SHADOW_SHARE = 0.25
 _FLIPS = ((), (1,), (2,), (1, 2))
 
 
@@ -43,13 +45,27 @@ def draw_frames(photos: Path, folder: Path, episodes: int, workers: int | None =
         pass
 
 
+def _shadows(count: int, shape: Sequence[int], device: torch.device) -> Tensor:
+    """(count, H, W, 1) the light that is left. Some frames get a shadow in a garment's shape."""
+    middles, halves = torch.rand(2, count, 2, 1, device=device)
+    rows, columns = (
+        (torch.linspace(0, 1, side, device=device) - 0.25 - middles[:, axis] / 2).abs()
+        < 0.05 + halves[:, axis] / 4
+        for axis, side in enumerate(shape)
+    )
+    chance, depth = torch.rand(2, count, 1, 1, device=device)
+    shaded = rows[:, :, None] & columns[:, None] & (chance < _SHADOW_SHARE)
+    return (1 - shaded * (0.1 + 0.35 * depth))[..., None]
+
+
 def _recolored(colors: Tensor) -> Tensor:
     """(B, H, W, 3) bytes in other light, with other contrast, and often with other hues."""
 
     def uniform(low: float, high: float, channels: int = 1) -> Tensor:
         return torch.rand(len(colors), 1, 1, channels, device=colors.device) * (high - low) + low
 
-    values = (colors / 255) ** uniform(-0.35, 0.35).exp()
+    values = colors / 255 * _shadows(len(colors), colors.shape[1:3], colors.device)
+    values = values ** uniform(-0.35, 0.35).exp()
     grey = values.mean(3, keepdim=True)
     values = grey + uniform(0.4, 1.3) * (values - grey)
     values = torch.where(uniform(0, 1) < 0.3, values.flip(3), values)
