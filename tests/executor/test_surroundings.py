@@ -87,8 +87,17 @@ def test_a_heap_is_kept_farther_from_a_thing_than_flat_cloth_is():
 def test_an_obstacle_of_one_view_alone_is_asked_about_and_does_not_count():
     _, executor = cell_with()
     assert executor.see(view_of(executor, block(0.54, 0.2)))
+    assert executor.see(view_of(executor, NOTHING))
     assert not executor.see(view_of(executor, NOTHING))
     executor.check(through(executor, *REACH))
+
+
+def test_an_obstacle_that_flickers_counts():
+    _, executor = cell_with()
+    assert executor.see(view_of(executor, block(0.54, 0.2)))
+    assert executor.see(view_of(executor, NOTHING))
+    assert not executor.see(view_of(executor, block(0.54, 0.2)))
+    assert "obstacle" in failure(executor.check, through(executor, *REACH)).message
 
 
 def test_a_thing_is_remembered_while_an_arm_hides_it_and_forgotten_once_seen_gone():

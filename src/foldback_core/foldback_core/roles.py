@@ -110,7 +110,7 @@ class AvoidsObstacles(Protocol):
     def see(self, view: Observation) -> bool:
         """Keep later motions clear of the view's obstacles, and from now on watch the workspace.
 
-        Returns whether it wants another view, since a new obstacle counts once two show it.
+        Returns whether it wants another view, since an obstacle counts once two of three show it.
         """
 
 

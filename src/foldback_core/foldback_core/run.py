@@ -12,6 +12,7 @@ from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import AUTO, GARMENTS, Actions, Checkpoint, Observation, RobotState
 
 _REFUSALS = (ErrorCode.BAD_INPUT, ErrorCode.UNKNOWN_GARMENT, ErrorCode.BAD_MODEL)
+_MOST_LOOKS = 3
 
 
 def _require_some_category(planner: Planner, task: Task) -> None:
@@ -91,10 +92,13 @@ class Run:
         return self.observe()
 
     def _look(self, state: RobotState) -> Observation:
-        view = self._tracker.follow(self._camera.observe(self._ingest, state))
-        if isinstance(self.executor, AvoidsObstacles) and self.executor.see(view):
-            view = self._tracker.follow(self._camera.observe(self._ingest, self.executor.state()))
-            self.executor.see(view)
+        """It looks again while the executor is in doubt about an obstacle."""
+        for looks_left in reversed(range(_MOST_LOOKS)):
+            view = self._tracker.follow(self._camera.observe(self._ingest, state))
+            in_doubt = isinstance(self.executor, AvoidsObstacles) and self.executor.see(view)
+            if not (in_doubt and looks_left):
+                break
+            state = self.executor.state()
         return view
 
     def _shown(self, view: Observation) -> Observation:

@@ -37,23 +37,26 @@ _LEAST_RAISED_POINTS = 30
 
 
 class ObstacleMap:
-    """A thing counts once two views in a row show it, and until its place is seen to be empty."""
+    """A thing counts once two of three views show it, and until its place is seen to be empty."""
 
     def __init__(self, cell: Cell) -> None:
         self._cell = cell
-        self.points = self._last_shown = NO_POINTS
+        self.points = self._last_shown = self._doubted = self._doubted_before = NO_POINTS
 
     def update(self, view: Observation, shown: Points) -> bool:
-        """`shown` are the view's obstacles. Returns whether any wait for a second view."""
+        """`shown` are the view's obstacles. Returns whether any wait for another view."""
         shown = thinned(shown, _SPACING)
         raised = heights_over(view.table, shown) > RAISED
         shown = shown[~raised | (neighbour_counts(shown) >= _LEAST_RAISED_POINTS)]
-        confirmed = near(shown, np.vstack([self.points, self._last_shown]), _SAME_THING)
+        known = np.vstack([self.points, self._last_shown, self._doubted_before])
+        confirmed = near(shown, known, _SAME_THING)
         # One view may also miss a thing that is there.
         kept = self._hidden(view) | near(self.points, self._last_shown, _SAME_THING)
         points = thinned(np.vstack([shown[confirmed], self.points[kept]]), _SPACING)
         self.points, self._last_shown = points[neighbour_counts(points) >= _LEAST_POINTS], shown
-        return int(np.count_nonzero(~confirmed)) >= _LEAST_POINTS
+        self._doubted_before = self._doubted[~near(self._doubted, shown, _SAME_THING)]
+        self._doubted = shown[~confirmed]
+        return max(len(self._doubted), len(self._doubted_before)) >= _LEAST_POINTS
 
     def _hidden(self, view: Observation) -> Array:
         """Which known points the view cannot show. Carried cloth may hide any."""

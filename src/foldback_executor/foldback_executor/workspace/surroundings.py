@@ -46,7 +46,7 @@ class Surroundings:
         return self._watch is not None
 
     def see(self, view: Observation) -> bool:
-        """Returns whether the view shows an obstacle that a second view should confirm."""
+        """Returns whether an obstacle is in doubt, which another view should settle."""
         shown, first = view.obstacles, self._watch is None
         if first and self._frames and self._frames.offered():
             pieces = view.garment if view.pieces is None else view.pieces > 0
