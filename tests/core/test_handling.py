@@ -21,7 +21,7 @@ def test_every_method_gets_its_drags_with_each_lift_judged_before_any_plan(metho
     assert told[:6] == [*["preparing", "judged"] * 2, "recognised", "planned"]
 
 
-@pytest.mark.parametrize("luck", [[True, False], [None] * 6])
+@pytest.mark.parametrize("luck", [[True, False], [None] * 8])
 def test_a_lift_that_fails_or_is_unseen_is_put_back_and_the_preparer_told(luck):
     roles = AllRoles(needs=["drag"], luck=luck, carried=luck)
     roles.run()
@@ -29,6 +29,14 @@ def test_a_lift_that_fails_or_is_unseen_is_put_back_and_the_preparer_told(luck):
     assert tried.failed == ((1,) if luck[0] else (0, 1))
     (_, lift), (_, back) = roles.motions[1:3]
     assert np.array_equal(back[:-1], lift[::-1]) and not back[-1, :, GRIPPER].any()
+
+
+@pytest.mark.parametrize(("seen_holds", "failed"), [(True, ()), (False, (1,))])
+def test_if_an_arm_hides_one_hand_the_other_decides(seen_holds, failed):
+    luck = [None, seen_holds] * 4
+    roles = AllRoles(needs=["drag"], luck=luck, carried=luck)
+    roles.run()
+    assert roles.asked[1][1][0].failed == failed
 
 
 def test_a_fold_whose_lift_fails_on_its_way_aside_is_set_down_ahead_and_not_pushed_back():

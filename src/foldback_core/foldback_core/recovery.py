@@ -15,7 +15,7 @@ from foldback_core.robot.transit import transit
 from foldback_core.roles import Monitor
 from foldback_core.run import Run
 from foldback_core.types import GRIPPER, POSITION, Actions, Failure, KeyAction, Observation, Verdict
-from foldback_core.verdicts import judge, names_of, report, require_nobody_in_the_way
+from foldback_core.verdicts import judge, judge_if_seen, names_of, report, require_nobody_in_the_way
 
 _WATCH_STEPS = 4
 """About how many steps of a carry lie between two looks at the hands."""
@@ -115,12 +115,7 @@ class Recovery:
 
     def _verdicts(self, arm: int) -> tuple[Verdict, ...]:
         """The verdict on one hand, or none if it is hidden."""
-        try:
-            return self._monitor.judge(self._before[arm], self._run.observe(), (arm,))
-        except FoldBackError as error:
-            if error.code != ErrorCode.VIEW_BLOCKED:
-                raise
-            return ()
+        return judge_if_seen(self._run, self._monitor, self._before[arm], arm)
 
     def _is_sure(self, verdict: Verdict) -> bool:
         if verdict.verified:

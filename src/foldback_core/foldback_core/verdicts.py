@@ -28,6 +28,16 @@ def judge(
             run.look_again()
 
 
+def judge_if_seen(run: Run, monitor: Monitor, before: Observation, arm: int) -> tuple[Verdict, ...]:
+    """By the latest view. It is empty if that hides the hand."""
+    try:
+        return monitor.judge(before, run.observe(), (arm,))
+    except FoldBackError as error:
+        if error.code != ErrorCode.VIEW_BLOCKED:
+            raise
+        return ()
+
+
 def require_nobody_in_the_way(run: Run, arms: tuple[int, ...]) -> None:
     """After a lift that could not be judged. If it passes, the arms may put the cloth back down."""
     view = run.observe()

@@ -11,7 +11,7 @@ from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Monitor, Preparer
 from foldback_core.run import Run
 from foldback_core.types import Actions, Aim, KeyAction, Observation, Preparation
-from foldback_core.verdicts import judge, report, require_nobody_in_the_way
+from foldback_core.verdicts import judge, judge_if_seen, report, require_nobody_in_the_way
 
 _ONWARD = 0.6
 """A fold is set down this share of its lift's advance farther on, so that it stays taut."""
@@ -88,13 +88,7 @@ class Handling:
         look_before(run, actions, pick)
         before, run.progress.verdict = run.observe(), None
         run.execute(actions[pick.start : pick.stop])
-        try:
-            failed = report(run, judge(run, self._monitor, before, pick.arms), pick, "failed")
-        except FoldBackError as error:
-            if error.code != ErrorCode.VIEW_BLOCKED:
-                raise
-            require_nobody_in_the_way(run, pick.arms)
-            failed = pick.arms
+        failed = self._failed(before, pick)
         if not failed:
             run.execute(actions[pick.stop :])
         elif step.kind == "aside" and run.can_execute(down := set_down(actions, pick)):
@@ -102,3 +96,15 @@ class Handling:
         else:
             run.execute(actions[pick.start - 1 : pick.stop][::-1])
         return failed
+
+    def _failed(self, before: Observation, pick: KeyAction) -> tuple[int, ...]:
+        """If one arm hides the other's hand, as it would at every try, the seen hand decides."""
+        run, monitor = self._run, self._monitor
+        try:
+            verdicts = judge(run, monitor, before, pick.arms)
+        except FoldBackError as error:
+            if error.code != ErrorCode.VIEW_BLOCKED:
+                raise
+            require_nobody_in_the_way(run, pick.arms)
+            verdicts = tuple(v for a in pick.arms for v in judge_if_seen(run, monitor, before, a))
+        return report(run, verdicts, pick, "failed") if verdicts else pick.arms

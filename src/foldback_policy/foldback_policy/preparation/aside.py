@@ -26,7 +26,7 @@ from foldback_policy.inference.screening import motion_problem
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS
 from foldback_policy.preparation.dragging import low_carry
 from foldback_policy.preparation.grips import inside
-from foldback_policy.preparation.motions import HANDS_APART, LIFT, LOW, Carry, first_safe
+from foldback_policy.preparation.motions import HANDS_APART, LOW, Carry, first_safe
 
 _LEAD = 0.04  # m; cloth is pulled and not pushed, so the hand ends beyond the place
 _ROOM = 0.15  # m around `aside` that any fold needs
@@ -38,7 +38,7 @@ _TURNS = np.radians([0, -15, 15, -30, 30])  # of the fold, to keep both hands wi
 _INSETS = (0.05, 0.035)  # m; a pinch nearer to the edge misses the layers that fall short of it
 _SLIDES = (0.07, 0.0, 0.11)  # m from the corners, at which the layers are least in line
 _LEAST_SPAN = HANDS_APART + 0.005  # m
-_HEIGHT = LIFT  # m; with the edge held low, friction draws the bottom layer out of the stack
+_HEIGHT = 0.05  # m; lower, friction draws the bottom layer out, and higher, the inner layers slide
 _RISE = 0.06  # m forward during the lift; a steeper one lets the inner layers slide out
 _SHARES = (0.3, 0.65, 0.985, 1.0)
 """Of the way, at each waypoint. It is set straight down, or its leading edge would tuck under."""
