@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import shapely
 
-from foldback_garments.recognition.alignment import locator, onto_cloth
+from foldback_garments.outline import turned
+from foldback_garments.recognition.alignment import alignment, locator, onto_cloth, ring_of
 
 EXPECTED = shapely.box(0.4, -0.2, 1.0, 0.2)
 CORNER = np.array([0.98, 0.18])
@@ -43,3 +44,9 @@ def test_a_pick_follows_a_corner_that_has_slipped_and_no_other_pick_moves():
     assert shapely.contains_xy(cloth, *slipped)
     assert np.linalg.norm(slipped - CORNER) < 0.07
     assert sound == pytest.approx(CORNER * (1, -1))
+
+
+def test_a_square_that_a_drag_has_turned_is_followed():
+    ring, turn = ring_of(shapely.box(0.6, 0.4, 0.8, 0.6)), np.radians(35)
+    edge = turned(ring - (0.7, 0.5), turn) + np.array([0.7, 0.5])
+    assert alignment(ring, edge)[0] == pytest.approx(turn, abs=np.radians(3))

@@ -17,7 +17,8 @@ _PITCH = 0.005  # m between the points of an edge
 _BLUR = 1.0  # points
 _SHADOW_MARGIN = 0.02  # m around what an arm hides
 _LEAST_SEEN = 12  # points
-_ROUNDS = 12
+_MOST_ROUNDS = 80  # a square that has turned by 35 degrees takes about 30
+_SETTLED = 0.0002  # m, and rad: a round that moves the fit less is the last
 _OUTLYING = 0.015  # m, beyond which a point pulls no harder
 _THINNING = 3  # one point of the edge in this many is read
 _SLIDE = 0.004  # m by which a whole garment usually slides; it and the next four are deviations
@@ -59,9 +60,11 @@ def seen_edge(seen: Silhouette, view: Observation) -> Array:
 def alignment(ring: Array, edge: Array) -> tuple[float, Array]:
     """The turn and shift that lay a `ring_of` on the seen edge, by iterative closest points."""
     tree, turn, shift = KDTree(ring), 0.0, np.zeros(2)
-    for _ in range(_ROUNDS):
-        gaps, nearest = tree.query(turned(edge - shift, -turn))
+    for _ in range(_MOST_ROUNDS):
+        before, (gaps, nearest) = [turn, *shift], tree.query(turned(edge - shift, -turn))
         turn, shift = rigid_fit(ring[nearest], edge, 1 / np.maximum(gaps, _OUTLYING))
+        if np.allclose(before, [turn, *shift], rtol=0, atol=_SETTLED):
+            break
     return turn, shift
 
 

@@ -6,7 +6,8 @@ the sum of their squares, so several small faults add up. A fold is neat if s is
 quality is 1 / (1 + s³).
 
 The limits come from a logistic regression on simulated folds that were clearly neat or clearly
-not, so real folds may need others. `scripts/fit_verdict.py` fits them again.
+not, with the first two widened until 3% of neat folds fail. Real folds may need others:
+`scripts/fit_verdict.py` fits them again.
 """
 
 from dataclasses import replace
@@ -21,7 +22,7 @@ from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
 
-LIMITS = Misfit(0.019, 0.057, 0.033, 0.016, 0.059, 0.024, bumps=0.0096, creases=0.037)
+LIMITS = Misfit(0.022, 0.072, 0.033, 0.016, 0.059, 0.024, bumps=0.0096, creases=0.037)
 """Any one of these makes a fold untidy by itself. They were fitted to simulated tuning folds."""
 _WORDS = (
     "cloth sticks out {:.0f} mm beyond the expected outline",
