@@ -31,7 +31,7 @@ _ROLL_WIDTH = 0.04  # m from the edge, within which a crease is highest
 _ROLL_QUANTILE = 0.9
 _ROLL_LOSS = np.pi / 4 - 1 / 2
 """A half-round crease stands this share of its height inside a sharp one, for the same flap."""
-_USUAL_OVERSHOOT = 0.004  # m; the median that this measures in a sound simulated cell
+_USUAL_OVERSHOOT = 0.005  # m; the median that this measures in a sound simulated cell
 
 
 def _advances(crease: Crease, places: Array, seen: Silhouette, edge: Array) -> Array:
