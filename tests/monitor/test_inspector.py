@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
+from scipy.spatial import KDTree
 
 from foldback_core.types import GRIPPER
 from foldback_garments.folds.expectation import Carry, Expectation
@@ -14,6 +15,13 @@ from support.simulated_views import Bench
 
 NAPKIN = {"garment": "napkin", "size": (0.34, 0.34), "rotate": 0, "seed": 3, "bending": 0.018}
 inspect = FoldInspector().inspect
+
+
+def masked_view(bench):
+    """With no bare table in the garment's mask, so that the inspector is tested alone."""
+    view = bench.look()
+    distances = KDTree(bench.world.cloth.vertices[:, :2]).query(view.points[:, :2])[0]
+    return replace(view, garment=view.garment & (distances < 0.014))
 
 
 def start():
@@ -26,7 +34,7 @@ def judged(spoil):
     bench, stage, before = start()
     bench.executor.execute(spoil(stage.copy()))
     bench.executor.home()
-    return inspect(before, stage, bench.look())
+    return inspect(before, stage, masked_view(bench))
 
 
 def one_hand_misses(stage):
