@@ -35,11 +35,10 @@ _NEAR = 0.08  # m from the fold's middle to `aside`, for it to lie there
 _SHORTFALLS = (0.06, 0.09)  # m; it stops so far short, where the far arm still reaches
 _VEERS = np.radians([0, -60, 60])  # of the shortfall from straight back along the way
 _TURNS = np.radians([0, -15, 15, -30, 30])  # of the fold, to keep both hands within reach
-_INSETS = (0.05, 0.035)  # m; a pinch nearer to the edge misses the layers that fall short of it
+_INSET = 0.03  # m; nearer to the edge a pinch misses layers, and farther in the edge curls under
 _SLIDES = (0.07, 0.0, 0.11)  # m from the corners, at which the layers are least in line
 _LEAST_SPAN = HANDS_APART + 0.005  # m
 _HEIGHT = 0.05  # m; lower, friction draws the bottom layer out, and higher, the inner layers slide
-_RISE = 0.06  # m forward during the lift; a steeper one lets the inner layers slide out
 _SHARES = (0.3, 0.65, 0.985, 1.0)
 """Of the way, at each waypoint. It is set straight down, or its leading edge would tuck under."""
 _TRIES = 4
@@ -96,13 +95,13 @@ def _grips(shape: shapely.Polygon, way: Array) -> Iterator[Array]:
     ahead = shapely.get_coordinates(shape.convex_hull & shapely.LineString([middle, middle + way]))
     front = ahead[[(ahead @ way).argmax()]]
     centre, width = leading.mean(axis=0), np.linalg.norm(leading[1] - leading[0])
-    for slide, inset in product(_SLIDES, _INSETS):
+    for slide in _SLIDES:
         span = max(width - 2 * slide, _LEAST_SPAN)
-        picks = inside(shape, centre + (leading - centre) * span / width, inset)
+        picks = inside(shape, centre + (leading - centre) * span / width, _INSET)
         if np.linalg.norm(picks[1] - picks[0]) > HANDS_APART:
             yield picks
-    for places, inset in product((front, *leading[:, None]), _INSETS):
-        yield inside(shape, places, inset)
+    for places in (front, *leading[:, None]):
+        yield inside(shape, places, _INSET)
 
 
 def _drags(shape: shapely.Polygon, shift: Array) -> Iterator[Carry]:
@@ -120,7 +119,7 @@ def _drags(shape: shapely.Polygon, shift: Array) -> Iterator[Carry]:
                 turned(picks - middle, share * turn) + middle + share * move for share in _SHARES
             ]
             message = f"dragging it {np.linalg.norm(move):.2f} m, aside"
-            yield low_carry(picks, np.array(path), message, height=_HEIGHT, rise=_RISE)
+            yield low_carry(picks, np.array(path), message, height=_HEIGHT)
 
 
 def step_aside(

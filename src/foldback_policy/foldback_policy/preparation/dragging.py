@@ -37,16 +37,11 @@ def _moved(points: Array, side: Side, shift: Array, turn: float) -> Array:
 
 
 def low_carry(
-    picks: Array,
-    path: Array,
-    message: str,
-    tension: float = 0.0,
-    height: float = LOW,
-    rise: float = _RISE,
+    picks: Array, path: Array, message: str, tension: float = 0.0, height: float = LOW
 ) -> Carry:
     """Along (W, hands, 2) places, of which the last is where they let go."""
     ahead = path[0] - picks
-    lifted = picks + ahead * np.minimum(rise / np.linalg.norm(ahead, axis=1, keepdims=True), 1)
+    lifted = picks + ahead * np.minimum(_RISE / np.linalg.norm(ahead, axis=1, keepdims=True), 1)
     held = np.concatenate([[lifted], path])
     outward = held - held.mean(axis=1, keepdims=True)
     held += tension * outward / (np.linalg.norm(outward, axis=2, keepdims=True) + 1e-9)
