@@ -78,8 +78,8 @@ ROWS = {
     "visitor-during": Row(913_100, 50, flags={"visitor": "during"}),
     "visitor-after": Row(913_200, 50, flags={"visitor": "after", "put_aside": True}),
     "visitor-heaps": Row(913_300, 50, flags={"visitor": "during", "start": "crumpled"}),
-    "clutter": Row(918_000, 100, flags={"clutter": 3}),
-    "clutter-aside": Row(918_100, 50, flags={"clutter": 3, "put_aside": True}),
-    "clutter-heaps": Row(918_200, 50, flags={"clutter": 3, "start": "crumpled"}),
-    "clutter-clear": Row(918_300, 50, flags={"clear_clutter": 3}),
+    "clutter": Row(919_000, 100, flags={"clutter": 3}),
+    "clutter-aside": Row(919_100, 50, flags={"clutter": 3, "put_aside": True}),
+    "clutter-heaps": Row(919_200, 50, flags={"clutter": 3, "start": "crumpled"}),
+    "clutter-clear": Row(919_300, 50, flags={"clear_clutter": 3}),
 }
