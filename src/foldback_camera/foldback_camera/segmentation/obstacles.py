@@ -18,6 +18,8 @@ _BESIDE_THE_ROBOT = 0.15
 """Likewise for what gives no depth, on the table's plane, m."""
 _THIN = 2
 """Cells from the middle of a cable to its side, at most."""
+_LYING = 0.02
+"""A cable that is measured nearer to the table lies on it, and does not hang from an arm, m."""
 _LEAST_AREA = 0.0007
 """m²"""
 _BEHIND = 0.015
@@ -59,7 +61,8 @@ def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cel
     suspects = suspects[below < _BEHIND]
 
     cells = (labels.cells == OTHER) & ~view.hidden
-    cells &= ~_slack_cables(cells, view.hidden)
+    lying = view.has_depth & (np.abs(view.heights) < _LYING)
+    cells &= lying | ~_slack_cables(cells, view.hidden)
     if (holes := cells & ~view.has_depth).any():
         holes &= ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
     evidence, parts = holes.copy(), parts_of(cells)
