@@ -7,6 +7,7 @@ from foldback_camera.cropping import to_base
 from foldback_camera.farthest_points import farthest_points
 from foldback_camera.perception import Perception, perceive
 from foldback_camera.photo import photo_of
+from foldback_camera.segmentation.known_colors import colors_of
 from foldback_camera.segmentation.network import load_segmenter
 from foldback_core.cell import Cell
 from foldback_core.roles import CloudSource
@@ -60,6 +61,7 @@ def observation_of(
         pieces=pieces if pieces[~garment].any() else None,
         obstacles=seen.obstacles,
         no_depth=seen.no_depth,
+        garment_colors=colors_of(seen.view, seen.cloth_cells == seen.garment),
         photo=photo_of(cloud, seen.view, cell),
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from foldback_camera.cropping import rows_where
 from foldback_camera.segmentation.holes import blind_spots, cloth_in_holes, table_in_holes
+from foldback_camera.segmentation.known_colors import favouring_cloth
 from foldback_camera.segmentation.labels import UNKNOWN, Labels, label
 from foldback_camera.segmentation.levelling import level_of, levelled
 from foldback_camera.segmentation.masks import dilated, eroded
@@ -75,8 +76,12 @@ def perceive(
     cloth = labels.cells == CLOTH
     if things.parts[dilated(cloth, 2)].any() or hangs_by_a_thread(cloth, view.grid.pitch):
         # A thing by the cloth may end a fold, and a few cells may make one garment of two.
-        labels = label(view, reconsidered(view, logits), recording)
+        labels = label(view, logits := reconsidered(view, logits), recording)
         things = find_obstacles(view, labels, state, cell)
+        if (known := settings.garment_colors) and things.parts.any():
+            logits = favouring_cloth(view, logits, things.parts, labels.cells == CLOTH, known)
+            labels = label(view, logits, recording)
+            things = find_obstacles(view, labels, state, cell)
     pieces = find_pieces(view, labels)
     robot = view.robot | things.fittings
     scene = view.cropped & ~robot

@@ -40,6 +40,8 @@ class Run:
         self._ingest = IngestSettings() if task.garment == AUTO else planner.ingest_settings(task)
         self._view: Observation | None = None
         self._refined_at, self._tracker = 0, Tracker()
+        self._colors: set[int] = set()
+        """Of the garment, in the steady views that showed nothing on it."""
         self.arrive(executor.begin())
 
     def name_garment(self, garment: str) -> None:
@@ -89,12 +91,15 @@ class Run:
             if (best := steadiest(self.observe(), others)) is not self._view:
                 self._view = self._shown(best)
             self._steady = True
+            if best.foreign is None:
+                self._colors.update(best.garment_colors)
         return self.observe()
 
     def _look(self, state: RobotState) -> Observation:
         """It looks again while the executor is in doubt about an obstacle."""
+        settings = self._ingest.model_copy(update={"garment_colors": tuple(sorted(self._colors))})
         for looks_left in reversed(range(_MOST_LOOKS)):
-            view = self._tracker.follow(self._camera.observe(self._ingest, state))
+            view = self._tracker.follow(self._camera.observe(settings, state))
             in_doubt = isinstance(self.executor, AvoidsObstacles) and self.executor.see(view)
             if not (in_doubt and looks_left):
                 break

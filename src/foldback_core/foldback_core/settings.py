@@ -60,6 +60,11 @@ class IngestSettings(Settings):
         0, ge=0, le=1024, description="Pixels across an image of the garment; 0 for none"
     )
     image: bool = Field(False, description="Give every observation the camera's colour image")
+    garment_colors: tuple[Annotated[int, Field(ge=0, le=0xFFF)], ...] = Field(
+        (),
+        exclude_if=lambda colors: not colors,
+        description="Those of earlier observations, as 0xRGB. The fold loop sets them",
+    )
 
 
 class KeyActionSettings(Settings):

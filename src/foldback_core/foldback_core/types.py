@@ -114,6 +114,8 @@ class Observation:
     """Every point on or over the table that is neither cloth nor the robot."""
     no_depth: Points = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     """Places on the table, in a large patch that gives no depth and may hide the garment."""
+    garment_colors: tuple[int, ...] = ()
+    """Each is 0xRGB."""
     photo: Photo | None = None
     """For the fold's log. It is None without colour, and is not sent on to other nodes."""
 

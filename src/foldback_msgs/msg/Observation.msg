@@ -9,6 +9,7 @@ float32[] dense       # Every point of the crop that is not the robot
 float32[] robot       # Every point that is the robot
 float32[] obstacles   # Every point on or over the table that is neither cloth nor the robot
 float32[] no_depth    # Places in a large patch that gives no depth, and may hide the garment
+uint16[] garment_colors  # Each is 0xRGB
 float64[3] viewpoint  # Where the camera is
 uint32 image_width    # 0 without an image
 uint8[] image         # RGB, row by row

@@ -43,7 +43,9 @@ class ChoosingCamera:
     def observe(
         self, settings: IngestSettings, state: RobotState, image: bool = False
     ) -> Observation:
-        view = self.camera.observe(self.settings or settings, state, image)
+        if self.settings:
+            settings = self.settings.model_copy(update={"garment_colors": settings.garment_colors})
+        view = self.camera.observe(settings, state, image)
         garment = self.choose(Layout.of(view, self.cell))
         if np.array_equal(garment, view.garment):
             return view

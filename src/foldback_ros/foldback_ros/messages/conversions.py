@@ -108,6 +108,7 @@ def observation_to_msg(observation: Observation) -> msg.Observation:
         state=state_to_msg(observation.state),
         table=np.asarray(observation.table, float),
         viewpoint=np.asarray(observation.viewpoint, float),
+        garment_colors=observation.garment_colors,
     )
     message.points = _flat(observation.points, "f")
     foreign = False if observation.foreign is None else observation.foreign
@@ -144,6 +145,7 @@ def observation_from_msg(message: msg.Observation) -> Observation:
         pieces=np.array(message.pieces) if len(message.pieces) else None,
         obstacles=_shaped(message.obstacles, "obstacles", 3),
         no_depth=_shaped(message.no_depth, "no_depth", 3),
+        garment_colors=tuple(message.garment_colors),
     )
 
 
