@@ -54,10 +54,10 @@ def _meshed(first_seed: int, depth: str) -> Row:
 
 
 ROWS = {
-    "six": Row(900_000, 300),
-    "scripted": Row(900_000, 204, flags={"method": "scripted"}),
+    "six": Row(920_000, 300),
+    "scripted": Row(920_000, 204, flags={"method": "scripted"}),
     **{
-        name: Row(900_000, 180, flags={"method": name}, paper_metrics=True)
+        name: Row(920_000, 180, flags={"method": name}, paper_metrics=True)
         for name in PAPER_METHODS
     },
     "paper-slip": Row(
@@ -73,13 +73,13 @@ ROWS = {
     "mujoco": Row(909_000, 20, ("tshirt",), {"physics": "mujoco"}),
     **{f"meshes-{depth}": _meshed(910_000 + 100 * i, depth) for i, depth in enumerate(DEPTHS)},
     "heaps": Row(911_000, 120, flags={"start": "crumpled", "recognise": True}),
-    "put-aside": Row(900_000, 102, flags={"put_aside": True}),
+    "put-aside": Row(920_000, 102, flags={"put_aside": True}),
     "visitor-before": Row(913_000, 50, flags={"visitor": "before"}),
     "visitor-during": Row(913_100, 50, flags={"visitor": "during"}),
     "visitor-after": Row(913_200, 50, flags={"visitor": "after", "put_aside": True}),
     "visitor-heaps": Row(913_300, 50, flags={"visitor": "during", "start": "crumpled"}),
-    "clutter": Row(919_000, 100, flags={"clutter": 3}),
-    "clutter-aside": Row(919_100, 50, flags={"clutter": 3, "put_aside": True}),
-    "clutter-heaps": Row(919_200, 50, flags={"clutter": 3, "start": "crumpled"}),
-    "clutter-clear": Row(919_300, 50, flags={"clear_clutter": 3}),
+    "clutter": Row(921_000, 100, flags={"clutter": 3}),
+    "clutter-aside": Row(921_100, 50, flags={"clutter": 3, "put_aside": True}),
+    "clutter-heaps": Row(921_200, 50, flags={"clutter": 3, "start": "crumpled"}),
+    "clutter-clear": Row(921_300, 50, flags={"clear_clutter": 3}),
 }
