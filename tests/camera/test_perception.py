@@ -13,6 +13,8 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.remedies.tracking import Tracker
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Cloud
+from foldback_sim.cell.scenery.clutter import Thing
+from foldback_sim.cell.scenery.parts import tube
 from support.lit_tables import BLACK, BLUE, TOWEL, X, Y, box, look, table
 from support.simulated_views import Bench
 
@@ -38,6 +40,15 @@ def test_hands_with_fittings_are_neither_garment_nor_obstacle(depth, seed):
     view = Bench(seed=seed, depth=depth, garment="tshirt").look()
     assert view.garment.sum() > 2000 and view.garment_points[:, 2].max() < TABLE_Z + 0.03
     assert not len(view.obstacles)
+
+
+def test_a_cable_on_the_table_is_an_obstacle_though_it_passes_behind_the_hands():
+    bench = Bench(depth="sharp", garment="napkin")
+    ends = np.array([(0.3, y, TABLE_Z + 0.005) for y in (-0.3, 0.3)])
+    cable = Thing("cable", "beside", tube(ends, (0.005, 0.005), np.array(RED)))
+    bench.world.room = replace(bench.world.room, things=(cable,))
+    found = bench.look().obstacles
+    assert len(found) > 50 and np.median(found[:, 0]) == pytest.approx(0.3, abs=0.02)
 
 
 def test_the_arms_are_kept_above_the_crop_and_nothing_else_is():
