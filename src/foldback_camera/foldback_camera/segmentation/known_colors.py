@@ -51,7 +51,7 @@ def favouring_cloth(
     codes, cells = np.unique(_codes(view.colors[touching]), return_inverse=True)
     unlike = unlike_in_any_light(_colors(codes)[:, None], _colors(np.array(known, int)))
     familiar = np.zeros_like(touching)
-    familiar[touching] = (unlike < _ALIKE).any(axis=1)[cells]
+    familiar[touching] = unlike.min(axis=1)[cells] < _ALIKE
     familiar &= view.heights < _HIGHEST
     sizes, lead = counts_by(things, touching), logits[OTHER] - logits[CLOTH]
     doubtful = np.bincount(things.ravel(), lead.ravel()) < _PLAIN * sizes
