@@ -63,7 +63,8 @@ def find_obstacles(view: TableView, labels: Labels, state: RobotState, cell: Cel
     cells = (labels.cells == OTHER) & ~view.hidden
     lying = view.has_depth & (np.abs(view.heights) < _LYING)
     cells &= lying | ~_slack_cables(cells, view.hidden)
-    if (holes := cells & ~view.has_depth).any():
+    # A thin thing may have no depth of its own, though the table's is never far off.
+    if (holes := cells & (view.depth_gaps > 0)).any():
         holes &= ~dilated(view.hidden, view.grid.cells_across(_BESIDE_THE_ROBOT))
     evidence, parts = holes.copy(), parts_of(cells)
     evidence.flat[labels.sources[suspects]] = True
