@@ -78,8 +78,8 @@ ROWS = {
     "visitor-during": Row(913_100, 50, flags={"visitor": "during"}),
     "visitor-after": Row(913_200, 50, flags={"visitor": "after", "put_aside": True}),
     "visitor-heaps": Row(913_300, 50, flags={"visitor": "during", "start": "crumpled"}),
-    "clutter": Row(921_000, 100, flags={"clutter": 3}),
-    "clutter-aside": Row(921_100, 50, flags={"clutter": 3, "put_aside": True}),
-    "clutter-heaps": Row(921_200, 50, flags={"clutter": 3, "start": "crumpled"}),
-    "clutter-clear": Row(921_300, 50, flags={"clear_clutter": 3}),
+    "clutter": Row(922_000, 100, flags={"clutter": 3}),
+    "clutter-aside": Row(922_100, 50, flags={"clutter": 3, "put_aside": True}),
+    "clutter-heaps": Row(922_200, 50, flags={"clutter": 3, "start": "crumpled"}),
+    "clutter-clear": Row(922_300, 50, flags={"clear_clutter": 3}),
 }
