@@ -100,7 +100,7 @@ def _declare(node: Node, settings: Settings, prefix: str, adjustable: Collection
     for name, field in type(settings).model_fields.items():
         if isinstance(group := getattr(settings, name), Settings):
             _declare(node, group, f"{prefix}{name}.")
-        else:
+        elif name in plain:
             descriptor = _describe(field, plain[name])
             if name in adjustable:  # Of any type, since a user types 1 for 1.0.
                 descriptor.read_only, descriptor.dynamic_typing = False, True
