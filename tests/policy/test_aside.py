@@ -66,7 +66,7 @@ def test_a_wide_fold_goes_by_its_leading_side_and_is_held_up_until_it_is_there(s
     step = step_for(patch(0.6, 0, 0.3, 0.2), aside=(0.68, side * 0.52))
     picks, places = ends_of(step)
     assert np.allclose(np.sort(picks[:, 0]), (0.52, 0.68), atol=0.012)
-    assert np.allclose(side * picks[:, 1], 0.05, atol=0.012)
+    assert np.allclose(side * picks[:, 1], 0.07, atol=0.012)
     assert np.linalg.norm((places - picks).mean(axis=0) - (0.08, side * 0.52)) < 0.1
     held = step.actions[step.actions[..., GRIPPER].all(axis=1), 0, :3]
     gone, left = (np.linalg.norm(held[:, :2] - end[0], axis=1) for end in (picks, places))

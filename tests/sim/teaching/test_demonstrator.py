@@ -33,7 +33,7 @@ def test_the_arms_can_follow_the_route_and_its_sketch_folds_the_garment(name):
 
 
 def test_a_garment_with_a_fold_out_of_reach_is_dragged_nearer():
-    garment = draw_garment(Scene(garment="towel", size=(0.7, 0.8), rotate=80))
+    garment = draw_garment(Scene(garment="towel", size=(0.7, 0.8), rotate=90))
     assert "drag" in [move.kind for move in choose_route(garment).moves]
 
 

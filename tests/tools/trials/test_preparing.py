@@ -16,7 +16,6 @@ from foldback_tools.trials.trial import fold_in
 from support.command import run
 
 NAPKIN = Scene(garment="napkin", size=(0.3, 0.3), seed=502001, faults=False, depth="sharp")
-HEAP = NAPKIN.model_copy(update={"start": "crumpled"})
 
 
 def laid_at(scene, x, y, degrees):
@@ -56,7 +55,8 @@ def test_the_layers_of_a_heap_do_not_pass_through_each_other():
 
 
 def test_a_heap_that_stays_one_ends_parked_with_what_was_seen():
-    trial, steps = fold(World(HEAP), overrides={"manoeuvres": 1})
+    heap = Scene(garment="tshirt", size=(0.5, 0.4), start="crumpled", faults=False)
+    trial, steps = fold(World(heap), overrides={"manoeuvres": 1}, garment="tshirt")
     assert (trial.outcome.code, len(steps)) == (ErrorCode.UNFAMILIAR_GARMENT, 1)
     assert "after 1 moves" in trial.outcome.message and "mm high" in trial.outcome.message
     assert np.allclose(trial.world.joints, trial.world.cell.model.home, atol=0.02)
