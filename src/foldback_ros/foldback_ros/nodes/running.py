@@ -1,5 +1,6 @@
 """Spinning a node: as a process of its own, or in the background of another program."""
 
+import faulthandler
 import os
 import signal
 import sys
@@ -27,6 +28,8 @@ from foldback_ros.nodes.transport import choose_profile, widen_receive_buffers
 N = TypeVar("N", bound=Node)
 _SIGNALS = {signal.SIGINT: ErrorCode.INTERRUPTED, signal.SIGTERM: ErrorCode.TERMINATED}
 _CRASH_POLL_SECONDS = 0.05
+_SLOW_EXIT_SECONDS = 8.0
+"""A node that takes longer to leave prints where it is stuck, before its launcher kills it."""
 
 
 def run_node(make: Callable[[], FoldBackNode]) -> NoReturn:
@@ -117,6 +120,7 @@ def _spin_until_signal(node: FoldBackNode, parent: int | None) -> int:
                 received.put(signal.SIGTERM)
             with suppress(Empty):
                 cause = received.get(timeout=_CRASH_POLL_SECONDS)
+        faulthandler.dump_traceback_later(_SLOW_EXIT_SECONDS)
         if cause is None:
             node.wind_down(FoldBackError(ErrorCode.INTERNAL, f"the {name} node crashed"))
             return 1

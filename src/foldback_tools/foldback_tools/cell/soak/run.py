@@ -126,6 +126,7 @@ class Soak:
             if process.returncode:
                 self._hangs += process.returncode == -Signals.SIGKILL
                 self._note(f"{name} left with status {process.returncode} when told to end")
+                tqdm.write(processes.output(name), sys.stderr)
         self._orphans += sum(relative.is_running() for relative in family)
 
     def _report(self) -> dict[str, Any]:
