@@ -66,7 +66,7 @@ class Grasps:
         rng = scene.random("faults")
         spots = []
         for index, garment in enumerate(garments):
-            rim = shapely.Polygon(garment.outline).buffer(-rates.bad_spot_inset).exterior
+            rim = shapely.Polygon(garment.outline).buffer(-rates.bad_spot_inset).boundary
             own = rim.interpolate(rng.random(rates.bad_spots), normalized=True)
             spots.append(shapely.get_coordinates(own) + index * FLAT_PITCH)
         self._bad_spots = np.vstack(spots)
