@@ -5,6 +5,7 @@ import pytest
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.settings import FoldChoice
+from foldback_garments.folds.neatness import fold_error
 from foldback_garments.routes.router import choose_route
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.cell.grasps import FaultRates, Grasps
@@ -57,11 +58,26 @@ def test_a_folded_towel_is_a_low_stack_whose_layers_do_not_cross():
     assert crossings(folded + np.random.default_rng(0).normal(0, 0.004, folded.shape), triangles)
 
 
-def test_a_thick_fold_does_not_creep_open():
+def folded_towel(thickness, fold):
     towel = draw_garment(Scene(size=(0.35, 0.55), rotate=0, bending=0.022))
-    towel = replace(towel, material=towel.material._replace(thickness=0.006))
-    cloth, route = Cloth(towel), choose_route(towel, asked=FoldChoice(fold="thirds"))
+    towel = replace(towel, material=towel.material._replace(thickness=thickness))
+    cloth, route = Cloth(towel), choose_route(towel, asked=FoldChoice(fold=fold))
     *_, folded = perform(cloth, Demonstrator(towel, cloth, route, None).stages(AT_HOME))
+    return cloth, folded
+
+
+def test_a_fold_that_is_dragged_slowly_does_not_creep_apart():
+    cloth, folded = folded_towel(0.003, "quarters")
+    tip = np.array([folded[:, 0].mean(), folded[:, 1].max() - 0.03, TABLE_Z])
+    cloth.pinch(0, tip, np.array([0.0, 1.0, 0.0]))
+    for travel in np.linspace(0, 0.4, 300):
+        cloth.advance(0.02, np.array([[0, travel, 0], [0, 0, 0]]) + tip)
+    assert (cloth.vertices - folded)[:, 1].mean() > 0.37
+    assert fold_error(cloth.vertices[:, :2], folded[:, :2]) < 0.006
+
+
+def test_a_thick_fold_does_not_creep_open():
+    cloth, folded = folded_towel(0.006, "thirds")
     for _ in range(30):
         cloth.lay(cloth.vertices)  # It wakes the cloth, which is not stepped while at rest.
     assert np.linalg.norm(cloth.vertices - folded, axis=1).mean() < 0.0005

@@ -41,6 +41,9 @@ _STICKING_DAMPING = 0.95
 """One pass over a stack's contacts leaves some slip, and a fold would creep open at millimetres a
 second. So a slower vertex that touches cloth stays put. It keeps this share of its velocity, and a
 push of a sixth of its weight beyond friction sets it going."""
+_REMEMBERED = 0.9
+"""The share of its slip that a contact carries into the next substep, for friction to take back.
+Without it, the table draws the bottom layer out of a fold that is dragged."""
 _ZERO, _ONE, _TINY = f32(0), f32(1), f32(1e-20)
 
 
@@ -54,6 +57,8 @@ class State(NamedTuple):
     """(V,) whether other cloth has pressed on it in this round."""
     axes: Array
     """The identity, as vectors."""
+    lag: Array
+    """Each vertex's motion before this substep, of which the older counts less."""
 
 
 class Neighbours(NamedTuple):
@@ -151,7 +156,8 @@ def _separate(state: State, contacts: Contacts, count: int, fabric: Fabric) -> N
         opening = dot(moved, normal)
         easing = max(f32(_EASING), depth - thickness * f32(_MOST_OVERLAP))
         depth = min(depth, max(-opening, _ZERO) + easing)
-        slide = moved - normal * opening
+        moved = moved + _weighted(state.lag, contacts.vertices, k, contacts.weights)
+        slide = moved - normal * dot(moved, normal)
         grip = min(_ONE, friction * depth / np.sqrt(dot(slide, slide) + _TINY))
         push = (normal * depth - slide * grip) * contacts.inverse_masses[k]
         _push(state.x, contacts.vertices, k, contacts.weights, push)
@@ -175,6 +181,7 @@ def _land(state: State, fabric: Fabric) -> None:
             store(state.x, i, old)
             v = v * _STICKING_DAMPING
         store(state.v, i, v)
+        store(state.lag, i, (load(state.lag, i) + load(state.x, i) - old) * _REMEMBERED)
 
 
 @kernel

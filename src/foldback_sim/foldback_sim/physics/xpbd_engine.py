@@ -74,6 +74,7 @@ class XpbdEngine:
             creases=_floats(len(fabric.hinges), 4),
             touching=np.zeros(count, bool),
             axes=np.eye(4, dtype=np.float32),
+            lag=_floats(count, 4),
         )
         self._near = _neighbours(fabric)
         self._contacts = Contacts(
@@ -93,7 +94,7 @@ class XpbdEngine:
         return self._state.v, self._state.creases
 
     def halt(self) -> None:
-        self._state.v[:] = 0
+        self._state.v[:] = self._state.lag[:] = 0
 
     def soften(self, hinges: Array, resilience: float) -> None:
         self._fabric.hinge_limits[hinges] *= resilience / self._fabric.material.resilience
