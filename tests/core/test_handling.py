@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.remedies.handling import set_down
 from foldback_core.remedies.mending import relaid
-from foldback_core.types import GRIPPER, KeyAction
+from foldback_core.types import GRIPPER
 from support.noting_roles import GOOD, AllRoles, Roles
 
 POOR, SPOILED = 0.3, 0.005
@@ -37,17 +36,6 @@ def test_if_an_arm_hides_one_hand_the_other_decides(seen_holds, failed):
     roles = AllRoles(needs=["drag"], luck=luck, carried=luck)
     roles.run()
     assert roles.asked[1][1][0].failed == failed
-
-
-def test_a_fold_whose_lift_fails_on_its_way_aside_is_set_down_ahead_and_not_pushed_back():
-    actions = np.zeros((9, 2, 8))
-    actions[:, :, 2] = np.c_[[0.13, 0.08, 0.04, 0, 0.025, 0.05, 0.075, 0.045, 0.045]]
-    actions[4:, 0, 1], actions[3:, :, GRIPPER] = [0.02, 0.04, 0.06, 0.1, 0.2], 1
-    down = set_down(actions, KeyAction("pick", (0, 1), (3, 3), 1, 7))
-    held = down[down[:, 0, GRIPPER] > 0]
-    assert np.array_equal(down[0], actions[6]) and not down[-1, :, GRIPPER].any()
-    assert (np.diff(held[:, 0, 1]) > 0).all() and held[-1, 0, 2] == 0
-    assert not down[:, 1, :2].any()
 
 
 def test_a_dry_run_says_what_it_would_do_first_and_moves_nothing():

@@ -2,28 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions
 from foldback_core.remedies.last_look import confirmed, look_before
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Monitor, Preparer
 from foldback_core.run import Run
-from foldback_core.types import Actions, Aim, KeyAction, Observation, Preparation
+from foldback_core.types import Aim, KeyAction, Observation, Preparation
 from foldback_core.verdicts import judge, judge_if_seen, report, require_nobody_in_the_way
-
-_ONWARD = 0.6
-"""A fold is set down this share of its lift's advance farther on, so that it stays taut."""
-
-
-def set_down(actions: Actions, pick: KeyAction) -> Actions:
-    """The Pick's window backwards, but landing ahead: a stack that is pushed back buckles."""
-    down = actions[pick.start - 1 : pick.stop][::-1].copy()
-    lifted, steps = down[0, :, :2], pick.stop - 1 - max(pick.steps)
-    advance = _ONWARD * (lifted - down[steps, :, :2])
-    down[..., :2] = lifted + np.minimum(np.arange(len(down)) / steps, 1)[:, None, None] * advance
-    return down
 
 
 class Handling:
@@ -89,12 +75,7 @@ class Handling:
         before, run.progress.verdict = run.observe(), None
         run.execute(actions[pick.start : pick.stop])
         failed = self._failed(before, pick)
-        if not failed:
-            run.execute(actions[pick.stop :])
-        elif step.kind == "aside" and run.can_execute(down := set_down(actions, pick)):
-            run.execute(down)
-        else:
-            run.execute(actions[pick.start - 1 : pick.stop][::-1])
+        run.execute(actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :])
         return failed
 
     def _failed(self, before: Observation, pick: KeyAction) -> tuple[int, ...]:

@@ -24,9 +24,16 @@ from foldback_garments.outline import turned
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_policy.inference.screening import motion_problem
 from foldback_policy.network.frame import LEAST_GARMENT_POINTS
-from foldback_policy.preparation.dragging import low_carry
 from foldback_policy.preparation.grips import inside
-from foldback_policy.preparation.motions import HANDS_APART, LOW, Carry, first_safe
+from foldback_policy.preparation.motions import (
+    HANDS_APART,
+    LIFT,
+    LOW,
+    PRESS,
+    Carry,
+    at_height,
+    first_safe,
+)
 
 _LEAD = 0.04  # m; cloth is pulled and not pushed, so the hand ends beyond the place
 _ROOM = 0.15  # m around `aside` that any fold needs
@@ -38,9 +45,9 @@ _TURNS = np.radians([0, -15, 15, -30, 30])  # of the fold, to keep both hands wi
 _INSET = 0.03  # m; nearer to the edge a pinch misses layers, and farther in the edge curls under
 _SLIDES = (0.07, 0.0, 0.11)  # m from the corners, at which the layers are least in line
 _LEAST_SPAN = HANDS_APART + 0.005  # m
-_HEIGHT = 0.05  # m; lower, friction draws the bottom layer out, and higher, the inner layers slide
-_SHARES = (0.3, 0.65, 0.985, 1.0)
-"""Of the way, at each waypoint. It is set straight down, or its leading edge would tuck under."""
+_PROFILE = (0.0, PRESS), (0.0, LIFT), (0.3, 0.03), (0.65, 0.03), (1.0, 0.03), (1.0, 0.0)
+"""Shares of the way, and heights in metres. A fold that is pushed buckles, so it is lifted straight
+up, from where it can be put back. It is set straight down, or its leading edge would tuck under."""
 _TRIES = 4
 
 
@@ -116,10 +123,10 @@ def _drags(shape: shapely.Polygon, shift: Array) -> Iterator[Carry]:
         for turn, shortfall in options:
             move = shift - shortfall
             path = [
-                turned(picks - middle, share * turn) + middle + share * move for share in _SHARES
+                at_height(turned(picks - middle, share * turn) + middle + share * move, height)
+                for share, height in _PROFILE
             ]
-            message = f"dragging it {np.linalg.norm(move):.2f} m, aside"
-            yield low_carry(picks, np.array(path), message, height=_HEIGHT)
+            yield Carry(np.array(path), f"dragging it {np.linalg.norm(move):.2f} m, aside")
 
 
 def step_aside(

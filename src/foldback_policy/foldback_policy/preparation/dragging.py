@@ -36,9 +36,7 @@ def _moved(points: Array, side: Side, shift: Array, turn: float) -> Array:
     return turned(points - pivot, -turn) + pivot + shift
 
 
-def low_carry(
-    picks: Array, path: Array, message: str, tension: float = 0.0, height: float = LOW
-) -> Carry:
+def low_carry(picks: Array, path: Array, message: str, tension: float = 0.0) -> Carry:
     """Along (W, hands, 2) places, of which the last is where they let go."""
     ahead = path[0] - picks
     lifted = picks + ahead * np.minimum(_RISE / np.linalg.norm(ahead, axis=1, keepdims=True), 1)
@@ -46,8 +44,7 @@ def low_carry(
     outward = held - held.mean(axis=1, keepdims=True)
     held += tension * outward / (np.linalg.norm(outward, axis=2, keepdims=True) + 1e-9)
     start = [at_height(picks, PRESS), at_height(held[0], LIFT)]
-    rest = at_height(held[1:-1], height), at_height(held[-1:], LOW)
-    return Carry(np.concatenate([start, *rest]), message)
+    return Carry(np.concatenate([start, at_height(held[1:], LOW)]), message)
 
 
 def drags(shape: shapely.Polygon, cost: Cost, turning: bool) -> Iterator[Carry]:
