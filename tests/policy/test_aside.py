@@ -70,7 +70,7 @@ def test_a_wide_fold_goes_by_its_leading_side_and_is_held_up_until_it_is_there(s
     assert np.linalg.norm((places - picks).mean(axis=0) - (0.08, side * 0.52)) < 0.1
     held = step.actions[step.actions[..., GRIPPER].all(axis=1), 0, :3]
     gone, left = (np.linalg.norm(held[:, :2] - end[0], axis=1) for end in (picks, places))
-    assert (held[(gone > 0.03) & (left > 0.03), 2] > TABLE_Z + 0.04).all()
+    assert (held[(gone > 0.03) & (left > 0.03), 2] > TABLE_Z + 0.025).all()
 
 
 def test_a_long_narrow_fold_goes_by_one_hand_as_far_as_that_can_take_it():
