@@ -268,6 +268,18 @@ def test_a_stack_that_the_robot_has_laid_is_cloth_and_a_thing_put_on_it_is_not()
         assert Layout.of(view, CELL).height("stack") == pytest.approx(0.05)
 
 
+def test_a_pile_that_a_wide_view_showed_is_cloth_until_it_is_forgotten_and_a_phone_on_it_is_not():
+    pile, phone = patch(PLACES.pile, 0.05), patch(PLACES.pile, 0.055, (0.08, 0.08))
+    wide = replace(view_of([pile], AT_HOME, TABLE), obstacles=phone)
+    views = iter([things_view(pile), things_view(phone), things_view(pile)])
+    camera = RememberingCamera(SimpleNamespace(observe=lambda *_: next(views)), CELL)
+    camera.saw_pile(Layout.of(wide, CELL))
+    assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) < len(pile) / 2
+    assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(phone)
+    camera.forget_pile()
+    assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(pile)
+
+
 def test_a_thing_that_shows_on_the_pile_ends_the_work_before_the_next_take(monkeypatch):
     toy = Toy(monkeypatch, 2)
     plain = toy.observe

@@ -11,6 +11,7 @@ from foldback_core.robot.transit import lead_in
 from foldback_core.space.self_filter import robot_mask
 from foldback_core.types import Cloud, RobotState
 from foldback_executor.executor import ArmExecutor
+from foldback_executor.workspace.carried_cloth import CarriedCloth
 from foldback_executor.workspace.intrusion import IntrusionDetector
 from support.lagging_arms import LaggingArms
 from support.watched_table import (
@@ -82,6 +83,17 @@ def test_a_heap_is_kept_farther_from_a_thing_than_flat_cloth_is():
     executor.check(through(executor, *DRAG))
     executor.see(view_of(executor, phone, block(0.68, 0, (0.3, 0.5, 0.08), spacing=0.02)))
     assert "the cloth would sweep" in failure(executor.check, through(executor, *DRAG)).message
+
+
+def test_cloth_that_is_let_straight_down_spreads_around_the_hand_and_cloth_that_is_laid_does_not():
+    def reach_aside(*stops):
+        hands = np.zeros((len(stops), 2, 8))
+        hands[:, 0, [0, 2, 7]] = stops
+        return CarriedCloth(np.zeros((1, 3))).after(hands)[1][:, 1].max()
+
+    lift = (0, 0, 1), (0, 0.5, 1)
+    assert reach_aside(*lift, (0, 0, 0)) == pytest.approx(0.15)
+    assert reach_aside(*lift, (0.5, 0, 0)) == pytest.approx(0)
 
 
 def test_an_obstacle_of_one_view_alone_is_asked_about_and_does_not_count():

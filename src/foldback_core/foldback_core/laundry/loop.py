@@ -200,7 +200,9 @@ class _Job:
             (layout := Layout.of(view, self.cell)).require_seen()
             return layout
 
-        return confirmed(self._begin(the_largest), layout_in)
+        self.camera.forget_pile()
+        self.camera.saw_pile(layout := confirmed(self._begin(the_largest), layout_in))
+        return layout
 
     def _carry(self, choose: Choice, to: Place, *before: Preparation) -> Preparation | None:
         """Returns the motion that did it, if there was such cloth."""

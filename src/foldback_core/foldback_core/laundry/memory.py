@@ -1,4 +1,7 @@
-"""Remembering what the robot has laid down. A stack or a dropped fold can look like a box."""
+"""Remembering where cloth lies.
+
+A stack or a dropped fold can look like a box, and so can a pile that a fold's crop cuts off.
+"""
 
 from dataclasses import replace
 
@@ -29,6 +32,15 @@ class RememberingCamera:
     def laid_at(self, place: Place) -> None:
         """The next view shows cloth there, since the executor let no thing be near that motion."""
         self._due = place
+
+    def saw_pile(self, layout: Layout) -> None:
+        """Whatever that view took for a thing stays one."""
+        pile = layout.view.points[layout.at["pile"]]
+        self._surfaces["pile"] = pile[~_on(layout.view.obstacles, pile)]
+
+    def forget_pile(self) -> None:
+        """A garment that is taken from it may uncover a thing."""
+        self._surfaces.pop("pile", None)
 
     def observe(
         self, settings: IngestSettings, state: RobotState, image: bool = False

@@ -10,6 +10,9 @@ _MOVED = 0.01
 """A point of cloth that goes less far stays where it lies, m."""
 _BULK = (0.02, 0.98)
 """The quantiles of the cloth's heights, beyond which a point may be noise."""
+_PILING = 0.3
+"""Hanging cloth that is let straight down spreads around the hand by this share of its slack."""
+_AROUND = np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
 
 
 def _trailed(cloth: Points, grasp: Array, hand: Array) -> Points:
@@ -24,6 +27,13 @@ def _taut(cloth: Points, grasp: Array, hand: Array) -> Points:
     """The cloth if each point were on a string from the hand, as when it is lifted."""
     strings, spans = np.linalg.norm(cloth - grasp, axis=1), np.linalg.norm(cloth - hand, axis=1)
     return hand + (cloth - hand) * np.minimum(strings / (spans + 1e-9), 1)[:, None]
+
+
+def _piled(path: Points) -> Points:
+    """Around the end of a hand's path, if that has come down farther than it has gone along."""
+    back = path - path[-1]
+    slack = (back[:, 2] - np.linalg.norm(back[:, :2], axis=1)).max()
+    return path[-1] + _PILING * slack * _AROUND
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +51,11 @@ class CarriedCloth:
     def after(self, hands: Actions) -> tuple["CarriedCloth", Points]:
         """The cloth once the hands have been through these poses, and the places that it swept."""
         cloth, swept = self, [np.zeros((0, 3))]
+        paths: dict[int, list[Array]] = {}
         for pose in hands:
+            paths = {arm: [*paths.get(arm, []), pose[arm, POSITION]] for arm, _ in cloth.grasps}
             for arm, grasp in cloth.grasps:
-                swept.append(pose[None, arm, POSITION])
+                swept += [pose[None, arm, POSITION], _piled(np.array(paths[arm]))]
                 for model in (_trailed, _taut):
                     moved = model(cloth.lying, grasp, pose[arm, POSITION])
                     swept.append(moved[np.linalg.norm(moved - cloth.lying, axis=1) > _MOVED])

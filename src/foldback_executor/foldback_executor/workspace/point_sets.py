@@ -45,9 +45,9 @@ class Hull:
     def __init__(self) -> None:
         self._extents = np.full(len(_DIRECTIONS), -np.inf, np.float32)
 
-    def add(self, points: Points, floor_z: float) -> None:
+    def add(self, points: Points, floor_z: float, margin: float = 0.0) -> None:
         for part in (points, points * (1, 1, 0) + (0, 0, floor_z)):
-            extents = (_DIRECTIONS @ part.T).max(axis=1, initial=-np.inf)
+            extents = (_DIRECTIONS @ part.T).max(axis=1, initial=-np.inf) + margin
             self._extents = np.maximum(self._extents, extents, dtype=np.float32)
 
     def holds(self, points: Points, margin: float) -> Array:

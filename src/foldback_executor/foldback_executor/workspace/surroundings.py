@@ -78,7 +78,7 @@ class Surroundings:
     def watching(self, path: Array, closed: Array) -> Iterator[None]:
         """While the arms follow that path."""
         self._cloth, swept = self._cloth.after(self._hands(path, closed))
-        self._cloth_space.add(swept, min(self._cell.floor_z))
+        self._cloth_space.add(swept, min(self._cell.floor_z), self._cloth.spread)
         self._path = path
         try:
             yield

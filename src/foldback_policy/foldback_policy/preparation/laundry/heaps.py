@@ -13,8 +13,8 @@ from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry
 
 _PATCH = 0.025  # m around a pick, over which the surface's height is taken
 _LEAST_PATCH_POINTS = 4
-_PINCH_DEPTH = 0.016  # m under that surface; a deeper pinch takes the garment beneath too
-_DEEPER = 0.008  # m for each grasp that has failed
+_PINCH_DEPTH = 0.003  # m under that surface; a deeper pinch takes the garment beneath too
+_DEEPER = 0.004  # m for each grasp that has failed
 _PICKS_APART = 0.05  # m
 _PICKS = 8
 _OFF_MIDDLE_COST = 0.1  # m of height, for each metre from the middle of the cloth
