@@ -38,16 +38,22 @@ def test_the_pile_is_pinched_just_under_its_top_and_deeper_after_a_miss():
 
 @pytest.mark.parametrize(
     ("flaps", "side"),
-    [([(1, 0), (0, 1)], 0.80), ([(-1, 0), (0, 1)], 0.55), ([(1, 0), (0, -1), (0, 1)], 0.80)],
+    [([(1, 0), (0, 1)], 0.55), ([(-1, 0), (0, 1)], 0.80), ([(1, 0), (0, -1), (0, 1)], 0.55)],
 )
-def test_a_fold_is_held_by_the_closed_side_across_its_last_crease(flaps, side):
+def test_a_fold_is_held_by_the_open_side_across_its_last_crease(flaps, side):
     picks = next(stackings(FOLD, creases(*flaps), np.array(PLACES.stack), 0.0)).waypoints[0]
     assert picks[:, 0] == pytest.approx([side] * 2, abs=0.05)
 
 
+def test_two_hands_can_stack_a_folded_napkin():
+    napkin = [patch(MIDDLE, 0.01, (0.14, 0.14), pitch=0.005)]
+    picks = ends_of(step("stack", napkin, [Preparation("ready", "napkin", "")]))[0]
+    assert np.linalg.norm(picks[0] - picks[1]) > 0.1 and abs(picks - MIDDLE).max() < 0.065
+
+
 def test_a_fold_clears_the_stack_and_stays_taut_as_it_comes_down():
     height, place = 0.08, np.array(PLACES.stack)
-    hands = next(stackings(FOLD, creases((1, 0), (0, 1)), place, height)).waypoints
+    hands = next(stackings(FOLD, creases((-1, 0), (0, 1)), place, height)).waypoints
     spans = np.linalg.norm(hands[:, 0] - hands[:, 1], axis=1)
     assert spans == pytest.approx(spans[0])
     path, hang = hands.mean(axis=1), hands[0, 0, 0] - 0.55

@@ -1,7 +1,7 @@
 """Lifting a finished fold by one side, and laying it on the stack.
 
-It hangs from the closed side that runs across its last crease. The layers end together there, so
-both hands hold them all, and no flap hangs upside down.
+It hangs from the open side that runs across its last crease. Both hands hold every layer there, and
+the sleeves hang from their own creases. From the closed side, they would fall out.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from foldback_policy.preparation.motions import HANDS_APART, LIFT, LOW, PRESS, C
 
 _INSET = 0.045  # m from the side to the picks; less misses layers, and more tucks the edge under
 _OVERHANG = 0.2  # of the side, beyond each hand
+_LEAST_SPAN = 0.105  # m between the hands; from one hand, even a small fold droops and rolls up
 _RISING = np.radians([45, 65, 90])  # of the fold from the table, as it is lifted
 _BACK = 0.6  # of the way over the tail that the hands go as they lift; the rest keeps it taut
 _CLEARANCE = 0.06  # m between the hanging fold and the stack
@@ -43,7 +44,7 @@ def _sides(shape: shapely.Polygon, creases: Array) -> list[tuple[Array, Array, f
     flaps = creases[:, 1]
     last = flaps[-1:].sum(axis=0)
     across = flaps[abs(flaps @ last) < _ACROSS][-1:].sum(axis=0)
-    return sorted(sides, key=lambda side: side[1] @ (last - 2 * across))
+    return sorted(sides, key=lambda side: side[1] @ (last + 2 * across))
 
 
 def _lay(picks: Array, outward: Array, hang: float, to: Array, way: Array, height: float) -> Array:
@@ -74,7 +75,9 @@ def stackings(
         width = float(np.linalg.norm(side := corners[1] - corners[0]))
         slide = min(_OVERHANG * width, (width - HANDS_APART) / 2) * np.outer((1, -1), side / width)
         picks, hang = inside(shape, corners + slide, _INSET), depth - _INSET
-        if hang < LIFT:
+        if np.linalg.norm(picks[1] - picks[0]) < _LEAST_SPAN:
+            picks = picks.mean(axis=0) + _LEAST_SPAN * np.outer((-0.5, 0.5), side / width)
+        if hang < LIFT or not shapely.contains_xy(shape, *picks.T).all():
             continue
         upright = np.array([np.copysign(1, outward[0]), 0])
         for way, shortfall in product((upright, -upright), _SHORTFALLS):
