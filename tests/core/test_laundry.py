@@ -280,6 +280,20 @@ def test_a_pile_that_a_wide_view_showed_is_cloth_until_it_is_forgotten_and_a_pho
     assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(pile)
 
 
+def test_the_camera_is_told_the_colours_that_the_pile_had_before_the_take(monkeypatch):
+    toy, asked = Toy(monkeypatch, 1), []
+    plain = toy.observe
+
+    def observe(settings, *others):
+        asked.append(settings.garment_colors)
+        colors = (0x00F, 0xF00) if toy.counts["pile"] else ()
+        return replace(plain(settings, *others), garment_colors=colors)
+
+    toy.observe = observe
+    toy.run()
+    assert (asked[0], asked[-1]) == ((), (0x00F, 0xF00))
+
+
 def test_a_thing_that_shows_on_the_pile_ends_the_work_before_the_next_take(monkeypatch):
     toy = Toy(monkeypatch, 2)
     plain = toy.observe

@@ -134,6 +134,7 @@ class _Job:
                     return self._put_away(outcome, verdict, started, layout.height("stack"))
                 broken_off, taken = broken_off + 1, None
             elif layout.has_pile:
+                self.camera.pile_colors = layout.view.garment_colors
                 taken = self._carry(the_pile, "table")
             else:
                 return layout

@@ -28,6 +28,8 @@ class RememberingCamera:
         self._camera, self._cell = camera, cell
         self._surfaces: dict[Place, Points] = {}
         self._due: Place | None = None
+        self.pile_colors: tuple[int, ...] = ()
+        """Before the last take. A second garment that came along is no thing on the first."""
 
     def laid_at(self, place: Place) -> None:
         """The next view shows cloth there, since the executor let no thing be near that motion."""
@@ -45,6 +47,8 @@ class RememberingCamera:
     def observe(
         self, settings: IngestSettings, state: RobotState, image: bool = False
     ) -> Observation:
+        colors = tuple(sorted({*settings.garment_colors, *self.pile_colors}))
+        settings = settings.model_copy(update={"garment_colors": colors})
         view = self._camera.observe(settings, state, image)
         if place := self._due:
             self._surfaces[place], self._due = self._surface_at(place, view), None
