@@ -276,8 +276,18 @@ def test_a_pile_that_a_wide_view_showed_is_cloth_until_it_is_forgotten_and_a_pho
     camera.saw_pile(Layout.of(wide, CELL))
     assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) < len(pile) / 2
     assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(phone)
-    camera.forget_pile()
+    camera.forget_moved()
     assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(pile)
+
+
+def test_a_fold_that_was_judged_neat_is_cloth_until_it_has_been_moved():
+    fold = patch(MIDDLE, 0.03)
+    camera = RememberingCamera(SimpleNamespace(observe=lambda *_: things_view(fold)), CELL)
+    camera.saw_fold(view_of([fold], AT_HOME, TABLE))
+    view = camera.observe(IngestSettings(), AT_HOME)
+    assert (len(view.obstacles), len(Layout.of(view, CELL).loose)) == (0, 1)
+    camera.forget_moved()
+    assert len(camera.observe(IngestSettings(), AT_HOME).obstacles) == len(fold)
 
 
 def test_the_camera_is_told_the_colours_that_the_pile_had_before_the_take(monkeypatch):

@@ -3,6 +3,7 @@
 Each turn is decided by what lies where, so a new goal goes on from wherever the last one stopped.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -148,8 +149,11 @@ class _Job:
         self, counting: Counting | None, taken: Preparation | None
     ) -> tuple[Outcome, Inspection | None]:
         verdicts: list[Inspection | None] = [None]
+        views: deque[Observation] = deque(maxlen=1)
 
         def note(event: Event) -> None:
+            if event.observation:
+                views.append(event.observation)
             if event.kind == "verdict":
                 verdicts.append(event.inspection)
 
@@ -157,6 +161,8 @@ class _Job:
         roles = camera, self.planner, self.monitor, Continuing(self.executor)
         preparer = Briefed(counting or self.preparer, [taken] if taken else [])
         outcome = fold(self.task, *roles, [note, *self.observers], None, preparer, self.inspector)
+        if outcome.judged_neat and views:
+            self.camera.saw_fold(views[-1])
         return outcome, verdicts[-1]
 
     def _put_away(
@@ -201,7 +207,7 @@ class _Job:
             (layout := Layout.of(view, self.cell)).require_seen()
             return layout
 
-        self.camera.forget_pile()
+        self.camera.forget_moved()
         self.camera.saw_pile(layout := confirmed(self._begin(the_largest), layout_in))
         return layout
 

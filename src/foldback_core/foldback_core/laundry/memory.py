@@ -40,9 +40,14 @@ class RememberingCamera:
         pile = layout.view.points[layout.at["pile"]]
         self._surfaces["pile"] = pile[~_on(layout.view.obstacles, pile)]
 
-    def forget_pile(self) -> None:
-        """A garment that is taken from it may uncover a thing."""
+    def saw_fold(self, view: Observation) -> None:
+        """It was judged neat in that view, so nothing lay on it."""
+        self._surfaces["table"] = view.garment_points
+
+    def forget_moved(self) -> None:
+        """The pile and the fold, since cloth that is taken away may uncover a thing."""
         self._surfaces.pop("pile", None)
+        self._surfaces.pop("table", None)
 
     def observe(
         self, settings: IngestSettings, state: RobotState, image: bool = False
