@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from foldback_camera.flying_pixels import without_flying_pixels
 from foldback_camera.ingest import ingest
@@ -109,8 +110,13 @@ def test_stripes_with_no_depth_are_filled_in():
 
 
 def test_a_heap_is_found_in_a_cloud_with_no_colour():
-    bench = Bench(garment="napkin", start="crumpled", depth="sharp")
-    cloud = replace(bench.world.capture(), colors=None)
-    view = ingest(cloud, bench.world.cell, IngestSettings(), bench.executor.state())
-    middle = bench.world.cloth.vertices[:, :2].mean(axis=0)
-    assert view.garment_points[:, :2].mean(axis=0) == pytest.approx(middle, abs=0.03)
+    """All of it, always. Without colour, a wave in the table's depth sometimes joins it."""
+    on_cloth = []
+    for seed in range(5):
+        bench = Bench(garment="napkin", start="crumpled", depth="sharp", seed=seed)
+        cloud = replace(bench.world.capture(), colors=None)
+        view = ingest(cloud, bench.world.cell, IngestSettings(), bench.executor.state())
+        near = cdist(view.garment_points[:, :2], bench.world.cloth.vertices[:, :2]) < 0.02
+        assert near.any(axis=0).mean() > 0.85
+        on_cloth.append(near.any(axis=1).mean())
+    assert min(on_cloth) > 0.5 and np.median(on_cloth) > 0.97
