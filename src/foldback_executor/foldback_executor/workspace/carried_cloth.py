@@ -51,11 +51,12 @@ class CarriedCloth:
     def after(self, hands: Actions) -> tuple["CarriedCloth", Points]:
         """The cloth once the hands have been through these poses, and the places that it swept."""
         cloth, swept = self, [np.zeros((0, 3))]
-        paths: dict[int, list[Array]] = {}
-        for pose in hands:
-            paths = {arm: [*paths.get(arm, []), pose[arm, POSITION]] for arm, _ in cloth.grasps}
+        held_since: dict[int, int] = {}
+        for step, pose in enumerate(hands):
+            held_since = {arm: held_since.get(arm, step) for arm, _ in cloth.grasps}
             for arm, grasp in cloth.grasps:
-                swept += [pose[None, arm, POSITION], _piled(np.array(paths[arm]))]
+                path = hands[held_since[arm] : step + 1, arm, POSITION]
+                swept += [path[-1:], _piled(path)]
                 for model in (_trailed, _taut):
                     moved = model(cloth.lying, grasp, pose[arm, POSITION])
                     swept.append(moved[np.linalg.norm(moved - cloth.lying, axis=1) > _MOVED])
