@@ -110,7 +110,7 @@ def onto_cloth(picks: Array, view: Observation) -> Array:
     """
     picks, cloth = picks.copy(), view.garment_points[:, :2]
     for pick in picks:
-        if off_cloth(pick[None], view, _BARE_SLACK):
+        if off_cloth(pick[None], view, _BARE_SLACK) and in_view(pick[None], view)[0]:
             gaps = np.linalg.norm(cloth - pick, axis=1)
             if gaps.min() < _FARTHEST_SLIP:
                 pick[:] = cloth[gaps < gaps.min() + _GRIP].mean(axis=0)
