@@ -27,10 +27,10 @@ def _sleeve_crease(outline: Outline, side: str) -> Crease:
     return Crease(armpit + _SEAM_ALLOWANCE * outward, outward)
 
 
-def sleeve_reach(outline: Outline) -> float:
-    """How far a top's shorter sleeve reaches beyond its body."""
+def sleeve_reaches(outline: Outline) -> list[float]:
+    """How far each of a top's sleeves reaches beyond its body."""
     cuffs = {side: outline.landmarks[f"cuff_high_{side}"] for side in SIDES}
-    return float(min(_sleeve_crease(outline, side).beyond(cuffs[side]) for side in SIDES))
+    return [float(_sleeve_crease(outline, side).beyond(cuffs[side])) for side in SIDES]
 
 
 def _cuff_drop(outline: Outline) -> float:
@@ -57,7 +57,7 @@ def _sleeves(outline: Outline) -> Iterator[Choice]:
     else:
         for order in permutations(SIDES):
             yield f"{order[0]}-sleeve-", tuple(Stage((creases[side],), True) for side in order)
-    if sleeve_reach(outline) < _CAP_SLEEVE:
+    if min(sleeve_reaches(outline)) < _CAP_SLEEVE:
         yield "", ()
 
 

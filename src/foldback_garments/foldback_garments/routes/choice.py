@@ -13,7 +13,7 @@ import shapely
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.types import Array
 from foldback_garments.folds.creases import Strategy
-from foldback_garments.folds.parts import SIDES, sleeve_reach
+from foldback_garments.folds.parts import SIDES, sleeve_reaches
 from foldback_garments.outline import box_centre, turned
 from foldback_garments.routes.goals import Laid, StageGoal, on_table
 
@@ -24,7 +24,7 @@ Solver: TypeAlias = Callable[[StageGoal, Solution | None], Solution | None]
 MOST_DRAGS = 2
 _DRAG_GOALS = np.array([[0.66, 0.0], [0.74, 0.0]])  # in `base`: the middle of the arms' reach
 _LEAST_DRAG = 0.07  # m
-_SHORT_SLEEVE = 0.055  # m; one that reaches less far would spring back, and is left out
+_SHORT_SLEEVE = 0.078  # m; a stiff one that reaches less far springs back, so it is left out
 _CUFFS_ON_HEM = 0.11  # m that the cuffs may reach onto the hem's flap, before the neck goes first
 _ALONG = 0.5  # the cosine from which a flap counts as an end of the garment
 
@@ -54,7 +54,7 @@ def _sleeve_awkwardness(strategy: Strategy, garment: Laid) -> float:
     body = strategy.stages[sleeves + ("hood-" in strategy.name) :]
     flaps = [end * crease.outward[1] for stage in body for crease in stage.creases]
     loose, lifted = flaps[0] < _ALONG, min(flaps) < -_ALONG
-    wrong = bool(sleeves) == (sleeve_reach(garment.shape) < _SHORT_SLEEVE)
+    wrong = bool(sleeves) == (max(sleeve_reaches(garment.shape)) < _SHORT_SLEEVE)
     far = turned(strategy.stages[0].creases[0].outward, garment.yaw)[0]
     cost = _LOOSE_SLEEVES_COST * loose + _LIFTED_SLEEVES_COST * lifted
     return float(cost + _WRONG_SLEEVES_COST * wrong + _FAR_SLEEVE_COST * far)

@@ -29,6 +29,7 @@ MoveKind: TypeAlias = Literal[
 
 _MAIN_LAYER = 0.65  # of the largest layer's area in a flap, from which a pinch must hold a layer
 _UNCOVERED = 0.15  # of a flap, which one of its layers may leave bare
+_WHOLE_LENGTH = 0.75  # of the longest layer's
 
 
 class Laid(Protocol):
@@ -93,10 +94,14 @@ class StageGoal:
         return (Crease(middle, self.drag / np.linalg.norm(self.drag)),)
 
     @cached_property
+    def _areas(self) -> Array:
+        """(flaps, layers) how much of each layer is in each flap."""
+        return np.array([[f.split(each)[1].area for each in self.layers] for f in self.flaps])
+
+    @cached_property
     def _main_layers(self) -> list[list[shapely.Geometry]]:
         """For each flap, the layers that fill most of it."""
-        areas = (np.array([f.split(each)[1].area for each in self.layers]) for f in self.flaps)
-        chosen = (each >= _MAIN_LAYER * each.max() for each in areas)
+        chosen = (each >= _MAIN_LAYER * each.max() for each in self._areas)
         return [list(compress(self.layers, each)) for each in chosen]
 
     @cached_property
@@ -107,11 +112,15 @@ class StageGoal:
     @cached_property
     def flap_layers(self) -> int:
         """Its main layers, or more if narrow ones lie side by side across nearly all of it."""
-        cloth, flap = (
-            sum(self.flaps[0].split(each)[1].area for each in layers)
-            for layers in (self.layers, [self.shape])
-        )
+        cloth, flap = self._areas[0].sum(), self.flaps[0].split(self.shape)[1].area
         return max(len(self._main_layers[0]), int(cloth / (flap + 1e-9) + _UNCOVERED))
+
+    @cached_property
+    def turned_in_sides(self) -> list[shapely.Geometry]:
+        """The narrow layers that run the garment's whole length across the first crease."""
+        lengths = [np.ptp(self.flaps[0].beyond(shapely.get_coordinates(e))) for e in self.layers]
+        whole = compress(self.layers, np.greater(lengths, _WHOLE_LENGTH * max(lengths)))
+        return [layer for layer in whole if layer not in self._main_layers[0]]
 
     @cached_property
     def stack_under_flap(self) -> float:
