@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from foldback_core.errors import ErrorCode, FoldBackError
-from foldback_core.remedies.mending import relaid
 from foldback_core.types import GRIPPER
 from support.noting_roles import GOOD, AllRoles, Roles
 
@@ -104,26 +103,6 @@ def test_starting_over_is_bounded_and_ends_untidy():
     outcome = AllRoles(needs=["ready", "hopeless"], qualities=[SPOILED] * 3).run()
     assert outcome.code == ErrorCode.UNTIDY
     assert "stage 1" in outcome.message and "still a heap" in outcome.message
-
-
-def test_a_flap_that_lands_short_is_laid_again_before_it_is_let_go():
-    shift = np.array([[-0.03, 0.0], [-0.02, 0.0]])
-    roles, plain = AllRoles(landings=[shift]), AllRoles()
-    assert roles.run().code == plain.run().code == ErrorCode.NONE
-
-    def places(roles):
-        steps = np.concatenate([motion for _, motion in roles.motions])
-        return steps[1:][np.diff(steps[:, 0, GRIPPER]) < 0, :, :2]
-
-    assert np.allclose(places(roles) - places(plain), [shift, 0 * shift])
-
-
-def test_laying_again_goes_back_no_farther_than_the_top_of_the_carry():
-    carry = np.ones((5, 2, 8))
-    carry[..., 0], carry[..., 2] = np.c_[[0.8, 0.7, 0.6, 0.5, 0.4]], np.c_[[0, 0.1, 0.2, 0.1, 0]]
-    motion = relaid(carry, np.full((2, 2), -0.04))
-    assert motion[..., 0].max() == 0.6 and motion[..., GRIPPER].all()
-    assert np.allclose(motion[[0, -1], 0, 0], [0.4, 0.36])
 
 
 def test_only_a_neat_fold_is_put_aside():

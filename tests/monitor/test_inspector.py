@@ -77,16 +77,6 @@ def test_a_drag_is_not_taken_for_a_fold():
     assert np.linalg.norm(planned.flat.mean(0) - before.flat.mean(0)) > 0.25
 
 
-def test_a_flap_over_a_garment_that_has_slid_is_to_be_laid_farther():
-    bench, stage, before = start()
-    bench.executor.execute(stage[:28])
-    view, forward = bench.look(), stage[27, 0, :2] - stage[11, 0, :2]
-    assert not inspect(before, stage[:28], view).landing.any()
-    slid = 0.045 * forward / np.linalg.norm(forward)
-    moved = replace(view, points=view.points + np.array([*slid, 0]))
-    assert np.abs(inspect(before, stage[:28], moved).landing - slid).max() < 0.02
-
-
 def test_a_garment_that_is_gone_is_not_neat():
     bench, stage, before = start()
     view = bench.look()

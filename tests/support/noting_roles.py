@@ -101,9 +101,9 @@ class AllRoles(Roles):
 
     refusal, restartable = ErrorCode.MOTION_REFUSED, True
 
-    def __init__(self, needs=(), qualities=(), landings=(), refusals=0, **luck):
+    def __init__(self, needs=(), qualities=(), refusals=0, **luck):
         super().__init__(**luck)
-        self.needs, self.qualities, self.landings = list(needs), list(qualities), list(landings)
+        self.needs, self.qualities = list(needs), list(qualities)
         self.refusals, self.asked, self.planned_for = refusals, [], []
 
     def run(self, method="foldback", overrides=None, **task):
@@ -128,8 +128,6 @@ class AllRoles(Roles):
 
     def inspect(self, before, actions, observation):
         found = Inspection(True, GOOD, "so", NOWHERE, np.zeros((0, 2, 2)), NOWHERE, 0.002)
-        if before and len(actions) and actions[-1, :, GRIPPER].any():
-            return replace(found, landing=self.landings.pop()) if self.landings else found
         quality = self.qualities.pop(0) if before and self.qualities else GOOD
         return replace(found, neat=quality >= 0.5, quality=quality)
 

@@ -9,8 +9,8 @@ from foldback_core.key_actions import window_ends
 from foldback_core.progress import Progress
 from foldback_core.recovery import Recovery
 from foldback_core.remedies.handling import Handling
+from foldback_core.remedies.inspecting import Inspecting
 from foldback_core.remedies.last_look import confirmed, look_before
-from foldback_core.remedies.mending import Mending
 from foldback_core.remedies.sight import require_garment
 from foldback_core.robot.transit import lead_in
 from foldback_core.roles import Camera, Executor, Inspector, Monitor, Planner, Preparer
@@ -67,27 +67,27 @@ def _fold(
             first = _plan(run, handling, resume)
         if first:
             return f"dry run: nothing moved. Before any plan, it would be {first.message}"
-        mending, plan = Mending(run, inspector), progress.plan
+        inspecting, plan = Inspecting(run, inspector), progress.plan
         planned = f"planned {len(progress.stage_ends)} stages in {len(plan.actions)} steps"
-        progress.emit("planned", planned, inspection=mending.foresee())
+        progress.emit("planned", planned, inspection=inspecting.foresee())
         run.executor.check(lead_in(run.state.hands, plan.actions[plan.cursor :]))
         if run.task.dry_run:
             return "dry run: the plan passed every check, and nothing moved"
-        _follow(run, monitor, mending)
+        _follow(run, monitor, inspecting)
         run.arrive(run.executor.home())
-        mending.judge_fold()
+        inspecting.judge_fold()
         may_restart = restarts_left and method.inspect and handling.can_flatten
-        if not (may_restart and (verdict := progress.verdict) and mending.is_spoiled()):
+        if not (may_restart and (verdict := progress.verdict) and inspecting.is_spoiled()):
             break
         spoiled = verdict.message
         progress.emit("mending", "the fold cannot be saved; starting over")
         run.start_over()
     _require_neat(run)
     if run.task.put_aside:
-        _put_aside(run, handling, mending)
+        _put_aside(run, handling, inspecting)
     if progress.verdict:
         return f"the plan completed, and {progress.verdict.message}"
-    unseen = f", but the fold was not judged: {mending.unseen}" if mending.unseen else ""
+    unseen = f", but the fold was not judged: {inspecting.unseen}" if inspecting.unseen else ""
     return f"the plan completed{unseen}"
 
 
@@ -96,13 +96,13 @@ def _require_neat(run: Run) -> None:
         raise FoldBackError(ErrorCode.UNTIDY, verdict.message)
 
 
-def _put_aside(run: Run, handling: Handling, mending: Mending) -> None:
+def _put_aside(run: Run, handling: Handling, inspecting: Inspecting) -> None:
     """The verdict is of the fold as it is left."""
-    if unseen := mending.unseen:
+    if unseen := inspecting.unseen:
         raise FoldBackError(unseen.code, f"it is folded, but was not put aside: {unseen}")
     verdict, before = run.progress.verdict, run.observe()
     if handling.reach("aside") and verdict:
-        mending.judge_moved(verdict, before)
+        inspecting.judge_moved(verdict, before)
         _require_neat(run)
 
 
@@ -155,11 +155,11 @@ def _plan(run: Run, handling: Handling, resume: Checkpoint | None) -> Preparatio
             return None
 
 
-def _follow(run: Run, monitor: Monitor, mending: Mending) -> None:
+def _follow(run: Run, monitor: Monitor, inspecting: Inspecting) -> None:
     progress, method = run.progress, run.task.method
     run.keep_checkpoint()
     if method.schedule == "key-aligned":
-        _follow_key_actions(run, Recovery(run, monitor), mending)
+        _follow_key_actions(run, Recovery(run, monitor), inspecting)
     elif method.schedule == "chunks":
         _follow_chunks(run, Recovery(run, monitor))
     else:
@@ -211,7 +211,7 @@ def _follow_chunks(run: Run, recovery: Recovery) -> None:
         run.refine()
 
 
-def _follow_key_actions(run: Run, recovery: Recovery, mending: Mending) -> None:
+def _follow_key_actions(run: Run, recovery: Recovery, inspecting: Inspecting) -> None:
     progress, method = run.progress, run.task.method
     done = sum(key.stop <= progress.plan.cursor for key in progress.key_actions)
     # Each refinement may shift the windows, so they are looked up afresh every time.
@@ -222,13 +222,11 @@ def _follow_key_actions(run: Run, recovery: Recovery, mending: Mending) -> None:
         if judged:
             recovery.grasp(index)
         else:
-            if progress.key_actions[index].kind == "place":
-                mending.land(index)
             _advance_unjudged(run, progress.key_actions[index].stop)
         if progress.plan.cursor in progress.stage_ends[:-1]:
             confirmed(run, require_garment)
             if method.inspect:
-                mending.judge_stage()
+                inspecting.judge_stage()
         run.refine()
         if judged and method.watch_carry and index + 1 < len(progress.key_actions):
             recovery.carry(index)

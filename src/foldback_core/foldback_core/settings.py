@@ -146,9 +146,6 @@ class Method(Settings):
     inspect: bool = Field(
         True, description="Judge each stage, and end with UNTIDY if the fold is not neat"
     )
-    relays: int = Field(
-        1, ge=0, le=5, description="How often a flap that lands badly is laid again"
-    )
     restarts: int = Field(
         2, ge=0, le=5, description="How often a spoiled fold is flattened and begun again"
     )
@@ -187,16 +184,13 @@ ADDITIONS = (
     "retries",
     "flatten",
     "inspect",
-    "relays",
     "restarts",
 )
 """The settings in which `foldback` differs from the paper."""
 _PAPER: dict[str, Any] = dict.fromkeys(ADDITIONS, False)
-_PAPER |= {"exclusion_radius": 0.04, "retries": 3, "relays": 0, "restarts": 0}
+_PAPER |= {"exclusion_radius": 0.04, "retries": 3, "restarts": 0}
 _UNSTRUCTURED = _PAPER | {"candidates": 1, "exclusion_radius": 0.0, "splice": False}
-_SCRIPTED = {
-    name: _PAPER[name] for name in ("resumable", "flatten", "inspect", "relays", "restarts")
-}
+_SCRIPTED = {name: _PAPER[name] for name in ("resumable", "flatten", "inspect", "restarts")}
 _SCRIPTED["policy"] = "scripted"
 _CHUNKS = _PAPER | {"schedule": "chunks", "recovery": False}
 

@@ -295,8 +295,6 @@ class Inspection:
     """(M, 2) the outline that those make."""
     thickness: float
     """Of one layer."""
-    landing: Array = field(default_factory=lambda: np.zeros((2, 2)))
-    """For each hand that still holds a flap, how far in x and y its place should move."""
     meant: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))
     """All of the plan's `creases`, moved as the garment has been. Those made so far come first."""
     size: tuple[float, float] = (0.0, 0.0)

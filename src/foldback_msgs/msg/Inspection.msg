@@ -7,6 +7,5 @@ float64[] flat      # The outline that it would have if it were unfolded again
 float64[] creases   # For each, a point on it and the direction of its flap
 float64[] expected  # The outline that those make
 float64 thickness   # Of one layer
-float64[4] landing  # For each hand that still holds a flap, how far its place should move
 float64[] meant     # All of the plan's creases, likewise
 float64[2] size     # The sides of the cloth that was seen, the shorter first

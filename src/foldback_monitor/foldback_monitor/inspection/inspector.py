@@ -15,9 +15,9 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from foldback_core.types import GRIPPER, Actions, Array, Inspection, Observation
-from foldback_garments.folds.expectation import Carry, Expectation, carries_of
-from foldback_garments.outline import least_box, turned
+from foldback_core.types import Actions, Array, Inspection, Observation
+from foldback_garments.folds.expectation import Expectation, carries_of
+from foldback_garments.outline import least_box
 from foldback_garments.recognition.alignment import seen_edge
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_monitor.inspection.misfit import Misfit, aligned, misfit
@@ -40,11 +40,6 @@ _LOST = 1.0
 _LEAST_POINTS = 50
 _THICKNESS = (0.001, 0.006)  # m, the least and greatest of one layer
 _OUTLINE_TOLERANCE = 0.002  # m
-_EDGE_TO_EDGE = 0.04  # m; a place this near the far edge is meant to meet it
-_BESIDE_THE_HAND = 0.08  # m to each side, within which that edge is measured
-_LEAST_EDGE_POINTS = 6
-_CORRECTIONS = (0.025, 0.07)
-"""The least that is worth laying a flap again for, and the most that is believed."""
 
 
 def _quality(share: float) -> float:
@@ -62,32 +57,6 @@ def _as_it_lies(seen: Silhouette) -> Inspection:
     flat = shapely.get_coordinates(seen.shape.simplify(_OUTLINE_TOLERANCE))[:-1]
     thickness = float(np.clip(np.median(seen.points[:, 2]), *_THICKNESS))
     return _inspection(Expectation(flat, np.zeros((0, 2, 2))), thickness, 0.0, "as it lies")
-
-
-def _overhang(carry: Carry, expected: Expectation, edge: Array) -> float:
-    """How far beyond its place the edge now is that this hand lays its flap on, or 0."""
-    axes = np.array([carry.forward, turned(carry.forward, np.pi / 2)])
-    ring = shapely.get_coordinates(expected.shape.segmentize(_OUTLINE_TOLERANCE))
-    (ahead, beside), (meant, meant_beside) = (
-        axes @ (each - carry.place).T for each in (edge, ring)
-    )
-    near = (abs(beside) < _BESIDE_THE_HAND) & (ahead > 0)
-    due = meant[abs(meant_beside) < _BESIDE_THE_HAND].max(initial=0)
-    if not 0 < due < _EDGE_TO_EDGE or near.sum() < _LEAST_EDGE_POINTS:
-        return 0.0
-    return float(np.quantile(ahead[near], 0.8) - due)
-
-
-def _landing(carries: list[Carry], expected: Expectation, edge: Array) -> Array:
-    """A carry that has drawn the garment along leaves its flap short of the far edge.
-
-    There are no `carries` if the hands only nudged a corner.
-    """
-    landing, overhangs = np.zeros((2, 2)), [_overhang(c, expected, edge) for c in carries]
-    if carries and _CORRECTIONS[0] < np.mean(overhangs) and max(overhangs) < _CORRECTIONS[1]:
-        for carry, overhang in zip(carries, overhangs, strict=True):
-            landing[carry.arm] = max(overhang, 0) * carry.forward
-    return landing
 
 
 def _judged(
@@ -114,18 +83,13 @@ class FoldInspector:
             return Inspection(False, _quality(_LOST), message, nothing, creases, nothing, 0.0)
         seen = Silhouette.of(observation)
         start = before or _as_it_lies(seen)
-        expected, carries = Expectation(start.flat, start.creases, start.meant), []
-        flopped = expected
+        expected = flopped = Expectation(start.flat, start.creases, start.meant)
         for carries in carries_of(actions):
             flopped = flopped.without_tail(carries).after(carries)
             expected = expected.after(carries)
         if before is None:
             return _inspection(expected, start.thickness, 0.0, "as planned")
         edge = seen_edge(seen, observation)
-        if len(actions) and actions[-1, :, GRIPPER].any():
-            landing = _landing(carries, expected, edge)
-            short = f"the flap lands {1000 * np.linalg.norm(landing, axis=1).max():.0f} mm short"
-            return replace(before, neat=not landing.any(), message=short, landing=landing)
         if not expected.shape.intersects(seen.shape):
             return _inspection(expected, before.thickness, _LOST, "it is not seen where it lay")
         ways = [expected] if np.array_equal(flopped.flat, expected.flat) else [expected, flopped]

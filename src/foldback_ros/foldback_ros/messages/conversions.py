@@ -286,7 +286,6 @@ def inspection_to_msg(found: Inspection) -> msg.Inspection:
         quality=float(found.quality),
         message=found.message,
         thickness=float(found.thickness),
-        landing=found.landing.astype(float).ravel(),
         size=np.array(found.size, float),
         **{n: _flat(getattr(found, n), "d") for n in ("flat", "creases", "expected", "meant")},
     )
@@ -301,7 +300,6 @@ def inspection_from_msg(message: msg.Inspection) -> Inspection:
         _shaped(message.creases, "creases", 2, 2),
         _shaped(message.expected, "expected", 2),
         message.thickness,
-        message.landing.reshape(2, 2),
         _shaped(message.meant, "meant", 2, 2),
         tuple(message.size.tolist()),
     )

@@ -20,9 +20,9 @@ from foldback_policy.model_files import KINDS, shipped_folder, shipped_garments
 from foldback_sim.scene import Scene
 from foldback_tools.trials.comparisons.journal import append_line, read_lines
 
-_MERGED_INTO_RANKED = (
+_REMOVED = (
     *("pick_first", "steer_picks", "best_plan", "screen_picks", "true_places"),
-    *("wider_repair", "slide_retries", "closer_retries", "refine_reach"),
+    *("wider_repair", "slide_retries", "closer_retries", "refine_reach", "relays"),
 )
 """Settings that a stored trial may have."""
 
@@ -51,7 +51,7 @@ class Record(Settings):
     def _in_todays_settings(cls, method: Any) -> Any:
         if not isinstance(method, dict):
             return method
-        kept = {name: value for name, value in method.items() if name not in _MERGED_INTO_RANKED}
+        kept = {name: value for name, value in method.items() if name not in _REMOVED}
         return {"ranked": method.get("wider_repair", True)} | kept
 
 

@@ -1,4 +1,4 @@
-"""Inspecting a fold as it goes, and laying a flap again that has landed badly."""
+"""Inspecting a fold as it goes, and giving the verdict on it."""
 
 from dataclasses import replace
 
@@ -15,14 +15,6 @@ _SPOILED = 0.1
 """The quality below which it starts over: over twice the limit, where there is no fold to lose."""
 
 
-def relaid(carry: Actions, shifts: Array) -> Actions:
-    """Back up a `carry` to its highest step, and down again to places moved by (2, 2) `shifts`."""
-    down = carry[carry[..., 2].sum(axis=1).argmax() :]
-    moved = down.copy()
-    moved[..., :2] += np.linspace(0, 1, len(down))[:, None, None] ** 0.5 * shifts
-    return np.concatenate([down[::-1], moved])
-
-
 def _shifted(found: Inspection, shift: Array) -> Inspection:
     creases = found.creases + np.outer((1, 0), shift)
     return replace(found, flat=found.flat + shift, creases=creases, expected=found.expected + shift)
@@ -33,7 +25,7 @@ def _require_clear_fold(view: Observation) -> None:
     require_unhidden(view, view.garment_points, "the fold")
 
 
-class Mending:
+class Inspecting:
     """Of one plan. Without an inspector it does nothing."""
 
     def __init__(self, run: Run, inspector: Inspector | None) -> None:
@@ -60,26 +52,6 @@ class Mending:
         return (
             self._inspector.inspect(None, ahead, self._run.observe()) if self._inspector else None
         )
-
-    def land(self, index: int) -> None:
-        """Look before the Place `index` lets go, and lay the flap again if that would help."""
-        run, progress = self._run, self._progress
-        pick, place = progress.key_actions[index - 1 : index + 1]
-        if self._inspector is None or (pick.kind, pick.arms) != ("pick", place.arms):
-            return
-        for _ in range(run.task.method.relays):
-            run.advance(opens := min(place.steps))
-            found = self._inspect(opens)
-            if found is None or not found.landing.any():
-                return
-            actions = progress.plan.actions.copy()
-            motion = relaid(actions[max(pick.steps) : opens], found.landing)
-            actions[opens - 1 : place.stop, :, :2] += found.landing
-            if not run.can_execute(np.concatenate([motion, actions[opens : place.stop]])):
-                return
-            progress.emit("mending", f"{found.message}; laying it again")
-            run.execute(motion)
-            progress.plan = replace(progress.plan, actions=actions)
 
     def judge_stage(self) -> None:
         """Inspect the stage that has just ended, to say later where a fault began."""
