@@ -54,26 +54,26 @@ def _meshed(first_seed: int, depth: str) -> Row:
 
 
 ROWS = {
-    "six": Row(920_000, 300),
-    "scripted": Row(920_000, 204, flags={"method": "scripted"}),
+    "six": Row(930_000, 300),
+    "scripted": Row(930_000, 204, flags={"method": "scripted"}),
     **{
-        name: Row(920_000, 180, flags={"method": name}, paper_metrics=True)
+        name: Row(930_000, 180, flags={"method": name}, paper_metrics=True)
         for name in PAPER_METHODS
     },
     "paper-slip": Row(
         901_000, 50, ("towel",), {"method": "foldback-paper", "slip": "one"}, paper_metrics=True
     ),
-    "more-categories": Row(902_000, 51, ("hoodie", "sleeveless", "skirt")),
+    "more-categories": Row(932_000, 51, ("hoodie", "sleeveless", "skirt")),
     "real-outlines": Row(903_000, 51, ("other",), {"outline": GIVEN}),
     "thirds": Row(904_000, 50, _TOWELS_AND_TSHIRTS, {"fold": "thirds"}),
     "fit": Row(905_000, 50, ("tshirt",), {"fit": list(FIT), "size": DRAWN}),
     "own-recipe": Row(906_000, 50, _TOWELS_AND_TSHIRTS, {"fold": "sides-to-middle.yaml"}),
     "stiff": Row(907_000, 50, ("towel",), {"size": [0.5, 0.9], "bending": 0.019}),
-    "turned": Row(908_000, 54, flags={"rotate": DRAWN, "recognise": True}),
+    "turned": Row(938_000, 54, flags={"rotate": DRAWN, "recognise": True}),
     "mujoco": Row(909_000, 20, ("tshirt",), {"physics": "mujoco"}),
     **{f"meshes-{depth}": _meshed(910_000 + 100 * i, depth) for i, depth in enumerate(DEPTHS)},
     "heaps": Row(911_000, 120, flags={"start": "crumpled", "recognise": True}),
-    "put-aside": Row(920_000, 102, flags={"put_aside": True}),
+    "put-aside": Row(930_000, 102, flags={"put_aside": True}),
     "visitor-before": Row(913_000, 50, flags={"visitor": "before"}),
     "visitor-during": Row(913_100, 50, flags={"visitor": "during"}),
     "visitor-after": Row(913_200, 50, flags={"visitor": "after", "put_aside": True}),

@@ -46,6 +46,14 @@ def test_a_pick_follows_a_corner_that_has_slipped_and_no_other_pick_moves():
     assert sound == pytest.approx(CORNER * (1, -1))
 
 
+def test_a_pick_stays_where_an_arm_hides_the_cloth():
+    hidden = shapely.box(0.9, 0.1, 1.1, 0.3)
+    view = view_of(EXPECTED - hidden)
+    view.dense, view.table_height = view.garment_points, lambda x, y: 0.0
+    view.robot = (view_of(hidden).garment_points + view.viewpoint) / 2
+    assert onto_cloth(CORNER[None], view)[0] == pytest.approx(CORNER)
+
+
 def test_a_square_that_a_drag_has_turned_is_followed():
     ring, turn = ring_of(shapely.box(0.6, 0.4, 0.8, 0.6)), np.radians(35)
     edge = turned(ring - (0.7, 0.5), turn) + np.array([0.7, 0.5])

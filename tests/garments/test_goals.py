@@ -28,3 +28,21 @@ def test_a_flap_counts_the_layers_that_cover_it(earlier, layers, kind):
     for each in [*earlier, stage((0, 0), (0, 1))]:
         goal = goal.then(each)
     assert (goal.flap_layers, goal.kind) == (layers, kind)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "width"),
+    [
+        ([], 0.4),
+        ([stage((0, 0), (1, 0))], 0.2),
+        ([stage((0.1, 0), (1, 0)), stage((-0.1, 0), (-1, 0))], 0.156),
+        ([stage((0.1, 0), (1, 0)), np.array([0.3, 0]), stage((-0.1, 0), (-1, 0))], 0.156),
+    ],
+    ids=["flat", "halved", "both sides to the middle", "with a drag between"],
+)
+def test_hands_keep_off_the_creases_of_narrow_sides(earlier, width):
+    goal = StageGoal.first(TOWEL)
+    for each in [*earlier, stage((0, 0), (0, 1))]:
+        goal = goal.then(each)
+    left, _, right, _ = goal.cores[0].bounds
+    assert right - left == pytest.approx(width)

@@ -29,7 +29,8 @@ MoveKind: TypeAlias = Literal[
 
 _MAIN_LAYER = 0.65  # of the largest layer's area in a flap, from which a pinch must hold a layer
 _UNCOVERED = 0.15  # of a flap, which one of its layers may leave bare
-_WHOLE_LENGTH = 0.75  # of the longest layer's
+_ACROSS = 0.3  # the cosine under which two creases run across each other
+_SIDE_MARGIN = 0.22  # of a side's width
 
 
 class Laid(Protocol):
@@ -60,6 +61,8 @@ class StageGoal:
     dragged: Array = field(default_factory=lambda: np.zeros(2))
     """How far earlier stages have dragged it. The layers and the creases include that."""
     sleeves_in: bool = False
+    turned_in: tuple[tuple[Crease, float], ...] = ()
+    """The body's earlier creases, as they lay before any drag, each with its flap's width."""
 
     @classmethod
     def first(cls, outline: Array) -> "StageGoal":
@@ -75,11 +78,19 @@ class StageGoal:
     def then(self, step: Stage | Array) -> "StageGoal":
         """The next stage's: one of a strategy's, or a drag by (2,) so much."""
         dragged, sleeves_in = self.dragged + self.drag, self.sleeves_in or self.stage.sleeves
+        turned_in = self.turned_in + tuple(
+            (
+                Crease(c.point - dragged, c.outward),
+                c.beyond(shapely.get_coordinates(self.shape)).max(),
+            )
+            for c in self.stage.creases
+            if not self.stage.sleeves
+        )
         if not isinstance(step, Stage):
-            return StageGoal(self.after, Stage(()), step, dragged, sleeves_in)
+            return StageGoal(self.after, Stage(()), step, dragged, sleeves_in, turned_in)
         creases = tuple(Crease(c.point + dragged, c.outward) for c in step.creases)
         stage = Stage(creases, step.sleeves)
-        return StageGoal(self.after, stage, np.zeros(2), dragged, sleeves_in)
+        return StageGoal(self.after, stage, np.zeros(2), dragged, sleeves_in, turned_in)
 
     @cached_property
     def shape(self) -> shapely.Polygon:
@@ -106,21 +117,30 @@ class StageGoal:
 
     @cached_property
     def cores(self) -> list[shapely.Geometry]:
-        """For each flap, where a pinch holds all its main layers."""
-        return [shapely.intersection_all(layers).buffer(0) for layers in self._main_layers]
+        """For each flap, where a pinch holds all its main layers, and keeps its sides shut."""
+        return [
+            shapely.intersection_all(main).buffer(0) - self._side_margins(flap)
+            for flap, main in zip(self.flaps, self._main_layers, strict=True)
+        ]
+
+    def _side_margins(self, flap: Crease) -> shapely.Geometry:
+        """The outer part of each narrow side that was turned in, and runs along this flap.
+
+        Held there, by its own crease, a side falls open in the air.
+        """
+        outline, margins = shapely.get_coordinates(self.shape), []
+        for side, width in self.turned_in:
+            across = abs(side.outward @ flap.outward) < _ACROSS
+            if across and width < _MAIN_LAYER * np.ptp(side.beyond(outline)):
+                inner = side.point + self.dragged - _SIDE_MARGIN * width * side.outward
+                margins.append(Crease(inner, side.outward).split(self.shape)[1])
+        return shapely.union_all(margins)
 
     @cached_property
     def flap_layers(self) -> int:
         """Its main layers, or more if narrow ones lie side by side across nearly all of it."""
         cloth, flap = self._areas[0].sum(), self.flaps[0].split(self.shape)[1].area
         return max(len(self._main_layers[0]), int(cloth / (flap + 1e-9) + _UNCOVERED))
-
-    @cached_property
-    def turned_in_sides(self) -> list[shapely.Geometry]:
-        """The narrow layers that run the garment's whole length across the first crease."""
-        lengths = [np.ptp(self.flaps[0].beyond(shapely.get_coordinates(e))) for e in self.layers]
-        whole = compress(self.layers, np.greater(lengths, _WHOLE_LENGTH * max(lengths)))
-        return [layer for layer in whole if layer not in self._main_layers[0]]
 
     @cached_property
     def stack_under_flap(self) -> float:

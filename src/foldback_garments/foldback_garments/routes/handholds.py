@@ -19,8 +19,6 @@ _REACH_SLIDES = sorted(product((0.0, 0.025, 0.05, 0.075), repeat=2), key=sum)[:1
 """Of the grip that is nearer the robot, and of the farther one, m. An arm cannot cross close to
 the torso, nor far from it, and a pick beside the corner harms less than a drag."""
 _TOWARD_NECK = 0.055  # m; held at the shoulders' corners, a neck tucks under
-_ACROSS_A_SIDE = 0.35  # of a turned-in side's width; held at its crease, it falls open in the air
-_WIDEST_SIDE = 0.15  # m
 _FLARED_ANGLE = 1.05  # rad; at a smaller corner angle, both hands would take a flared hem
 _LEAST_HANGING = 0.03  # m; a sleeve that hangs farther down beside the body takes two hands
 _HANGS_BEYOND = 0.4  # the slope from which a sleeve counts as hanging
@@ -94,14 +92,7 @@ def _corners(
     corners = corner_grips(ring, crease, _FLARED_ANGLE if flared else shape.corner_angle)
     if family == "top" and flat and y > abs(x):
         return [grip.slid(_TOWARD_NECK) for grip in corners]
-    return [grip.slid(_ACROSS_A_SIDE * _side_width(goal, grip)) for grip in corners]
-
-
-def _side_width(goal: StageGoal, grip: Grip) -> float:
-    """How far a side that was turned in reaches from this grip toward the flap's middle."""
-    across = shapely.LineString([grip.point(), grip.point(_WIDEST_SIDE)])
-    under = (side for side in goal.turned_in_sides if side.intersects(shapely.Point(grip.point())))
-    return min(((side & across).length for side in under), default=0.0)
+    return corners
 
 
 def _sleeve_moves(
