@@ -5,6 +5,7 @@ import pytest
 
 from foldback_garments.folds.creases import Crease, Stage
 from foldback_garments.routes.goals import StageGoal
+from foldback_garments.routes.grips import inner_ring
 
 TOWEL = np.array([(-0.2, -0.4), (0.2, -0.4), (0.2, 0.4), (-0.2, 0.4)])
 
@@ -44,5 +45,5 @@ def test_hands_keep_off_the_creases_of_narrow_sides(earlier, width):
     goal = StageGoal.first(TOWEL)
     for each in [*earlier, stage((0, 0), (0, 1))]:
         goal = goal.then(each)
-    left, _, right, _ = goal.cores[0].bounds
-    assert right - left == pytest.approx(width)
+    left, _, right, _ = inner_ring(goal.cores[0], 0.01).bounds
+    assert right - left == pytest.approx(width - 0.02)
