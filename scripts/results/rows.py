@@ -54,10 +54,10 @@ def _meshed(first_seed: int, depth: str) -> Row:
 
 
 ROWS = {
-    "six": Row(930_000, 300),
-    "scripted": Row(930_000, 204, flags={"method": "scripted"}),
+    "six": Row(940_000, 300),
+    "scripted": Row(940_000, 204, flags={"method": "scripted"}),
     **{
-        name: Row(930_000, 180, flags={"method": name}, paper_metrics=True)
+        name: Row(940_000, 180, flags={"method": name}, paper_metrics=True)
         for name in PAPER_METHODS
     },
     "paper-slip": Row(
@@ -73,7 +73,7 @@ ROWS = {
     "mujoco": Row(909_000, 20, ("tshirt",), {"physics": "mujoco"}),
     **{f"meshes-{depth}": _meshed(910_000 + 100 * i, depth) for i, depth in enumerate(DEPTHS)},
     "heaps": Row(911_000, 120, flags={"start": "crumpled", "recognise": True}),
-    "put-aside": Row(930_000, 102, flags={"put_aside": True}),
+    "put-aside": Row(940_000, 102, flags={"put_aside": True}),
     "visitor-before": Row(913_000, 50, flags={"visitor": "before"}),
     "visitor-during": Row(913_100, 50, flags={"visitor": "during"}),
     "visitor-after": Row(913_200, 50, flags={"visitor": "after", "put_aside": True}),

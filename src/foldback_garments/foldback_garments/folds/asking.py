@@ -21,12 +21,9 @@ _DIVISIONS: dict[int, list[list[tuple[int, float]]]] = {
     1: [[]],
     2: [[(0, 1 / 2)], [(1, 1 / 2)]],
     3: [[(0, 1 / 3), (1, 1 / 3)], [(1, 1 / 3), (0, 1 / 3)]],
-    4: [[(0, 1 / 2), (0, 3 / 4)], [(1, 1 / 2), (1, 3 / 4)]],
+    4: [[(0, 1 / 2), (1, 1 / 4)], [(1, 1 / 2), (0, 1 / 4)]],
 }
-"""The ways to fold a side into so many panels: for each crease, its end and its share.
-
-In four, the closed edge turns over. At the open one, a shorter layer would keep the hands far in.
-"""
+"""The ways to fold a side into so many panels: for each crease, its end and its share."""
 _MOST_PANELS = 9
 _ENDS = ("left", "right"), ("bottom", "top")
 

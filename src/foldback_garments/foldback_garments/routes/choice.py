@@ -24,7 +24,7 @@ Solver: TypeAlias = Callable[[StageGoal, Solution | None], Solution | None]
 MOST_DRAGS = 2
 _DRAG_GOALS = np.array([[0.66, 0.0], [0.74, 0.0]])  # in `base`: the middle of the arms' reach
 _LEAST_DRAG = 0.07  # m
-_SHORT_SLEEVE = 0.078  # m; a stiff one that reaches less far springs back, so it is left out
+_SHORT_SLEEVE = 0.055  # m; one that reaches less far would spring back, and is left out
 _CUFFS_ON_HEM = 0.11  # m that the cuffs may reach onto the hem's flap, before the neck goes first
 _ALONG = 0.5  # the cosine from which a flap counts as an end of the garment
 
