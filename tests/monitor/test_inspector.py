@@ -62,9 +62,7 @@ def test_a_bad_stage_is_untidy_by_a_measure_that_is_named(spoil):
 @pytest.mark.parametrize(("tail", "length"), [(0.06, 0.5), (0.02, 0.52), (0.15, 0.65)])
 def test_a_tail_beyond_both_hands_may_flop_back_but_no_more_cloth_than_that(tail, length):
     flat = np.array([[0, -0.2], [0.5, -0.2], [0.5 + tail, 0], [0.5, 0.2], [0, 0.2]])
-    carries = [
-        Carry(arm, np.array([0.5, y]), np.array([0, y])) for arm, y in enumerate((0.2, -0.2))
-    ]
+    carries = [Carry(np.array([0.5, y]), np.array([0, y])) for y in (0.2, -0.2)]
     left = Expectation(flat, np.zeros((0, 2, 2))).without_tail(carries)
     assert left.flat[:, 0].max() == pytest.approx(length)
 

@@ -26,7 +26,6 @@ _TAILS = (0.035, 0.09)
 
 
 class Carry(NamedTuple):
-    arm: int
     pick: Array
     place: Array
     """Or where the hand is, if it has not let go."""
@@ -44,7 +43,7 @@ def carries_of(actions: Actions) -> Iterator[list[Carry]]:
             opened = np.flatnonzero(actions[step:, arm, GRIPPER] < 0.5)
             pick, place = actions[[step, step + opened[0] if len(opened) else -1], arm, :2]
             if np.linalg.norm(place - pick) > _LEAST_CARRY:
-                carries.append(Carry(arm, pick, place))
+                carries.append(Carry(pick, place))
         if carries:
             yield carries
 

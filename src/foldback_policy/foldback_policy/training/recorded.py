@@ -54,8 +54,8 @@ def _steps(garment: Lying, stages: Actions) -> Iterator[Stage | Array | None]:
     expected, dragged = Expectation(garment.shape.points, np.zeros((0, 2, 2))), np.zeros(2)
     for actions in stages:
         carries = [
-            Carry(arm, *(turned(np.array(ends) - garment.centre, -garment.yaw) - dragged))
-            for arm, *ends in next(carries_of(actions), [])
+            Carry(*(turned(np.array(ends) - garment.centre, -garment.yaw) - dragged))
+            for ends in next(carries_of(actions), [])
         ]
         if carries and expected.folds(carries):
             expected = expected.after(carries)
