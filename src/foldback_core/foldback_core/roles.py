@@ -87,13 +87,14 @@ class Executor(Protocol):
     def state(self) -> RobotState:
         """Measure the arms."""
 
-    def check(self, actions: Actions) -> None:
+    def check(self, actions: Actions, span: float = 0.0) -> None:
         """Raise `MOTION_REFUSED` if `execute` would, without moving."""
 
-    def execute(self, actions: Actions, record: bool = False) -> RobotState:
+    def execute(self, actions: Actions, record: bool = False, span: float = 0.0) -> RobotState:
         """Check a whole motion, then run it. A gripper changes on arriving at its step's pose.
 
-        With `record`, the motion is kept for a rollback.
+        With `record`, the motion is kept for a rollback. Two hands that hold cloth may part to
+        `span`, the distance between their picks on the flat garment.
         """
 
     def roll_back(self, release: tuple[int, ...]) -> RobotState:

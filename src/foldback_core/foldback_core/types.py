@@ -272,6 +272,12 @@ class Preparation:
     """Once `ready`, whether it expects to flatten this garment again if its fold goes wrong."""
     creases: Array = field(default_factory=lambda: np.zeros((0, 2, 2)))
     """Of a garment that is `ready` to be stacked, those of its `Inspection`."""
+    disorder: float = 0.0
+    """How far from flat the garment seemed before a flattening move, m."""
+    held: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    """(hands, 2) where on the flat garment such a move takes hold."""
+    span: float = 0.0
+    """The distance between two picks through the cloth, if it is known. The hands may part to it."""
 
     @property
     def cost(self) -> float:

@@ -90,11 +90,11 @@ class ArmExecutor:
         hands = hands_in(self._cell, joints, self._arms.closed())
         return RobotState(self._arms.now(), joints, hands)
 
-    def check(self, actions: Actions) -> None:
-        self._solve(actions)
+    def check(self, actions: Actions, span: float = 0.0) -> None:
+        self._solve(actions, span)
 
-    def execute(self, actions: Actions, record: bool = False) -> RobotState:
-        motion, grippers = self._solve(actions)
+    def execute(self, actions: Actions, record: bool = False, span: float = 0.0) -> RobotState:
+        motion, grippers = self._solve(actions, span)
         closed = grippers[[0, *motion.steps]]
         changed = closed[1:] != closed[:-1]
         counts = np.diff(motion.steps, prepend=0)
@@ -161,9 +161,9 @@ class ArmExecutor:
             self._follower.halt()
             raise
 
-    def _solve(self, actions: Actions) -> tuple[Motion, Array]:
+    def _solve(self, actions: Actions, span: float) -> tuple[Motion, Array]:
         """With (N, 2) which grippers are closed on leaving each knot."""
-        motion = solve_motion(actions, self.state(), self._cell, self._grasp_span)
+        motion = solve_motion(actions, self.state(), self._cell, self._grasp_span, span)
         closed = np.vstack([self._arms.closed(), np.asarray(actions)[..., GRIPPER] > 0.5])
         grippers = closed[np.searchsorted(motion.steps, range(len(motion.joints)), "right")]
         self._surroundings.require_clear(motion.joints, grippers)

@@ -9,3 +9,6 @@ uint32[] failed       # Once it has been tried, the arms whose grasp failed
 string move           # The preparer's own name for this sort of motion
 bool restartable true # Once ready, whether it expects to flatten this garment again
 float64[] creases     # Of a garment that is ready to be stacked, as in an Inspection
+float64 disorder      # How far from flat the garment seemed before a flattening move, m
+float64[] held        # x y pairs: where on the flat garment such a move takes hold, m
+float64 span          # How far apart two picks are on the flat garment, m, or 0

@@ -48,7 +48,7 @@ class Handling:
             if sum(each.cost for each in self._done) > self._most:
                 raise FoldBackError(ErrorCode.NO_PLAN, f"the preparer is still {step.message}")
             run.progress.emit("preparing", step.message, preparation=step)
-            run.executor.check(lead_in(run.state.hands, step.actions))
+            run.executor.check(lead_in(run.state.hands, step.actions), step.span)
             if run.task.dry_run:
                 return step
             self._done.append(last := replace(step, failed=self._attempt(step)))
@@ -73,9 +73,10 @@ class Handling:
         run.execute(lead_in(run.state.hands, actions[: pick.start]))
         look_before(run, actions, pick)
         before, run.progress.verdict = run.observe(), None
-        run.execute(actions[pick.start : pick.stop])
+        run.execute(actions[pick.start : pick.stop], span=step.span)
         failed = self._failed(before, pick)
-        run.execute(actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :])
+        onward = actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :]
+        run.execute(onward, span=step.span)
         return failed
 
     def _failed(self, before: Observation, pick: KeyAction) -> tuple[int, ...]:

@@ -156,8 +156,8 @@ class ExecutorNode(FoldBackNode):
         calls: dict[int, Callable[[], RobotState | None]] = {
             _Request.BEGIN: mover.begin,
             _Request.STATE: mover.state,
-            _Request.CHECK: lambda: mover.check(actions),
-            _Request.EXECUTE: lambda: mover.execute(actions, request.record),
+            _Request.CHECK: lambda: mover.check(actions, request.span),
+            _Request.EXECUTE: lambda: mover.execute(actions, request.record, request.span),
             _Request.ROLL_BACK: lambda: mover.roll_back(tuple(request.release)),
             _Request.HOME: mover.home,
             _Request.RELEASE: mover.release,

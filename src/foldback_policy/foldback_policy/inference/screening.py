@@ -45,11 +45,15 @@ def grasp_span(past: Actions) -> float | None:
 
 
 def motion_problem(
-    actions: Actions, state: RobotState, cell: Cell, span: float | None = None
+    actions: Actions,
+    state: RobotState,
+    cell: Cell,
+    span: float | None = None,
+    flat_span: float = 0.0,
 ) -> str | None:
     """Why the executor would refuse these actions: IK, joint limits, clearance and the rest."""
     try:
-        check_motion(lead_in(state.hands, actions), state, cell, span)
+        check_motion(lead_in(state.hands, actions), state, cell, span, flat_span)
     except FoldBackError as error:
         return error.message
     return None

@@ -1,7 +1,7 @@
 """The fingertips' path through one scripted Pick and Place, and the checks on it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 import numpy as np
@@ -52,6 +52,10 @@ class Carry:
     """Whether one hand goes so far that the other must make way."""
     reaches_across: bool = False
     """Whether a hand goes so far to the other arm's side that it must point there, nearly level."""
+    span: float = 0.0
+    """The flat distance between two picks, if it is known. The hands may part to it."""
+    held: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    """(hands, 2) the picks' places on the flat garment, if they are known."""
 
 
 def at_height(places: Array, height: float) -> Array:
@@ -155,7 +159,7 @@ def first_safe(
             if not reachable[grasp]:
                 continue
             actions = _actions(carry, arms, view, cell)
-            if motion_problem(actions, view.state, cell) is None:
+            if motion_problem(actions, view.state, cell, flat_span=carry.span) is None:
                 return actions, carry
             if (checks := checks + 1) > _MOST_CHECKS:
                 return None

@@ -11,7 +11,10 @@ from foldback_core.settings import Task
 from foldback_core.space.calibration_check import require_calibrated
 from foldback_core.types import AUTO, Aim, Observation, Preparation, PreparationKind
 from foldback_garments.categories import CATEGORIES
+from foldback_garments.places.flatness import flatness_of
+from foldback_garments.places.place_map import ReadPlaces
 from foldback_garments.recognition import Recognition, recognise
+from foldback_garments.recognition.recogniser import LEAST_FIT
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.visibility import unseen_edges
 from foldback_policy.network.admission import is_flat_enough
@@ -19,9 +22,10 @@ from foldback_policy.network.frame import LEAST_GARMENT_POINTS, garment_xy
 from foldback_policy.preparation import corner
 from foldback_policy.preparation.aside import require_aside, step_aside
 from foldback_policy.preparation.dragging import Cost, drags
+from foldback_policy.preparation.flatten.chooser import is_flat, ranked_moves
 from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.laundry.transfers import step_to
-from foldback_policy.preparation.motions import Carry, first_safe
+from foldback_policy.preparation.motions import Carry, first_safe, highest_lift
 from foldback_policy.preparation.poses import Pose
 from foldback_policy.preparation.spread import (
     is_a_scrap,
@@ -50,8 +54,8 @@ def _since_the_last_fold(done: Sequence[Preparation]) -> list[Preparation]:
 class ScriptedPreparer:
     """The `Preparer`. It leaves a garment of a lab's own category as it lies."""
 
-    def __init__(self, cell: Cell) -> None:
-        self._cell = cell
+    def __init__(self, cell: Cell, read_places: ReadPlaces | None = None) -> None:
+        self._cell, self._read_places = cell, read_places
 
     def prepare(
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
@@ -69,7 +73,9 @@ class ScriptedPreparer:
         elif task.garment not in CATEGORIES or observation.garment.sum() < LEAST_GARMENT_POINTS:
             return Preparation("ready", task.garment, f"taking it for a {task.garment} as it lies")
         found = recognise(observation, None if task.garment == AUTO else task.garment)
-        return _Situation(self._cell, task, observation, found, done).next_step(aim)
+        return _Situation(self._cell, task, observation, found, done, self._read_places).next_step(
+            aim
+        )
 
 
 class _Situation:
@@ -82,7 +88,9 @@ class _Situation:
         view: Observation,
         found: Recognition,
         done: Sequence[Preparation],
+        read_places: ReadPlaces | None,
     ) -> None:
+        self._read_places = read_places
         self._cell, self._task, self._view, self._found, self._done = cell, task, view, found, done
         self._seen, self._made = Silhouette.of(view), _since_the_last_fold(done)
         self._may_move = sum(step.cost for step in self._made) < task.method.manoeuvres
@@ -105,7 +113,10 @@ class _Situation:
             return self._step("turn", self._drags(pose.cost, True)) or self._ready
         if step := self._step("drag", self._corner_pulls()):
             return step
-        if self._task.method.flatten and self._needs_flattening():
+        if self._read_places:
+            if self._task.method.flatten and (step := self._by_places(self._read_places)):
+                return step
+        elif self._task.method.flatten and self._needs_flattening():
             if step := self._step("flatten", flattenings(self._seen, self._found, self._made)):
                 return replace(step, garment=self._task.garment)
             if not (is_flat_enough(self._found) and is_nearly_spread(self._seen, self._found)):
@@ -115,6 +126,23 @@ class _Situation:
             cost = pose.cost if pose.must_turn else pose.place_cost
             return self._step(kind, self._drags(cost, pose.must_turn)) or self._ready
         return self._ready
+
+    def _by_places(self, read_places: ReadPlaces) -> Preparation | None:
+        begun = any(step.kind == "flatten" for step in self._made)
+        if not (begun or self._needs_flattening()):
+            return None
+        flatness = flatness_of(seen := read_places(self._view))
+        admitted = (
+            is_flat_enough(self._found) and self._found.fit >= LEAST_FIT
+        ) or self._is_cut_off()
+        if admitted and is_flat(seen, flatness, self._made):
+            return None
+        moves = ranked_moves(seen, flatness, highest_lift(self._cell), self._made)
+        if step := self._step("flatten", moves):
+            return replace(step, garment=self._task.garment, disorder=flatness.disorder)
+        if not admitted:
+            raise self._giving_up()
+        return None
 
     def _corner_pulls(self) -> Iterator[Carry]:
         found, tries = self._found, [step for step in self._made if step.move == corner.MOVE]
@@ -153,7 +181,13 @@ class _Situation:
         if self._may_move and (motion := first_safe(carries, self._view, self._cell, self._done)):
             actions, carry = motion
             return replace(
-                self._ready, kind=kind, actions=actions, message=carry.message, move=carry.move
+                self._ready,
+                kind=kind,
+                actions=actions,
+                message=carry.message,
+                move=carry.move,
+                held=carry.held,
+                span=carry.span,
             )
         return None
 

@@ -269,6 +269,9 @@ def preparation_to_msg(step: Preparation) -> msg.Preparation:
         move=step.move,
         restartable=bool(step.restartable),
         creases=_flat(step.creases, "d"),
+        disorder=float(step.disorder),
+        held=_flat(step.held, "d"),
+        span=float(step.span),
     )
 
 
@@ -277,7 +280,8 @@ def preparation_from_msg(message: msg.Preparation) -> Preparation:
     landmarks = _shaped(message.landmarks, "landmarks", 3)
     actions, failed = actions_from_msg(message.actions), tuple(message.failed)
     later = message.move, message.restartable, _shaped(message.creases, "creases", 2, 2)
-    return Preparation(*told, actions, landmarks, failed, *later)
+    flattening = message.disorder, _shaped(message.held, "held", 2), message.span
+    return Preparation(*told, actions, landmarks, failed, *later, *flattening)
 
 
 def inspection_to_msg(found: Inspection) -> msg.Inspection:

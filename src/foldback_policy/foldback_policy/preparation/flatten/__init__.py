@@ -1,0 +1,1 @@
+"""Flattening a garment by the places of its visible points on the flat garment."""

@@ -1,0 +1,1 @@
+"""Training the network that gives each visible point its place on the flat garment."""
