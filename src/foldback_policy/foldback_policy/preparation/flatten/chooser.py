@@ -38,7 +38,7 @@ def _stalls(made: Sequence[Preparation], now: float) -> int:
         if step.move in ("lay", "draw") or after < _PROGRESS * best:
             count, best = 0, after
         else:
-            count += step.move == "move"
+            count += 1
     return count
 
 
