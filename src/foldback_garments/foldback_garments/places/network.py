@@ -24,15 +24,18 @@ _FINE, _MIDDLE, _WIDTH = 24, 48, 128
 _LAYERS = 6
 _HEADS = 4
 _FEATURES = 8
-_OUTPUTS = 8
+_OUTPUTS = 9
+_PAIR_WIDTH = 64
+_USUAL_LOG = -3.0
+"""Of a disorder in metres."""
 _HEIGHT_UNIT = 0.006
 _PLACE_UNIT = 0.3
 _WAVES = (2.0, 4.5, 10.0, 22.0)
 """Of the patches' positions, in radians a metre."""
 
 
-class Prediction(NamedTuple):
-    """Lengths are in metres. All but the last two are (B, S, S), or (B, S, S, 2)."""
+class Cells(NamedTuple):
+    """What is said of each cell: (B, S, S), or (B, S, S, 2). Lengths are in metres."""
 
     places: Tensor
     sure: Tensor
@@ -42,10 +45,18 @@ class Prediction(NamedTuple):
     heights: Tensor
     depths: Tensor
     """How far each place is inside the flat garment's edge."""
+    promise: Tensor
+    """The logarithm of the least disorder that a lay by this cell could leave."""
+
+
+class Prediction(NamedTuple):
+    cells: Cells
     shape: Tensor
-    """(B, SHAPE_CELLS, SHAPE_CELLS) the same on a grid of places. It is negative outside."""
+    """(B, SHAPE_CELLS, SHAPE_CELLS) the depths on a grid of places. They are negative outside."""
     disorder: Tensor
     """(B,) the logarithm of how far the garment is from flat."""
+    features: tuple[Tensor, ...]
+    """(B, C, s, s) images at each resolution, from which lays are judged."""
 
 
 def _features(planes: Tensor) -> Tensor:
@@ -99,6 +110,42 @@ class _Layer(nn.Module):
         return tokens + self.think(tokens)
 
 
+class _LayJudge(nn.Module):
+    """Judges pairs of cells directly. A place that is in doubt is a blur of several places, and
+    what is worked out from two such blurs is right for none of them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.describe = nn.Sequential(
+            nn.Linear(_OUTPUTS + _FINE + _MIDDLE + 2 * _WIDTH, _WIDTH),
+            nn.ReLU(),
+            nn.Linear(_WIDTH, 2 * _PAIR_WIDTH),
+        )
+        self.compare = nn.Linear(_PAIR_WIDTH + 4, _PAIR_WIDTH)
+        self.conclude = nn.Sequential(
+            nn.ReLU(), nn.Linear(_PAIR_WIDTH, _PAIR_WIDTH), nn.ReLU(), nn.Linear(_PAIR_WIDTH, 4)
+        )
+
+    def forward(self, found: Prediction, rows: Tensor, columns: Tensor) -> Tensor:
+        """(B, K, K, 4) the fields of `Lays` for (B, K) cells, with the error as its logarithm."""
+        each, side = torch.arange(len(rows))[:, None], found.features[0].shape[2]
+        parts = [
+            image[each, :, rows * image.shape[2] // side, columns * image.shape[2] // side].float()
+            for image in found.features
+        ]
+        own, shared = self.describe(torch.cat(parts, 2)).chunk(2, 2)
+        places = found.cells.places[each, rows, columns].detach()
+        ways = (places[:, None] - places[:, :, None]).abs()
+        cells = torch.stack([rows, columns], 2) * PITCH
+        flat, apart = (torch.cdist(points, points)[..., None] for points in (places, cells))
+        lengths = (torch.cat([ways, flat, apart], 3) / _PLACE_UNIT).to(own.dtype)
+        pairs = self.compare(torch.cat([shared[:, None] * shared[:, :, None], lengths], 3))
+        judged = self.conclude(pairs + own[:, None] + own[:, :, None]).float()
+        errors, spans, reaches = judged.split([1, 1, 2], 3)
+        spans = torch.maximum(flat, apart) + spans * _PLACE_UNIT / 3
+        return torch.cat([errors + _USUAL_LOG, spans, (reaches + 1) * _PLACE_UNIT], 3)
+
+
 class PlaceNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -110,8 +157,9 @@ class PlaceNet(nn.Module):
         self.layers = nn.ModuleList(_Layer() for _ in range(_LAYERS))
         self.norm = nn.LayerNorm(_WIDTH)
         self.spread = nn.Linear(_WIDTH, 4 * _MIDDLE)
-        self.up_middle = nn.Sequential(_Block(_MIDDLE), nn.Conv2d(_MIDDLE, 4 * _FINE, 1))
-        self.up_fine = nn.Sequential(_Block(_FINE), nn.Conv2d(_FINE, 4 * _OUTPUTS, 1))
+        self.mix_middle, self.up_middle = _Block(_MIDDLE), nn.Conv2d(_MIDDLE, 4 * _FINE, 1)
+        self.mix_fine, self.up_fine = _Block(_FINE), nn.Conv2d(_FINE, 4 * _OUTPUTS, 1)
+        self.judge = _LayJudge()
         self.summary = nn.Sequential(
             nn.Linear(_WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, SHAPE_CELLS**2 + 1)
         )
@@ -120,25 +168,31 @@ class PlaceNet(nn.Module):
         """Of (B, S, S, PLANES) pictures."""
         fine = self.fine(_features(planes))
         middle = self.middle(fine)
-        whole, patches = self._think(middle, planes[..., 0])
-        middle = self.up_middle(middle + functional.pixel_shuffle(patches, 2))
-        fine = self.up_fine(fine + functional.pixel_shuffle(middle, 2))
-        cells = functional.pixel_shuffle(fine, 2).permute(0, 2, 3, 1).float()
-        sure, cloth, heights, depths = cells[..., 4:].unbind(3)
-        summary = self.summary(whole).float()
-        return Prediction(
-            cells[..., :2] * _PLACE_UNIT,
+        whole, tokens, patches = self._think(middle, planes[..., 0])
+        middle = self.mix_middle(middle + functional.pixel_shuffle(patches, 2))
+        fine = self.mix_fine(fine + functional.pixel_shuffle(self.up_middle(middle), 2))
+        outputs = functional.pixel_shuffle(self.up_fine(fine), 2)
+        values = outputs.permute(0, 2, 3, 1).float()
+        sure, cloth, heights, depths, promise = values[..., 4:].unbind(3)
+        cells = Cells(
+            values[..., :2] * _PLACE_UNIT,
             sure,
-            cells[..., 2:4],
+            values[..., 2:4],
             cloth + 6 * planes[..., 0] - 3,
             planes[..., 1] + heights * _HEIGHT_UNIT,
             depths * DEEPEST / 2,
-            summary[:, 1:].unflatten(1, (SHAPE_CELLS, SHAPE_CELLS)) * DEEPEST,
-            summary[:, 0] - 3,
+            promise + _USUAL_LOG,
         )
+        summary = self.summary(whole).float()
+        shape = summary[:, 1:].unflatten(1, (SHAPE_CELLS, SHAPE_CELLS)) * DEEPEST
+        features = outputs, fine, middle, tokens, whole[..., None, None]
+        return Prediction(cells, shape, summary[:, 0] + _USUAL_LOG, features)
 
-    def _think(self, image: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The garment's token, and an image of the patches. Those without cloth are skipped."""
+    def _think(self, image: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The garment's token, an image of the patches' tokens, and that image spread to be finer.
+
+        Patches without cloth are skipped.
+        """
         count, side = len(image), mask.shape[1] // STRIDE
         filled = functional.max_pool2d(mask[:, None], STRIDE).flatten(1) > 0
         filled, order = filled.float().topk(max(int(filled.sum(1).max()), 1))
@@ -163,7 +217,10 @@ class PlaceNet(nn.Module):
         for layer in self.layers:
             tokens = layer(tokens, biases)
         tokens = self.norm(tokens)
-        spread = self.spread(tokens[:, 1:])
-        patches = spread.new_zeros(count, side * side, spread.shape[2])
-        patches[rows, order] = spread * filled[..., None].to(spread.dtype)
-        return tokens[:, 0], patches.unflatten(1, (side, side)).permute(0, 3, 1, 2)
+
+        def as_image(values: Tensor) -> Tensor:
+            patches = values.new_zeros(count, side * side, values.shape[2])
+            patches[rows, order] = values * filled[..., None].to(values.dtype)
+            return patches.unflatten(1, (side, side)).permute(0, 3, 1, 2)
+
+        return tokens[:, 0], as_image(tokens[:, 1:]), as_image(self.spread(tokens[:, 1:]))

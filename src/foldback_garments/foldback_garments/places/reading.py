@@ -8,13 +8,15 @@ import cv2
 import numpy as np
 import torch
 from pydantic import Field
-from scipy import ndimage, special
+from scipy import ndimage
+from scipy.special import expit
+from torch import Tensor
 
 from foldback_core.types import Array, Observation
 from foldback_garments.places.flat_shape import FlatShape
-from foldback_garments.places.network import SHAPE_CELLS, SHAPE_PITCH, STRIDE, PlaceNet, Prediction
+from foldback_garments.places.network import SHAPE_CELLS, SHAPE_PITCH, STRIDE, Cells, PlaceNet
 from foldback_garments.places.picture import Picture, diameter, picture_of, turning
-from foldback_garments.places.place_map import PITCH, PlaceMap
+from foldback_garments.places.place_map import PITCH, Lays, PlaceMap, best_apart
 from foldback_learn.manifest import Manifest
 from foldback_learn.model_files import load_weights, reading_model
 
@@ -25,6 +27,8 @@ SYMMETRIES = np.array(
 """(8, 2, 2) a top or pants have the first two, a towel four, and a napkin all."""
 _TURNS = (np.arange(6) + 0.3) * np.pi / 3
 """The picture is read at each. The network's mistakes seldom come again at another turn."""
+_GRASPS = 48
+"""Lays are judged for the pairs of so many points."""
 _AGREEING = 0.05
 """Two readings of a place agree if they are this near, m."""
 _FINE = 0.005
@@ -57,17 +61,13 @@ def shape_under(symmetry: Array, shape: Array) -> Array:
     return moved if symmetry[0, 0] else moved.T
 
 
-@torch.inference_mode()
-def _readings(network: PlaceNet, picture: Picture, cells: Array) -> Prediction:
-    """With the turns as the batch, and in place of each image its values at the (N, 2) cells."""
+def _at_each_turn(picture: Picture, cells: Array) -> tuple[Tensor, Tensor]:
+    """A batch of the picture's turns, and the (2, T, N) rows and columns of (N, 2) cells in it."""
     side = STRIDE * int(np.ceil((diameter(picture.planes) + 4) / STRIDE))
     warps = np.array([turning(picture.planes, angle, 1.0, side) for angle in _TURNS])
     batch = np.array([cv2.warpAffine(picture.planes, warp, (side, side)) for warp in warps])
-    found = network(torch.from_numpy(batch))
-    where = warps[:, :, :2] @ cells.T[::-1] + warps[:, :, 2:]
-    columns, rows = torch.from_numpy(np.rint(where).astype(int).clip(0, side - 1)).unbind(1)
-    turns = torch.arange(len(warps))[:, None]
-    return Prediction(*(image[turns, rows, columns] for image in found[:-2]), *found[-2:])
+    where = np.rint(warps[:, :, :2] @ cells.T[::-1] + warps[:, :, 2:]).astype(int).clip(0, side - 1)
+    return torch.from_numpy(batch), torch.from_numpy(where).flip(1).transpose(0, 1)
 
 
 def _consensus(places: Array, sure: Array, shapes: Array) -> tuple[Array, Array, Array]:
@@ -106,18 +106,22 @@ def _outline(grid: Array, places: Array, depths: Array, confidence: Array) -> Ar
     return np.asarray(max(rings, key=cv2.contourArea)[:, 0, ::-1] * _FINE - half)
 
 
+@torch.inference_mode()
 def read_picture(network: PlaceNet, picture: Picture) -> PlaceMap:
     cells = np.argwhere(picture.planes[..., 0] > 0)
-    found = Prediction(*(each.numpy() for each in _readings(network, picture, cells)))
-    beliefs = found.cloth.mean(axis=0)
+    batch, where = _at_each_turn(picture, cells)
+    found, turns = network(batch), torch.arange(len(batch))[:, None]
+    beliefs = found.cells.cloth[turns, *where].mean(0).numpy()
     cloth = beliefs >= min(0, np.median(beliefs))
-    sure, single = (special.expit(each[:, cloth]) for each in (found.sure, found.single))
-    places, confidence, grid = _consensus(found.places[:, cloth], sure, found.shape)
-    heights, depths = (each[:, cloth].mean(axis=0) for each in (found.heights, found.depths))
-    points = np.column_stack([(cells[cloth] + picture.corner) * PITCH, heights])
-    shape = FlatShape(_outline(grid, places, depths, confidence))
-    disorder = float(np.exp(found.disorder.mean()))
-    return PlaceMap(points, places, confidence, single.mean(axis=0), shape, disorder)
+    where = where[..., cloth]
+    read = Cells(*(image[turns, *where].numpy() for image in found.cells))
+    places, confidence, grid = _consensus(read.places, expit(read.sure), found.shape.numpy())
+    points = np.column_stack([(cells[cloth] + picture.corner) * PITCH, read.heights.mean(axis=0)])
+    shape = FlatShape(_outline(grid, places, read.depths.mean(axis=0), confidence))
+    grasps = best_apart(points, read.promise.mean(axis=0), _GRASPS)
+    errors, *sizes = network.judge(found, *where[..., grasps]).mean(0).permute(2, 0, 1).numpy()
+    lays, disorder = Lays(grasps, np.exp(errors), *sizes), float(found.disorder.mean().exp())
+    return PlaceMap(points, places, confidence, expit(read.single).mean(axis=0), shape, lays, disorder)
 
 
 class PlaceReader:

@@ -10,7 +10,7 @@ from foldback_core.types import Array
 from foldback_garments.outline import Outline, rigid_fit, turned
 from foldback_sim.cell.wrinkles import Wrinkle
 from foldback_sim.physics.fabric import Material
-from foldback_sim.physics.mesh import triangulate
+from foldback_sim.physics.mesh import SPACING, triangulate
 from foldback_sim.scene import Physics
 
 _BETWEEN_STRIPES = 0.7
@@ -38,6 +38,8 @@ class Garment:
     """The seed of the heap that it starts in, if it does."""
     photo: Path | None = None
     """The photograph that gives its print, in place of its colours."""
+    spacing: float = SPACING
+    """Of its mesh, m."""
     other_face: "Garment | None" = None
     """The garment of which this one is the `face_down`."""
 
@@ -57,7 +59,7 @@ class Garment:
         if self.other_face:
             flat, triangles = self.other_face.mesh
             return flat * (-1, 1), triangles[:, ::-1].copy()
-        return triangulate(self.outline)
+        return triangulate(self.outline, self.spacing)
 
     @cached_property
     def face_down(self) -> "Garment":

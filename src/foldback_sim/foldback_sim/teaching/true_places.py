@@ -2,14 +2,16 @@
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array, Points
 from foldback_garments.places.flat_shape import FlatShape
-from foldback_garments.places.pinch_heights import pinch_heights
-from foldback_garments.places.place_map import PITCH, PlaceMap
+from foldback_garments.places.pinch_heights import GRIPS, pinch_heights
+from foldback_garments.places.place_map import PITCH, Lays, PlaceMap, best_apart
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.optics.raster import corner_weights, rasterise
+from foldback_sim.teaching.hanging import DIRTY_ERROR, LayTable
 
 _PIXEL = 0.003
 """Where a pixel's ray meets the table, it is this far from the next, m."""
@@ -22,6 +24,7 @@ _PAD = (-0.0052, -0.0008)
 _OTHER_LAYER = 0.05
 """Cloth whose place is farther off than this is another layer, m."""
 _NEAR_SAMPLES = 64
+_GRASPS = 80
 
 
 def visible_cloth(garment: Garment, vertices: Points, eye: Array) -> tuple[Points, Array]:
@@ -44,7 +47,7 @@ def visible_cloth(garment: Garment, vertices: Points, eye: Array) -> tuple[Point
     return both[:, :3], both[:, 3:]
 
 
-def true_places(garment: Garment, shape: FlatShape, vertices: Points, eye: Array) -> PlaceMap:
+def true_places(garment: Garment, shape: FlatShape, table: LayTable, vertices: Points, eye: Array) -> PlaceMap:
     """With the point nearest the middle of each cell of the table, among the cell's highest."""
     points, places = visible_cloth(garment, vertices, eye)
     cells = np.rint(points[:, :2] / PITCH)
@@ -53,7 +56,14 @@ def true_places(garment: Garment, shape: FlatShape, vertices: Points, eye: Array
     kept = order[np.unique((cells @ [4096, 1])[order], return_index=True)[1]]
     points, places = points[kept], places[kept]
     single = single_layers(garment, vertices, points, places)
-    return PlaceMap(points, places, np.ones(len(kept)), single, shape)
+    nodes, flaws, least = table.grasps(places, shape.depth(places)).T
+    dirt = DIRTY_ERROR * (1 - (single * GRIPS).max(axis=1))
+    grasps = best_apart(points, least + dirt, _GRASPS)
+    held, added = nodes[grasps].astype(int), (flaws + dirt)[grasps]
+    errors, lengths, depths = np.moveaxis(table.outcomes[np.ix_(held, held)], 2, 0)
+    spans = cdist(places[grasps], places[grasps])
+    lays = Lays(grasps, errors + added + added[:, None], spans, lengths, depths)
+    return PlaceMap(points, places, np.ones(len(kept)), single, shape, lays)
 
 
 def single_layers(garment: Garment, vertices: Points, points: Points, places: Array) -> Array:

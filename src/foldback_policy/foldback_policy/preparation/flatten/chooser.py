@@ -11,9 +11,10 @@ from foldback_garments.places.place_map import PlaceMap
 from foldback_policy.preparation.flatten.drawing import draws
 from foldback_policy.preparation.flatten.laying import lays
 from foldback_policy.preparation.flatten.moving import point_moves
-from foldback_policy.preparation.flatten.pinches import find_pinches
+from foldback_policy.preparation.flatten.pinches import find_pinches, fingertips
 from foldback_policy.preparation.motions import Carry
 
+_REDRAW_ERROR = 0.2
 _STALL_ERROR = 0.002
 _STALL_SHARE = 0.35
 _PROGRESS = 0.85
@@ -46,11 +47,13 @@ def ranked_moves(
     seen: PlaceMap, flatness: Flatness, ceiling: float, done: Sequence[Preparation]
 ) -> Iterator[Carry]:
     """The best first, for hands that go no higher than `ceiling` over the table."""
-    pinches = find_pinches(seen)
+    pinches = find_pinches(seen, tips := fingertips(seen))
     made = [step for step in done if not step.failed]
     results = [*(step.disorder for step in made[1:]), flatness.disorder]
     earlier = [(s.held, after) for s, after in zip(made, results, strict=False) if s.move == "lay"]
-    moves = [*lays(seen, flatness, pinches, ceiling, earlier), *draws(seen, pinches)]
+    moves = list(lays(seen, tips, ceiling, earlier))
+    again = _REDRAW_ERROR * any(step.move == "draw" for step in made[-2:])
+    moves += [replace(move, error=move.error + again) for move in draws(seen, tips)]
     stalled = (_STALL_ERROR + _STALL_SHARE * flatness.disorder) * _stalls(made, flatness.disorder)
     moves += [replace(m, error=m.error + stalled) for m in point_moves(seen, flatness, pinches)]
     for move in sorted(moves, key=lambda move: move.error):

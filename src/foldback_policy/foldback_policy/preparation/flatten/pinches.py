@@ -7,14 +7,12 @@ from scipy.spatial import KDTree
 
 from foldback_core.types import Array
 from foldback_garments.places.flat_shape import GRASP_INSET
-from foldback_garments.places.pinch_heights import pinch_heights
+from foldback_garments.places.pinch_heights import GRIPS, pinch_heights
 from foldback_garments.places.place_map import PITCH, PlaceMap
 from foldback_policy.preparation.motions import PRESS
 
 _FINGERS = 0.026
 """The fingers gather what is within this of the fingertip, m."""
-_GRIPS = np.array([1.0, 0.88])
-"""What a deep pinch and a shallow one are worth, since a shallow one may miss."""
 _LEAST_SUPPORT = 7
 """A point with fewer neighbours is a sliver that the fingers may miss."""
 
@@ -36,14 +34,19 @@ class Pinches:
     """(K,) whether the place is at the garment's edge."""
 
 
-def find_pinches(seen: PlaceMap) -> Pinches:
+def fingertips(seen: PlaceMap) -> Array:
+    """(N, 3) where the fingertip goes for the better pinch at each point."""
+    better = (seen.single * GRIPS).argmax(axis=1)
+    heights = pinch_heights(seen.points)[np.arange(len(better)), better]
+    return np.column_stack([seen.points[:, :2], np.where(heights > 0, heights, PRESS)])
+
+
+def find_pinches(seen: PlaceMap, tips: Array) -> Pinches:
     points, places = seen.points, seen.places
     support = KDTree(points[:, :2]).query_ball_point(points[:, :2], _FINGERS, return_length=True)
-    chances = seen.single * _GRIPS
-    single = chances.max(axis=1) * seen.confidence * np.minimum(support / _LEAST_SUPPORT, 1)
-    heights = pinch_heights(points)[np.arange(len(points)), chances.argmax(axis=1)]
+    single = (seen.single * GRIPS).max(axis=1) * seen.confidence
+    single *= np.minimum(support / _LEAST_SUPPORT, 1)
     depths = seen.shape.depth(places)
-    tips = np.column_stack([points[:, :2], np.where(heights > 0, heights, PRESS)])
     nodes = seen.shape.nearest_nodes(places)
     strays = np.linalg.norm(places - seen.shape.nodes[nodes], axis=1)
     order = np.argsort(strays / (4 * PITCH) - single + (depths < GRASP_INSET / 2))

@@ -1,26 +1,37 @@
 """Episodes of flattening, by the teacher or by a network, kept as files of examples."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.formats.files import write_atomically
 from foldback_core.types import GARMENTS, Array, Points
 from foldback_garments.outline import box_centre, turned
-from foldback_garments.places.flat_shape import FlatShape
 from foldback_garments.places.reading import load_place_net, read_picture
 from foldback_sim.cell.categories import draw_garment
 from foldback_sim.physics.cloth import Cloth
+from foldback_sim.physics.mesh import SPACING
 from foldback_sim.scene import Scene
-from foldback_sim.teaching.true_places import true_places
-from foldback_tools.training.places.examples import Example, Studio
+from foldback_sim.teaching.hanging import LayTable
+from foldback_tools.training.places.examples import Example, Studio, Subject
 from foldback_tools.training.places.rehearsal import Rehearsal
 
-_MOST_MOVES = 12
+_CATEGORIES = (*GARMENTS, *GARMENTS, "pants", "tshirt", "hoodie", "sleeveless", "skirt")
+_FINE_SHARE = 0.08
+"""Of the garments, which keep the cell's own mesh. A coarse one moves three times as fast."""
+_COARSE_VERTICES = 600
+_COARSEST = 0.028  # m
+_STATES_A_LOOK = 3
+_MOVED_SHARE = 0.25
+"""Of the states, which are shown a second time, elsewhere."""
+_MOST_MOVES = 10
 _EYE = np.array([1.4, 0.0, 0.8])
-_TEACHERS_SHARE = 0.3
+_TEACHERS_SHARE = 0.2
 """Of a network's moves, so that its episodes too reach the states near the end."""
 _ROOM = np.array([0.84, 1.1])
 """A garment is shown anywhere in a rectangle of this size on the table, m."""
@@ -38,37 +49,47 @@ def elsewhere(vertices: Points, rng: np.random.Generator) -> Points:
     return np.column_stack([places, vertices[:, 2]])
 
 
-def play_episode(seed: int, model: Path | None, photos: Path | None) -> tuple[list[Example], Array]:
-    """Two examples of each state, in different cells, and the (S, V, 3) states."""
-    scene = Scene(garment=GARMENTS[seed % len(GARMENTS)], seed=seed, start="crumpled")
+class Episode(NamedTuple):
+    examples: list[Example]
+    table: LayTable
+
+
+def play_episode(seed: int, model: Path | None, photos: Path | None) -> Episode:
+    """With no grasp faults, since a failed move leaves no new state to learn from."""
+    category = _CATEGORIES[seed % len(_CATEGORIES)]
+    scene = Scene(garment=category, seed=seed, start="crumpled", faults=False)
     garment, rng = draw_garment(scene), scene.random("episode")
-    rehearsal, shape = Rehearsal(scene, garment, Cloth(garment)), FlatShape(garment.outline)
-    here, there = (Studio(garment, seed + index * _LOOKS, photos) for index in (1, 2))
-    examples, states = [], []
-    for _ in range(_MOST_MOVES):
-        states.append(vertices := rehearsal.cloth.vertices.copy())
-        shown = here.example(vertices), there.example(elsewhere(vertices, rng))
-        examples += [each[1] for each in shown if each]
-        if model and shown[0] and rng.random() > _TEACHERS_SHARE:
-            if rehearsal.move(read_picture(load_place_net(model), shown[0][0])):
-                continue
-        if not rehearsal.move(true_places(garment, shape, vertices, _EYE)):
+    if rng.random() > _FINE_SHARE:
+        spacing = np.sqrt(shapely.Polygon(garment.outline).area / _COARSE_VERTICES)
+        garment = replace(garment, spacing=float(spacing.clip(SPACING, _COARSEST)))
+    rehearsal, subject, examples = Rehearsal(scene, garment, Cloth(garment)), Subject(garment), []
+    for index in range(_MOST_MOVES + 1):
+        if index % _STATES_A_LOOK == 0:
+            studio = Studio(subject, seed + (index + 1) * _LOOKS, photos)
+        vertices = rehearsal.cloth.vertices.copy()
+        here = studio.example(vertices)
+        there = studio.example(elsewhere(vertices, rng)) if rng.random() < _MOVED_SHARE else None
+        examples += [each[1] for each in (here, there) if each]
+        if index == _MOST_MOVES:
             break
-    return examples, np.array(states, np.float32)
+        if model and here and rng.random() > _TEACHERS_SHARE:
+            if rehearsal.move(read_picture(load_place_net(model), here[0])):
+                continue
+        if not rehearsal.move(subject.true_places(vertices, _EYE)):
+            break
+    return Episode(examples, subject.table)
 
 
-def write_episode(folder: Path, model: Path | None, photos: Path | None, seed: int) -> None:
-    examples, states = play_episode(seed, model, photos)
-    arrays = {
-        f"{name}_{i}": part
-        for i, each in enumerate(examples)
-        for name, part in each._asdict().items()
-    }
-    np.savez_compressed(data := io.BytesIO(), states=states, count=len(examples), **arrays)
-    write_atomically(folder / f"{seed}.npz", data.getvalue())
+def write_episode(path: Path, episode: Episode) -> None:
+    arrays = {name: part.astype(np.float16) for name, part in episode.table._asdict().items()}
+    for index, example in enumerate(episode.examples):
+        arrays |= {f"{name}_{index}": part for name, part in example._asdict().items()}
+    np.savez_compressed(data := io.BytesIO(), count=len(episode.examples), **arrays)
+    write_atomically(path, data.getvalue())
 
 
-def read_episode(path: Path) -> list[Example]:
+def read_episode(path: Path) -> Episode:
     with np.load(path) as arrays:
-        count = int(arrays["count"])
-        return [Example(*(arrays[f"{name}_{i}"] for name in Example._fields)) for i in range(count)]
+        indices = range(int(arrays["count"]))
+        examples = [Example(*(arrays[f"{name}_{i}"] for name in Example._fields)) for i in indices]
+        return Episode(examples, LayTable(*(arrays[name] for name in LayTable._fields)))

@@ -15,14 +15,16 @@ from foldback_garments.places.flat_shape import FlatShape
 from foldback_garments.places.flatness import flatness_of
 from foldback_garments.places.network import DEEPEST, SHAPE_CELLS, SHAPE_PITCH
 from foldback_garments.places.picture import Picture, picture_of
-from foldback_garments.places.place_map import PITCH
+from foldback_garments.places.place_map import PITCH, PlaceMap
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
+from foldback_sim.teaching.hanging import lay_table
 from foldback_sim.teaching.true_places import true_places
 
-LABELS = 7
-"""For each cell: whether it is cloth, its place's x and y, its height, its depth, and `single`."""
+LABELS = 10
+"""For each cell: whether it is cloth, its place's x and y, its height, its depth, the two of
+`single`, and the three of `LayTable.grasps`."""
 _CAMERAS = {"wide": 0.7, "usual": 0.1, "moved": 0.05, "overhead": 0.15}
 _PHOTO_SHARE = 0.3
 _LEAST_SEEN = 0.6
@@ -41,6 +43,17 @@ class Example(NamedTuple):
     """(2,) the garment's disorder, and how many of the `SYMMETRIES` it has."""
 
 
+class Subject:
+    """A garment, with what is true of it however it lies."""
+
+    def __init__(self, garment: Garment) -> None:
+        self.garment, self.shape = garment, FlatShape(garment.outline)
+        self.table, self.grid = lay_table(self.shape), _shape_grid(garment.outline)
+
+    def true_places(self, vertices: Points, eye: Array) -> PlaceMap:
+        return true_places(self.garment, self.shape, self.table, vertices, eye)
+
+
 def _shape_grid(outline: Array) -> Array:
     ticks = (np.arange(SHAPE_CELLS) - (SHAPE_CELLS - 1) / 2) * SHAPE_PITCH
     x, y = np.meshgrid(ticks, ticks, indexing="ij")
@@ -52,7 +65,7 @@ def _shape_grid(outline: Array) -> Array:
 class Studio:
     """A cell that shows one garment. The seed draws its camera, table, light and colours."""
 
-    def __init__(self, garment: Garment, seed: int, photos: Path | None = None) -> None:
+    def __init__(self, subject: Subject, seed: int, photos: Path | None = None) -> None:
         rng = np.random.default_rng(seed)
         camera = rng.choice(list(_CAMERAS), p=list(_CAMERAS.values()))
         prints = str(photos) if photos and rng.random() < _PHOTO_SHARE else ""
@@ -61,10 +74,9 @@ class Studio:
             name: getattr(self._world.garment, name)
             for name in ("colors", "stripes", "print_radius", "photo")
         }
-        self._garment = replace(garment, **look)
-        self._garment.__dict__["mesh"] = garment.mesh
-        self._world.garments = [self._garment]
-        self._shape, self._grid = FlatShape(garment.outline), _shape_grid(garment.outline)
+        garment = replace(subject.garment, **look)
+        garment.__dict__["mesh"] = subject.garment.mesh
+        self._world.garments, self._subject = [garment], subject
 
     def view(self, vertices: Points) -> Observation:
         world = self._world
@@ -74,21 +86,22 @@ class Studio:
 
     def example(self, vertices: Points) -> tuple[Picture, Example] | None:
         """None if the camera has lost much of the cloth."""
-        view = self.view(vertices)
-        truth = true_places(self._garment, self._shape, vertices, view.viewpoint)
+        subject, view = self._subject, self.view(vertices)
+        truth = subject.true_places(vertices, view.viewpoint)
         if view.garment.sum() < _LEAST_SEEN * min(len(truth.points), len(view.points) / 2):
             return None
         picture = picture_of(view)
         labels = np.zeros((*picture.planes.shape[:2], LABELS), np.float32)
         cells = np.rint(truth.points[:, :2] / PITCH).astype(int) - picture.corner
         inside = ((cells >= 0) & (cells < labels.shape[:2])).all(axis=1)
-        depths = self._shape.depth(truth.places).clip(0, DEEPEST)
+        depths = subject.shape.depth(truth.places).clip(0, DEEPEST)
+        grasps = subject.table.grasps(truth.places, depths)
         values = np.column_stack(
-            [truth.confidence, truth.places, truth.points[:, 2], depths, truth.single]
+            [truth.confidence, truth.places, truth.points[:, 2], depths, truth.single, grasps]
         )
         labels[tuple(cells[inside].T)] = values[inside]
         if (labels[..., 0] * picture.planes[..., 0]).sum() < _LEAST_SEEN * len(cells):
             return None
-        summary = flatness_of(truth).disorder, _SYMMETRY_COUNTS.get(self._garment.shape.category, 2)
-        parts = picture.planes, labels, self._grid, np.array(summary)
+        summary = flatness_of(truth).disorder, _SYMMETRY_COUNTS.get(subject.garment.shape.category, 2)
+        parts = picture.planes, labels, subject.grid, np.array(summary)
         return picture, Example(*(part.astype(np.float16) for part in parts))

@@ -15,8 +15,7 @@ from foldback_garments.places.network import PlaceNet
 from foldback_garments.places.reading import PlacesInfo
 from foldback_learn.model_files import load_weights, save_model
 from foldback_learn.training import Schedule, fit
-from foldback_tools.training.places.episodes import read_episode, write_episode
-from foldback_tools.training.places.examples import Example
+from foldback_tools.training.places.episodes import Episode, play_episode, read_episode, write_episode
 from foldback_tools.training.places.objective import Objective
 from foldback_tools.trials.workers import run_all
 
@@ -26,8 +25,8 @@ _HELD_OUT_EVERY = 25
 
 
 def train_network(
-    examples: Sequence[Example],
-    held_out: Sequence[Example],
+    episodes: Sequence[Episode],
+    held_out: Sequence[Episode],
     schedule: Schedule,
     out: Path,
     start: Path | None = None,
@@ -38,11 +37,16 @@ def train_network(
     if start:
         load_weights(start, PlacesInfo.read(start), network)
     network.requires_grad_().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    losses = Objective(network, examples, schedule.batch)
+    losses = Objective(network, episodes, schedule.batch)
     check = Objective(network, held_out, schedule.batch) if held_out else None
     fit(network, losses, schedule, out / "places.checkpoint", 0, check)
-    counts = {"examples": len(examples), "steps": schedule.steps, "batch": schedule.batch}
+    examples = sum(len(each.examples) for each in episodes)
+    counts = {"episodes": len(episodes), "examples": examples, "steps": schedule.steps, "batch": schedule.batch}
     save_model(out, PlacesInfo(provenance=dict(counts)), network)
+
+
+def _record(folder: Path, model: Path | None, photos: Path | None, seed: int) -> None:
+    write_episode(folder / f"{seed}.npz", play_episode(seed, model, photos))
 
 
 def train_in_rounds(
@@ -60,12 +64,12 @@ def train_in_rounds(
         if not (out / PlacesInfo.FILE).exists():
             seeds = range(FIRST_SEED, FIRST_SEED + (index + 1) * episodes)
             missing = [seed for seed in seeds if not (folder / f"{seed}.npz").exists()]
-            written = run_all(partial(write_episode, folder, model, photos), missing, workers)
+            written = run_all(partial(_record, folder, model, photos), missing, workers)
             for _ in tqdm(written, "episodes", len(missing), mininterval=10):
                 pass
-            parts: tuple[list[Example], list[Example]] = [], []
+            parts: tuple[list[Episode], list[Episode]] = [], []
             for seed in seeds:
-                parts[seed % _HELD_OUT_EVERY == 1].extend(read_episode(folder / f"{seed}.npz"))
+                parts[seed % _HELD_OUT_EVERY == 1].append(read_episode(folder / f"{seed}.npz"))
             train_network(*parts, schedule, out, model)
         model = out
     return work / f"round_{rounds - 1}"
