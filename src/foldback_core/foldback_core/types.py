@@ -277,7 +277,7 @@ class Preparation:
     held: Array = field(default_factory=lambda: np.zeros((0, 2)))
     """(hands, 2) where on the flat garment such a move takes hold."""
     span: float = 0.0
-    """The distance between two picks through the cloth, if it is known. The hands may part to it."""
+    """The distance between two picks on the flat garment, if known. The hands may part to it."""
 
     @property
     def cost(self) -> float:

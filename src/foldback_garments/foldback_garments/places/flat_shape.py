@@ -54,6 +54,11 @@ class FlatShape:
     def nearest_nodes(self, places: Array) -> Array:
         return np.asarray(self._tree.query(places)[1])
 
+    def middle_of(self, among: Array) -> int:
+        """The node that is nearest the middle of those that an (M,) mask keeps."""
+        gaps = np.linalg.norm(self.nodes - self.nodes[among].mean(axis=0), axis=1)
+        return int(np.where(among, gaps, np.inf).argmin())
+
     def distances_from(self, places: Array) -> Array:
         """(N, M) the shortest ways through the cloth from (N, 2) places to every node."""
         straight = np.linalg.norm(places[:, None] - self.nodes, axis=2)

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from foldback_core.types import Array
 from foldback_garments.outline import rigid_fit, turned
-from foldback_garments.places.place_map import PITCH, PlaceMap
+from foldback_garments.places.place_map import PITCH, Places
 
 IN_PLACE = 0.02
 """A point this near where the flat garment would have it is in place, m."""
@@ -48,8 +48,6 @@ class Flatness:
     """(M,) the same for each node of the shape. A hidden node's is an estimate."""
     hidden: Array
     """(M,) which nodes do not show."""
-    tucked: Array
-    """(M,) which of those belong where the table is bare."""
 
     @property
     def mean(self) -> float:
@@ -93,7 +91,7 @@ def _best_guess(places: Array, points: Array, weights: Array) -> FlatPose:
     return max(guesses, key=lambda guess: guess[0])[1]
 
 
-def _pose_of(seen: PlaceMap) -> FlatPose:
+def _pose_of(seen: Places) -> FlatPose:
     points, trust = seen.points[:, :2], seen.confidence + 1e-3
     pose = _best_guess(seen.places, points, trust)
     for _ in range(_REFITS):
@@ -102,7 +100,7 @@ def _pose_of(seen: PlaceMap) -> FlatPose:
     return pose
 
 
-def flatness_of(seen: PlaceMap) -> Flatness:
+def flatness_of(seen: Places) -> Flatness:
     """A hidden node is taken to be folded back from the nearest cloth that is in place."""
     pose, nodes = _pose_of(seen), seen.shape.nodes
     offsets = np.linalg.norm(pose.on_table(seen.places) - seen.points[:, :2], axis=1)
@@ -113,4 +111,4 @@ def flatness_of(seen: PlaceMap) -> Flatness:
     # Cloth lies where a covered node belongs, so the node may well be beneath it.
     estimates = np.where(bare > PITCH, tucked, np.minimum(offsets[nearest], IN_PLACE))
     errors = np.where(hidden, estimates, offsets[nearest])
-    return Flatness(pose, offsets, errors, hidden, hidden & (bare > PITCH))
+    return Flatness(pose, offsets, errors, hidden)

@@ -24,7 +24,7 @@ _FINE, _MIDDLE, _WIDTH = 24, 48, 128
 _LAYERS = 6
 _HEADS = 4
 _FEATURES = 8
-_OUTPUTS = 9
+_OUTPUTS = 10
 _PAIR_WIDTH = 64
 _USUAL_LOG = -3.0
 """Of a disorder in metres."""
@@ -47,6 +47,8 @@ class Cells(NamedTuple):
     """How far each place is inside the flat garment's edge."""
     promise: Tensor
     """The logarithm of the least disorder that a lay by this cell could leave."""
+    mends: Tensor
+    """The share of the disorder that moving it to its place would mend."""
 
 
 class Prediction(NamedTuple):
@@ -173,7 +175,7 @@ class PlaceNet(nn.Module):
         fine = self.mix_fine(fine + functional.pixel_shuffle(self.up_middle(middle), 2))
         outputs = functional.pixel_shuffle(self.up_fine(fine), 2)
         values = outputs.permute(0, 2, 3, 1).float()
-        sure, cloth, heights, depths, promise = values[..., 4:].unbind(3)
+        sure, cloth, heights, depths, promise, mends = values[..., 4:].unbind(3)
         cells = Cells(
             values[..., :2] * _PLACE_UNIT,
             sure,
@@ -182,6 +184,7 @@ class PlaceNet(nn.Module):
             planes[..., 1] + heights * _HEIGHT_UNIT,
             depths * DEEPEST / 2,
             promise + _USUAL_LOG,
+            mends / 3,
         )
         summary = self.summary(whole).float()
         shape = summary[:, 1:].unflatten(1, (SHAPE_CELLS, SHAPE_CELLS)) * DEEPEST

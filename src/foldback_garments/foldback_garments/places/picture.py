@@ -76,10 +76,9 @@ def picture_of(view: Observation) -> Picture:
     return Picture(corner, planes * (gaps < 2 * PITCH)[..., None])
 
 
-def turning(planes: Array, angle: float, scale: float, side: int) -> Array:
-    """(2, 3) for `cv2.warpAffine`: turns the garment about its middle, into a square's middle."""
+def warp_into(side: int, planes: Array, linear: Array) -> Array:
+    """(2, 3) for `cv2.warpAffine`: the (2, 2) map, with the garment put in a square's middle."""
     rows, columns = np.nonzero(planes[..., 0] > 0)
-    linear = scale * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     moved = linear @ np.array([columns, rows])
     return np.column_stack([linear, (side - 1 - moved.min(axis=1) - moved.max(axis=1)) / 2])
 

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from foldback_core.types import Array, Points
 
-GRIPS = np.array([1.0, 0.88])
+GRIPS = np.array([1.0, 0.75])
 """What a deep pinch and a shallow one are worth, since a shallow one may miss."""
 _NEIGHBOURS = 9
 _AIM = 0.016

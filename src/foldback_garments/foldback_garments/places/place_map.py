@@ -39,8 +39,8 @@ def best_apart(points: Points, errors: Array, count: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class PlaceMap:
-    """All that the flattening knows of a garment, from the simulator's truth or from a network."""
+class Places:
+    """Where each visible point of a garment belongs."""
 
     points: Points
     """(N, 3) x and y in `base`, and the height of the cloth's top over the table."""
@@ -48,13 +48,21 @@ class PlaceMap:
     """(N, 2) flat coordinates, up to the garment's symmetry."""
     confidence: Array
     """(N,) from 0 to 1, the chance that each place is right to within a few centimetres."""
-    single: Array
-    """(N, 2) the chance that a pinch at each of its `pinch_heights` takes no other layer."""
     shape: FlatShape
     """The flat garment that the places are on."""
+
+
+@dataclass(frozen=True, eq=False)
+class PlaceMap(Places):
+    """All that the flattening knows of a garment, from the simulator's truth or from a network."""
+
+    single: Array
+    """(N, 2) the chance that a pinch at each of its `pinch_heights` takes no other layer."""
+    mends: Array
+    """(N,) the share of the disorder that moving each point to its place is expected to mend."""
     lays: Lays
-    disorder: float | None = None
-    """A network's own estimate of the `disorder`, m."""
+    disorder: float
+    """How far the garment is from flat, m."""
 
 
 ReadPlaces = Callable[[Observation], PlaceMap]

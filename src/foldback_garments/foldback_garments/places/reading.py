@@ -13,9 +13,10 @@ from scipy.special import expit
 from torch import Tensor
 
 from foldback_core.types import Array, Observation
+from foldback_garments.outline import turned
 from foldback_garments.places.flat_shape import FlatShape
 from foldback_garments.places.network import SHAPE_CELLS, SHAPE_PITCH, STRIDE, Cells, PlaceNet
-from foldback_garments.places.picture import Picture, diameter, picture_of, turning
+from foldback_garments.places.picture import Picture, diameter, picture_of, warp_into
 from foldback_garments.places.place_map import PITCH, Lays, PlaceMap, best_apart
 from foldback_learn.manifest import Manifest
 from foldback_learn.model_files import load_weights, reading_model
@@ -64,7 +65,7 @@ def shape_under(symmetry: Array, shape: Array) -> Array:
 def _at_each_turn(picture: Picture, cells: Array) -> tuple[Tensor, Tensor]:
     """A batch of the picture's turns, and the (2, T, N) rows and columns of (N, 2) cells in it."""
     side = STRIDE * int(np.ceil((diameter(picture.planes) + 4) / STRIDE))
-    warps = np.array([turning(picture.planes, angle, 1.0, side) for angle in _TURNS])
+    warps = np.array([warp_into(side, picture.planes, turned(np.eye(2), angle)) for angle in _TURNS])
     batch = np.array([cv2.warpAffine(picture.planes, warp, (side, side)) for warp in warps])
     where = np.rint(warps[:, :, :2] @ cells.T[::-1] + warps[:, :, 2:]).astype(int).clip(0, side - 1)
     return torch.from_numpy(batch), torch.from_numpy(where).flip(1).transpose(0, 1)
@@ -120,15 +121,11 @@ def read_picture(network: PlaceNet, picture: Picture) -> PlaceMap:
     shape = FlatShape(_outline(grid, places, read.depths.mean(axis=0), confidence))
     grasps = best_apart(points, read.promise.mean(axis=0), _GRASPS)
     errors, *sizes = network.judge(found, *where[..., grasps]).mean(0).permute(2, 0, 1).numpy()
-    lays, disorder = Lays(grasps, np.exp(errors), *sizes), float(found.disorder.mean().exp())
-    return PlaceMap(points, places, confidence, expit(read.single).mean(axis=0), shape, lays, disorder)
+    lays, single = Lays(grasps, np.exp(errors), *sizes), expit(read.single).mean(axis=0)
+    mends, disorder = read.mends.mean(axis=0), float(found.disorder.mean().exp())
+    return PlaceMap(points, places, confidence, shape, single, mends, lays, disorder)
 
 
-class PlaceReader:
-    """`ReadPlaces`, by the model in a folder. That is loaded when it is first needed."""
-
-    def __init__(self, model: Path = SHIPPED) -> None:
-        self._model = model
-
-    def __call__(self, view: Observation) -> PlaceMap:
-        return read_picture(load_place_net(self._model), picture_of(view))
+def read_places(view: Observation) -> PlaceMap:
+    """`ReadPlaces`, by the shipped network. That is loaded when it is first needed."""
+    return read_picture(load_place_net(), picture_of(view))

@@ -1,7 +1,6 @@
 """Laying flat a rectangle's one corner that is folded over, or pushed in behind a ridge."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -9,8 +8,7 @@ import shapely
 from foldback_garments.outline import turned
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.silhouette import Silhouette
-from foldback_policy.preparation.motions import LIFT, PRESS, Carry
-from foldback_policy.preparation.pulls import pull
+from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry
 
 MOVE = "corner"
 _LEAST_MISSING = 0.025  # m from where a corner belongs to the nearest cloth
@@ -35,4 +33,6 @@ def corner_pulls(seen: Silhouette, found: Recognition, misses: int) -> Iterator[
         pick = near - (missing - _INSET) * outward
         height = float(np.median(seen.points[:, 2])) / 2 + _ABOVE_LOWER_LAYER - _LOWER * misses
     way = corner - _INSET * outward - pick
-    yield replace(pull(pick, height, way, LIFT, "laying a corner flat"), move=MOVE)
+    path = (0, height), (0.1, LIFT), (0.5, LIFT), (1, LOW)
+    waypoints = np.array([[(*(pick + share * way), z)] for share, z in path])
+    yield Carry(waypoints, "laying a corner flat", MOVE)

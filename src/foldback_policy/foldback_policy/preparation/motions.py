@@ -26,9 +26,9 @@ from foldback_policy.inference.screening import motion_problem
 
 PRESS, LIFT, LOW = -0.007, 0.075, 0.015
 """Heights over the table: of a pick, of a grasp as it is judged, and of a release."""
+HIGHEST = 0.92
+"""About the most that Baxter reaches over the table."""
 HANDS_APART = 0.12
-SLIDES = (0.0, 0.045)
-"""Of a pick from its corner."""
 _HOVER, _STRIDE, _TRANSIT_STRIDE, _STEPS_DOWN = 0.13, 0.06, 0.075, 3
 _CLEAR_OF_FAILURES, _TRIES = 0.025, 2
 _DRIFT, _MOST_CLEAR = 0.013, 0.09

@@ -11,10 +11,9 @@ from foldback_core.settings import Task
 from foldback_core.space.calibration_check import require_calibrated
 from foldback_core.types import AUTO, Aim, Observation, Preparation, PreparationKind
 from foldback_garments.categories import CATEGORIES
-from foldback_garments.places.flatness import flatness_of
-from foldback_garments.places.place_map import ReadPlaces
+from foldback_garments.places.place_map import PlaceMap, ReadPlaces
+from foldback_garments.places.reading import read_places
 from foldback_garments.recognition import Recognition, recognise
-from foldback_garments.recognition.recogniser import LEAST_FIT
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_garments.recognition.visibility import unseen_edges
 from foldback_policy.network.admission import is_flat_enough
@@ -23,22 +22,14 @@ from foldback_policy.preparation import corner
 from foldback_policy.preparation.aside import require_aside, step_aside
 from foldback_policy.preparation.dragging import Cost, drags
 from foldback_policy.preparation.flatten.chooser import is_flat, ranked_moves
-from foldback_policy.preparation.flattening import flattenings, flattens_well
 from foldback_policy.preparation.laundry.transfers import step_to
 from foldback_policy.preparation.motions import Carry, first_safe, highest_lift
 from foldback_policy.preparation.poses import Pose
-from foldback_policy.preparation.spread import (
-    is_a_scrap,
-    is_nearly_spread,
-    is_spread,
-    is_too_narrow,
-)
+from foldback_policy.preparation.spread import is_a_scrap, looks_spread, would_be_admitted
 from foldback_policy.preparation.towing import tows
 
 _HIDING_RELIEF = 0.015
 """A garment that stands higher than this hides table behind it, in metres."""
-_THICKEST = 0.005
-"""Of one layer, in metres."""
 _CORNER_TRIES = 2
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
@@ -54,8 +45,8 @@ def _since_the_last_fold(done: Sequence[Preparation]) -> list[Preparation]:
 class ScriptedPreparer:
     """The `Preparer`. It leaves a garment of a lab's own category as it lies."""
 
-    def __init__(self, cell: Cell, read_places: ReadPlaces | None = None) -> None:
-        self._cell, self._read_places = cell, read_places
+    def __init__(self, cell: Cell, reader: ReadPlaces = read_places) -> None:
+        self._cell, self._read_places = cell, reader
 
     def prepare(
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
@@ -73,8 +64,8 @@ class ScriptedPreparer:
         elif task.garment not in CATEGORIES or observation.garment.sum() < LEAST_GARMENT_POINTS:
             return Preparation("ready", task.garment, f"taking it for a {task.garment} as it lies")
         found = recognise(observation, None if task.garment == AUTO else task.garment)
-        return _Situation(self._cell, task, observation, found, done, self._read_places).next_step(
-            aim
+        return _Situation(self._cell, task, observation, found, done).next_step(
+            aim, self._read_places
         )
 
 
@@ -88,9 +79,7 @@ class _Situation:
         view: Observation,
         found: Recognition,
         done: Sequence[Preparation],
-        read_places: ReadPlaces | None,
     ) -> None:
-        self._read_places = read_places
         self._cell, self._task, self._view, self._found, self._done = cell, task, view, found, done
         self._seen, self._made = Silhouette.of(view), _since_the_last_fold(done)
         self._may_move = sum(step.cost for step in self._made) < task.method.manoeuvres
@@ -102,10 +91,10 @@ class _Situation:
             f"saw {what}, {found.state}, at ({x:.2f}, {y:.2f})",
             self._seen.shape.area,
             landmarks=np.array(list(found.landmarks.values())),
-            restartable=flattens_well(found, cell),
+            restartable=found.family != "other",
         )
 
-    def next_step(self, aim: Aim) -> Preparation:
+    def next_step(self, aim: Aim, reader: ReadPlaces) -> Preparation:
         pose = Pose(self._found)
         if aim == "reach":
             if not pose.unusual or any(s.kind != "ready" and not s.failed for s in self._done[-1:]):
@@ -113,34 +102,24 @@ class _Situation:
             return self._step("turn", self._drags(pose.cost, True)) or self._ready
         if step := self._step("drag", self._corner_pulls()):
             return step
-        if self._read_places:
-            if self._task.method.flatten and (step := self._by_places(self._read_places)):
-                return step
-        elif self._task.method.flatten and self._needs_flattening():
-            if step := self._step("flatten", flattenings(self._seen, self._found, self._made)):
-                return replace(step, garment=self._task.garment)
-            if not (is_flat_enough(self._found) and is_nearly_spread(self._seen, self._found)):
-                raise self._giving_up()
+        if self._needs_flattening() and (step := self._flattening(reader(self._view))):
+            return step
         if pose.out_of_reach and (is_flat_enough(self._found) or self._is_cut_off()):
             kind: PreparationKind = "turn" if pose.must_turn else "drag"
             cost = pose.cost if pose.must_turn else pose.place_cost
             return self._step(kind, self._drags(cost, pose.must_turn)) or self._ready
         return self._ready
 
-    def _by_places(self, read_places: ReadPlaces) -> Preparation | None:
-        begun = any(step.kind == "flatten" for step in self._made)
-        if not (begun or self._needs_flattening()):
+    def _flattening(self, seen: PlaceMap) -> Preparation | None:
+        """None once it can be folded. Raises `UNFAMILIAR_GARMENT` if it never will be."""
+        foldable = would_be_admitted(self._found) and looks_spread(self._seen, self._found)
+        foldable = (foldable or self._is_cut_off()) and not self._has_shrunk()
+        if foldable and is_flat(seen, self._made):
             return None
-        flatness = flatness_of(seen := read_places(self._view))
-        admitted = (
-            is_flat_enough(self._found) and self._found.fit >= LEAST_FIT
-        ) or self._is_cut_off()
-        if admitted and is_flat(seen, flatness, self._made):
-            return None
-        moves = ranked_moves(seen, flatness, highest_lift(self._cell), self._made)
+        moves = ranked_moves(seen, highest_lift(self._cell), self._made)
         if step := self._step("flatten", moves):
-            return replace(step, garment=self._task.garment, disorder=flatness.disorder)
-        if not admitted:
+            return replace(step, garment=self._task.garment, disorder=seen.disorder)
+        if not foldable:
             raise self._giving_up()
         return None
 
@@ -161,21 +140,18 @@ class _Situation:
             return False
         return bool(unseen_edges(self._view, self._seen.edge).keys() - {"no depth"})
 
+    def _has_shrunk(self) -> bool:
+        most = max((step.area for step in self._done), default=0)
+        return self._seen.shape.area < _FOLDED_SHARE * most
+
     def _needs_flattening(self) -> bool:
-        if self._found.family == "other":  # With no known shape, nothing would tell when to stop.
+        # With no known shape, nothing would tell when to stop.
+        if not self._task.method.flatten or self._found.family == "other":
             return False
-        shrunk = self._seen.shape.area < _FOLDED_SHARE * max(
-            (s.area for s in self._done), default=0
-        )
-        if shrunk or (self._done and self._done[-1].kind == "flatten"):
-            return not is_spread(self._seen, self._found, self._done)
-        found = self._found
-        if is_a_scrap(self._seen, found):
-            return False
-        flat = found.state == "flat"
-        flat |= is_flat_enough(found) and is_nearly_spread(self._seen, found)
-        stacked = is_too_narrow(found) and np.median(self._seen.points[:, 2]) > _THICKEST
-        return bool(stacked or not flat) and not self._is_cut_off()
+        if self._has_shrunk() or (self._done and self._done[-1].kind == "flatten"):
+            return True
+        seen, found = self._seen, self._found
+        return not (is_a_scrap(seen, found) or looks_spread(seen, found) or self._is_cut_off())
 
     def _step(self, kind: PreparationKind, carries: Iterable[Carry]) -> Preparation | None:
         if self._may_move and (motion := first_safe(carries, self._view, self._cell, self._done)):

@@ -12,7 +12,6 @@ from foldback_garments.recognition import Recognition
 from foldback_policy.preparation.dragging import ADVANCES, FLAT_INSET, LEAST_GAIN, Cost, low_carry
 from foldback_policy.preparation.grips import inside
 from foldback_policy.preparation.motions import Carry
-from foldback_policy.preparation.spread import pair_of
 
 _LONG_LEGS = 0.7
 _SWINGS, _SWINGING, _TAUT = np.radians(np.arange(-60, 61, 10)), 0.75, 0.14
@@ -23,10 +22,15 @@ _IN_VIEW = 0.67
 _SHARES = np.linspace(0, 1, 11)[1:]
 
 
+def _pair_of(found: Recognition, name: str) -> Array:
+    """(2, 2) the left and right landmarks, on the table."""
+    return np.array([found.landmarks[f"{name}_{side}"][:2] for side in ("left", "right")])
+
+
 def _ends(found: Recognition) -> Iterator[tuple[Array, Array, float]]:
     """(2, 2) places to hold, the way from the other end to theirs, and how far in they are."""
-    waist = pair_of(found, "waist")
-    cuffs = (pair_of(found, "cuff_inner") + pair_of(found, "cuff_outer")) / 2
+    waist = _pair_of(found, "waist")
+    cuffs = (_pair_of(found, "cuff_inner") + _pair_of(found, "cuff_outer")) / 2
     legs = cuffs - (waist + waist.mean(axis=0)) / 2
     for inset in _INSETS:
         down = inset * legs / np.linalg.norm(legs, axis=1, keepdims=True)

@@ -7,11 +7,13 @@ from scipy.spatial.distance import cdist
 from foldback_core.cell import TABLE_Z
 from foldback_core.types import Array, Points
 from foldback_garments.places.flat_shape import FlatShape
+from foldback_garments.places.flatness import flatness_of
 from foldback_garments.places.pinch_heights import GRIPS, pinch_heights
-from foldback_garments.places.place_map import PITCH, Lays, PlaceMap, best_apart
+from foldback_garments.places.place_map import PITCH, Lays, PlaceMap, Places, best_apart
 from foldback_sim.cell.garment import Garment
 from foldback_sim.cell.optics.raster import corner_weights, rasterise
 from foldback_sim.teaching.hanging import DIRTY_ERROR, LayTable
+from foldback_sim.teaching.pulling import DIRTY_LOSS, mended_shares
 
 _PIXEL = 0.003
 """Where a pixel's ray meets the table, it is this far from the next, m."""
@@ -30,7 +32,7 @@ _GRASPS = 80
 def visible_cloth(garment: Garment, vertices: Points, eye: Array) -> tuple[Points, Array]:
     """(N, 3) points of the cloth's top that `eye` sees, with z over the table; (N, 2) places."""
     flat, triangles = garment.mesh
-    top = vertices + (0, 0, garment.material.thickness / 2 - TABLE_Z)
+    top = vertices - (0, 0, TABLE_Z - garment.material.thickness / 2)
     eye = eye - (0, 0, TABLE_Z)
     depths = 1 - top[:, 2:] / eye[2]
     hits = eye[:2] + (top[:, :2] - eye[:2]) / depths
@@ -47,7 +49,9 @@ def visible_cloth(garment: Garment, vertices: Points, eye: Array) -> tuple[Point
     return both[:, :3], both[:, 3:]
 
 
-def true_places(garment: Garment, shape: FlatShape, table: LayTable, vertices: Points, eye: Array) -> PlaceMap:
+def true_places(
+    garment: Garment, shape: FlatShape, table: LayTable, vertices: Points, eye: Array
+) -> PlaceMap:
     """With the point nearest the middle of each cell of the table, among the cell's highest."""
     points, places = visible_cloth(garment, vertices, eye)
     cells = np.rint(points[:, :2] / PITCH)
@@ -57,13 +61,16 @@ def true_places(garment: Garment, shape: FlatShape, table: LayTable, vertices: P
     points, places = points[kept], places[kept]
     single = single_layers(garment, vertices, points, places)
     nodes, flaws, least = table.grasps(places, shape.depth(places)).T
-    dirt = DIRTY_ERROR * (1 - (single * GRIPS).max(axis=1))
+    clean = (single * GRIPS).max(axis=1)
+    dirt = DIRTY_ERROR * (1 - clean)
     grasps = best_apart(points, least + dirt, _GRASPS)
     held, added = nodes[grasps].astype(int), (flaws + dirt)[grasps]
     errors, lengths, depths = np.moveaxis(table.outcomes[np.ix_(held, held)], 2, 0)
     spans = cdist(places[grasps], places[grasps])
     lays = Lays(grasps, errors + added + added[:, None], spans, lengths, depths)
-    return PlaceMap(points, places, np.ones(len(kept)), single, shape, lays)
+    flatness = flatness_of(Places(points, places, sure := np.ones(len(kept)), shape))
+    mends = mended_shares(shape, flatness, places) * (clean - DIRTY_LOSS * (1 - clean))
+    return PlaceMap(points, places, sure, shape, single, mends, lays, flatness.disorder)
 
 
 def single_layers(garment: Garment, vertices: Points, points: Points, places: Array) -> Array:

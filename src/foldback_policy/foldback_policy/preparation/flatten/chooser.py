@@ -2,59 +2,54 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
-from foldback_core.types import Preparation
-from foldback_garments.places.flatness import Flatness
+from foldback_core.types import Array, Preparation
+from foldback_garments.places.flatness import flatness_of
+from foldback_garments.places.pinch_heights import GRIPS, pinch_heights
 from foldback_garments.places.place_map import PlaceMap
 from foldback_policy.preparation.flatten.drawing import draws
 from foldback_policy.preparation.flatten.laying import lays
 from foldback_policy.preparation.flatten.moving import point_moves
-from foldback_policy.preparation.flatten.pinches import find_pinches, fingertips
-from foldback_policy.preparation.motions import Carry
+from foldback_policy.preparation.motions import PRESS, Carry
 
-_REDRAW_ERROR = 0.2
-_STALL_ERROR = 0.002
-_STALL_SHARE = 0.35
-_PROGRESS = 0.85
-_EASING = 0.07
-_PATIENCE = 4
-_FLAT_MEAN = 0.008
-_FLAT_WORST = 0.03
-_FLAT_HEIGHT = 0.03
+_FLAT = 0.011  # m of disorder
+_PATIENCE = 4  # moves, after which that bound is eased
+_EASING = 0.07  # of the bound, for each further move
+_DEEPER = 0.003  # m that the fingertips go lower for each grasp that has just failed
+_REDRAW_ERROR = 0.2  # m added to a draw that would soon follow another
+_PROGRESS = 0.85  # a point move has stalled unless it leaves less than this share of the disorder
+_STALL_ERROR = 0.02  # m added to a point move for each that has
 
 
-def is_flat(seen: PlaceMap, flatness: Flatness, done: Sequence[Preparation]) -> bool:
+def is_flat(seen: PlaceMap, done: Sequence[Preparation]) -> bool:
     """Flat enough to fold. The more moves were `done`, the less another is likely to help."""
-    ease = 1 + _EASING * max(sum(step.cost for step in done) - _PATIENCE, 0)
-    low = seen.points[:, 2].max() < _FLAT_HEIGHT * ease
-    return bool(low and flatness.mean < _FLAT_MEAN * ease and flatness.worst < _FLAT_WORST * ease)
+    extra = max(sum(step.cost for step in done) - _PATIENCE, 0)
+    return seen.disorder < _FLAT * (1 + _EASING * extra)
 
 
-def _stalls(made: Sequence[Preparation], now: float) -> int:
-    """How many point moves have been made since the last lay, or since the last real gain."""
-    count, best = 0, np.inf
-    for step, after in zip(made, [*(step.disorder for step in made[1:]), now], strict=False):
-        if step.move in ("lay", "draw") or after < _PROGRESS * best:
-            count, best = 0, after
-        else:
-            count += 1
-    return count
+def _fingertips(seen: PlaceMap, misses: int) -> Array:
+    """(N, 3) where the fingertip goes for the better pinch at each point."""
+    better = (seen.single * GRIPS).argmax(axis=1)
+    heights = pinch_heights(seen.points)[np.arange(len(better)), better] - misses * _DEEPER
+    return np.column_stack([seen.points[:, :2], np.where(heights > 0, heights, PRESS)])
 
 
-def ranked_moves(
-    seen: PlaceMap, flatness: Flatness, ceiling: float, done: Sequence[Preparation]
-) -> Iterator[Carry]:
+def ranked_moves(seen: PlaceMap, ceiling: float, done: Sequence[Preparation]) -> Iterator[Carry]:
     """The best first, for hands that go no higher than `ceiling` over the table."""
-    pinches = find_pinches(seen, tips := fingertips(seen))
+    tips = _fingertips(seen, len(list(takewhile(lambda step: step.failed, reversed(done)))))
     made = [step for step in done if not step.failed]
-    results = [*(step.disorder for step in made[1:]), flatness.disorder]
-    earlier = [(s.held, after) for s, after in zip(made, results, strict=False) if s.move == "lay"]
-    moves = list(lays(seen, tips, ceiling, earlier))
+    results = list(zip(made, [*(step.disorder for step in made[1:]), seen.disorder], strict=False))
+    laid = [(step.held, after) for step, after in results if step.move == "lay"]
+    pulled = takewhile(lambda result: result[0].move == "move", reversed(results))
+    stalled = _STALL_ERROR * sum(after > _PROGRESS * step.disorder for step, after in pulled)
     again = _REDRAW_ERROR * any(step.move == "draw" for step in made[-2:])
-    moves += [replace(move, error=move.error + again) for move in draws(seen, tips)]
-    stalled = (_STALL_ERROR + _STALL_SHARE * flatness.disorder) * _stalls(made, flatness.disorder)
-    moves += [replace(m, error=m.error + stalled) for m in point_moves(seen, flatness, pinches)]
+    moves = [
+        *lays(seen, tips, ceiling, laid),
+        *(replace(move, error=move.error + again) for move in draws(seen, tips)),
+        *(replace(m, error=m.error + stalled) for m in point_moves(seen, flatness_of(seen), tips)),
+    ]
     for move in sorted(moves, key=lambda move: move.error):
         yield from move.carries()

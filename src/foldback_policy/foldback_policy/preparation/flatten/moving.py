@@ -1,7 +1,6 @@
 """Moving one point to its place, which pulls straight the cloth between it and what is in place.
 
-Where the cloth is tucked under, the point at the crease is first moved inward, which turns the tuck
-out. The other hand moves a point of its own meanwhile, or holds the garment against the pull.
+The other hand moves a point of its own meanwhile, or holds the garment against the pull.
 """
 
 from collections.abc import Iterator
@@ -14,51 +13,26 @@ import numpy as np
 from foldback_core.types import Array
 from foldback_garments.categories import FOLDING_AREA
 from foldback_garments.outline import turned
-from foldback_garments.places.flatness import IN_PLACE, Flatness, disorder
-from foldback_garments.places.place_map import PlaceMap
-from foldback_policy.preparation.flatten.pinches import Pinches
+from foldback_garments.places.flatness import IN_PLACE, Flatness
+from foldback_garments.places.place_map import PlaceMap, best_apart
 from foldback_policy.preparation.flatten.scored import ScoredMove
 from foldback_policy.preparation.motions import LIFT, LOW, Carry
 
-_OFFERED = 10
-"""So many pinches of each kind are considered, and so many moves are offered."""
-_LEAST_OPEN = 0.35
-"""With less of the garment in place, its pose means little."""
-_LEAST_OFFSET = 0.012
-"""A point that is nearer its place is not worth moving, m."""
-_DIRTY_LOSS = 0.6
-"""The share of a gain that is lost instead if the pinch takes a second layer."""
-_TURN_OUT_GAIN = 0.6
-"""The share of a tuck's error that turning it out is worth, since a second move must follow."""
-_LEAST_TUCK = 0.03
-"""Of a hidden node's error, m."""
-_LONGEST_TUCK = (0.1, 0.22)
-"""Turning out a tuck is worth less and less between these lengths, since it spoils the rest, m."""
-_MOST_SPOILED = (1.2, 2.0)
-"""Unless it lifts no more than so many nodes for each that it mends, as at the end of a leg."""
-_LOOK_AHEAD = 4
-"""Against a lay, these moves are worth what so many of them would mend."""
-_URGENCY = 0.1
-"""The share of what one move leaves that counts beside that."""
-_OVERSHOOT = 0.015
-"""A point is pulled this far past its place, m."""
-_ARC = np.radians([(50, 35), (20, 18)])
-"""On the way down, the taut cloth's angles above the table, and toward the side where it hangs."""
-_SLACK = 0.92
-"""At the top of the arc, the hand is this share of the cloth's length from its root."""
-_ON_THE_WAY = 0.012
-"""A node lies along a pull if the way through it is longer by less than this, m."""
-_TWIST_REACH = 0.4
-_COVERED_LOSS = 0.7
-"""The share of a gain that is lost if other cloth covers that much of the way, m."""
-_APART = 0.17
-"""The least distance between two hands' picks, and between their places, m."""
-_OPPOSED = -0.6
-"""Two pulls hold the garment against each other if their directions' cosine is below this."""
-_UNHELD_LOSS = 0.03
-"""This much of each node's gain may be lost when nothing holds the garment, which then slides, m."""
-_SECOND_HAND = 0.0002
-"""What a second pinch must gain to be worth its risk of failing, m."""
+_OFFERED = 12  # points
+_LEAST_MENDED = 0.12  # of the disorder; a move that promises less does as much harm as good
+_LOOK_AHEAD = 2  # against a lay, a move is worth what so many like it would mend
+_UNHELD_SHARE = 0.8  # of its gain, if nothing keeps the garment from sliding
+_OPPOSED = -0.6  # the cosine below which two pulls hold the garment against each other
+_APART = 0.17  # m between two hands, at least
+_OVERSHOOT = 0.015  # m that a point is pulled past its place
+_ON_THE_WAY = 0.012  # m; a node lies along a pull if the way through it is no longer than this
+_PAST_THE_LOOSE = 0.04  # m from the last node that is out of place to the pull's root
+_SHORTEST = 0.09  # m from a point to that root
+_NEAR_SHARE = 0.7  # of that length; the cloth within it hangs from the hand
+_OFF_CENTRE = 0.015  # m; cloth whose middle is this far aside hangs wholly on that side
+_ARC = ((np.radians(50), np.radians(35), 0.92), (np.radians(20), np.radians(18), 1.0))
+"""On the way down: the taut cloth's angle above the table, its angle toward the side where it
+hangs, and the share of its length at which the hand is from the root."""
 _AREA = np.reshape(FOLDING_AREA.bounds, (2, 2))
 
 
@@ -68,148 +42,76 @@ class _Pull:
 
     path: Array
     """(5, 3) from the pick to the place."""
-    gains: Array
-    """(M,) by how much each node's error is expected to fall."""
-    place: Array
+    mends: float
     outward: Array
     """(2,) the direction on the table in which it pulls the garment."""
-    single: float
-    turns_out: bool = False
+    place: Array
 
 
-def _unit(way: Array) -> Array:
-    return way / (np.linalg.norm(way) + 1e-9)
+def _root_and_middle(seen: PlaceMap, flatness: Flatness, place: Array) -> Array:
+    """(2, 2) flat: where the loose cloth joins what is in place, and the middle of what hangs."""
+    shape = seen.shape
+    anchor = shape.nodes[shape.middle_of(flatness.errors <= max(IN_PLACE, flatness.errors.min()))]
+    distances, from_anchor = shape.distances_from(np.array([place, anchor]))
+    through = distances + from_anchor
+    on_the_way = through < through.min() + _ON_THE_WAY
+    loose = distances[on_the_way & (flatness.errors > IN_PLACE)]
+    length = max(loose.max(initial=0) + _PAST_THE_LOOSE, _SHORTEST)
+    root = shape.nodes[np.where(on_the_way, abs(distances - length), np.inf).argmin()]
+    near = distances <= max(_NEAR_SHARE * length, distances.min())
+    return np.array([root, shape.nodes[near].mean(axis=0)])
 
 
-class _Pulls:
-    """The pulls that one view allows."""
-
-    def __init__(self, seen: PlaceMap, flatness: Flatness, pinches: Pinches) -> None:
-        self._nodes, self._flatness, self._pinches = seen.shape.nodes, flatness, pinches
-        self._offsets = flatness.offsets[pinches.index]
-        placed = self._nodes[flatness.errors <= IN_PLACE]
-        anchor = placed[np.linalg.norm(placed - placed.mean(axis=0), axis=1).argmin()]
-        self._from_anchor = seen.shape.distances_from(anchor[None])[0]
-        self._from_pinch = seen.shape.distances_from(pinches.places)
-        through = self._from_pinch + self._from_anchor
-        self._detours = through - through.min(axis=1, keepdims=True)
-        self._gains = np.clip(flatness.errors - self._detours, 0, 1.5 * self._offsets[:, None])
-
-    def to_places(self) -> list[_Pull]:
-        """Each is the best for what those before it leave, or else for the same nodes."""
-        single = self._pinches.single
-        chances = (single - _DIRTY_LOSS * (1 - single)) * (self._offsets > _LEAST_OFFSET)
-        # Of a twisted limb's two edges, the one that shows must go back over the other.
-        straight = (self._detours < _ON_THE_WAY) & (self._from_pinch < _TWIST_REACH)
-        chances *= 1 - _COVERED_LOSS * (straight & self._flatness.hidden).sum(
-            axis=1
-        ) / straight.sum(axis=1).clip(1)
-        gains, chosen = self._gains * chances.clip(0)[:, None], []
-        left = gains.copy()
-        while len(chosen) < _OFFERED and left.max() > 0:
-            chosen.append(best := int(left.sum(axis=1).argmax()))
-            left -= 0.5 * np.minimum(left, left[best])
-            left[best] = 0
-        return [self._to_its_place(at, gains[at]) for at in chosen]
-
-    def holding_against(self, pull: _Pull) -> _Pull | None:
-        """By a point of the edge that is in place, straight across the garment."""
-        pinches = self._pinches
-        ways = self._flatness.pose.on_table(pinches.places) - pull.path[-1, :2]
-        lengths = np.linalg.norm(ways, axis=1) + 1e-9
-        merits = 2 * pinches.single - 1 - 3 * (1 + ways @ pull.outward / lengths)
-        merits *= pinches.on_edge & (self._offsets < IN_PLACE) & (lengths > _APART)
-        return (
-            self._to_its_place(int(merits.argmax()), 0 * pull.gains) if merits.max() > 0.6 else None
-        )
-
-    def _to_its_place(self, at: int, gains: Array) -> _Pull:
-        pick, place, pose = self._pinches.tips[at], self._pinches.places[at], self._flatness.pose
-        distances = self._from_pinch[at]
-        on_the_way = self._detours[at] < _ON_THE_WAY
-        loose = on_the_way & (self._flatness.errors > IN_PLACE)
-        length = max(distances[loose].max(initial=0) + 0.04, 0.09)
-        root = self._nodes[np.where(on_the_way, abs(distances - length), np.inf).argmin()]
-        middle = self._nodes[distances < max(0.7 * length, distances.min() + 1e-6)].mean(axis=0)
-        goal, root, middle = pose.on_table(np.array([place, root, middle]))
-        outward, length = _unit(goal - root), float(np.linalg.norm(goal - root))
-        side = np.clip((middle - root) @ turned(outward, np.pi / 2) / 0.015, -1, 1)
-        start = max(pick[2], 0) + LIFT
-        arc = [
-            np.append(
-                root + share * length * np.cos(up) * turned(outward, side * aside),
-                share * length * np.sin(up),
-            )
-            for (up, aside), share in zip(_ARC, (_SLACK, 1), strict=True)
-        ]
-        lifted = np.append(pick[:2] + 0.1 * (arc[0][:2] - pick[:2]), start)
-        path = np.array([pick, lifted, *arc, (*(goal + _OVERSHOOT * outward), LOW)])
-        path[1:, 2] = np.maximum(path[1:, 2], LOW)
-        path[1:, :2] = path[1:, :2].clip(*_AREA)
-        gains = np.minimum(
-            gains, np.maximum(self._gains[at] - 2 * np.linalg.norm(goal - goal.clip(*_AREA)), 0)
-        )
-        return _Pull(path, gains, place, outward, self._pinches.single[at])
-
-    def turning_out(self) -> list[_Pull]:
-        """By the pinch nearest each of the deepest tucks."""
-        flatness, pinches = self._flatness, self._pinches
-        usable = (self._offsets < 3 * IN_PLACE) & (pinches.confidence > 0.3)
-        depths = flatness.errors * (flatness.tucked & (flatness.errors > _LEAST_TUCK))
-        left, pulls = depths * (1 + self._from_anchor), []
-        while usable.any() and left.max() > 0 and len(pulls) < _OFFERED / 2:
-            tip = int(left.argmax())
-            at = int(np.where(usable, self._from_pinch[:, tip], np.inf).argmin())
-            flap, pick = self._from_pinch[at, tip], pinches.tips[at]
-            gaps = np.linalg.norm(self._nodes - self._nodes[tip], axis=1)
-            gains = _TURN_OUT_GAIN * depths * np.clip(2 - gaps / (flap + 0.06), 0, 1)
-            spoiled = np.sum(~flatness.hidden & (self._from_pinch[at] < flap)) / np.count_nonzero(
-                gains
-            )
-            gains *= max(
-                np.interp(flap, _LONGEST_TUCK, (1, 0)), np.interp(spoiled, _MOST_SPOILED, (1, 0))
-            )
-            left[gaps < flap + 0.03] = 0
-            ends = flatness.pose.on_table(np.array([self._nodes[tip], pinches.places[at]]))
-            inward, hang = _unit(ends[1] - ends[0]), max(flap + 0.05, LIFT)
-            shape = (0, LIFT), (0, hang), (0.5 * flap + 0.02, hang / 2), (flap + 0.03, 2 * LOW)
-            path = np.array([pick, *((*(pick[:2] + along * inward), z) for along, z in shape)])
-            pulls.append(_Pull(path, gains, pinches.places[at], inward, 1.0, turns_out=True))
-        return pulls
+def _pull(seen: PlaceMap, flatness: Flatness, tips: Array, at: int) -> _Pull:
+    pick, place = tips[at], seen.places[at]
+    flat = np.array([place, *_root_and_middle(seen, flatness, place)])
+    goal, root, middle = flatness.pose.on_table(flat)
+    length = float(np.linalg.norm(goal - root)) + 1e-9
+    outward = (goal - root) / length
+    side = np.clip((middle - root) @ turned(outward, np.pi / 2) / _OFF_CENTRE, -1, 1)
+    arc = [
+        share * length * np.append(np.cos(up) * turned(outward, side * aside), np.sin(up))
+        + np.append(root, 0)
+        for up, aside, share in _ARC
+    ]
+    lifted = np.append(pick[:2], max(pick[2], 0) + LIFT)
+    path = np.array([pick, lifted, *arc, (*(goal + _OVERSHOOT * outward), LOW)])
+    path[1:, 2] = np.maximum(path[1:, 2], LOW)
+    path[2:, :2] = path[2:, :2].clip(*_AREA)
+    return _Pull(path, max(float(seen.mends[at]), 0), outward, place)
 
 
-def _gains(*pulls: _Pull) -> Array:
-    gains = np.max([pull.gains for pull in pulls], axis=0)
+def _holding(seen: PlaceMap, flatness: Flatness, tips: Array, against: _Pull) -> Iterator[_Pull]:
+    """By the best grasp that is in place, straight across the garment, if there is one."""
+    grasps = seen.lays.grasps
+    ways = tips[grasps, :2] - against.path[-1, :2]
+    across = ways @ against.outward < _OPPOSED * np.linalg.norm(ways, axis=1)
+    for at in grasps[across & (flatness.offsets[grasps] < IN_PLACE)][:1]:
+        pick = tips[at]
+        path = np.array([pick, *((*pick[:2], height) for height in (LIFT, LOW, LOW, LOW))])
+        yield _Pull(path, 0.0, -against.outward, seen.places[at])
+
+
+def _mended(*pulls: _Pull) -> float:
     held = len(pulls) == 2 and pulls[0].outward @ pulls[1].outward < _OPPOSED
-    return gains if held or pulls[0].turns_out else gains - np.minimum(gains, _UNHELD_LOSS) / 2
+    return min(sum(pull.mends for pull in pulls), 1) * (1 if held else _UNHELD_SHARE)
 
 
-def _go_together(one: _Pull, other: _Pull) -> bool:
-    apart = np.linalg.norm((one.path - other.path)[:, :2], axis=1).min() > _APART
-    return bool(apart and one.turns_out == other.turns_out)
+def _keep_apart(one: _Pull, other: _Pull) -> bool:
+    return bool(np.linalg.norm((one.path - other.path)[:, :2], axis=1).min() > _APART)
 
 
 def _carries(*pulls: _Pull) -> Iterator[Carry]:
-    paths, turns_out = np.stack([pull.path for pull in pulls], axis=1), pulls[0].turns_out
-    span = float(np.linalg.norm(pulls[0].place - pulls[-1].place)) + 2 * _OVERSHOOT
-    message = "turning out a tuck" if turns_out else "moving a point to its place"
-    yield Carry(paths, message, "untuck" if turns_out else "move", span=span)
+    span = float(np.linalg.norm(pulls[0].place - pulls[-1].place)) + 3 * _OVERSHOOT
+    paths = np.stack([pull.path for pull in pulls], axis=1)
+    yield Carry(paths, "moving a point to its place", "move", span=span)
 
 
-def point_moves(seen: PlaceMap, flatness: Flatness, pinches: Pinches) -> list[ScoredMove]:
-    if flatness.open_share < _LEAST_OPEN:
-        return []
-    finder = _Pulls(seen, flatness, pinches)
-    pulls = finder.to_places() + finder.turning_out()
-    held = ((pull, finder.holding_against(pull)) for pull in pulls if not pull.turns_out)
-    pairs = [*combinations(pulls, 2), *((one, other) for one, other in held if other)]
-    options = [(pull,) for pull in pulls] + [pair for pair in pairs if _go_together(*pair)]
-    mended = np.zeros(len(flatness.errors))
-    for _ in range(_LOOK_AHEAD if pulls else 0):
-        mended = max((np.maximum(mended, pull.gains) for pull in pulls), key=np.sum)
-    rest, moves = disorder(flatness.errors - mended), []
-    for option in options:
-        after = disorder(flatness.errors - _gains(*option)) + _SECOND_HAND * (len(option) - 1)
-        error = rest + _URGENCY * (after - rest)
-        moves.append(ScoredMove(float(error), partial(_carries, *option)))
-    return sorted(moves, key=lambda move: move.error)[: 3 * _OFFERED]
+def point_moves(seen: PlaceMap, flatness: Flatness, tips: Array) -> Iterator[ScoredMove]:
+    best = best_apart(seen.points, -seen.mends, _OFFERED)
+    pulls = [_pull(seen, flatness, tips, at) for at in best[seen.mends[best] > _LEAST_MENDED]]
+    held = ((pull, hold) for pull in pulls for hold in _holding(seen, flatness, tips, pull))
+    pairs = [pair for pair in (*combinations(pulls, 2), *held) if _keep_apart(*pair)]
+    for option in (*((pull,) for pull in pulls), *pairs):
+        error = seen.disorder * (1 - _mended(*option)) ** _LOOK_AHEAD
+        yield ScoredMove(error, partial(_carries, *option))

@@ -8,8 +8,7 @@ from scipy.spatial import KDTree
 
 from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.types import Array, Points
-from foldback_policy.preparation.lays import HIGHEST
-from foldback_policy.preparation.motions import LIFT, LOW, PRESS, Carry
+from foldback_policy.preparation.motions import HIGHEST, LIFT, LOW, PRESS, Carry
 
 _PATCH = 0.025  # m around a pick, over which the surface's height is taken
 _LEAST_PATCH_POINTS = 4

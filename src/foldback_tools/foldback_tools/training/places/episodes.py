@@ -10,10 +10,11 @@ import shapely
 
 from foldback_core.cell import TABLE_MIDDLE
 from foldback_core.formats.files import write_atomically
-from foldback_core.types import GARMENTS, Array, Points
+from foldback_core.types import GARMENTS, Points
 from foldback_garments.outline import box_centre, turned
 from foldback_garments.places.reading import load_place_net, read_picture
 from foldback_sim.cell.categories import draw_garment
+from foldback_sim.cell.garment import Garment
 from foldback_sim.physics.cloth import Cloth
 from foldback_sim.physics.mesh import SPACING
 from foldback_sim.scene import Scene
@@ -26,6 +27,9 @@ _FINE_SHARE = 0.08
 """Of the garments, which keep the cell's own mesh. A coarse one moves three times as fast."""
 _COARSE_VERTICES = 600
 _COARSEST = 0.028  # m
+_FOLDED_SHARE = 0.12
+_CROOKEDNESS = 0.1  # of a fold's line: in radians, and as a share of the cloth's width
+_ROLL = 0.008  # m
 _STATES_A_LOOK = 3
 _MOVED_SHARE = 0.25
 """Of the states, which are shown a second time, elsewhere."""
@@ -54,6 +58,28 @@ class Episode(NamedTuple):
     table: LayTable
 
 
+def _folded(vertices: Points, turn: float, rng: np.random.Generator) -> Points:
+    """With what lies beyond a line near its middle turned over, around a roll."""
+    outward = turned(np.array([1.0, 0]), turn + rng.normal(0, _CROOKEDNESS))
+    along = vertices[:, :2] @ outward
+    beyond = along - np.interp(rng.normal(0.5, _CROOKEDNESS), (0, 1), (along.min(), along.max()))
+    axis = vertices[:, 2].max() + _ROLL
+    angles, radii = np.clip(beyond / _ROLL, 0, np.pi), axis - vertices[:, 2]
+    shifts = radii * np.sin(angles) - beyond.clip(0) - (beyond - np.pi * _ROLL).clip(0)
+    places = vertices[:, :2] + np.outer(shifts, outward)
+    return np.column_stack([places, axis - radii * np.cos(angles)])
+
+
+def _start(garment: Garment, rng: np.random.Generator) -> Cloth:
+    """A heap, or else a fold, as one that is begun again would be."""
+    if rng.random() > _FOLDED_SHARE:
+        return Cloth(garment)
+    cloth = Cloth(replace(garment, crumpling=None))
+    for quarters in rng.integers(4, size=rng.integers(1, 3)):
+        cloth.lay(_folded(cloth.vertices, garment.yaw + quarters * np.pi / 2, rng))
+    return cloth
+
+
 def play_episode(seed: int, model: Path | None, photos: Path | None) -> Episode:
     """With no grasp faults, since a failed move leaves no new state to learn from."""
     category = _CATEGORIES[seed % len(_CATEGORIES)]
@@ -62,7 +88,11 @@ def play_episode(seed: int, model: Path | None, photos: Path | None) -> Episode:
     if rng.random() > _FINE_SHARE:
         spacing = np.sqrt(shapely.Polygon(garment.outline).area / _COARSE_VERTICES)
         garment = replace(garment, spacing=float(spacing.clip(SPACING, _COARSEST)))
-    rehearsal, subject, examples = Rehearsal(scene, garment, Cloth(garment)), Subject(garment), []
+    rehearsal, subject, examples = (
+        Rehearsal(scene, garment, _start(garment, rng)),
+        Subject(garment),
+        [],
+    )
     for index in range(_MOST_MOVES + 1):
         if index % _STATES_A_LOOK == 0:
             studio = Studio(subject, seed + (index + 1) * _LOOKS, photos)
@@ -72,9 +102,9 @@ def play_episode(seed: int, model: Path | None, photos: Path | None) -> Episode:
         examples += [each[1] for each in (here, there) if each]
         if index == _MOST_MOVES:
             break
-        if model and here and rng.random() > _TEACHERS_SHARE:
-            if rehearsal.move(read_picture(load_place_net(model), here[0])):
-                continue
+        own = model and here and rng.random() > _TEACHERS_SHARE
+        if own and rehearsal.move(read_picture(load_place_net(model), here[0])):
+            continue
         if not rehearsal.move(subject.true_places(vertices, _EYE)):
             break
     return Episode(examples, subject.table)

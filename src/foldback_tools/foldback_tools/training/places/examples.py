@@ -12,7 +12,6 @@ from foldback_core.robot.kinematics import hands_in
 from foldback_core.settings import IngestSettings
 from foldback_core.types import Array, Observation, Points, RobotState
 from foldback_garments.places.flat_shape import FlatShape
-from foldback_garments.places.flatness import flatness_of
 from foldback_garments.places.network import DEEPEST, SHAPE_CELLS, SHAPE_PITCH
 from foldback_garments.places.picture import Picture, picture_of
 from foldback_garments.places.place_map import PITCH, PlaceMap
@@ -22,9 +21,9 @@ from foldback_sim.scene import Scene
 from foldback_sim.teaching.hanging import lay_table
 from foldback_sim.teaching.true_places import true_places
 
-LABELS = 10
+LABELS = 11
 """For each cell: whether it is cloth, its place's x and y, its height, its depth, the two of
-`single`, and the three of `LayTable.grasps`."""
+`single`, the three of `LayTable.grasps`, and `mends`."""
 _CAMERAS = {"wide": 0.7, "usual": 0.1, "moved": 0.05, "overhead": 0.15}
 _PHOTO_SHARE = 0.3
 _LEAST_SEEN = 0.6
@@ -97,11 +96,14 @@ class Studio:
         depths = subject.shape.depth(truth.places).clip(0, DEEPEST)
         grasps = subject.table.grasps(truth.places, depths)
         values = np.column_stack(
-            [truth.confidence, truth.places, truth.points[:, 2], depths, truth.single, grasps]
+            [truth.confidence, truth.places, truth.points[:, 2], depths, truth.single, grasps, truth.mends]
         )
         labels[tuple(cells[inside].T)] = values[inside]
         if (labels[..., 0] * picture.planes[..., 0]).sum() < _LEAST_SEEN * len(cells):
             return None
-        summary = flatness_of(truth).disorder, _SYMMETRY_COUNTS.get(subject.garment.shape.category, 2)
+        summary = (
+            truth.disorder,
+            _SYMMETRY_COUNTS.get(subject.garment.shape.category, 2),
+        )
         parts = picture.planes, labels, subject.grid, np.array(summary)
         return picture, Example(*(part.astype(np.float16) for part in parts))

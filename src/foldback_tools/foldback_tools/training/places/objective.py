@@ -11,8 +11,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from foldback_core.types import Array
+from foldback_garments.outline import turned
 from foldback_garments.places.network import DEEPEST, SHAPE_CELLS, STRIDE, PlaceNet, Prediction
-from foldback_garments.places.picture import diameter, turning
+from foldback_garments.places.picture import diameter, warp_into
 from foldback_garments.places.pinch_heights import GRIPS
 from foldback_garments.places.reading import SYMMETRIES, shape_under
 from foldback_sim.teaching.hanging import DIRTY_ERROR, WORST_ERROR, LayTable
@@ -22,6 +23,8 @@ from foldback_tools.training.places.examples import Example
 RIGHT_WITHIN = 0.04
 """A place that is this near the truth is right, m."""
 _SCALES = (0.88, 1.12)
+_MOST_STRAIN = 0.09
+"""A picture is strained by up to its disorder in metres, and this, so that it is not memorised."""
 _ALIKE = 0.1
 """A batch is drawn from this share of the examples, of about one size, so little is padding."""
 _NO_COLOR = 0.08
@@ -30,6 +33,10 @@ _HEMMED = 0.25
 """The shares of the examples that lose their colour, or get stripes, or a hem of another shade."""
 _WAVE_HEIGHT = 0.001
 """Of the waves that are added to the heights, m."""
+_USELESS_MISS = 0.15
+"""Moving a point mends nothing if its place is this far wrong, m."""
+_KEENNESS = 30
+"""How much more a cell counts, for each share that it is thought to mend."""
 _GRASPS = 32
 """Lays are judged for the pairs of so many cells of each example."""
 _CHOOSINESS = 4.0
@@ -74,7 +81,9 @@ def _varied(
     waves = cv2.resize(rng.normal(0, _WAVE_HEIGHT, (12, 12)), planes.shape[1::-1])
     planes[..., 1] = planes[..., 1] * rng.uniform(0.85, 1.15) + waves * (planes[..., 1] != 0)
     labels[..., 3] += (planes[..., 1] - example.planes[::step, :, 1] - waves) * labels[..., 0]
-    warp = turning(planes, rng.uniform(0, 2 * np.pi), scale, side)
+    shear, stretch = rng.uniform(-1, 1, 2) * min(float(example.summary[0]), _MOST_STRAIN)
+    strain = np.array([[1 + stretch, shear], [shear, 1 - stretch]])
+    warp = warp_into(side, planes, scale * turned(strain, rng.uniform(0, 2 * np.pi)))
     warp[:, 2] += rng.uniform(-1.5, 1.5, 2)
     planes = cv2.warpAffine(planes, warp, (side, side))
     labels = cv2.warpAffine(labels, warp, (side, side), flags=cv2.INTER_NEAREST)
@@ -87,7 +96,7 @@ def _varied(
 
 
 def _best_symmetries(places: Tensor, truth: Tensor, owners: Tensor, counts: Tensor) -> Tensor:
-    """(B,) which of each example's first `counts` symmetries brings its truth nearest its places."""
+    """(B,) which of each example's first `counts` symmetries fits its places best."""
     few = slice(None, None, 5)
     misses = (truth[few] @ _SYMMETRIES - places[few].detach()).norm(dim=2)
     totals = torch.zeros(len(_SYMMETRIES), len(counts)).index_add(1, owners[few], misses.sqrt())
@@ -113,7 +122,10 @@ def _cell_losses(found: Prediction, batch: _Batch) -> dict[str, Tensor]:
     misses = ((truth[:, 1:3, None] * _SYMMETRIES[best[owners]]).sum(1) - places).norm(dim=1)
     grid, labels = batch.grids[torch.arange(len(shown)), best], batch.labels[shown]
     least = (labels[:, 9] + _dirt(cells.single[shown], labels)).clamp(max=WORST_ERROR).log()
+    mended = truth[:, 10] * (1 - misses.detach() / _USELESS_MISS).clamp(min=0)
+    keen = 1 + _KEENNESS * cells.mends[at].detach().clamp(0, 0.5)
     return {
+        "mends": (edges * keen) @ (cells.mends[at] - mended).square() * 15,
         "place": edges @ (torch.log1p(misses / 0.015) + misses / 0.2) / 1.5,
         "sure": weights @ _entropy(cells.sure[at], (misses < RIGHT_WITHIN).float()) / 2,
         "single": edges @ _entropy(cells.single[at], truth[:, 5:7]).mean(1),

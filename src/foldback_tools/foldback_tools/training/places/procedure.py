@@ -15,7 +15,12 @@ from foldback_garments.places.network import PlaceNet
 from foldback_garments.places.reading import PlacesInfo
 from foldback_learn.model_files import load_weights, save_model
 from foldback_learn.training import Schedule, fit
-from foldback_tools.training.places.episodes import Episode, play_episode, read_episode, write_episode
+from foldback_tools.training.places.episodes import (
+    Episode,
+    play_episode,
+    read_episode,
+    write_episode,
+)
 from foldback_tools.training.places.objective import Objective
 from foldback_tools.trials.workers import run_all
 
@@ -41,7 +46,12 @@ def train_network(
     check = Objective(network, held_out, schedule.batch) if held_out else None
     fit(network, losses, schedule, out / "places.checkpoint", 0, check)
     examples = sum(len(each.examples) for each in episodes)
-    counts = {"episodes": len(episodes), "examples": examples, "steps": schedule.steps, "batch": schedule.batch}
+    counts = {
+        "episodes": len(episodes),
+        "examples": examples,
+        "steps": schedule.steps,
+        "batch": schedule.batch,
+    }
     save_model(out, PlacesInfo(provenance=dict(counts)), network)
 
 

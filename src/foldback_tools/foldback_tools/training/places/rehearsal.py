@@ -1,4 +1,4 @@
-"""Flattening a heap with checked motions and natural faults, but with no arms or camera to wait for."""
+"""Flattening a heap with checked motions, but with no arms or camera to wait for."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -19,7 +19,6 @@ from foldback_core.types import (
     Preparation,
     RobotState,
 )
-from foldback_garments.places.flatness import flatness_of
 from foldback_garments.places.place_map import PlaceMap
 from foldback_policy.preparation.flatten.chooser import is_flat, ranked_moves
 from foldback_policy.preparation.motions import first_safe, highest_lift
@@ -51,15 +50,15 @@ class Rehearsal:
 
     def move(self, seen: PlaceMap) -> bool:
         """Make the best move by this map. False if the garment seems flat, or none can be made."""
-        if is_flat(seen, flatness := flatness_of(seen), self.done):
+        if is_flat(seen, self.done):
             return False
-        carries = ranked_moves(seen, flatness, highest_lift(self._cell), self.done)
+        carries = ranked_moves(seen, highest_lift(self._cell), self.done)
         if (motion := first_safe(carries, self._at_home, self._cell, self.done)) is None:
             return False
         actions, carry = motion
         step = Preparation("flatten", "", carry.message, actions=actions, move=carry.move)
         failed = self._perform(actions)
-        self.done.append(replace(step, failed=failed, disorder=flatness.disorder, held=carry.held))
+        self.done.append(replace(step, failed=failed, disorder=seen.disorder, held=carry.held))
         return True
 
     def _perform(self, actions: Actions) -> tuple[int, ...]:
