@@ -23,7 +23,8 @@ PUBLIC = {
     "foldback_core.loop": "fold",
     "foldback_core.laundry.loop": "fold_all",
     "foldback_core.laundry.tally": "LaundryOutcome Handled",
-    "foldback_core.roles": "Camera Planner Monitor Executor AvoidsObstacles Preparer Inspector "
+    "foldback_core.roles": "Camera Planner Monitor Executor AvoidsObstacles SpreadsCloth "
+    "Preparer Inspector "
     "MakePlanner",
     "foldback_core.types": "Plan Observation Photo RobotState KeyAction Failure Repair Verdict "
     "Preparation Inspection Actions Array GARMENTS ARMS POSITION QUATERNION GRIPPER",

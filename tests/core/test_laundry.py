@@ -58,10 +58,10 @@ class Toy:
     def state(self):
         return self.now
 
-    def check(self, actions, span=0.0):
+    def check(self, actions):
         pass
 
-    def execute(self, actions, record=False, span=0.0):
+    def execute(self, actions, record=False):
         if len(self.carries) == self.stop_at:
             raise FoldBackError(ErrorCode.ESTOP, "the e-stop was pressed")
         self.now = replace(self.now, stamp=self.now.stamp + 1, hands=actions[-1])

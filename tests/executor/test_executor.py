@@ -130,6 +130,20 @@ def test_a_rollback_is_refused_if_the_arms_were_moved_since():
     assert arms.shut.all()
 
 
+def test_hands_may_part_to_an_allowed_span_until_they_go_home():
+    _, executor = rig()
+    spread = np.concatenate([pick(), pick()[-1:]])
+    spread[-1, :, 1] += 0.08, -0.08
+    span = np.ptp(spread[-1, :, 1])
+    executor.allow_span(span - 0.05)
+    assert code_of(executor.check, spread) == ErrorCode.MOTION_REFUSED
+    executor.allow_span(span)
+    executor.check(spread)
+    executor.home()
+    assert code_of(executor.check, spread) == ErrorCode.MOTION_REFUSED
+    assert code_of(executor.allow_span, np.nan) == ErrorCode.BAD_INPUT
+
+
 def test_stretch_cannot_creep_up_over_several_motions():
     _, executor = rig()
     state = executor.execute(pick())

@@ -1,6 +1,5 @@
 """The paths by which a garment is lifted, laid out and dragged."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,44 +10,41 @@ from foldback_core.cell import TABLE_Z, Cell
 from foldback_core.robot.motion import hand_span
 from foldback_core.types import GRIPPER
 from foldback_policy.preparation.dragging import drags
-from foldback_policy.preparation.grips import Side, staggered
-from foldback_policy.preparation.lays import toward_the_robot
-from foldback_policy.preparation.motions import first_safe
+from foldback_policy.preparation.flatten.lay_path import Lay
+from foldback_policy.preparation.motions import PRESS, first_safe, highest_lift
 from foldback_sim.cell.world import World
 from foldback_sim.scene import Scene
 from support.lagging_arms import AT_HOME
 
-SIDE = Side(np.array([[0.8, -0.25], [0.8, 0.25]]))
+PICKS = np.array([[0.8, -0.1, PRESS], [0.8, 0.1, PRESS]])
 LOFTY = Cell.parse({"limits": {"workspace": {"low": (0.22, -0.7, -0.3), "high": (1.13, 0.7, 0.8)}}})
 
 
-def held_steps(side, cell):
-    actions, _ = first_safe(toward_the_robot(side, 0.75), SimpleNamespace(state=AT_HOME), cell, [])
+def held_steps(cell, length=0.85, depth=0.7):
+    lay = Lay(PICKS, PICKS[:, :2], 0.5, length, depth, highest_lift(cell))
+    actions, _ = first_safe(lay.carries(), SimpleNamespace(state=AT_HOME), cell, [])
     return actions[actions[..., GRIPPER].all(axis=1)]
 
 
 def test_a_lift_is_as_high_as_the_cell_file_allows_and_no_higher():
-    assert 0.4 < held_steps(SIDE, Cell())[..., 2].max() <= Cell().limits.workspace.high[2]
-    assert held_steps(SIDE, LOFTY)[..., 2].max() > TABLE_Z + 0.85
+    assert 0.4 < held_steps(Cell())[..., 2].max() <= Cell().limits.workspace.high[2]
+    assert held_steps(LOFTY)[..., 2].max() > TABLE_Z + 0.85
 
 
 def test_the_simulated_cell_has_a_real_cells_limits():
     assert World(Scene()).cell.limits == Cell().limits
 
 
-@pytest.mark.parametrize("lead", [-0.15, 0.15])
-def test_a_leading_hand_is_higher_in_the_air_and_ahead_on_the_table(lead):
-    steps = held_steps(replace(SIDE, lead=lead), Cell())
-    second_less_first = steps[:, 0, :3] - steps[:, 1, :3]
-    assert second_less_first[steps[..., 2].sum(axis=1).argmax(), 2] == pytest.approx(lead, abs=0.01)
-    assert second_less_first[-1, 0] == pytest.approx(-lead, abs=0.01)
-    assert hand_span(steps).max() < SIDE.span + 0.05
+def test_the_hands_part_to_the_span_and_no_farther():
+    spans = hand_span(held_steps(Cell()))
+    assert (spans[0], spans[-1], spans.max()) == pytest.approx((0.2, 0.5, 0.5))
 
 
-def test_the_hand_on_a_sleeve_leads_so_that_the_body_hangs_straight():
-    top = shapely.box(0.4, -0.3, 0.8, 0.3) | shapely.box(0.8, 0.15, 0.95, 0.3)
-    side = staggered(Side(np.array([[0.78, -0.28], [0.93, 0.28]])), top)
-    assert side.lead == pytest.approx(0.15, abs=0.04)
+@pytest.mark.parametrize(("depth", "axis"), [(0.7, 0), (0.95, 1)])
+def test_cloth_that_is_longer_than_the_table_is_deep_is_laid_along_it(depth, axis):
+    middles = held_steps(Cell(), depth, depth)[..., :3].mean(axis=1)
+    stroke = middles[-1] - middles[middles[:, 2].argmax()]
+    assert abs(stroke[:2]).argmax() == axis
 
 
 @pytest.mark.parametrize(("length", "overhang", "tension"), [(0.9, 0.09, 0.02), (0.4, 0.016, 0)])

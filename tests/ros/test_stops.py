@@ -17,10 +17,9 @@ from foldback_core.robot.baxter import HOME
 from foldback_core.robot.transit import lead_in
 from foldback_executor.settings import DriverSettings
 from foldback_policy.preparation.dragging import drags
-from foldback_policy.preparation.grips import Side
-from foldback_policy.preparation.lays import drawings, toward_the_robot
-from foldback_policy.preparation.motions import first_safe
-from foldback_policy.preparation.pulls import openings, outward_pulls
+from foldback_policy.preparation.flatten.drawing import drawings
+from foldback_policy.preparation.flatten.lay_path import Lay
+from foldback_policy.preparation.motions import PRESS, first_safe
 from foldback_policy.preparation.towing import tows
 from foldback_ros.nodes.liveness import Peer
 from foldback_ros.nodes.running import background_node
@@ -139,10 +138,7 @@ def test_cancel_during_a_move(rig):
     assert not stop.problems
 
 
-WIDE_SIDE = Side(np.array([[0.8, -0.25], [0.8, 0.25]]), lead=0.1)
-STRIP = shapely.box(0.5, -0.2, 0.7, 0.2)
-POINTS = np.array([[0.52, 0, 0.003], [0.68, 0, 0.02]])
-HALVED = SimpleNamespace(shape=STRIP, points=POINTS, heights=SimpleNamespace(at=lambda p: p[:, 0]))
+PICKS = np.array([[0.8, -0.1, PRESS], [0.8, 0.1, PRESS]])
 SIDES = {"waist": (0.3, 0.12), "cuff_inner": (-0.45, 0.08), "cuff_outer": (-0.45, 0.2)}
 PANTS = SimpleNamespace(
     family="pants",
@@ -155,11 +151,9 @@ PANTS = SimpleNamespace(
 )
 MOVES = {
     "tow": lambda: tows(PANTS, shapely.box(0.48, -0.45, 0.88, 0.3), lambda e, _: -e[:, 1].min()),
-    "draw": lambda: drawings(np.array([0.7, 0.1]), 1.0),
-    "lay": lambda: toward_the_robot(WIDE_SIDE, 0.75),
+    "draw": lambda: drawings(np.array([0.7, 0.1, PRESS]), 1.0),
+    "lay": Lay(PICKS, PICKS[:, :2], 0.5, 0.75, 0.75, 0.59).carries,
     "drag": lambda: drags(shapely.box(0.8, -0.2, 1.0, 0.2), lambda e, _: e.max(), False),
-    "pull": lambda: outward_pulls(HALVED, np.array([[0.68, 0.18]])),
-    "peel": lambda: openings(HALVED, 0),
 }
 
 
@@ -167,7 +161,8 @@ MOVES = {
 @pytest.mark.parametrize("move", MOVES)
 def test_a_preparers_move_stops_at_its_highest_and_the_arms_get_home(rig, move, cause):
     cell, view = load_cell(rig.nodes.folder / "cell.yaml"), SimpleNamespace(state=rig.arms.begin())
-    actions, _ = first_safe(MOVES[move](), view, cell, [])
+    actions, carry = first_safe(MOVES[move](), view, cell, [])
+    rig.arms.allow_span(carry.span)
     top = np.where(actions[..., 7], actions[..., 2], -1).max(axis=1).argmax()
     assert (actions[top, :, 2].max() > 0.4) == (move in ("draw", "lay"))
     rig.arms.execute(lead_in(view.state.hands, actions[: top + 1]))

@@ -82,10 +82,10 @@ class Roles:
         self.homed += 1
         return self.state()
 
-    def check(self, actions, span=0.0):
+    def check(self, actions):
         pass
 
-    def execute(self, actions, record=False, span=0.0):
+    def execute(self, actions, record=False):
         self.motions.append((len(self.events), actions))
         self.start, self.hands, self.lifted = self.hands, actions[-1].copy(), record
         return self.state()

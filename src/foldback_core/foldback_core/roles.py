@@ -87,14 +87,13 @@ class Executor(Protocol):
     def state(self) -> RobotState:
         """Measure the arms."""
 
-    def check(self, actions: Actions, span: float = 0.0) -> None:
+    def check(self, actions: Actions) -> None:
         """Raise `MOTION_REFUSED` if `execute` would, without moving."""
 
-    def execute(self, actions: Actions, record: bool = False, span: float = 0.0) -> RobotState:
+    def execute(self, actions: Actions, record: bool = False) -> RobotState:
         """Check a whole motion, then run it. A gripper changes on arriving at its step's pose.
 
-        With `record`, the motion is kept for a rollback. Two hands that hold cloth may part to
-        `span`, the distance between their picks on the flat garment.
+        With `record`, the motion is kept for a rollback.
         """
 
     def roll_back(self, release: tuple[int, ...]) -> RobotState:
@@ -112,6 +111,17 @@ class AvoidsObstacles(Protocol):
         """Keep later motions clear of the view's obstacles, and from now on watch the workspace.
 
         Returns whether it wants another view, since an obstacle counts once two of three show it.
+        """
+
+
+@runtime_checkable
+class SpreadsCloth(Protocol):
+    """Optional, of an executor that limits how far two hands may pull cloth apart."""
+
+    def allow_span(self, span: float) -> None:
+        """Until they next go home, let the hands part to this many metres while they hold cloth.
+
+        It is the distance between two picks on the flat garment, which in a heap lie nearer.
         """
 
 

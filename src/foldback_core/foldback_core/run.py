@@ -64,8 +64,8 @@ class Run:
         """Let the next view be from a new frame."""
         self.arrive(self.executor.state())
 
-    def execute(self, actions: Actions, record: bool = False, span: float = 0.0) -> None:
-        self.arrive(self.executor.execute(actions, record, span))
+    def execute(self, actions: Actions, record: bool = False) -> None:
+        self.arrive(self.executor.execute(actions, record))
 
     def can_execute(self, actions: Actions) -> bool:
         """Whether they pass the executor's checks, for a motion that may be left out."""

@@ -29,6 +29,7 @@ from foldback_executor.workspace.surroundings import Surroundings
 from foldback_executor.workspace.watch import Frames
 
 _HOME_KNOT_SECONDS = 0.06
+_WIDEST_SPAN = 2.0  # m
 _REJOIN_ANGLE = 0.1
 _CHECKED_ANGLE = 0.04
 """A recorded motion is checked for obstacles each time that a joint has turned this far, rad."""
@@ -60,6 +61,7 @@ class ArmExecutor:
         self._follower = follower(arms, cell, settings, self._surroundings)
         self._recording: Array | None = None
         self._grasp_span: float | None = None
+        self._flat_span = 0.0
         self._lead_in = 0.0
 
     def start_afresh(self, lead_in: float) -> None:
@@ -69,19 +71,24 @@ class ArmExecutor:
         then lunge to catch up.
         """
         self._surroundings.forget()
-        self._recording, self._lead_in = None, lead_in
+        self._recording, self._flat_span, self._lead_in = None, 0.0, lead_in
 
     def set_speed(self, speed_scale: float) -> None:
         """For the motions from now on. One already recorded is still reversed at its own speed."""
         self._speed_scale = speed_scale
 
     def begin(self) -> RobotState:
-        self._recording = None
+        self._recording, self._flat_span = None, 0.0
         self._surroundings.forget()
         return self._empty_handed_state()
 
     def see(self, view: Observation) -> bool:
         return self._surroundings.see(view)
+
+    def allow_span(self, span: float) -> None:
+        if not 0 <= span <= _WIDEST_SPAN:
+            raise bad_input(f"a span must be from 0 to {_WIDEST_SPAN:g} m, got {span}")
+        self._flat_span = span
 
     def state(self) -> RobotState:
         """A continuous joint is given within half a turn of home, whatever its driver reports."""
@@ -90,11 +97,11 @@ class ArmExecutor:
         hands = hands_in(self._cell, joints, self._arms.closed())
         return RobotState(self._arms.now(), joints, hands)
 
-    def check(self, actions: Actions, span: float = 0.0) -> None:
-        self._solve(actions, span)
+    def check(self, actions: Actions) -> None:
+        self._solve(actions)
 
-    def execute(self, actions: Actions, record: bool = False, span: float = 0.0) -> RobotState:
-        motion, grippers = self._solve(actions, span)
+    def execute(self, actions: Actions, record: bool = False) -> RobotState:
+        motion, grippers = self._solve(actions)
         closed = grippers[[0, *motion.steps]]
         changed = closed[1:] != closed[:-1]
         counts = np.diff(motion.steps, prepend=0)
@@ -138,7 +145,7 @@ class ArmExecutor:
             self._surroundings.require_clear(path, np.zeros((len(path), 2), bool))
 
         path = path_home(self._empty_handed_state(), self._cell, require_clear)
-        self._recording = None
+        self._recording, self._flat_span = None, 0.0
         with self._surroundings.watching(path, np.zeros((len(path), 2), bool)), self._moving():
             self._move(path, _HOME_KNOT_SECONDS)
         return self.state()
@@ -161,9 +168,9 @@ class ArmExecutor:
             self._follower.halt()
             raise
 
-    def _solve(self, actions: Actions, span: float) -> tuple[Motion, Array]:
+    def _solve(self, actions: Actions) -> tuple[Motion, Array]:
         """With (N, 2) which grippers are closed on leaving each knot."""
-        motion = solve_motion(actions, self.state(), self._cell, self._grasp_span, span)
+        motion = solve_motion(actions, self.state(), self._cell, self._grasp_span, self._flat_span)
         closed = np.vstack([self._arms.closed(), np.asarray(actions)[..., GRIPPER] > 0.5])
         grippers = closed[np.searchsorted(motion.steps, range(len(motion.joints)), "right")]
         self._surroundings.require_clear(motion.joints, grippers)

@@ -8,7 +8,7 @@ import numpy as np
 from foldback_core.cell import Cell
 from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.laundry.places import Layout, pieces_in
-from foldback_core.roles import AvoidsObstacles, Camera, Executor, Preparer
+from foldback_core.roles import AvoidsObstacles, Camera, Executor, Preparer, SpreadsCloth
 from foldback_core.settings import IngestSettings, Task
 from foldback_core.types import Aim, Array, Observation, Preparation, RobotState
 
@@ -79,6 +79,8 @@ class Continuing:
         self.roll_back, self.home = executor.roll_back, executor.home
         if isinstance(executor, AvoidsObstacles):
             self.see = executor.see
+        if isinstance(executor, SpreadsCloth):
+            self.allow_span = executor.allow_span
 
 
 class Counting:

@@ -6,7 +6,7 @@ from foldback_core.errors import ErrorCode, FoldBackError
 from foldback_core.key_actions import find_key_actions
 from foldback_core.remedies.last_look import confirmed, look_before
 from foldback_core.robot.transit import lead_in
-from foldback_core.roles import Monitor, Preparer
+from foldback_core.roles import Monitor, Preparer, SpreadsCloth
 from foldback_core.run import Run
 from foldback_core.types import Aim, KeyAction, Observation, Preparation
 from foldback_core.verdicts import judge, judge_if_seen, report, require_nobody_in_the_way
@@ -48,7 +48,9 @@ class Handling:
             if sum(each.cost for each in self._done) > self._most:
                 raise FoldBackError(ErrorCode.NO_PLAN, f"the preparer is still {step.message}")
             run.progress.emit("preparing", step.message, preparation=step)
-            run.executor.check(lead_in(run.state.hands, step.actions), step.span)
+            if step.span and isinstance(run.executor, SpreadsCloth):
+                run.executor.allow_span(step.span)
+            run.executor.check(lead_in(run.state.hands, step.actions))
             if run.task.dry_run:
                 return step
             self._done.append(last := replace(step, failed=self._attempt(step)))
@@ -73,10 +75,9 @@ class Handling:
         run.execute(lead_in(run.state.hands, actions[: pick.start]))
         look_before(run, actions, pick)
         before, run.progress.verdict = run.observe(), None
-        run.execute(actions[pick.start : pick.stop], span=step.span)
+        run.execute(actions[pick.start : pick.stop])
         failed = self._failed(before, pick)
-        onward = actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :]
-        run.execute(onward, span=step.span)
+        run.execute(actions[pick.start - 1 : pick.stop][::-1] if failed else actions[pick.stop :])
         return failed
 
     def _failed(self, before: Observation, pick: KeyAction) -> tuple[int, ...]:

@@ -47,10 +47,10 @@ def check_motion(
     state: RobotState,
     cell: Cell,
     grasp_span: float | None = None,
-    span: float = 0.0,
+    flat_span: float = 0.0,
 ) -> Array:
     """The (T, 2, J) angles of `actions`, or `MOTION_REFUSED`. See `solve_motion`."""
-    motion = solve_motion(actions, state, cell, grasp_span, span)
+    motion = solve_motion(actions, state, cell, grasp_span, flat_span)
     return motion.joints[motion.steps]
 
 
@@ -59,20 +59,20 @@ def solve_motion(
     state: RobotState,
     cell: Cell,
     grasp_span: float | None = None,
-    span: float = 0.0,
+    flat_span: float = 0.0,
 ) -> Motion:
     """Check `actions` and the straight lines between them, starting from `state`.
 
     If both hands already hold cloth, `grasp_span` is how far apart they were when they took it.
-    By default it is how far apart they are now. Hands that took crumpled cloth may part to `span`,
-    the distance between their picks on the flat garment, if that is more.
+    By default it is how far apart they are now. Hands that took crumpled cloth may part to
+    `flat_span`, the distance between their picks on the flat garment, if that is more.
     """
     actions = np.asarray(actions, float)
     _check_values(actions)
     _check_positions(actions[..., POSITION], state, cell)
     hands, robot = np.concatenate([state.hands[None], actions]), cell.model
     hands[1:, :, 2] = np.maximum(hands[1:, :, 2], np.subtract(cell.floor_z, robot.give))
-    _check_stretch(hands, grasp_span, span, cell.limits.stretch)
+    _check_stretch(hands, grasp_span, flat_span, cell.limits.stretch)
     _check_edges(hands, cell)
     poses, steps = _densify(oriented(hands[..., POSE], cell))
     path, reached = _solve(poses, state, cell)
@@ -184,7 +184,9 @@ def _check_edges(hands: Array, cell: Cell) -> None:
     _refuse_any(past, "taking cloth past the table's edge")
 
 
-def _check_stretch(hands: Array, grasp_span: float | None, span: float, stretch: float) -> None:
+def _check_stretch(
+    hands: Array, grasp_span: float | None, flat_span: float, stretch: float
+) -> None:
     both = hands[..., GRIPPER].min(axis=1) > 0.5
     spans = hand_span(hands)
     if both[0] and grasp_span is not None:
@@ -192,7 +194,9 @@ def _check_stretch(hands: Array, grasp_span: float | None, span: float, stretch:
     grasps = both & ~np.concatenate([[False], both[:-1]])
     latest = np.maximum.accumulate(np.where(grasps, np.arange(len(both)), 0))
     # A gripper opens on arrival, so the way to a release is still travelled holding.
-    pulled = both[:-1] & (spans[1:] > np.fmax(spans[latest[:-1]] + stretch, span + _START_SLACK))
+    pulled = both[:-1] & (
+        spans[1:] > np.fmax(spans[latest[:-1]] + stretch, flat_span + _START_SLACK)
+    )
     _refuse_any(pulled, f"pulling the held cloth over {stretch} m wider than it was grasped")
 
 

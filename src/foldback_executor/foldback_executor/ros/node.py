@@ -156,12 +156,13 @@ class ExecutorNode(FoldBackNode):
         calls: dict[int, Callable[[], RobotState | None]] = {
             _Request.BEGIN: mover.begin,
             _Request.STATE: mover.state,
-            _Request.CHECK: lambda: mover.check(actions, request.span),
-            _Request.EXECUTE: lambda: mover.execute(actions, request.record, request.span),
+            _Request.CHECK: lambda: mover.check(actions),
+            _Request.EXECUTE: lambda: mover.execute(actions, request.record),
             _Request.ROLL_BACK: lambda: mover.roll_back(tuple(request.release)),
             _Request.HOME: mover.home,
             _Request.RELEASE: mover.release,
             _Request.SEE: see,
+            _Request.ALLOW_SPAN: lambda: mover.allow_span(request.span),
         }
         if request.kind not in calls:
             raise bad_input(f"the executor has no command of kind {request.kind}")

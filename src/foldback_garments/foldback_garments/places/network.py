@@ -48,7 +48,7 @@ class Cells(NamedTuple):
     promise: Tensor
     """The logarithm of the least disorder that a lay by this cell could leave."""
     mends: Tensor
-    """The share of the disorder that moving it to its place would mend."""
+    """The logit of the share of the disorder that moving it to its place would mend."""
 
 
 class Prediction(NamedTuple):
@@ -184,7 +184,7 @@ class PlaceNet(nn.Module):
             planes[..., 1] + heights * _HEIGHT_UNIT,
             depths * DEEPEST / 2,
             promise + _USUAL_LOG,
-            mends / 3,
+            2 * mends - 5,
         )
         summary = self.summary(whole).float()
         shape = summary[:, 1:].unflatten(1, (SHAPE_CELLS, SHAPE_CELLS)) * DEEPEST

@@ -65,7 +65,9 @@ def shape_under(symmetry: Array, shape: Array) -> Array:
 def _at_each_turn(picture: Picture, cells: Array) -> tuple[Tensor, Tensor]:
     """A batch of the picture's turns, and the (2, T, N) rows and columns of (N, 2) cells in it."""
     side = STRIDE * int(np.ceil((diameter(picture.planes) + 4) / STRIDE))
-    warps = np.array([warp_into(side, picture.planes, turned(np.eye(2), angle)) for angle in _TURNS])
+    warps = np.array(
+        [warp_into(side, picture.planes, turned(np.eye(2), angle)) for angle in _TURNS]
+    )
     batch = np.array([cv2.warpAffine(picture.planes, warp, (side, side)) for warp in warps])
     where = np.rint(warps[:, :, :2] @ cells.T[::-1] + warps[:, :, 2:]).astype(int).clip(0, side - 1)
     return torch.from_numpy(batch), torch.from_numpy(where).flip(1).transpose(0, 1)
@@ -122,7 +124,7 @@ def read_picture(network: PlaceNet, picture: Picture) -> PlaceMap:
     grasps = best_apart(points, read.promise.mean(axis=0), _GRASPS)
     errors, *sizes = network.judge(found, *where[..., grasps]).mean(0).permute(2, 0, 1).numpy()
     lays, single = Lays(grasps, np.exp(errors), *sizes), expit(read.single).mean(axis=0)
-    mends, disorder = read.mends.mean(axis=0), float(found.disorder.mean().exp())
+    mends, disorder = expit(read.mends).mean(axis=0), float(found.disorder.mean().exp())
     return PlaceMap(points, places, confidence, shape, single, mends, lays, disorder)
 
 

@@ -127,12 +127,14 @@ class RemoteExecutor:
         light = replace(view, dense=none, robot=none, image=None, close_up=None)
         return bool(self._ask(Command.Request.SEE, view=[observation_to_msg(light)]).look_again)
 
-    def check(self, actions: Actions, span: float = 0.0) -> None:
-        self._call(Command.Request.CHECK, actions=actions_to_msg(actions), span=float(span))
+    def allow_span(self, span: float) -> None:
+        self._ask(Command.Request.ALLOW_SPAN, span=float(span))
 
-    def execute(self, actions: Actions, record: bool = False, span: float = 0.0) -> RobotState:
-        steps = actions_to_msg(actions)
-        return self._call(Command.Request.EXECUTE, actions=steps, record=record, span=float(span))
+    def check(self, actions: Actions) -> None:
+        self._call(Command.Request.CHECK, actions=actions_to_msg(actions))
+
+    def execute(self, actions: Actions, record: bool = False) -> RobotState:
+        return self._call(Command.Request.EXECUTE, actions=actions_to_msg(actions), record=record)
 
     def roll_back(self, release: tuple[int, ...]) -> RobotState:
         return self._call(Command.Request.ROLL_BACK, release=[int(arm) for arm in release])

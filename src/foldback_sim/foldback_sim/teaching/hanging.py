@@ -1,7 +1,9 @@
 """What a lay leaves of a garment, for each pair of places that the hands could hold it by.
 
 Hanging, each node sinks as low as its distances through the cloth to the two hands allow. What
-sinks below its flat place has folded over, and lands out of place.
+sinks below its flat place has folded over, and lands out of place. The weights of `_disorders` are
+a least-squares fit to the logarithms of what 2,100 simulated lays of flat garments left, plus 4 mm.
+On garments that were held out, the fit is off by a factor of 1.6, root mean square.
 """
 
 from typing import NamedTuple
@@ -10,27 +12,26 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from foldback_core.types import Array
-from foldback_garments.outline import turned
 from foldback_garments.places.flat_shape import GRASP_INSET, FlatShape
-from foldback_garments.places.flatness import disorder
 
 DIRTY_ERROR = 0.06
 """What a pinch that takes a second layer adds to a lay's disorder, m."""
 WORST_ERROR = 0.3
 """The disorder of a heap, m."""
-_USUAL_ERROR = 0.008  # m that even a perfect pair leaves
-_STIFFNESS = 0.02  # m; cloth that would sink by less holds itself up
-_LONGEST = 0.66  # m; a longer tail is not drawn out from under the rest
-_MOST_TAIL_ERROR = 0.09  # m; however long a tail is, a move or two put it right
-_FOLDED_SHARE = 1.6  # of how far a node sinks, if it lands on the garment
-_BARE_SHARE = 0.25  # if it trails on the table, where one move puts it right
-_FREE_END = 0.08  # m that a limb must trail past the rest for that
-_LIMB_ERROR = 0.04  # m for a garment that is all limbs, which twist and cross the body
-_DETOUR_ERROR = 0.07  # for each metre by which the way between the hands goes round
-_CEILING = 0.59  # m; limbs that are held so untwist only if the garment hangs clear
-_LEAST_SPAN = 0.16  # m
-_NARROW_ERROR = 0.1  # m at least, when the hands are nearer than that
-_STRAY_ERROR = 0.3  # for each metre between a pinch and its node
+_USUAL_ERROR = 0.0066  # m that even a perfect pair leaves
+_LIMB_ERROR = 0.025  # m for a garment that is all limbs, which twist
+_STIFFNESS = 0.049  # m; cloth that would sink by less holds itself up
+_MEAN_SINKING = 0.56  # for each metre by which the nodes sink beyond that, on average
+_MOST_SINKING = 0.074  # and by which the worst does
+_LONGEST = 0.64  # m; a longer tail is not drawn out from under the rest
+_TAIL = 0.20  # for each metre beyond that
+_UPRIGHT = 0.093  # m; cloth that reaches farther ahead of the hands flops over
+_FLOP = 0.17  # for each metre beyond that
+_LEVEL = 0.137  # m; cloth that reaches farther beside the hands droops
+_DROOP = 0.24  # for each metre beyond that
+_NARROW = 0.2  # m; hands that are nearer let the cloth bunch
+_BUNCHING = 0.41  # for each metre under that
+_STRAY_ERROR = 0.2  # for each metre between a pinch and its node
 _MISS_ERROR = 0.01  # m for a pinch at the very edge
 _INNER_STEP = 3  # one inner node in so many is tabled
 
@@ -53,32 +54,38 @@ class LayTable(NamedTuple):
         return np.column_stack([nodes, flaws, flaws + self.outcomes[..., 0].min(axis=1)[nodes]])
 
 
-def _errors(behind: Array, hangs: Array) -> Array:
-    """(P, M) how far each node lands from its place."""
-    sunk = hangs - behind - _STIFFNESS
-    body = np.where(sunk < 0, behind, 0).max(axis=1, keepdims=True)
-    bare = (hangs > body) & (hangs.max(axis=1, keepdims=True) > body + _FREE_END)
-    folded = sunk.clip(0) * np.where(bare, np.float32(_BARE_SHARE), np.float32(_FOLDED_SHARE))
-    return folded + np.clip(2 * (hangs - _LONGEST), 0, _MOST_TAIL_ERROR)
+def _disorders(spans: Array, along: Array, behind: Array, hangs: Array) -> Array:
+    """(P,) from the nodes' (P, M) flat coordinates from each first hand, and how low they hang."""
+    sunk = (hangs - behind - _STIFFNESS).clip(0)
+    beside = np.maximum(-along.min(axis=1), along.max(axis=1) - spans)
+    return (
+        _USUAL_ERROR
+        + _MEAN_SINKING * sunk.mean(axis=1)
+        + _MOST_SINKING * sunk.max(axis=1)
+        + _TAIL * (hangs.max(axis=1) - _LONGEST).clip(0)
+        + _FLOP * (-behind.min(axis=1) - _UPRIGHT).clip(0)
+        + _DROOP * (beside - _LEVEL).clip(0)
+        + _BUNCHING * (_NARROW - spans).clip(0)
+    )
 
 
 def lay_table(shape: FlatShape) -> LayTable:
-    tabled = np.r_[: shape.rim_count, shape.rim_count : len(shape.nodes) : _INNER_STEP]
-    places, (first, second) = shape.nodes[tabled], np.triu_indices(len(tabled), 1)
-    ways = places[second] - places[first]
-    spans = np.linalg.norm(ways, axis=1, keepdims=True).astype(np.float32)
-    normals = turned(ways / spans, np.pi / 2)
-    normals *= np.sign(((shape.nodes.mean(axis=0) - places[first]) * normals).sum(1))[:, None]
-    behind = normals @ shape.nodes.T - (normals * places[first]).sum(axis=1, keepdims=True)
-    reach = shape.distances_from(places).astype(np.float32)
-    one, other = reach[first] ** 2, reach[second] ** 2
-    along = np.clip((one - other + spans**2) / (2 * spans), 0, spans)
-    hangs = np.sqrt(np.minimum(one - along**2, other - (spans - along) ** 2).clip(0))
-    lengths, detours = hangs.max(axis=1), reach[first, tabled[second]] - spans[:, 0]
-    errors = _USUAL_ERROR + disorder(_errors(behind.astype(np.float32), hangs))
-    errors += _LIMB_ERROR * shape.limb_share + _DETOUR_ERROR * detours * (lengths > _CEILING)
-    errors = np.maximum(errors, _NARROW_ERROR * (spans[:, 0] < _LEAST_SPAN))
+    nodes = shape.nodes.astype(np.float32)
+    places = nodes[np.r_[: shape.rim_count, shape.rim_count : len(nodes) : _INNER_STEP]]
+    first, second = np.triu_indices(len(places), 1)
+    starts, ways = places[first], places[second] - places[first]
+    spans = np.linalg.norm(ways, axis=1, keepdims=True)
+    normals = ways[:, ::-1] * np.array([-1, 1], np.float32) / spans
+    normals *= np.sign(((nodes.mean(axis=0) - starts) * normals).sum(axis=1, keepdims=True))
+    along, behind = (
+        way @ nodes.T - (way * starts).sum(axis=1, keepdims=True) for way in (ways / spans, normals)
+    )
+    squares = shape.distances_from(places).astype(np.float32) ** 2
+    one, other = squares[first], squares[second]
+    under = np.clip((one - other + spans**2) / (2 * spans), 0, spans)
+    hangs = np.sqrt(np.minimum(one - under**2, other - (spans - under) ** 2).clip(0))
+    errors = _disorders(spans[:, 0], along, behind, hangs) + _LIMB_ERROR * shape.limb_share
     outcomes = np.full((len(places), len(places), 3), (WORST_ERROR, _LONGEST, _LONGEST))
-    outcomes[first, second] = np.column_stack([errors, lengths, behind.max(axis=1)])
+    outcomes[first, second] = np.column_stack([errors, hangs.max(axis=1), behind.max(axis=1)])
     outcomes[second, first] = outcomes[first, second]
     return LayTable(places, outcomes)

@@ -19,6 +19,7 @@ _FLAT = 0.011  # m of disorder
 _PATIENCE = 4  # moves, after which that bound is eased
 _EASING = 0.07  # of the bound, for each further move
 _DEEPER = 0.003  # m that the fingertips go lower for each grasp that has just failed
+_MEMORY = 3  # moves; a lay is a matter of luck too, so an older one is worth another try
 _REDRAW_ERROR = 0.2  # m added to a draw that would soon follow another
 _PROGRESS = 0.85  # a point move has stalled unless it leaves less than this share of the disorder
 _STALL_ERROR = 0.02  # m added to a point move for each that has
@@ -42,7 +43,7 @@ def ranked_moves(seen: PlaceMap, ceiling: float, done: Sequence[Preparation]) ->
     tips = _fingertips(seen, len(list(takewhile(lambda step: step.failed, reversed(done)))))
     made = [step for step in done if not step.failed]
     results = list(zip(made, [*(step.disorder for step in made[1:]), seen.disorder], strict=False))
-    laid = [(step.held, after) for step, after in results if step.move == "lay"]
+    laid = [(step.held, after) for step, after in results[-_MEMORY:] if step.move == "lay"]
     pulled = takewhile(lambda result: result[0].move == "move", reversed(results))
     stalled = _STALL_ERROR * sum(after > _PROGRESS * step.disorder for step, after in pulled)
     again = _REDRAW_ERROR * any(step.move == "draw" for step in made[-2:])

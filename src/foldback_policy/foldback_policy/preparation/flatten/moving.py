@@ -19,7 +19,7 @@ from foldback_policy.preparation.flatten.scored import ScoredMove
 from foldback_policy.preparation.motions import LIFT, LOW, Carry
 
 _OFFERED = 12  # points
-_LEAST_MENDED = 0.12  # of the disorder; a move that promises less does as much harm as good
+_LEAST_MENDED = 0.05  # of the disorder; a move that promises less does as much harm as good
 _LOOK_AHEAD = 2  # against a lay, a move is worth what so many like it would mend
 _UNHELD_SHARE = 0.8  # of its gain, if nothing keeps the garment from sliding
 _OPPOSED = -0.6  # the cosine below which two pulls hold the garment against each other

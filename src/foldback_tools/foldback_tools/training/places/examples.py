@@ -96,7 +96,15 @@ class Studio:
         depths = subject.shape.depth(truth.places).clip(0, DEEPEST)
         grasps = subject.table.grasps(truth.places, depths)
         values = np.column_stack(
-            [truth.confidence, truth.places, truth.points[:, 2], depths, truth.single, grasps, truth.mends]
+            [
+                truth.confidence,
+                truth.places,
+                truth.points[:, 2],
+                depths,
+                truth.single,
+                grasps,
+                truth.mends,
+            ]
         )
         labels[tuple(cells[inside].T)] = values[inside]
         if (labels[..., 0] * picture.planes[..., 0]).sum() < _LEAST_SEEN * len(cells):

@@ -35,8 +35,6 @@ _WAVE_HEIGHT = 0.001
 """Of the waves that are added to the heights, m."""
 _USELESS_MISS = 0.15
 """Moving a point mends nothing if its place is this far wrong, m."""
-_KEENNESS = 30
-"""How much more a cell counts, for each share that it is thought to mend."""
 _GRASPS = 32
 """Lays are judged for the pairs of so many cells of each example."""
 _CHOOSINESS = 4.0
@@ -122,10 +120,9 @@ def _cell_losses(found: Prediction, batch: _Batch) -> dict[str, Tensor]:
     misses = ((truth[:, 1:3, None] * _SYMMETRIES[best[owners]]).sum(1) - places).norm(dim=1)
     grid, labels = batch.grids[torch.arange(len(shown)), best], batch.labels[shown]
     least = (labels[:, 9] + _dirt(cells.single[shown], labels)).clamp(max=WORST_ERROR).log()
-    mended = truth[:, 10] * (1 - misses.detach() / _USELESS_MISS).clamp(min=0)
-    keen = 1 + _KEENNESS * cells.mends[at].detach().clamp(0, 0.5)
+    mended = truth[:, 10].clamp(0, 1) * (1 - misses.detach() / _USELESS_MISS).clamp(min=0)
     return {
-        "mends": (edges * keen) @ (cells.mends[at] - mended).square() * 15,
+        "mends": edges @ _entropy(cells.mends[at], mended) * 15,
         "place": edges @ (torch.log1p(misses / 0.015) + misses / 0.2) / 1.5,
         "sure": weights @ _entropy(cells.sure[at], (misses < RIGHT_WITHIN).float()) / 2,
         "single": edges @ _entropy(cells.single[at], truth[:, 5:7]).mean(1),
