@@ -1,10 +1,12 @@
 """Choosing moves for cloth that lies in a known way. Most are told its true places."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from foldback_core.cell import Cell
 from foldback_core.robot.transit import lead_in
 from foldback_core.settings import Task
 from foldback_core.types import Preparation
@@ -16,6 +18,7 @@ from foldback_policy.preparation.flatten.chooser import is_flat, ranked_moves
 from foldback_policy.preparation.motions import PRESS, first_safe
 from foldback_policy.preparation.poses import Pose
 from foldback_policy.preparation.preparer import ScriptedPreparer
+from foldback_policy.preparation.spread import flattens_well
 from foldback_policy.preparation.towing import tows
 from support.flaps import true_map, turn_over
 from support.simulated_views import Bench
@@ -88,9 +91,15 @@ def test_the_fingers_go_deeper_into_a_heap_after_each_miss():
 
 
 def test_what_counts_as_flat_is_eased_as_moves_fail_to_help():
-    seen = replace(true_map(Bench(garment="napkin")), disorder=0.014)
+    seen = replace(true_map(Bench(garment="napkin")), disorder=0.018)
     move = Preparation("flatten", "napkin", "")
     assert not is_flat(seen, [move]) and is_flat(seen, [move] * 12)
+
+
+def test_a_luckier_reading_after_a_failed_grasp_does_not_end_the_flattening():
+    seen = replace(true_map(Bench(garment="napkin")), disorder=0.01)
+    move = Preparation("flatten", "napkin", "", disorder=0.02)
+    assert is_flat(seen, [move]) and not is_flat(seen, [replace(move, failed=(0,))])
 
 
 def test_long_pants_are_towed_round_without_splaying():
@@ -110,3 +119,24 @@ def test_a_garment_that_lies_flat_is_not_shown_to_the_network(garment):
     bench = Bench(garment=garment, size=(0.5, 0.45), rotate=0, depth="sharp")
     preparer = ScriptedPreparer(bench.world.cell, lambda _: pytest.fail("it read the places"))
     assert preparer.prepare(Task(garment=garment), bench.look(), "fold", []).kind == "ready"
+
+
+@pytest.mark.parametrize(
+    ("garment", "ceiling", "restarts"),
+    [("towel", 0.45, True), ("tshirt", 0.45, False), ("pants", 0.45, False), ("pants", 0.8, True)],
+)
+def test_a_top_or_pants_start_over_only_if_they_can_hang_nearly_clear(garment, ceiling, restarts):
+    cell = Cell.parse(
+        {"limits": {"workspace": {"low": (0.22, -0.7, -0.3), "high": (1.13, 0.7, ceiling)}}}
+    )
+    found = SimpleNamespace(category=garment, family=garment.replace("towel", "rectangle"))
+    found.outline = SimpleNamespace(size=np.array([0.5, 0.9]))
+    assert flattens_well(found, cell) == restarts
+
+
+def test_a_fold_starts_over_only_while_most_of_its_manoeuvres_are_left():
+    bench = Bench(garment="napkin", depth="sharp")
+    preparer, view = ScriptedPreparer(bench.world.cell), bench.look()
+    drag, task = Preparation("drag", "napkin", ""), Task(garment="napkin")
+    steps = [preparer.prepare(task, view, "fold", [drag] * count) for count in (3, 15)]
+    assert [step.restartable for step in steps] == [True, False]

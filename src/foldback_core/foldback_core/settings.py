@@ -140,7 +140,7 @@ class Method(Settings):
         True, description="Release and park when retries run out, and let a later goal resume"
     )
     manoeuvres: int = Field(
-        30, ge=0, le=100, description="The most drags, turns and flattening moves before a plan"
+        20, ge=0, le=100, description="The most drags, turns and flattening moves for one garment"
     )
     flatten: bool = Field(True, description="Flatten a garment that is crumpled or folded")
     inspect: bool = Field(

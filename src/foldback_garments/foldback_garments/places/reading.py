@@ -26,8 +26,9 @@ SYMMETRIES = np.array(
     [np.diag(signs)[::order] for order in (1, -1) for signs in ((1, 1), (-1, 1), (1, -1), (-1, -1))]
 )
 """(8, 2, 2) a top or pants have the first two, a towel four, and a napkin all."""
-_TURNS = (np.arange(6) + 0.3) * np.pi / 3
-"""The picture is read at each. The network's mistakes seldom come again at another turn."""
+_TURNS = [turned(np.diag([1, (-1) ** step]), (step + 0.3) * np.pi / 6) for step in range(12)]
+"""The picture is read at each, and every second one mirrors it. The network's mistakes seldom come
+again at another turn."""
 _GRASPS = 48
 """Lays are judged for the pairs of so many points."""
 _AGREEING = 0.05
@@ -65,9 +66,7 @@ def shape_under(symmetry: Array, shape: Array) -> Array:
 def _at_each_turn(picture: Picture, cells: Array) -> tuple[Tensor, Tensor]:
     """A batch of the picture's turns, and the (2, T, N) rows and columns of (N, 2) cells in it."""
     side = STRIDE * int(np.ceil((diameter(picture.planes) + 4) / STRIDE))
-    warps = np.array(
-        [warp_into(side, picture.planes, turned(np.eye(2), angle)) for angle in _TURNS]
-    )
+    warps = np.array([warp_into(side, picture.planes, turn) for turn in _TURNS])
     batch = np.array([cv2.warpAffine(picture.planes, warp, (side, side)) for warp in warps])
     where = np.rint(warps[:, :, :2] @ cells.T[::-1] + warps[:, :, 2:]).astype(int).clip(0, side - 1)
     return torch.from_numpy(batch), torch.from_numpy(where).flip(1).transpose(0, 1)

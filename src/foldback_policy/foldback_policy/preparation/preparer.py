@@ -25,7 +25,12 @@ from foldback_policy.preparation.flatten.chooser import is_flat, ranked_moves
 from foldback_policy.preparation.laundry.transfers import step_to
 from foldback_policy.preparation.motions import Carry, first_safe, highest_lift
 from foldback_policy.preparation.poses import Pose
-from foldback_policy.preparation.spread import is_a_scrap, looks_spread, would_be_admitted
+from foldback_policy.preparation.spread import (
+    flattens_well,
+    is_a_scrap,
+    looks_spread,
+    would_be_admitted,
+)
 from foldback_policy.preparation.towing import tows
 
 _HIDING_RELIEF = 0.015
@@ -33,6 +38,10 @@ _HIDING_RELIEF = 0.015
 _CORNER_TRIES = 2
 _FOLDED_SHARE = 0.8
 """Of the most that it has covered."""
+_FLATTENING_SHARE = 0.9
+"""Of a method's `manoeuvres`. The rest are kept for bringing the flat garment within reach."""
+_RESTART_SHARE = 0.5
+"""Once more of them are spent, a fold is not begun again."""
 
 
 def _since_the_last_fold(done: Sequence[Preparation]) -> list[Preparation]:
@@ -64,9 +73,8 @@ class ScriptedPreparer:
         elif task.garment not in CATEGORIES or observation.garment.sum() < LEAST_GARMENT_POINTS:
             return Preparation("ready", task.garment, f"taking it for a {task.garment} as it lies")
         found = recognise(observation, None if task.garment == AUTO else task.garment)
-        return _Situation(self._cell, task, observation, found, done).next_step(
-            aim, self._read_places
-        )
+        situation = _Situation(self._cell, task, observation, found, done)
+        return situation.next_step(aim, self._read_places)
 
 
 class _Situation:
@@ -82,7 +90,7 @@ class _Situation:
     ) -> None:
         self._cell, self._task, self._view, self._found, self._done = cell, task, view, found, done
         self._seen, self._made = Silhouette.of(view), _since_the_last_fold(done)
-        self._may_move = sum(step.cost for step in self._made) < task.method.manoeuvres
+        self._spent, self._budget = sum(step.cost for step in done), task.method.manoeuvres
         x, y = found.centre
         what = f"a {found.category}".replace("a pants", "pants")
         self._ready = Preparation(
@@ -91,7 +99,7 @@ class _Situation:
             f"saw {what}, {found.state}, at ({x:.2f}, {y:.2f})",
             self._seen.shape.area,
             landmarks=np.array(list(found.landmarks.values())),
-            restartable=found.family != "other",
+            restartable=self._spent < _RESTART_SHARE * self._budget and flattens_well(found, cell),
         )
 
     def next_step(self, aim: Aim, reader: ReadPlaces) -> Preparation:
@@ -153,8 +161,12 @@ class _Situation:
         seen, found = self._seen, self._found
         return not (is_a_scrap(seen, found) or looks_spread(seen, found) or self._is_cut_off())
 
+    def _may(self, kind: PreparationKind) -> bool:
+        return self._spent < self._budget * (_FLATTENING_SHARE if kind == "flatten" else 1)
+
     def _step(self, kind: PreparationKind, carries: Iterable[Carry]) -> Preparation | None:
-        if self._may_move and (motion := first_safe(carries, self._view, self._cell, self._done)):
+        view, done = self._view, self._done
+        if self._may(kind) and (motion := first_safe(carries, view, self._cell, done)):
             actions, carry = motion
             return replace(
                 self._ready,
@@ -169,7 +181,8 @@ class _Situation:
 
     def _giving_up(self) -> FoldBackError:
         seen, (x, y) = self._seen, self._found.centre
-        why = "no move that the arms can make would help" if self._may_move else "that is the most"
+        stuck = self._may("flatten")
+        why = "no move that the arms can make would help" if stuck else "that is the most"
         return FoldBackError(
             ErrorCode.UNFAMILIAR_GARMENT,
             f"cannot flatten this: after {len(self._made)} moves it is still {self._found.state}, "

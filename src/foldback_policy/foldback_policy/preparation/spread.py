@@ -3,10 +3,12 @@
 import numpy as np
 import shapely
 
+from foldback_core.cell import Cell
 from foldback_garments.recognition import Recognition
 from foldback_garments.recognition.recogniser import LEAST_FIT
 from foldback_garments.recognition.silhouette import Silhouette
 from foldback_policy.network.admission import is_flat_enough
+from foldback_policy.preparation.motions import highest_lift
 
 _NARROWEST = 0.255  # m; a napkin that is folded exactly in half looks like a narrower towel
 _NARROWEST_HALF = 0.135  # m; nearly half of the smallest napkin
@@ -14,6 +16,7 @@ _THICKEST_LAYER = 0.005  # m
 _THINNEST_STACK = 0.008  # m; three layers, which any garment makes at under that half
 _SURE = 0.7  # the fit from which the landmarks are believed
 _NEARLY_A_BOX = 0.84  # the overlap of a rectangle's outline with the box of its corners
+_LONGEST_TAIL = 0.2  # m of hanging cloth that may stay on the table, and still land flat
 
 
 def _height(seen: Silhouette) -> float:
@@ -42,3 +45,9 @@ def looks_spread(seen: Silhouette, found: Recognition) -> bool:
 def would_be_admitted(found: Recognition) -> bool:
     """By the planner, as far as its shape goes."""
     return is_flat_enough(found) and found.fit >= LEAST_FIT
+
+
+def flattens_well(found: Recognition, cell: Cell) -> bool:
+    """Long sleeves land twisted, and legs that cannot hang nearly clear land tucked under."""
+    short = bool(found.outline.size.max() < highest_lift(cell) + _LONGEST_TAIL)
+    return found.family == "rectangle" or (short and found.category in ("tshirt", "shirt", "pants"))

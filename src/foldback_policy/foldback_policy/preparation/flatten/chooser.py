@@ -15,7 +15,7 @@ from foldback_policy.preparation.flatten.laying import lays
 from foldback_policy.preparation.flatten.moving import point_moves
 from foldback_policy.preparation.motions import PRESS, Carry
 
-_FLAT = 0.011  # m of disorder
+_FLAT = 0.014  # m of disorder
 _PATIENCE = 4  # moves, after which that bound is eased
 _EASING = 0.07  # of the bound, for each further move
 _DEEPER = 0.003  # m that the fingertips go lower for each grasp that has just failed
@@ -26,9 +26,13 @@ _STALL_ERROR = 0.02  # m added to a point move for each that has
 
 
 def is_flat(seen: PlaceMap, done: Sequence[Preparation]) -> bool:
-    """Flat enough to fold. The more moves were `done`, the less another is likely to help."""
+    """Flat enough to fold. The more moves were `done`, the less another is likely to help.
+
+    A failed grasp leaves the garment as it was, so a luckier reading after one is not believed.
+    """
+    before = max((step.disorder for step in done[-1:] if step.failed), default=0)
     extra = max(sum(step.cost for step in done) - _PATIENCE, 0)
-    return seen.disorder < _FLAT * (1 + _EASING * extra)
+    return max(seen.disorder, before) < _FLAT * (1 + _EASING * extra)
 
 
 def _fingertips(seen: PlaceMap, misses: int) -> Array:

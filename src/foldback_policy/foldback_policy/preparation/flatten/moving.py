@@ -1,6 +1,6 @@
 """Moving one point to its place, which pulls straight the cloth between it and what is in place.
 
-The other hand moves a point of its own meanwhile, or holds the garment against the pull.
+The other hand may move a point of its own meanwhile.
 """
 
 from collections.abc import Iterator
@@ -19,12 +19,10 @@ from foldback_policy.preparation.flatten.scored import ScoredMove
 from foldback_policy.preparation.motions import LIFT, LOW, Carry
 
 _OFFERED = 12  # points
-_LEAST_MENDED = 0.05  # of the disorder; a move that promises less does as much harm as good
+_LEAST_MENDED = 0.085  # of the disorder; a move that promises less does as much harm as good
 _LOOK_AHEAD = 2  # against a lay, a move is worth what so many like it would mend
-_UNHELD_SHARE = 0.8  # of its gain, if nothing keeps the garment from sliding
-_OPPOSED = -0.6  # the cosine below which two pulls hold the garment against each other
 _APART = 0.17  # m between two hands, at least
-_OVERSHOOT = 0.015  # m that a point is pulled past its place
+_OVERSHOOT = 0.02  # m that a point is pulled past its place
 _ON_THE_WAY = 0.012  # m; a node lies along a pull if the way through it is no longer than this
 _PAST_THE_LOOSE = 0.04  # m from the last node that is out of place to the pull's root
 _SHORTEST = 0.09  # m from a point to that root
@@ -43,8 +41,6 @@ class _Pull:
     path: Array
     """(5, 3) from the pick to the place."""
     mends: float
-    outward: Array
-    """(2,) the direction on the table in which it pulls the garment."""
     place: Array
 
 
@@ -78,23 +74,7 @@ def _pull(seen: PlaceMap, flatness: Flatness, tips: Array, at: int) -> _Pull:
     path = np.array([pick, lifted, *arc, (*(goal + _OVERSHOOT * outward), LOW)])
     path[1:, 2] = np.maximum(path[1:, 2], LOW)
     path[2:, :2] = path[2:, :2].clip(*_AREA)
-    return _Pull(path, max(float(seen.mends[at]), 0), outward, place)
-
-
-def _holding(seen: PlaceMap, flatness: Flatness, tips: Array, against: _Pull) -> Iterator[_Pull]:
-    """By the best grasp that is in place, straight across the garment, if there is one."""
-    grasps = seen.lays.grasps
-    ways = tips[grasps, :2] - against.path[-1, :2]
-    across = ways @ against.outward < _OPPOSED * np.linalg.norm(ways, axis=1)
-    for at in grasps[across & (flatness.offsets[grasps] < IN_PLACE)][:1]:
-        pick = tips[at]
-        path = np.array([pick, *((*pick[:2], height) for height in (LIFT, LOW, LOW, LOW))])
-        yield _Pull(path, 0.0, -against.outward, seen.places[at])
-
-
-def _mended(*pulls: _Pull) -> float:
-    held = len(pulls) == 2 and pulls[0].outward @ pulls[1].outward < _OPPOSED
-    return min(sum(pull.mends for pull in pulls), 1) * (1 if held else _UNHELD_SHARE)
+    return _Pull(path, float(seen.mends[at]), place)
 
 
 def _keep_apart(one: _Pull, other: _Pull) -> bool:
@@ -102,7 +82,7 @@ def _keep_apart(one: _Pull, other: _Pull) -> bool:
 
 
 def _carries(*pulls: _Pull) -> Iterator[Carry]:
-    span = float(np.linalg.norm(pulls[0].place - pulls[-1].place)) + 3 * _OVERSHOOT
+    span = float(np.linalg.norm(pulls[0].place - pulls[-1].place)) + 2 * _OVERSHOOT
     paths = np.stack([pull.path for pull in pulls], axis=1)
     yield Carry(paths, "moving a point to its place", "move", span=span)
 
@@ -110,8 +90,7 @@ def _carries(*pulls: _Pull) -> Iterator[Carry]:
 def point_moves(seen: PlaceMap, flatness: Flatness, tips: Array) -> Iterator[ScoredMove]:
     best = best_apart(seen.points, -seen.mends, _OFFERED)
     pulls = [_pull(seen, flatness, tips, at) for at in best[seen.mends[best] > _LEAST_MENDED]]
-    held = ((pull, hold) for pull in pulls for hold in _holding(seen, flatness, tips, pull))
-    pairs = [pair for pair in (*combinations(pulls, 2), *held) if _keep_apart(*pair)]
+    pairs = [pair for pair in combinations(pulls, 2) if _keep_apart(*pair)]
     for option in (*((pull,) for pull in pulls), *pairs):
-        error = seen.disorder * (1 - _mended(*option)) ** _LOOK_AHEAD
+        error = seen.disorder * max(1 - sum(pull.mends for pull in option), 0) ** _LOOK_AHEAD
         yield ScoredMove(error, partial(_carries, *option))

@@ -102,8 +102,8 @@ def play_episode(seed: int, model: Path | None, photos: Path | None) -> Episode:
         examples += [each[1] for each in (here, there) if each]
         if index == _MOST_MOVES:
             break
-        own = model and here and rng.random() > _TEACHERS_SHARE
-        if own and rehearsal.move(read_picture(load_place_net(model), here[0])):
+        network = load_place_net(model) if model and rng.random() > _TEACHERS_SHARE else None
+        if network and here and rehearsal.move(read_picture(network, here[0])):
             continue
         if not rehearsal.move(subject.true_places(vertices, _EYE)):
             break
