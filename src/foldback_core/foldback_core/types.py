@@ -117,7 +117,7 @@ class Observation:
     garment_colors: tuple[int, ...] = ()
     """Each is 0xRGB."""
     photo: Photo | None = None
-    """For the fold's log. It is None without colour, and is not sent on to other nodes."""
+    """For the fold's log and the preparer. It is None without colour, and in other nodes."""
 
     @property
     def garment_points(self) -> Points:

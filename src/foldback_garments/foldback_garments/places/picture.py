@@ -60,7 +60,7 @@ def picture_of(view: Observation) -> Picture:
     cloth = cloth[np.abs(cloth - np.median(cloth, axis=0)).max(axis=1) < _WIDEST]
     corner = np.floor(cloth[:, :2].min(axis=0) / PITCH).astype(int) - _MARGIN
     shape = tuple(np.ceil(cloth[:, :2].max(axis=0) / PITCH).astype(int) + _MARGIN + 1 - corner)
-    places = (np.stack(np.indices(shape), axis=-1) + corner) * PITCH
+    places = (np.moveaxis(np.indices(shape), 0, -1) + corner) * PITCH
     gaps, nearest = KDTree(cloth[:, :2]).query(places)
     dense = over_table(view.dense, view.table)
     cells = np.rint(dense[:, :2] / PITCH).astype(int) - corner

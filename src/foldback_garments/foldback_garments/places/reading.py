@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from pydantic import Field
 from scipy import ndimage
-from scipy.special import expit
 from torch import Tensor
 
 from foldback_core.types import Array, Observation
@@ -116,14 +115,16 @@ def read_picture(network: PlaceNet, picture: Picture) -> PlaceMap:
     beliefs = found.cells.cloth[turns, *where].mean(0).numpy()
     cloth = beliefs >= min(0, np.median(beliefs))
     where = where[..., cloth]
-    read = Cells(*(image[turns, *where].numpy() for image in found.cells))
-    places, confidence, grid = _consensus(read.places, expit(read.sure), found.shape.numpy())
-    points = np.column_stack([(cells[cloth] + picture.corner) * PITCH, read.heights.mean(axis=0)])
-    shape = FlatShape(_outline(grid, places, read.depths.mean(axis=0), confidence))
-    grasps = best_apart(points, read.promise.mean(axis=0), _GRASPS)
+    read = Cells(*(image[turns, *where] for image in found.cells))
+    readings = read.places, read.sure.sigmoid(), found.shape
+    places, confidence, grid = _consensus(*(each.numpy() for each in readings))
+    single, mends = (each.sigmoid().mean(0).numpy() for each in (read.single, read.mends))
+    heights, depths = (each.mean(0).numpy() for each in (read.heights, read.depths))
+    points = np.column_stack([(cells[cloth] + picture.corner) * PITCH, heights])
+    shape = FlatShape(_outline(grid, places, depths, confidence))
+    grasps = best_apart(points, read.promise.mean(0).numpy(), _GRASPS)
     errors, *sizes = network.judge(found, *where[..., grasps]).mean(0).permute(2, 0, 1).numpy()
-    lays, single = Lays(grasps, np.exp(errors), *sizes), expit(read.single).mean(axis=0)
-    mends, disorder = expit(read.mends).mean(axis=0), float(found.disorder.mean().exp())
+    lays, disorder = Lays(grasps, np.exp(errors), *sizes), float(found.disorder.mean().exp())
     return PlaceMap(points, places, confidence, shape, single, mends, lays, disorder)
 
 

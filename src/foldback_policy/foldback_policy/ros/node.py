@@ -1,5 +1,6 @@
 """The planner and the preparer behind services. They keep nothing between calls."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, get_args
 
@@ -45,7 +46,9 @@ class PolicyNode(FoldBackNode):
         if request.aim not in get_args(Aim):
             raise bad_input(f"the aim must be one of {', '.join(get_args(Aim))}")
         done = list(map(convert.preparation_from_msg, request.done))
-        step = ScriptedPreparer(self.cell).prepare(*_situation(request), request.aim, done)
+        task, view = _situation(request)
+        view = replace(view, photo=convert.photo_from_msg(request.photo))
+        step = ScriptedPreparer(self.cell).prepare(task, view, request.aim, done)
         response.preparation = convert.preparation_to_msg(step)
 
     def _ingest_settings(self, request: Any, response: Any) -> None:

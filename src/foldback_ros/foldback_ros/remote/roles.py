@@ -143,7 +143,8 @@ class RemotePreparer:
         self, task: Task, observation: Observation, aim: Aim, done: Sequence[Preparation]
     ) -> Preparation:
         steps = list(map(convert.preparation_to_msg, done))
-        response = self._prepare(**_situation(task, observation), aim=aim, done=steps)
+        photo = convert.photo_to_msg(observation.photo)
+        response = self._prepare(**_situation(task, observation), aim=aim, done=steps, photo=photo)
         return convert.preparation_from_msg(response.preparation)
 
 

@@ -28,8 +28,8 @@ def lays(
     apart = cdist(tips[:, :2], tips[:, :2])
     first, second = np.nonzero(np.triu(apart > _PICKS_APART))
     errors = seen.lays.errors[first, second]
-    for pair, result in earlier:
-        near = np.linalg.norm(abs(places[:, None]) - abs(pair), axis=2) < _SAME_GRASP
+    for held, result in earlier:
+        near = np.linalg.norm(abs(places[:, None]) - abs(held), axis=2) < _SAME_GRASP
         alike = (near[first, 0] & near[second, 1]) | (near[first, 1] & near[second, 0])
         errors += alike * (_REPEAT_ERROR + np.clip(result - errors, 0, _MOST_LEARNED) / 2)
     left = errors.copy()

@@ -74,7 +74,8 @@ def _varied(
 ) -> tuple[Array, ...]:
     """Its planes, its labels, and its shape's grid under each symmetry."""
     step = rng.choice((1, -1))
-    planes, labels = (each[::step].astype(np.float32) for each in example[:2])
+    planes: Array = example.planes[::step].astype(np.float32)
+    labels: Array = example.labels[::step].astype(np.float32)
     planes[..., 2:] = _recolored(planes, labels, rng)
     waves = cv2.resize(rng.normal(0, _WAVE_HEIGHT, (12, 12)), planes.shape[1::-1])
     planes[..., 1] = planes[..., 1] * rng.uniform(0.85, 1.15) + waves * (planes[..., 1] != 0)
@@ -82,10 +83,10 @@ def _varied(
     shear, stretch = rng.uniform(-1, 1, 2) * min(float(example.summary[0]), _MOST_STRAIN)
     strain = np.array([[1 + stretch, shear], [shear, 1 - stretch]])
     warp = warp_into(side, planes, scale * turned(strain, rng.uniform(0, 2 * np.pi)))
+    labels[..., [1, 2, 4]] *= scale
     warp[:, 2] += rng.uniform(-1.5, 1.5, 2)
     planes = cv2.warpAffine(planes, warp, (side, side))
     labels = cv2.warpAffine(labels, warp, (side, side), flags=cv2.INTER_NEAREST)
-    labels[..., [1, 2, 4]] *= scale
     zoom = cv2.getRotationMatrix2D(((SHAPE_CELLS - 1) / 2,) * 2, 0, scale)
     grid = cv2.warpAffine(
         example.shape.astype(np.float32), zoom, example.shape.shape, borderMode=cv2.BORDER_REPLICATE
