@@ -4,6 +4,10 @@
 
 Run it again after a kill: it keeps what is finished. `--photos` is a folder of photographs of
 garments, whose prints some of the simulated cloth then has.
+
+The shipped weights are not from one run of this script. They had six such rounds, of 38,500 steps
+on 1,774 episodes in all, in about four hours of one core. The teacher's scores, the losses and the
+mesh changed between the rounds, and only the last two rounds had today's.
 """
 
 import shutil
