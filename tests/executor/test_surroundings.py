@@ -96,6 +96,14 @@ def test_cloth_that_is_let_straight_down_spreads_around_the_hand_and_cloth_that_
     assert reach_aside(*lift, (0.5, 0, 0)) == pytest.approx(0)
 
 
+def test_a_heap_sweeps_the_table_between_two_hands_that_part():
+    hands = np.zeros((3, 2, 8))
+    hands[..., 7], hands[2, :, 0] = 1, 0.5
+    hands[..., 1] = np.outer((0.05, 0.4, 0.4), (1, -1))
+    swept = CarriedCloth(np.zeros((1, 3))).after(hands)[1]
+    assert np.linalg.norm(swept - (0.5, 0, 0), axis=1).min() < 0.03
+
+
 def test_an_obstacle_of_one_view_alone_is_asked_about_and_does_not_count():
     _, executor = cell_with()
     assert executor.see(view_of(executor, block(0.54, 0.2)))

@@ -12,6 +12,8 @@ _BULK = (0.02, 0.98)
 """The quantiles of the cloth's heights, beyond which a point may be noise."""
 _PILING = 0.3
 """Hanging cloth that is let straight down spreads around the hand by this share of its slack."""
+_BETWEEN_HANDS = 16
+"""So many points stand for the cloth that two hands hold between them."""
 _AROUND = np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
 
 
@@ -60,6 +62,8 @@ class CarriedCloth:
                 for model in (_trailed, _taut):
                     moved = model(cloth.lying, grasp, pose[arm, POSITION])
                     swept.append(moved[np.linalg.norm(moved - cloth.lying, axis=1) > _MOVED])
+            if len(cloth.grasps) == len(ARMS):  # A heap opens between hands that part.
+                swept.append(np.linspace(pose[0, POSITION], pose[1, POSITION], _BETWEEN_HANDS))
             cloth = cloth._gripped(pose)
         return cloth, np.concatenate(swept)
 
