@@ -30,8 +30,7 @@ class FlatShape:
     def __init__(self, outline: Array) -> None:
         self.outline = outline
         polygon = largest_part(shapely.Polygon(outline).buffer(0))
-        self.area = float(polygon.area)
-        self.limb_share = 1 - self.area / float(polygon.convex_hull.area)
+        self.limb_share = 1 - float(polygon.area / polygon.convex_hull.area)
         """The share of its convex hull that lies between sleeves, legs and body."""
         low, high = np.reshape(polygon.bounds, (2, 2))
         self._origin = low - 2 * _CELL

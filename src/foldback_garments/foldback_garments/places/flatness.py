@@ -11,6 +11,8 @@ from foldback_garments.places.place_map import PITCH, Places
 
 IN_PLACE = 0.02
 """A point this near where the flat garment would have it is in place, m."""
+ON_THE_WAY = 0.012
+"""A node lies along a pull if the way through it is longer by less than this, m."""
 _WORST_SHARE = 0.06
 """A small flap takes a move to mend, as a large one does, so the worst node counts too."""
 _GUESSES = 120
@@ -42,10 +44,8 @@ class FlatPose:
 @dataclass(frozen=True, eq=False)
 class Flatness:
     pose: FlatPose
-    offsets: Array
-    """(N,) how far each point of the map is from where the pose would have it, m."""
     errors: Array
-    """(M,) the same for each node of the shape. A hidden node's is an estimate."""
+    """(M,) how far each node is from where the pose has it, m. A hidden one's is an estimate."""
     hidden: Array
     """(M,) which nodes do not show."""
 
@@ -56,10 +56,6 @@ class Flatness:
     @property
     def disorder(self) -> float:
         return float(disorder(self.errors))
-
-    @property
-    def worst(self) -> float:
-        return float(self.errors.max())
 
     @property
     def open_share(self) -> float:
@@ -111,4 +107,4 @@ def flatness_of(seen: Places) -> Flatness:
     # Cloth lies where a covered node belongs, so the node may well be beneath it.
     estimates = np.where(bare > PITCH, tucked, np.minimum(offsets[nearest], IN_PLACE))
     errors = np.where(hidden, estimates, offsets[nearest])
-    return Flatness(pose, offsets, errors, hidden)
+    return Flatness(pose, errors, hidden)

@@ -7,7 +7,6 @@ from itertools import takewhile
 import numpy as np
 
 from foldback_core.types import Array, Preparation
-from foldback_garments.places.flatness import flatness_of
 from foldback_garments.places.pinch_heights import GRIPS, pinch_heights
 from foldback_garments.places.place_map import PlaceMap
 from foldback_policy.preparation.flatten.drawing import draws
@@ -54,7 +53,7 @@ def ranked_moves(seen: PlaceMap, ceiling: float, done: Sequence[Preparation]) ->
     moves = [
         *lays(seen, tips, ceiling, laid),
         *(replace(move, error=move.error + again) for move in draws(seen, tips)),
-        *(replace(m, error=m.error + stalled) for m in point_moves(seen, flatness_of(seen), tips)),
+        *(replace(m, error=m.error + stalled) for m in point_moves(seen, tips)),
     ]
     for move in sorted(moves, key=lambda move: move.error):
         yield from move.carries()

@@ -13,7 +13,7 @@ import numpy as np
 from foldback_core.types import Array
 from foldback_garments.categories import FOLDING_AREA
 from foldback_garments.outline import turned
-from foldback_garments.places.flatness import IN_PLACE, Flatness
+from foldback_garments.places.flatness import IN_PLACE, ON_THE_WAY, Flatness, flatness_of
 from foldback_garments.places.place_map import PlaceMap, best_apart
 from foldback_policy.preparation.flatten.scored import ScoredMove
 from foldback_policy.preparation.motions import LIFT, LOW, Carry
@@ -23,7 +23,6 @@ _LEAST_MENDED = 0.085  # of the disorder; a move that promises less does as much
 _LOOK_AHEAD = 2  # against a lay, a move is worth what so many like it would mend
 _APART = 0.17  # m between two hands, at least
 _OVERSHOOT = 0.02  # m that a point is pulled past its place
-_ON_THE_WAY = 0.012  # m; a node lies along a pull if the way through it is no longer than this
 _PAST_THE_LOOSE = 0.04  # m from the last node that is out of place to the pull's root
 _SHORTEST = 0.09  # m from a point to that root
 _NEAR_SHARE = 0.7  # of that length; the cloth within it hangs from the hand
@@ -50,7 +49,7 @@ def _root_and_middle(seen: PlaceMap, flatness: Flatness, place: Array) -> Array:
     anchor = shape.nodes[shape.middle_of(flatness.errors <= max(IN_PLACE, flatness.errors.min()))]
     distances, from_anchor = shape.distances_from(np.array([place, anchor]))
     through = distances + from_anchor
-    on_the_way = through < through.min() + _ON_THE_WAY
+    on_the_way = through < through.min() + ON_THE_WAY
     loose = distances[on_the_way & (flatness.errors > IN_PLACE)]
     length = max(loose.max(initial=0) + _PAST_THE_LOOSE, _SHORTEST)
     root = shape.nodes[np.where(on_the_way, abs(distances - length), np.inf).argmin()]
@@ -87,9 +86,13 @@ def _carries(*pulls: _Pull) -> Iterator[Carry]:
     yield Carry(paths, "moving a point to its place", "move", span=span)
 
 
-def point_moves(seen: PlaceMap, flatness: Flatness, tips: Array) -> Iterator[ScoredMove]:
+def point_moves(seen: PlaceMap, tips: Array) -> Iterator[ScoredMove]:
     best = best_apart(seen.points, -seen.mends, _OFFERED)
-    pulls = [_pull(seen, flatness, tips, at) for at in best[seen.mends[best] > _LEAST_MENDED]]
+    promising = best[seen.mends[best] > _LEAST_MENDED]
+    if not len(promising):
+        return
+    flatness = flatness_of(seen)
+    pulls = [_pull(seen, flatness, tips, at) for at in promising]
     pairs = [pair for pair in combinations(pulls, 2) if _keep_apart(*pair)]
     for option in (*((pull,) for pull in pulls), *pairs):
         error = seen.disorder * max(1 - sum(pull.mends for pull in option), 0) ** _LOOK_AHEAD
